@@ -1,0 +1,1 @@
+"""The process: command line, settings, wiring, dispatch, and the worker and delivery loops."""

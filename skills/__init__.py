@@ -1,0 +1,1 @@
+"""What the bot can do, free of any platform, HTTP or SQL."""

@@ -1,0 +1,89 @@
+"""Neutral replies. Every string in one is plain text, which adapters escape and draw in their own way."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+_MENTION = re.compile("\x02([^\x02\x03]*)\x03")
+
+
+def cmd(words: str) -> str:
+    """Mention a command inside a sentence, so that each platform can spell it: /review, !review.
+
+    The marks are control characters, which are removed from all text that comes in.
+    """
+    return f"\x02{words}\x03"
+
+
+def spell(text: str, plain: Callable[[str], str], command: Callable[[str], str]) -> str:
+    """Draw `text`, passing its prose through `plain` and its command mentions through `command`."""
+    return "".join((command if index % 2 else plain)(part) for index, part in enumerate(_MENTION.split(text)))
+
+
+@dataclass(frozen=True)
+class Button:
+    """A command with its arguments filled in. The host binds it to its owner and gives it a token."""
+
+    label: str
+    command: str
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    style: Literal["yes", "no", "plain"] = "plain"
+    opens_form: bool = False  # Pressed bare it answers with a Prompt; pressed with the form's values it acts.
+    token: str = ""  # At most 32 URL-safe characters. It is all that an adapter sends back.
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    label: str
+    value: str = ""
+    choices: tuple[str, ...] = ()
+    required: bool = True
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A form. Its values go back with the token of the button that opened it; the first input is the main one."""
+
+    title: str
+    inputs: tuple[Input, ...]
+
+
+@dataclass(frozen=True)
+class Quote:
+    text: str
+    caption: str = ""  # Its date and conversation.
+    url: str | None = None
+
+
+@dataclass(frozen=True)
+class Item:
+    """One entry of a list. Adapters number the entries from 1 when any has buttons."""
+
+    text: str
+    note: str = ""
+    quotes: tuple[Quote, ...] = ()
+    buttons: tuple[Button, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reply:
+    """Drawn in this order: title, text, verbatim, quotes, facts, items, link, files, buttons."""
+
+    text: str = ""
+    title: str = ""
+    verbatim: str = ""  # For copying: shown in a code block, or as a file when it is too long.
+    quotes: tuple[Quote, ...] = ()
+    facts: tuple[tuple[str, str], ...] = ()
+    items: tuple[Item, ...] = ()
+    link: str | None = None
+    files: tuple[Path, ...] = ()
+    buttons: tuple[Button, ...] = ()
+    form: Prompt | None = None
+    private: bool = True  # Only its owner may read it. False is for counts and help.
+    ephemeral: bool = False  # Where the platform can, show it without keeping it, even in a direct message.
+    replaces: bool = False  # It takes the place of the message whose button was pressed.
+    refused: bool = False
+    data: Any = None  # The answer as JSON, for the command line.

@@ -1,0 +1,47 @@
+"""What a reader of exports hands to the import."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from store.records import Conversation
+
+
+class Outcome(StrEnum):
+    """Every conversation that is found ends in exactly one of these."""
+
+    IMPORTED = "imported"
+    UNCHANGED = "unchanged"
+    EMPTY = "empty"
+    OPTED_OUT = "opted_out"
+    FAILED = "failed"
+
+
+@dataclass(slots=True)
+class Found:
+    """A conversation with clean text, and how many characters of harness and tool text were left out of it."""
+
+    conversation: Conversation
+    noise: int = 0
+
+
+@dataclass(slots=True)
+class Skipped:
+    outcome: Outcome
+    source: str
+    key: str
+    reason: str  # Never holds the conversation's own words.
+
+
+@dataclass(slots=True)
+class Remark:
+    """Something to tell the person in private, such as which zips to fetch."""
+
+    text: str
+
+
+@dataclass(slots=True)
+class Progress:
+    done: float  # From 0 to 1, by bytes read.
+
+
+Entry = Found | Skipped | Remark | Progress

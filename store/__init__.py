@@ -1,0 +1,1 @@
+"""Records, tables, repositories, search and migrations."""
