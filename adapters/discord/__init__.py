@@ -1,0 +1,1 @@
+"""Discord. Only `settings` may be imported without loading discord.py."""

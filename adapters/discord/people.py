@@ -1,0 +1,77 @@
+"""Who is calling, from where, and whether the operator lets them join."""
+
+import time
+from typing import Any
+
+import discord
+
+from adapters.discord.failures import sorted_failures
+from adapters.discord.settings import DiscordSettings
+from skills.chat import Caller, Place
+from skills.errors import Unavailable
+from skills.text import clean
+
+NAME = "discord"
+_TRUSTED_SECONDS = 300
+_MOST_REMEMBERED = 1000
+
+
+def account(place: Place) -> int:
+    return int(place.peer.removeprefix(f"{NAME}:"))
+
+
+def direct(place: Place) -> Place:
+    return Place(NAME, place.peer)
+
+
+def is_thread_of_two(channel: object) -> bool:
+    """A private thread with one person and the bot in it. Discord lists the members only with another intent."""
+    return isinstance(channel, discord.Thread) and channel.is_private() and channel.member_count <= 2
+
+
+class People:
+    def __init__(self, client: discord.Client, settings: DiscordSettings) -> None:
+        self._client = client
+        self._settings = settings
+        self._seen: dict[int, float] = {}  # When an account was last known to be in a listed server.
+
+    async def caller(
+        self, user: discord.abc.User, server: int | None, channel: Any, limit: int, message: discord.Message | None
+    ) -> Caller:
+        peer = f"{NAME}:{user.id}"
+        if server is None:
+            place = Place(NAME, peer, str(channel.id))
+        elif isinstance(channel, discord.Thread):
+            place = Place(NAME, peer, str(channel.parent_id), str(channel.id), "shared")
+        else:
+            place = Place(NAME, peer, str(channel.id), None, "shared")
+        admitted = user.id in self._settings.users or await self._is_member(user.id, server)
+        return Caller(place, clean(user.name), admitted, limit, str(message.id) if message else None)
+
+    async def _is_member(self, user: int, server: int | None) -> bool:
+        if server not in self._settings.servers:
+            if user in self._seen and time.monotonic() - self._seen[user] < _TRUSTED_SECONDS:
+                return True
+            try:
+                found = await self._look_up(user)
+            except Unavailable:
+                if user in self._seen:
+                    return True
+                raise
+            if not found:
+                self._seen.pop(user, None)
+                return False
+        if len(self._seen) >= _MOST_REMEMBERED:
+            self._seen.clear()
+        self._seen[user] = time.monotonic()
+        return True
+
+    async def _look_up(self, user: int) -> bool:
+        for server in self._settings.servers:
+            with sorted_failures():
+                try:
+                    await self._client.http.get_member(server, user)
+                except (discord.NotFound, discord.Forbidden):
+                    continue
+                return True
+        return False

@@ -1,0 +1,47 @@
+"""Attachments, streamed to disk. discord.py's own `save` holds the whole file in memory."""
+
+import os
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import aclosing
+from pathlib import Path
+
+import aiohttp
+
+from skills.chat import Upload
+from skills.errors import Refusal
+from skills.text import clean, size
+
+Download = Callable[[str], AsyncGenerator[bytes, None]]
+
+_TIMEOUT = aiohttp.ClientTimeout(total=600, sock_connect=20, sock_read=60)
+
+
+async def download(url: str) -> AsyncGenerator[bytes, None]:
+    try:
+        async with aiohttp.ClientSession(timeout=_TIMEOUT) as session, session.get(url) as response:
+            if response.status != 200:
+                raise Refusal(f"Discord did not hand over the file (HTTP {response.status}). Send it again.")
+            async for chunk in response.content.iter_chunked(1 << 16):
+                yield chunk
+    except (aiohttp.ClientError, TimeoutError):
+        # The error holds the signed address, with which anyone could fetch the file.
+        raise Refusal("The download from Discord broke off. Send the file again.") from None
+
+
+def as_upload(name: str, length: int, url: str, fetch: Download, remove: Callable[[], Awaitable[bool]]) -> Upload:
+    async def save(path: Path, limit: int) -> None:
+        too_large = Refusal(f"That file is over the limit of {size(limit)}. Send a smaller one.")
+        if length > limit:
+            raise too_large
+        try:
+            with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+                async with aclosing(fetch(url)) as chunks:
+                    async for chunk in chunks:
+                        if file.tell() + len(chunk) > limit:
+                            raise too_large
+                        file.write(chunk)
+        except BaseException:
+            path.unlink(missing_ok=True)
+            raise
+
+    return Upload(clean(name), length, save, remove)
