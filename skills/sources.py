@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from skills.errors import Refusal
 from store.records import Conversation
 
 
@@ -45,3 +46,25 @@ class Progress:
 
 
 Entry = Found | Skipped | Remark | Progress
+
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    key: str
+    name: str  # As the export names its member, else the key.
+    conversations: int
+
+
+class WhichAccount(Refusal):
+    """A Team export holds several people's chats. Read it again with the key of one of `choices`."""
+
+    def __init__(self, choices: list[Account]) -> None:
+        super().__init__(choices)
+        self.choices = choices
+
+    def __str__(self) -> str:
+        listed = "; ".join(each.key if each.name == each.key else f"{each.name}: {each.key}" for each in self.choices)
+        return (
+            "This Claude export holds several people's accounts, and I only take your own. "
+            f"Import it again with --account and one of these. {listed}"
+        )

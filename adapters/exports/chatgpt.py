@@ -1,0 +1,152 @@
+"""ChatGPT's conversations, with the custom instructions and saved memories that lie inside them."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from adapters.exports.fields import Json, array, branch, flag, identifier, moment, record, string, weight
+from adapters.exports.reading import Reading
+from adapters.exports.transcript import Transcript, link
+from skills.sources import Entry, Outcome, Remark
+from skills.text import count
+from store.records import Author, Form
+
+SOURCE = "chatgpt"
+
+_MARKER = re.compile("\ue200([^\ue200\ue201]*)\ue201")
+_STRAY = re.compile("[\ue200-\ue206]")
+_OLD_CITATION = re.compile("【[^【】†\n]{1,40}†[^【】\n]{0,200}】")
+_CANVAS = re.compile(r"^:::(?:writing\{[^\n]*\})?[ \t]*(?:\n|\Z)", re.MULTILINE)
+_SAVED = re.compile(r"^\d+\. +(?:\[([\d-]{10})\]\.? *)?", re.MULTILINE)
+_USUAL_SCOPES = ("", "global_enabled", "project_v2", "project_enabled")
+
+
+def matches(item: Json) -> bool:
+    if "mapping" not in item:
+        return False
+    nodes = record(item["mapping"]).values()
+    return any(key in item for key in ("current_node", "conversation_id", "create_time", "title")) or any(
+        "message" in record(node) for node in nodes
+    )
+
+
+class Account:
+    """What belongs to the account but is repeated in, or scattered over, its conversations."""
+
+    def __init__(self) -> None:
+        self.instructions: dict[str, tuple[float | None, str]] = {}
+        self.memories = Transcript(SOURCE, "saved-memories", "ChatGPT's saved memories", Form.SUMMARY)
+        self.other_scopes = 0
+
+    def instruct(self, field: str, text: str, when: float | None) -> None:
+        if text.strip() and (field not in self.instructions or (when or 0) > (self.instructions[field][0] or 0)):
+            self.instructions[field] = (when, text)
+
+    def finish(self) -> Iterator[Entry]:
+        instructions = Transcript(SOURCE, "custom-instructions", "ChatGPT custom instructions", Form.INSTRUCTIONS)
+        for _, (when, text) in sorted(self.instructions.items()):
+            instructions.add("", Author.PERSON, text, when)
+        yield from (each.finish() for each in (instructions, self.memories) if each.messages)
+        if self.other_scopes:
+            yield Remark(
+                f"ChatGPT had an unusual memory setting on {count(self.other_scopes, 'conversation')}. "
+                "I read those like the rest, so check what they gave."
+            )
+
+
+def read(item: Json, reading: Reading) -> Iterator[Entry]:
+    key = identifier(item.get("conversation_id"), item.get("id"))
+    chat = Transcript(SOURCE, key, string(item.get("title")))
+    if flag(item.get("is_do_not_remember")) or flag(item.get("is_temporary_chat")):
+        yield chat.skip(Outcome.OPTED_OUT, "It was marked in ChatGPT as not to be remembered.")
+        return
+    if not isinstance(item["mapping"], dict | None):
+        yield chat.skip(Outcome.FAILED, "Its messages are not laid out as ChatGPT writes them.")
+        return
+    account = reading.gatherer(Account)
+    account.other_scopes += string(item.get("memory_scope")) not in _USUAL_SCOPES
+    chat.url = link("https://chatgpt.com/c/", key)
+    gizmo = identifier(item.get("gizmo_id"), item.get("conversation_template_id"))
+    chat.project = gizmo if gizmo.startswith("g-p-") else ""
+
+    nodes = {name: node for name, node in record(item["mapping"]).items() if isinstance(node, dict)}
+    parents = {name: identifier(node.get("parent")) for name, node in nodes.items()}
+    when = moment(item.get("create_time"), item.get("update_time"))
+    leaf = identifier(item.get("current_node"))
+    for name in branch(parents, leaf, lambda name: moment(record(nodes[name].get("message")).get("create_time"))):
+        if message := record(nodes[name].get("message")):
+            _take(name, message, chat, account, when)
+    chat.started_at = moment(item.get("create_time"), *(each.said_at for each in chat.messages[:3]), when)
+    if item["mapping"] and not any(record(node.get("message")) or "parent" in node for node in nodes.values()):
+        yield chat.skip(Outcome.FAILED, "Its messages are not laid out as ChatGPT writes them.")
+    else:
+        yield chat.finish()
+
+
+def _take(name: str, message: Json, chat: Transcript, account: Account, started_at: float | None) -> None:
+    content, metadata = record(message.get("content")), record(message.get("metadata"))
+    role, kind = record(message.get("author")).get("role"), content.get("content_type") or "text"
+    recipient = message.get("recipient") or "all"
+    said_at = moment(message.get("create_time"))
+    if kind == "user_editable_context" or metadata.get("user_context_message_data"):
+        plain = record(metadata.get("user_context_message_data"))
+        for field, wrapped in (("about_user_message", "user_profile"), ("about_model_message", "user_instructions")):
+            account.instruct(field, string(plain.get(field)) or _unwrap(string(content.get(wrapped))), started_at)
+    elif kind == "model_editable_context":
+        first, *rest = _SAVED.split(string(content.get("model_set_context")))
+        for date, text in zip(rest[::2], rest[1::2], strict=True) if rest else [(None, first)]:
+            account.memories.add("", Author.ASSISTANT, text, moment(date))
+    elif role == "assistant" and recipient == "bio":
+        text = _words(content).strip()
+        if not text.lower().startswith(("forget ", "{")):
+            account.memories.add("", Author.ASSISTANT, text, said_at or started_at)
+    elif (
+        role in ("user", "assistant")
+        and recipient == "all"
+        and kind in ("text", "multimodal_text")
+        and not flag(metadata.get("is_visually_hidden_from_conversation"))
+    ):
+        if role == "user":
+            chat.add(name, Author.PERSON, _words(content), said_at)
+        else:
+            chat.add(name, Author.ASSISTANT, without_markers(_words(content)), said_at)
+    else:
+        chat.noise += weight(content)
+
+
+def _words(content: Json) -> str:
+    parts = content.get("parts")
+    texts = (
+        part.get("text") if isinstance(part, dict) and part.get("content_type") == "audio_transcription" else part
+        for part in array(parts) or [parts]
+    )
+    return "\n".join(text for text in texts if isinstance(text, str) and text)
+
+
+def _unwrap(text: str) -> str:
+    """The person's words stand between backticks, after a preamble of OpenAI's."""
+    if "```" in text and text.lstrip().startswith("The user provided"):
+        inside = text.partition("```")[2]
+        return inside.rpartition("```")[0] or inside
+    return "" if text.lstrip().startswith("The user provided") else text
+
+
+def without_markers(text: str) -> str:
+    """Drops citations and widgets, and keeps the names that markers stand for."""
+    if not text.isascii():
+        if "\ue200" in text:
+            text = _MARKER.sub(_visible, text)
+        if "†" in text:
+            text = _OLD_CITATION.sub("", text)
+        text = _STRAY.sub("", text)
+    return _CANVAS.sub("", text) if ":::writing" in text else text
+
+
+def _visible(marker: re.Match[str]) -> str:
+    kind, *fields = marker[1].split("\ue202")
+    if kind.endswith("entity") and fields:
+        try:
+            return string(array(json.loads(fields[0]))[1])
+        except (ValueError, IndexError, RecursionError):
+            return ""
+    return fields[0] if kind in ("url", "link_title") and fields else ""

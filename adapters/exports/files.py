@@ -1,0 +1,118 @@
+"""One file of an export, wherever it lies, and its text in whatever encoding it was saved."""
+
+import codecs
+import io
+import lzma
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from adapters.exports import limits
+from skills.errors import Refusal
+from skills.text import size
+
+HEAD_BYTES = 65_536
+READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, UnicodeError)
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
+
+
+# Falling back byte by byte needs no second pass over a file that turns out, late, not to be UTF-8.
+codecs.register_error("hearthkeep-1252", _as_windows_1252)
+
+
+def _encoding(start: bytes) -> tuple[str, str]:
+    for mark, name in _MARKS:
+        if start.startswith(mark):
+            return name, "replace"
+    even, odd = start[0:16:2], start[1:16:2]
+    if odd and all(even) and not any(odd):
+        return "utf-16-le", "replace"
+    if odd and all(odd) and not any(even):
+        return "utf-16-be", "replace"
+    return "utf-8-sig", "hearthkeep-1252"
+
+
+@dataclass(slots=True)
+class File:
+    name: PurePosixPath  # With the folders and archives around it. Only ever a label, never a path to write to.
+    size: int
+    open: Callable[[], IO[bytes]]
+    path: Path | None = None  # If it lies on disk as it is.
+    alone: bool = False  # The person named this very file.
+    position: int = 0  # How many bytes have been read.
+
+    def start(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(HEAD_BYTES)
+
+    def head(self) -> str:
+        """The first text, by which a format is recognised."""
+        start = self.start()
+        return start.decode(*_encoding(start)).lstrip("\ufeff")
+
+    @contextmanager
+    def stream(self) -> Iterator["Text"]:
+        with self.open() as stream:
+            yield Text(self, stream)
+
+    def text(self) -> str:
+        """All of a file that is not worth streaming."""
+        with self.stream() as stream:
+            text = stream.read(limits.DOCUMENT_CHARS)
+            if stream.read(4):
+                raise Refusal(f"It is over {size(limits.DOCUMENT_CHARS)}, the limit for a note or page. Split it up.")
+        return text
+
+    def lines(self) -> Iterator[str | None]:
+        """Each line, split at line feeds alone. None stands for one that is over the limit."""
+        pieces: list[str] = []
+        length = 0
+        with self.stream() as stream:
+            while chunk := stream.read(limits.MB):
+                *whole, rest = chunk.split("\n")
+                for line in whole:
+                    yield None if length > limits.RECORD_CHARS else "".join([*pieces, line])
+                    pieces, length = [], 0
+                length += len(rest)
+                if length <= limits.RECORD_CHARS:
+                    pieces.append(rest)
+        if length:
+            yield None if length > limits.RECORD_CHARS else "".join(pieces)
+
+
+class Text:
+    """Decodes as it reads, with Unix line ends, and notes in the file how far it has come."""
+
+    def __init__(self, file: File, stream: IO[bytes]) -> None:
+        self._file = file
+        self._stream = stream
+        self._first = stream.read(16)
+        name, errors = _encoding(self._first)
+        self._decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(name)(errors), translate=True)
+        file.position = 0
+
+    def read(self, length: int) -> str:
+        """The text of about `length` more bytes. It is empty only at the end."""
+        while True:
+            data = self._stream.read(length)
+            if self._first:
+                data, self._first = self._first + data, b""
+            self._file.position += len(data)
+            text = self._decoder.decode(data, final=not data)
+            if text or not data:
+                return text

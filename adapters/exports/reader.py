@@ -1,0 +1,193 @@
+"""Takes each file of an export to the reader of its format, and keeps one failure from losing the rest."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+
+from adapters.exports import formats, team
+from adapters.exports.archives import Contents, explain
+from adapters.exports.fields import Json, identifier
+from adapters.exports.files import READ_ERRORS, File
+from adapters.exports.jsonstream import Damage, Records
+from adapters.exports.reading import Reading
+from adapters.exports.transcript import label
+from skills.errors import Blocked, Refusal
+from skills.sources import Entry, Found, Outcome, Progress, Remark, Skipped
+from skills.text import count
+
+log = logging.getLogger(__name__)
+
+_JSON = re.compile(r'[\s\ufeff]*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|null|\d+\s*[,\]]|\Z))')
+_CHATS = re.compile(r"conversations\b.*\.json|prod-grok-backend.*", re.IGNORECASE)
+_WHAT_TO_SEND = "Import the zip that ChatGPT, Claude, Gemini or Grok gave you. The guide command says how to get it."
+_OTHER_FILES = {
+    b"7z\xbc\xaf": "a 7z archive, which I cannot open. Unpack it and import the folder, or zip that.",
+    b"Rar!": "a RAR archive, which I cannot open. Unpack it and import the folder, or zip that.",
+    b"%PDF": f"a PDF, not an export. {_WHAT_TO_SEND}",
+}
+_STRAYS = 1000  # A file whose first records are all unknown is something else, however long it is.
+
+
+def read(
+    path: Path, account: str | None = None, *, name: str | None = None, scratch: Path | None = None
+) -> Iterator[Entry]:
+    """Everything in a file, folder or archive. It blocks, and holds one conversation at a time.
+
+    `name` is what the person called the file, if it is kept under another. Nested archives are unpacked in `scratch`.
+    Raises Refusal if nothing at all can be read, and WhichAccount, before anything is yielded, for a Team export.
+    """
+    with Contents(scratch) as contents:
+        try:
+            contents.gather(path, name or path.absolute().name)
+        except READ_ERRORS as error:
+            raise Refusal(f"I could not read that file. {explain(error)}") from error
+        reading = Reading(contents.files, contents.vaults, team.choose(contents.files, account), scratch)
+        # Until something has been read, failures and remarks may turn out to be the reason for a refusal.
+        held: list[Entry] = [_failed(name, reason) for name, reason in contents.unreadable]
+        export = _Export(reading)
+        anything = False
+        for entry in export.entries():
+            if not anything and (isinstance(entry, Found) or (isinstance(entry, Skipped) and entry.source != "file")):
+                anything = True
+                yield from held
+            if anything or isinstance(entry, Progress):
+                yield entry
+            else:
+                held.append(entry)
+        if not anything:
+            raise Refusal(export.why_nothing(held))
+
+
+def _failed(name: PurePosixPath, reason: str) -> Skipped:
+    return Skipped(Outcome.FAILED, "file", label(name.name), reason)
+
+
+def _known(item: Json) -> bool:
+    return any(each.matches(item) for each in formats.RECORDS)
+
+
+class _Export:
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.recognised = False
+        self.total = sum(file.size for file in reading.files) or 1
+        self.done = 0
+        self.shown = 0.0
+
+    def entries(self) -> Iterator[Entry]:
+        loose: list[File] = []
+        for file in self.reading.files:
+            yield from self._guarded(file, self._file(file, loose))
+        if not self.recognised:
+            for file in loose:
+                self.done -= file.size
+                yield from self._guarded(file, self._loose(file))
+        elif notes := sum(file.name.suffix.lower() == ".md" for file in loose):
+            yield Remark(f"I left out {count(notes, 'Markdown file')} beside the export. Import notes on their own.")
+        for gatherer in self.reading.gatherers.values():
+            yield from gatherer.finish()
+        yield Progress(1.0)
+
+    def _guarded(self, file: File, entries: Iterable[Entry]) -> Iterator[Entry]:
+        try:
+            for entry in entries:
+                yield entry
+                done = min(1.0, (self.done + file.position) / self.total)
+                if done >= self.shown + 0.002:
+                    self.shown = done
+                    yield Progress(done)
+        except Blocked:
+            raise
+        except (Refusal, *READ_ERRORS) as error:
+            yield _failed(file.name, explain(error))
+        except Exception as error:
+            log.warning("A reader failed on a file with %s", type(error).__name__)
+            yield _failed(file.name, "It is laid out in a way that I do not know.")
+        self.done += file.size
+
+    def _file(self, file: File, loose: list[File]) -> Iterator[Entry]:
+        head = file.head()
+        for each in formats.FILES:
+            if each.matches(file, head):
+                for entry in each.read(file, self.reading):
+                    self.recognised = True
+                    yield entry
+                return
+        if _JSON.match(head):
+            yield from self._records(file, head, loose)
+        elif _CHATS.fullmatch(file.name.name) and not file.alone:
+            yield _failed(file.name, "It is empty or is not JSON. Download the export again.")
+        else:
+            loose.append(file)
+
+    def _loose(self, file: File) -> Iterator[Entry]:
+        head = file.head()
+        for each in formats.LOOSE:
+            if each.matches(file, head):
+                taken = False
+                for entry in each.read(file, self.reading):
+                    taken = True
+                    yield entry
+                if taken:
+                    return
+
+    def _records(self, file: File, head: str, loose: list[File]) -> Iterator[Entry]:
+        strays: list[Skipped] = []
+        recognised = damaged = False
+        with file.stream() as text:
+            for number, item in enumerate(Records(text, _known), 1):
+                found = next((each for each in formats.RECORDS if isinstance(item, dict) and each.matches(item)), None)
+                if found and isinstance(item, dict):
+                    recognised = self.recognised = True
+                    yield from self._record(found, item, number)
+                elif isinstance(item, Damage):
+                    damaged = True
+                    strays.append(_failed(file.name, item.reason))
+                else:
+                    strays.append(_failed(file.name, f"Record {number:,} is not laid out as a conversation."))
+                if recognised:
+                    yield from strays
+                    strays.clear()
+                elif len(strays) > _STRAYS:
+                    break
+        if recognised:
+            return
+        if damaged and (file.alone or _CHATS.fullmatch(file.name.name) or re.search('"(mapping|chat_messages)"', head)):
+            yield next(stray for stray in strays if not stray.reason.startswith("Record"))
+        elif strays and _CHATS.fullmatch(file.name.name) and not file.alone:
+            yield _failed(file.name, f"Its JSON is not laid out as any export that I know. {_WHAT_TO_SEND}")
+        else:
+            loose.append(file)
+
+    def _record(self, found: formats.RecordFormat, item: Json, number: int) -> list[Entry]:
+        try:
+            return list(found.read(item, self.reading))
+        except Refusal:
+            raise
+        except Exception as error:
+            log.warning("A reader failed on record %d with %s", number, type(error).__name__)
+            key = label(identifier(item.get("id"), item.get("uuid"), number))
+            return [Skipped(Outcome.FAILED, "unknown", key, "It is laid out in a way that I do not know.")]
+
+    def why_nothing(self, held: list[Entry]) -> str:
+        for entry in held:
+            if isinstance(entry, Skipped):
+                return f"I could not read {entry.key}. {entry.reason}"
+        if remarks := [entry.text for entry in held if isinstance(entry, Remark)]:
+            return " ".join(dict.fromkeys(remarks))
+        if self.recognised or self.reading.gatherers:
+            return f"That export holds no conversations, instructions or memories. {_WHAT_TO_SEND}"
+        files = self.reading.files
+        if len(files) != 1 or not files[0].alone:
+            return f"I found no conversations, memories or notes in there. {_WHAT_TO_SEND}"
+        start, head = files[0].start(), files[0].head()
+        if not head.strip():
+            return "That file is empty. Download it again."
+        if other := next((what for mark, what in _OTHER_FILES.items() if start.startswith(mark)), None):
+            return f"That is {other}"
+        if re.fullmatch(r'\s*(\{\s*"conversations"\s*:\s*)?\[\s*\][\s}]*', head[:200]):
+            return "That export holds no conversations. Check that you exported from the right account."
+        if _JSON.match(head):
+            return f"That JSON is not laid out as any export that I know. {_WHAT_TO_SEND}"
+        return f"That file is not an export that I know. {_WHAT_TO_SEND}"

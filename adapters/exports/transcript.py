@@ -1,0 +1,75 @@
+"""Builds the conversation that a reader hands over, so that every format keeps the same promises."""
+
+import re
+
+from adapters.exports.fields import digest
+from skills.sources import Found, Outcome, Skipped
+from skills.text import clean, shorten, squeeze
+from store.records import Author, Conversation, Form, Message
+
+_PLAIN_KEY = re.compile(r"[\w.:/@#-]{1,200}", re.ASCII)
+
+
+def safe_key(key: str) -> str:
+    return key if _PLAIN_KEY.fullmatch(key) or (len(key) <= 200 and key.isprintable()) else digest(key)
+
+
+def link(prefix: str, key: str) -> str | None:
+    """The vendor's address for a conversation, if its id is one that can stand in an address."""
+    return prefix + key if re.fullmatch(r"[\w-]{1,100}", key, re.ASCII) else None
+
+
+def label(text: str) -> str:
+    return shorten(squeeze(clean(text[:2000])), 200)
+
+
+class Transcript:
+    def __init__(self, source: str, key: str, title: str = "", form: Form = Form.CHAT) -> None:
+        self.source = source
+        self.key = key
+        self.title = title
+        self.form = form
+        self.started_at: float | None = None
+        self.url: str | None = None
+        self.project = ""
+        self.noise = 0
+        self.messages: list[Message] = []
+        self._keys: dict[str, int] = {}
+
+    def add(
+        self, key: str, author: Author, text: str, said_at: float | None = None, hints: dict[str, str] | None = None
+    ) -> None:
+        """Blank text is left out. Without a key, the text itself is the key."""
+        text = clean(text).strip()
+        if not text:
+            return
+        key = wanted = safe_key(key) if key else digest(author, text)
+        if key in self._keys and self.form is not Form.CHAT:
+            return  # A list of memories or instructions says each thing once.
+        while key in self._keys:
+            self._keys[wanted] += 1
+            key = f"{wanted}#{self._keys[wanted]}"
+        self._keys[key] = 1
+        hints = {name: label(value) for name, value in (hints or {}).items() if value}
+        self.messages.append(Message(key, author, text, said_at, hints or None))
+
+    def skip(self, outcome: Outcome, reason: str) -> Skipped:
+        return Skipped(outcome, self.source, safe_key(self.key), reason)
+
+    def finish(self) -> Found | Skipped:
+        if not self.messages:
+            return self.skip(Outcome.EMPTY, "It holds no text.")
+        first = self.messages[0]
+        started_at = self.started_at or next((each.said_at for each in self.messages if each.said_at), None)
+        conversation = Conversation(
+            source=self.source,
+            key=safe_key(self.key) or digest(first.key, first.text),
+            # Never made from the first message: a cut-off secret there would no longer be recognised.
+            title=label(self.title) or "Untitled",
+            messages=self.messages,
+            started_at=started_at,
+            url=self.url,
+            project=label(self.project) or None,
+            form=self.form,
+        )
+        return Found(conversation, self.noise)
