@@ -10,6 +10,8 @@ def listed(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+NOTHING: frozenset[str] = frozenset()  # Shared, as an index holds several empty sets for each memory.
+
 _MARKS = {0x2018: "'", 0x2019: "'", 0x02BC: "'", 0x60: "'", 0xB4: "'"}
 _HAN = "\u3400-\u9fff\uf900-\ufaff"
 _UNSPACED = "\u3040-\u30ff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Kana, Thai, Lao, Burmese, Khmer.
@@ -39,6 +41,7 @@ FILLERS = listed(
     een van я мы мой моя мои у меня в на и с это он она пользователь
     我 的 了 是 在 有 和 也 很 们 他 她 用 户 一 个 私 僕 は が を に の で と も です ます"""
 ) - {"mia", "ben", "son", "ma", "hat", "die", "bin", "van", "io", "os"}
+_ALSO_NAMES = listed("will may al el")
 DENIALS = listed(
     """not no never none nothing nobody neither nor without cannot cant dont doesnt didnt isnt arent wasnt wont havent
     hasnt non nicht kein keine keinen keinem keiner nie niemals ohne nunca ni sin jamas tampoco pas jamais sans aucun
@@ -146,8 +149,14 @@ def _plain(token: str) -> tuple[str, ...]:
     return (right,) if len(left) <= 2 else (left,)  # l'école; İzmir'de.
 
 
-def _number(word: str) -> str:
-    """One spelling for 1,200, 1.200 and 1200, and for 5k and 5000."""
+def ends_clause(word: str) -> bool:
+    return word in _PAUSES or word in _JOINS
+
+
+def number(word: str) -> str | None:
+    """One spelling for 1,200, 1.200 and 1200, for 5k and 5000, and for two and 2. None for any other word."""
+    if not word[0].isdigit():
+        return _NUMBERS.get(word)
     digits = re.sub(r"[.,](?=\d{3}(?!\d))|:00$|[a-z]+$", "", word).replace(",", ".")
     if word.endswith("k") and re.fullmatch(r"\d{1,9}(\.\d+)?", digits):
         return str(round(float(digits) * 1000))
@@ -161,14 +170,14 @@ def read(text: str) -> Wording:
     last = ""  # The clause's latest stem: what "Ich rauche nicht" denies.
     for token in (*_TOKEN.findall(unicodedata.normalize("NFKC", text.translate(_MARKS))), "."):
         for word in _plain(token):
-            if word in _PAUSES or word in _JOINS:
+            if ends_clause(word):
                 if denying and last:
                     denied.add(last)
                 denying, last = False, ""
             elif word in DENIALS:
                 denying = negative = True
             elif word[0].isdigit():
-                numbers.add(_number(word))
+                numbers.add(number(word) or word)
             elif word in _NUMBERS or (word == "one" and words and words[-1] in _TENS):
                 value = int(_NUMBERS.get(word, 1))
                 if value < 10 and words and words[-1] in _TENS:
@@ -188,7 +197,5 @@ def read(text: str) -> Wording:
                     denying = False
             words.append(word)
         opening = token in _FULL_STOPS
-    return Wording(tuple(words), frozenset(stems), frozenset(names), frozenset(numbers), frozenset(denied), negative)
-
-
-_ALSO_NAMES = listed("will may al el sue")
+    a, b, c, d = (frozenset(each) or NOTHING for each in (stems, names, numbers, denied))
+    return Wording(tuple(words), a, b, c, d, negative)

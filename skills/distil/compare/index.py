@@ -1,10 +1,22 @@
-"""An index of one space's memories."""
+"""An index of one space's memories. A new memory is judged against a bounded few, however many are stored."""
 
+from collections import Counter
 from dataclasses import dataclass, field
+from itertools import islice
+from typing import TYPE_CHECKING
 
-from skills.distil.candidate import Vectors
-from skills.distil.wording import read
+from skills.distil.compare.claim import Claim, parse
+from skills.distil.compare.judge import SURE, conflict, repeat
+from skills.text import squeeze
 from store.records import Memory
+
+if TYPE_CHECKING:
+    from skills.distil.candidate import Vectors
+
+_KEYS_READ = 8  # The rarest of a claim's words and topics.
+_READ_PER_KEY = 24  # The latest memories under each.
+_JUDGED = 16
+_MOST_CONFLICTS = 3  # More would make a card that nobody can answer.
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,15 +25,96 @@ class Relation:
     conflicts: list[int] = field(default_factory=list)
 
 
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    wording: str
+    claim: Claim
+    vector: "Vectors | None"
+    said_at: float | None
+    expires_at: float | None
+    project: str | None
+    message_id: int | None
+
+    @classmethod
+    def of(cls, memory: Memory, vector: "Vectors | None") -> "_Entry":
+        message_id = memory.evidence[0].message_id if memory.evidence else None
+        wording = squeeze(memory.text).casefold().replace("’", "'").rstrip(".!。 ")
+        return cls(wording, parse(memory.text), vector, memory.said_at, memory.expires_at, memory.project, message_id)
+
+    def keys(self) -> list[str]:
+        claim = self.claim
+        whose = "other" if claim.subject else "own"
+        topics = [f"{name} {each}" for name in claim.topics for each in ("", whose)]
+        # The whole gist finds a repeat or a changed number even when each of its words is common.
+        return [*sorted(claim.gist), *topics, "= " + " ".join(sorted(claim.gist))]
+
+
 class Comparer:
     def __init__(self) -> None:
-        self._ids: dict[tuple[str, ...], int] = {}
+        self._entries: dict[int, _Entry] = {}
+        self._by_wording: dict[str, list[int]] = {}
+        self._by_key: dict[str, list[int]] = {}
 
-    def add(self, memory: Memory, vector: Vectors | None) -> None:
-        self._ids[read(memory.text).words] = memory.id
+    def add(self, memory: Memory, vector: "Vectors | None") -> None:
+        self.remove(memory.id)
+        entry = self._entries[memory.id] = _Entry.of(memory, vector)
+        self._by_wording.setdefault(entry.wording, []).append(memory.id)
+        for key in entry.keys():  # noqa: SIM118
+            self._by_key.setdefault(key, []).append(memory.id)
 
     def remove(self, memory_id: int) -> None:
-        self._ids = {words: known for words, known in self._ids.items() if known != memory_id}
+        if entry := self._entries.pop(memory_id, None):
+            for table, keys in ((self._by_wording, [entry.wording]), (self._by_key, entry.keys())):
+                for key in keys:
+                    table[key].remove(memory_id)
+                    if not table[key]:
+                        del table[key]
 
-    def relate(self, memory: Memory, vector: Vectors | None) -> Relation:
-        return Relation(self._ids.get(read(memory.text).words))
+    def relate(self, memory: Memory, vector: "Vectors | None") -> Relation:
+        """The stored memory that this one repeats, or else those that it contradicts, the surest first."""
+        entry = _Entry.of(memory, vector)
+        if identical := [each for each in self._by_wording.get(entry.wording, ()) if each != memory.id]:
+            return Relation(identical[0])
+        repeats: list[tuple[float, int]] = []
+        conflicts: list[tuple[int, float, int]] = []
+        for known in self._near(entry):
+            other = self._entries[known]
+            if known == memory.id or (entry.project and other.project and entry.project != other.project):
+                continue
+            likeness = _likeness(entry, other)
+            if strength := _conflict(other, entry, likeness):
+                conflicts.append((strength, likeness, known))
+            elif (
+                likeness >= 0.4 and entry.expires_at == other.expires_at and repeat(other.claim, entry.claim, likeness)
+            ):
+                repeats.append((likeness, known))
+        if repeats:
+            return Relation(max(repeats)[1])
+        conflicts.sort(reverse=True)
+        sure = [known for strength, _, known in conflicts if strength == SURE]
+        return Relation(None, sure[:_MOST_CONFLICTS] or [known for _, _, known in conflicts[:1]])
+
+    def _near(self, entry: _Entry) -> list[int]:
+        lists = sorted(filter(None, map(self._by_key.get, entry.keys())), key=len)
+        votes: Counter[int] = Counter()
+        for ids in lists[:_KEYS_READ]:
+            votes.update(islice(reversed(ids), _READ_PER_KEY))
+        return sorted(votes, key=votes.__getitem__, reverse=True)[:_JUDGED]
+
+
+def _likeness(one: _Entry, other: _Entry) -> float:
+    if one.vector is not None and other.vector is not None and one.vector.shape == other.vector.shape:
+        return float(one.vector.dot(other.vector))
+    a, b = one.claim.gist, other.claim.gist
+    return 0.25 + 1.3 * len(a & b) / (len(a) + len(b)) if a & b else 0.0
+
+
+def _conflict(stored: _Entry, arriving: _Entry, likeness: float) -> int:
+    if stored.message_id is not None and stored.message_id == arriving.message_id:
+        return 0  # Said in one breath, both are meant.
+    if stored.expires_at and arriving.expires_at and not (stored.claim.changed or arriving.claim.changed):
+        return 0  # Two appointments.
+    if stored.said_at is None or arriving.said_at is None or stored.said_at == arriving.said_at:
+        return max(conflict(stored.claim, arriving.claim, likeness), conflict(arriving.claim, stored.claim, likeness))
+    old, new = (stored, arriving) if stored.said_at < arriving.said_at else (arriving, stored)
+    return conflict(old.claim, new.claim, likeness)
