@@ -1,0 +1,1 @@
+"""Matrix: connects, listens and sends. Importing this package loads no Matrix library."""

@@ -1,0 +1,42 @@
+"""Sends the bot's answer to someone who has just spoken or reacted."""
+
+import secrets
+from dataclasses import dataclass, replace
+
+from adapters.matrix.chores import patiently
+from adapters.matrix.pacer import Urgency
+from adapters.matrix.posts import Post, Question
+from adapters.matrix.sender import Sender
+from skills.chat import Caller, Sent
+from skills.replies import Reply
+
+_ANSWERED_ELSEWHERE = "I answered in our private room. If you have an invitation from me, accept it."
+_NOT_ADMITTED = "This account may not use the bot. Ask whoever runs it to let you join."
+
+
+@dataclass
+class Answers:
+    """Answers wait in a lane of their own, so that a rate limit never delays the person's next decision."""
+
+    sender: Sender
+
+    def give(self, caller: Caller, reply: Reply, question: Question | None = None) -> None:
+        place, urgency = caller.place, Urgency.ANSWER
+        if reply.refused and not caller.admitted:
+            # Strangers get no room of their own, and cannot use up the events that members are waiting for.
+            urgency = Urgency.EXTRA
+            if reply.private and place.audience != "direct":
+                reply = Reply(_NOT_ADMITTED, private=False)
+        nonce = secrets.token_urlsafe()
+
+        async def send() -> None:
+            sent = await patiently(lambda: self.sender.send(place, reply, nonce, urgency, question))
+            if sent.place.channel != place.channel:
+                note = Reply(_ANSWERED_ELSEWHERE, private=False)
+                self.sender.chores.start(lambda: self.sender.send(place, note, f"{nonce}.note", Urgency.POST))
+
+        self.sender.chores.start(send, lane=f"to {place.peer}")
+
+    def redraw(self, caller: Caller, post: Post, reply: Reply, urgency: Urgency) -> None:
+        sent, nonce = Sent(replace(caller.place, channel=post.room), post.event), secrets.token_urlsafe()
+        self.sender.chores.start(lambda: patiently(lambda: self.sender.edit(sent, reply, nonce, urgency)))

@@ -1,0 +1,50 @@
+"""Matrix has no buttons. Each becomes a reaction, and a word that can be typed in a reply."""
+
+from collections.abc import Iterable, Sequence
+
+from pydantic import BaseModel
+
+from skills.replies import Button
+from skills.text import squeeze
+
+YES, NO, PENCIL, BACK = "✅", "❌", "✏️", "↩️"
+_OTHERS = "🔵🟢🟠🟣🟡🔴🟤"
+
+
+class Choice(BaseModel):
+    label: str
+    token: str
+    reaction: str = ""
+    opens_form: bool = False
+
+
+def plain(words: str) -> str:
+    """The form in which labels and reactions are compared. Apps differ on the mark that asks for a colour emoji."""
+    return squeeze(words.replace("\ufe0f", "")).casefold().rstrip(".!")
+
+
+def choices(buttons: Sequence[Button]) -> list[Choice]:
+    taken: list[Choice] = []
+    for button in buttons:
+        wishes = {
+            YES: button.style == "yes",
+            NO: button.style == "no",
+            PENCIL: button.opens_form,
+            BACK: plain(button.label) == "undo",
+        }
+        fitting = [*(reaction for reaction, fits in wishes.items() if fits), *_OTHERS]
+        reaction = next((each for each in fitting if all(each != other.reaction for other in taken)), "")
+        taken.append(Choice(label=button.label, token=button.token, reaction=reaction, opens_form=button.opens_form))
+    return taken
+
+
+def named(offered: Iterable[Choice], words: str) -> Choice | None:
+    """The choice that a reaction or a typed answer means."""
+    words = plain(words)
+    meanings = {words, {"yes": YES, "no": NO}.get(words, words)} - {""}
+    ranked = sorted(offered, key=lambda choice: plain(choice.label) != words)
+    return next((choice for choice in ranked if meanings & {plain(choice.label), plain(choice.reaction)}), None)
+
+
+def asks_yes_or_no(offered: Iterable[Choice]) -> bool:
+    return any(choice.reaction == YES for choice in offered)

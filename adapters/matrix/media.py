@@ -1,0 +1,127 @@
+"""Attachments, streamed in both directions so that a large file never sits in memory."""
+
+import asyncio
+import hashlib
+import mimetypes
+import re
+from collections.abc import AsyncIterator
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
+
+from Crypto.Cipher import AES
+from nio.crypto.attachments import encrypted_attachment_generator
+from unpaddedbase64 import decode_base64
+
+from adapters.matrix.homeserver import Homeserver, Json, Rejected, path
+from skills.errors import Refusal, Unavailable
+from skills.text import size
+
+_MXC = re.compile(r"mxc://((?:\[[0-9a-fA-F:.]+\]|[A-Za-z0-9][A-Za-z0-9.-]*)(?::\d+)?)/([A-Za-z0-9_-]+)")
+_CHUNK = 256 * 1024
+_PAUSES = (1, 4, None)
+
+
+class TooLarge(Refusal):
+    """The homeserver takes no file of this size."""
+
+
+async def upload_limit(server: Homeserver) -> int | None:
+    try:
+        limit = (await server.get(path("media", "config", version="v1"))).get("m.upload.size")
+    except Rejected:
+        return None
+    return limit if isinstance(limit, int) else None
+
+
+class _Seal:
+    """Decrypts a file piece by piece. Its hash covers the encrypted bytes."""
+
+    def __init__(self, description: Json) -> None:
+        try:
+            key, start = decode_base64(description["key"]["k"]), decode_base64(description["iv"])
+            self._expected = decode_base64(description["hashes"]["sha256"])
+            self._cipher = AES.new(key, AES.MODE_CTR, nonce=start[:8], initial_value=start[8:])
+        except (KeyError, TypeError, ValueError, AttributeError):
+            raise Refusal("That file came without a usable key. Send it again.") from None
+        self._hash = hashlib.sha256()
+
+    def open(self, chunk: bytes) -> bytes:
+        self._hash.update(chunk)
+        return self._cipher.decrypt(chunk)
+
+    def check(self) -> None:
+        if self._hash.digest() != self._expected:
+            raise Refusal("That file was damaged or changed on its way here. Send it again.")
+
+
+async def download(server: Homeserver, content: Json, target: Path, limit: int) -> None:
+    """Save the file of a message. Nothing is left at `target` unless all of it arrived intact."""
+    sealed = content["file"] if isinstance(content.get("file"), dict) else None
+    address = _MXC.fullmatch(str((sealed or content).get("url")))
+    if not address:
+        raise Refusal("That message does not point to a file on Matrix. Send the file again.")
+    source = path("media", "download", *address.groups(), version="v1")
+    try:
+        for pause in _PAUSES:
+            try:
+                return await _fetch(server, source, None if sealed is None else _Seal(sealed), target, limit)
+            except Rejected:
+                raise Refusal("The homeserver no longer has that file, or will not give it. Send it again.") from None
+            except Unavailable:
+                if pause is None:
+                    raise Refusal("The homeserver kept failing to hand over that file. Send it again later.") from None
+                await asyncio.sleep(pause)
+    except BaseException:
+        target.unlink(missing_ok=True)
+        raise
+
+
+async def _fetch(server: Homeserver, source: str, seal: _Seal | None, target: Path, limit: int) -> None:
+    too_large = Refusal(f"That file is over the limit of {size(limit)}. Send a smaller one, or send it in parts.")
+    async with server.stream("GET", source) as response:
+        if (response.content_length or 0) > limit:
+            raise too_large
+        target.touch(mode=0o600)
+        with target.open("wb") as file:
+            async for chunk in response.content.iter_chunked(_CHUNK):
+                if file.tell() + len(chunk) > limit:
+                    raise too_large
+                await asyncio.to_thread(file.write, seal.open(chunk) if seal else chunk)
+    if seal:
+        seal.check()
+
+
+async def upload(server: Homeserver, name: str, source: Path | bytes, limit: int | None) -> Json:
+    """Upload a file and return the message that offers it.
+
+    It is encrypted even for a plain room: any account that learns a file's address can fetch it, for ever, while the
+    key goes when the message is removed.
+    """
+    length = len(source) if isinstance(source, bytes) else source.stat().st_size
+    # Synapse answers an oversize upload by dropping the connection, which would look like a passing failure.
+    if limit is not None and length > limit:
+        raise TooLarge(f"{name} is {size(length)}, and this homeserver takes {size(limit)} at most.")
+    description: Json = {}
+
+    async def sealed(file: BinaryIO) -> AsyncIterator[bytes]:
+        for piece in encrypted_attachment_generator(iter(lambda: file.read(_CHUNK), b"")):
+            if isinstance(piece, dict):
+                description.update(piece)
+            else:
+                yield piece
+
+    headers = {"Content-Type": "application/octet-stream", "Content-Length": str(length)}
+    with BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
+        try:
+            answer = await server.call("POST", "/_matrix/media/v3/upload", headers=headers, data=sealed(file))
+        except Rejected as error:
+            raise TooLarge(f"The homeserver refused {name}, which is {size(length)} ({error.status}).") from None
+    return {
+        "msgtype": "m.file",
+        "body": name,
+        "filename": name,
+        "info": {"size": length, "mimetype": mimetypes.guess_type(name)[0] or "application/octet-stream"},
+        "file": description | {"url": answer["content_uri"]},
+        "m.mentions": {},
+    }

@@ -1,0 +1,74 @@
+"""What the bot remembers about its own messages, so that they can be answered after a restart. Never their text."""
+
+import asyncio
+
+from pydantic import BaseModel
+
+from adapters.matrix.buttons import Choice, choices
+from skills.chat import Notebook
+from skills.replies import Reply
+
+
+class Question(BaseModel):
+    """A form that was asked as a message."""
+
+    token: str
+    inputs: list[str]
+    about: str | None  # The message that the answer may replace.
+
+
+class Post(BaseModel):
+    room: str
+    event: str
+    user: str  # Whom it was for.
+    thread: str | None = None
+    looks: str = ""  # A keyed hash of what it shows.
+    buttons: list[Choice] = []
+    items: list[list[Choice]] = []
+    question: Question | None = None
+    offered: list[str] = []  # Every reaction that has meant something here. Old ones stay visible.
+    seeded: list[str] = []  # The reactions that the bot has put there itself.
+    files: list[str] = []  # The events that carry its files.
+    moved_to: str | None = None  # The message that took over when others could read this room.
+    removed: bool = False
+
+    def offer(self, reply: Reply) -> None:
+        self.buttons = choices(reply.buttons)
+        self.items = [choices(item.buttons) for item in reply.items] if any(i.buttons for i in reply.items) else []
+        self.offered += [each.reaction for each in self.buttons if each.reaction not in ("", *self.offered)]
+
+
+class Posts:
+    def __init__(self, notebook: Notebook) -> None:
+        self._notebook = notebook
+        # Held from sending a message until its note is written, since a reaction can come back in between.
+        self.writing = asyncio.Lock()
+
+    async def get(self, event: str | None) -> Post | None:
+        note = await self._notebook.get(f"post:{event}") if event else None
+        return Post.model_validate(note) if note else None
+
+    async def settled(self, event: str | None) -> Post | None:
+        async with self.writing:
+            return await self.get(event)
+
+    async def put(self, post: Post) -> None:
+        await self._notebook.put(f"post:{post.event}", post.model_dump(exclude_defaults=True))
+
+    async def change(self, post: Post, offering: Reply | None = None, **fields: object) -> Post:
+        """Change the newest note of `post`, which others may have written since it was read."""
+        async with self.writing:
+            latest = (await self.get(post.event) or post).model_copy(update=fields)
+            if offering:
+                latest.offer(offering)
+            await self.put(latest)
+            return latest
+
+    async def shown(self, post: Post) -> None:
+        await self.put(post)
+        if post.items:
+            await self._notebook.put(f"list:{post.room}:{post.user}", post.event)
+
+    async def latest_list(self, room: str, user: str) -> Post | None:
+        async with self.writing:
+            return await self.get(await self._notebook.get(f"list:{room}:{user}"))
