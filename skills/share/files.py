@@ -1,0 +1,116 @@
+"""Where a share's two files go, and the check of them once they are written."""
+
+import html
+import re
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from skills.errors import Blocked, Refusal
+from skills.share.links import Link
+from skills.share.markdown import read_markdown
+from skills.share.model import Share
+from skills.text import count
+
+_UNSAFE = re.compile(r'[<>:"|?*\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]|^[.~-]')
+_DEEPEST = 8
+_LONGEST_NAME = 200  # In bytes, which leaves room for an ending under the usual limit of 255.
+
+
+@dataclass(frozen=True)
+class Written:
+    path: Path
+    bytes: int
+    lines: int
+
+
+def destination(folder: Path, link: Link, into: str = "", data: Path | None = None) -> tuple[Path, Path]:
+    """The Markdown and HTML paths, inside the person's own `folder`. To a person, "/data" is that folder."""
+    outside = Refusal(
+        "I write only inside your own folder. Name a subfolder or a file, such as research or notes/trip.md."
+    )
+    asked = PurePosixPath(into.strip().replace("\\", "/"))
+    if asked.is_absolute():
+        roots = [root.as_posix() for root in (folder, data, Path("/data")) if root]
+        root = next((root for root in roots if asked.is_relative_to(root)), None)
+        if root is None:
+            raise outside
+        asked = asked.relative_to(root)
+    if ".." in asked.parts:
+        raise outside
+    if len(asked.parts) > _DEEPEST or any(
+        _UNSAFE.search(part) or len(part.encode()) > _LONGEST_NAME for part in asked.parts
+    ):
+        raise Refusal(
+            'I cannot use that as a name. Keep it short, start it with a letter or digit, and leave out < > : " | ? *.'
+        )
+    if asked.suffix.lower() in (".md", ".markdown", ".html", ".htm"):
+        stem = folder / asked.with_suffix("")
+    else:
+        subfolder = asked if asked.parts else f"{link.provider}-shares"
+        stem = folder / subfolder / f"{link.provider}-share-{link.id.replace('=', '')}"
+    paths = Path(f"{stem}.md"), Path(f"{stem}.html")
+    if not all(path.resolve().is_relative_to(folder.resolve()) for path in paths):
+        raise outside
+    return paths
+
+
+def save(paths: tuple[Path, Path], link: Link, markdown: str, page: str) -> None:
+    """Write both files. Only an earlier copy of the same share is ever replaced."""
+    try:
+        for path in paths:
+            if path.exists() and path.stat().st_size and not _is_copy_of(path, link):
+                raise Blocked("name_taken", f"{path.name} is already there and is not this share. Choose another name.")
+        for path, text in zip(paths, (markdown, page), strict=True):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
+                draft = Path(scratch, "draft")
+                draft.write_bytes(text.encode())
+                draft.replace(path)
+    except OSError as error:
+        raise Blocked(
+            "cannot_write", f"I could not write the files: {error.strerror}. Free some space, or choose another folder."
+        ) from error
+
+
+def _is_copy_of(path: Path, link: Link) -> bool:
+    with path.open("rb") as file:
+        head = file.read(16_384).decode(errors="replace")
+    return re.search(rf'Source: (?:<a href=")?{re.escape(link.url)}(?![\w%-])', head) is not None
+
+
+def spot_check(paths: tuple[Path, Path], share: Share, retrieved: str) -> tuple[list[Written], list[str]]:
+    """Read both files back from the disk. Gives their sizes, and whatever is wrong with them."""
+    raw = [path.read_bytes() if path.is_file() else b"" for path in paths]
+    markdown, page = (content.decode(errors="replace") for content in raw)
+    read = read_markdown(markdown)
+    url = share.link.url if share.link else "unknown"
+    seen = {
+        "Markdown": (
+            markdown,
+            read is not None and read.title == share.title,
+            [turn.role for turn in read.turns] if read else [],
+        ),
+        "HTML": (
+            page,
+            f"<title>{html.escape(share.heading)}</title>" in page,
+            re.findall(r'<section data-role="(User|Assistant)"', page),
+        ),
+    }
+    faults = []
+    for name, (text, has_title, roles) in seen.items():
+        if not text.strip():
+            faults.append(f"the {name} file is empty")
+            continue
+        present = {
+            "title": has_title,
+            "source URL": url in text,
+            "retrieval time": f"Retrieved: {retrieved}" in text,
+            "role sections": roles,
+        }
+        faults += [f"the {name} file has no {part}" for part, there in present.items() if not there]
+        if roles and roles != [turn.role for turn in share.turns]:
+            faults.append(
+                f"the {count(len(roles), 'turn')} in the {name} file do not match the share's {len(share.turns)}"
+            )
+    return [Written(path, len(content), content.count(b"\n")) for path, content in zip(paths, raw, strict=True)], faults

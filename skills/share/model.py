@@ -1,0 +1,95 @@
+"""A shared chat, whichever provider it came from."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from skills.share.links import NAMES, Link
+from store.records import Author, Conversation, Form, Message
+
+Role = Literal["User", "Assistant"]
+
+_ATTACHED = re.compile(r"^(\[File: [^\n]{0,300}\])\n\n(`{3,})attached\n(.*?)(?:\n\2$|\Z)", re.M | re.S)
+
+
+@dataclass(frozen=True)
+class Turn:
+    role: Role
+    text: str  # Markdown.
+    said_at: float | None = None
+
+
+@dataclass(frozen=True)
+class Share:
+    provider: str
+    title: str
+    turns: tuple[Turn, ...]
+    link: Link | None = None  # A saved file may not say where it came from.
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return NAMES[self.provider]
+
+    @property
+    def heading(self) -> str:
+        return f"{self.name} Conversation: {self.title}"
+
+
+class SharePages(Protocol):
+    async def fetch(self, link: Link) -> Share:
+        """At least one turn, or skills.errors.Blocked with the cause."""
+
+    def render(self, share: Share, retrieved: str) -> str:
+        """One HTML page that needs nothing else."""
+
+    async def close(self) -> None: ...
+
+
+def fenced(text: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    language = re.sub(r"[^\w+#.-]", "", language)
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
+def attached(name: str, text: str = "") -> str:
+    """A file in a turn. Its text is set apart, so that it is never taken for the person's own words."""
+    label = f"[File: {' '.join(name.split())[:200] or 'unnamed'}]"
+    return f"{label}\n\n{fenced(text, 'attached')}" if text.strip() else label
+
+
+def as_conversation(share: Share) -> Conversation:
+    messages, seen = [], Counter[str]()
+    for turn in share.turns:
+        for author, text in _pieces(turn):
+            # Keyed by its words: the link, its saved page and its Markdown then all give the same messages.
+            digest = _digest(f"{author}:{text}")
+            seen[digest] += 1
+            messages.append(Message(f"{digest}-{seen[digest]}", author, text, turn.said_at))
+    return Conversation(
+        source=share.provider,
+        key=share.link.id if share.link else "share-" + _digest(" ".join(message.key for message in messages[:2])),
+        title=share.title,
+        messages=messages,
+        started_at=next((turn.said_at for turn in share.turns if turn.said_at), None),
+        url=share.link.url if share.link else None,
+        form=Form.SHARE,
+        claimed=False,
+    )
+
+
+def _pieces(turn: Turn) -> Iterator[tuple[Author, str]]:
+    if turn.role == "Assistant":
+        yield Author.ASSISTANT, turn.text
+        return
+    yield Author.PERSON, _ATTACHED.sub(r"\1", turn.text)
+    for found in _ATTACHED.finditer(turn.text):
+        if found[3].strip():
+            yield Author.PASTED, found[3]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
