@@ -142,7 +142,7 @@ class Client(discord.Client):
         if interaction.response.is_done():
             try:
                 with sorted_failures():
-                    page = note(f"I did that, but could not show the answer. {error}")
+                    page = note(f"I could not show the answer. {error}")
                     if interaction.type is discord.InteractionType.application_command:
                         await _replace(interaction, page)
                     else:

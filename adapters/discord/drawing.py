@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import discord
 from discord import ui
@@ -29,7 +30,7 @@ _PRIVATE, _PUBLIC = 1001, 1002
 _HEARTH, _REFUSED = 0xE08A3C, 0xD83C3E
 
 Attached = tuple[str, Path | bytes]
-Part = ui.Item[ui.LayoutView]
+Part = ui.Item[Any]
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Page:
 
 
 def holds_private_text(message: discord.Message) -> bool:
-    return any(component.id == _PRIVATE for component in message.components)
+    return any(isinstance(part, discord.Container) and part.id == _PRIVATE for part in message.components)
 
 
 def note(markdown: str) -> Page:
@@ -152,7 +153,7 @@ def _components(part: Part) -> int:
 
 
 def _rows(buttons: Sequence[Button]) -> list[Part]:
-    return [ui.ActionRow(*map(Press.of, row)) for row in as_chunks(buttons, 5)]
+    return [ui.ActionRow[Any](*map(Press.of, row)) for row in as_chunks(buttons, 5)]
 
 
 def _entries(blocks: Sequence[Block], shown: int | None) -> Iterator[Part]:
@@ -164,7 +165,7 @@ def _entries(blocks: Sequence[Block], shown: int | None) -> Iterator[Part]:
             continue
         for block in run:
             if len(block.buttons[:shown]) == 1:
-                yield ui.Section(block.text, accessory=Press.of(block.buttons[0]))
+                yield ui.Section[Any](block.text, accessory=Press.of(block.buttons[0]))
             else:
                 yield ui.TextDisplay(block.text)
                 yield from _rows(block.buttons)
@@ -172,4 +173,4 @@ def _entries(blocks: Sequence[Block], shown: int | None) -> Iterator[Part]:
         rest = [(f"{button.label} {block.number}", button) for block in blocks for button in block.buttons[shown:]]
         for index, entries in enumerate(as_chunks(rest, MOST_CHOICES)):
             labels = dict.fromkeys(button.label for _, button in entries)
-            yield ui.ActionRow(Menu.of(index, " or ".join(labels) + "…", entries))
+            yield ui.ActionRow[Any](Menu.of(index, " or ".join(labels) + "…", entries))

@@ -103,7 +103,11 @@ class DiscordPlatform:
         with sorted_failures():
             if reply.private and not await self._is_private(sent.place):
                 raise Undeliverable("Others can read that message, so private text cannot go into it.")
-            await self._change(sent, lambda message: message.edit(view=page.view, attachments=page.files()))
+            # discord.py leaves the client's rule on mentions out of an edit that has no `content`.
+            nobody = discord.AllowedMentions.none()
+            await self._change(
+                sent, lambda it: it.edit(view=page.view, attachments=page.files(), allowed_mentions=nobody)
+            )
 
     async def remove(self, sent: Sent) -> None:
         with sorted_failures(), suppress(discord.NotFound):
@@ -146,9 +150,11 @@ class DiscordPlatform:
     async def _is_private(self, place: Place) -> bool:
         if place.audience != "chosen" or place.thread is None:
             return place.audience == "direct"
-        # A moderator can add people to a private thread at any time.
+        client = self._connected()
+        # A moderator can add people to a private thread at any time, and its owner can leave it.
         try:
-            return is_thread_of_two(await self._connected().fetch_channel(int(place.thread)))
+            await client.http.get_thread_member(int(place.thread), account(place))
+            return is_thread_of_two(await client.fetch_channel(int(place.thread)))
         except (discord.NotFound, discord.Forbidden):
             return False
 
