@@ -1,0 +1,50 @@
+"""Cuts a sentence where a fact may end and a request begin. People often type both with no mark between them."""
+
+import re
+
+_SUBJECT = r"(?:i|i['’]?m|i['’]?ve|i['’]?d|i['’]ll|we|we['’]?ve|we['’]re|my|our)\b"
+_QUESTION = (
+    r"(?:(?:can|could|would|will)\ (?:you|u)\b|(?:how|what|where|why)\ (?:do|does|can|should|would)\ (?:i|we|you)\b"
+    r"|whats\b|what['’]s\b|any\ (?:ideas|tips|advice|suggestions)\b|(?:give|tell|write|help)\ me\b|please\b|pls\b)"
+)
+_CUT = re.compile(
+    rf"""(?<=[,;:])\s+ | \s+(?=[-–—]+\s) | (?<=\w)(?=—) | (?<=[a-z],)(?=[a-z])
+    | \s+(?=(?:but|because|cos|coz|cause|bc|although|though|whereas|if)\s)
+    | \s+(?=so\s(?!much|many|far|long|that))
+    | \s+(?=(?:and|&|since|as|when|while|now\ that|given|given\ that|plus|also)\s+{_SUBJECT})
+    | \s+(?=and\s+(?:he|she|they|it|its|it['’]s|hes|shes|theyre|the|there|now|need|needs|want|wanted|would|am|have
+        |can|cant|can['’]t|could|dont|don['’]t|what|how|was|nobody|no|this|that|you)\b)
+    | \s+(?=(?:that|who)\s+(?:needs?|wants?)\s|(?:looking|wondering)\s+(?:for|to|if|how|what)\s)
+    | \s+(?={_QUESTION})
+    | \s+(?=(?:i['’]?m|i['’]?ve|i\ (?:need|want|am|have))\s)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# No clause ends with one of these, so a cut after it would fall inside the clause.
+_UNFINISHED = re.compile(
+    r"""(?<![\w'’])(?:and|but|so|or|because|cos|since|as|when|while|if|that|which|what|where|how|why|who|also|now|plus|to
+    |though|although|you|i|im|i['’]m|am|is|are|was|been|we['’]re|not|even|only|just|currently|still|think|know|say|said
+    |like|until|unless|whenever|time|after|before|do|things?|everything|anything|something|all|never|always|dont|don['’]t)$""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def cut(sentence: str) -> list[tuple[int, int]]:
+    """The start and end of each clause. Lone words, such as the items of a list, stay with a neighbour."""
+    spans: list[tuple[int, int]] = []
+    start = 0
+    for mark in _CUT.finditer(sentence):
+        end = mark.start()
+        if _UNFINISHED.search(sentence, max(start, end - 11), end):
+            continue
+        if " " in sentence[start:end].strip("-–— "):
+            spans.append((start, end))
+        elif spans and sentence[spans[-1][1] - 1] == "," and start < end:
+            spans[-1] = spans[-1][0], end
+        else:
+            continue
+        start = mark.end()
+    if spans and " " not in sentence[start:]:
+        spans[-1] = spans[-1][0], len(sentence)
+    else:
+        spans.append((start, len(sentence)))
+    return spans

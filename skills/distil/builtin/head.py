@@ -1,0 +1,62 @@
+"""The small trained head. tests/training/train.py makes its weights."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from skills.distil.candidate import Vectors
+from store.records import Kind
+
+WEIGHTS = Path(__file__).with_name("head.npz")
+KINDS = tuple(Kind)
+FLAGS = ("health", "money", "passing", "grant", "direction")
+# Its vector tells the model that the head was trained on from any other, whatever folder it is read from.
+PROBE = "I live by the sea and work as a nurse."
+
+
+@dataclass(slots=True)
+class Verdicts:
+    """A row for each clause."""
+
+    keep: Vectors
+    kinds: Vectors
+    flags: Vectors
+
+    def kind(self, row: int) -> Kind:
+        return KINDS[int(self.kinds[row].argmax())]
+
+    def flagged(self, row: int) -> set[str]:
+        return {flag for flag, score in zip(FLAGS, self.flags[row], strict=True) if score > 0}
+
+
+class Head:
+    """Two sets of weights: "both" for words and meanings together, and "words" for when there is no embedder."""
+
+    def __init__(self, weights: dict[str, Vectors], cues: list[str]) -> None:
+        self._weights = weights
+        self._rows = {cue: row for row, cue in enumerate(cues)}
+
+    def knows(self, probe: Vectors) -> bool:
+        known = self._weights["probe"]
+        return probe.shape == known.shape and float(probe @ known) > 0.95
+
+    def judge(self, cues: Iterable[list[str]], meanings: Vectors | None) -> Verdicts:
+        weights = self._weights
+        which = "words" if meanings is None else "both"
+        table, rows = weights[f"{which}_cues"], self._rows
+        scores = np.array([table[[rows[cue] for cue in set(each) if cue in rows]].sum(axis=0) for each in cues])
+        scores = scores.reshape(-1, table.shape[1]) + weights[f"{which}_bias"]
+        if meanings is not None:
+            scores += meanings @ weights["meanings"]
+        keep = 1 / (1 + np.exp(-scores[:, 0].clip(-30, 30)))
+        return Verdicts(keep, scores[:, 1 : 1 + len(KINDS)], scores[:, 1 + len(KINDS) :])
+
+
+@cache
+def shipped() -> Head:
+    with np.load(WEIGHTS) as stored:
+        cues = stored["cues"].tobytes().decode().split("\n")
+        return Head({name: stored[name].astype(np.float32) for name in stored.files if name != "cues"}, cues)

@@ -1,0 +1,151 @@
+"""From stored conversations to candidates."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from skills.distil.builtin import features, grammar
+from skills.distil.builtin.facts import gather
+from skills.distil.builtin.frames import Frame
+from skills.distil.builtin.grammar import Opening
+from skills.distil.builtin.head import PROBE, Verdicts, shipped
+from skills.distil.builtin.judging import DOUBTED, SURE, WORTH_ASKING, holds_secret, judge
+from skills.distil.builtin.passages import Clause, Sentence, Turn, turns
+from skills.distil.builtin.traits import memory_of
+from skills.distil.builtin.wording import standalone
+from skills.distil.builtin.words import ME
+from skills.distil.candidate import Candidate, Embedder, NoEmbedder, Reading, Sentences, Vectors
+from store.records import Author, Conversation, Form, Kind, Memory, Message, Status
+
+log = logging.getLogger(__name__)
+
+LOOK_BACK = 500  # Characters in which to find who "she" is.
+_THE_USER = re.compile(r"\b(?:the )?user(['’]s)?\b", re.IGNORECASE)
+
+
+def read(
+    conversations: Sequence[Conversation], embedder: Embedder | None, *, history_ends: float, now: float
+) -> Reading:
+    """Blocks, and changes nothing. Raises NoEmbedder if the embedder cannot be loaded: call again with None."""
+    reading = Reading()
+    said: list[tuple[Conversation, Message, Turn]] = []
+    for conversation in conversations:
+        typed = [message for message in conversation.messages if message.author is Author.PERSON]
+        own = list(turns(message.text for message in typed))
+        said += [(conversation, message, turn) for message, turn in zip(typed, own, strict=True) if turn.sentences]
+        if own and 3 * sum(turn.foreign for turn in own) >= len(own):
+            reading.needs_model.add(conversation.id)
+    every = [turn for _, _, turn in said]
+    if not every:
+        return reading
+
+    vectors, meanings = _embed(every, embedder)
+    verdicts = judge(every, shipped(), meanings)
+    first = 0
+    for conversation, message, turn in said:
+        if vectors is not None:
+            spans = [(sentence.start, sentence.end) for sentence in turn.sentences]
+            reading.sentences[message.id] = Sentences(spans, vectors[first : first + len(spans)])
+            first += len(spans)
+        for candidate in _candidates(conversation, message, turn, verdicts):
+            memory = candidate.memory
+            if memory.expires_at is not None and memory.expires_at < now:
+                memory.status, memory.reason = Status.EXPIRED, "Its date has passed."
+            reading.candidates.append(candidate)
+    return reading
+
+
+def describe(text: str, embedder: Embedder | None, *, said_at: float | None) -> Memory:
+    """Classifies a statement that is known to be worth keeping. Its words stay as they are."""
+    # Vendors write "The user lives in Leeds", and the head has learnt from the first person.
+    (turn,) = turns([_THE_USER.sub(lambda found: "my" if found[1] else "I", text[:2000])])
+    clauses = features.clauses_of([turn])
+    if not clauses:
+        return memory_of(text, Kind.IDENTITY, (), said_at=said_at)
+    try:
+        meanings = _embed([turn], embedder)[1]
+    except NoEmbedder:
+        meanings = None
+    verdicts = shipped().judge(features.cues([turn]), meanings)
+    likeliest = int(verdicts.keep.argmax())
+    return memory_of(text, verdicts.kind(likeliest), verdicts.flagged(likeliest), said_at=said_at)
+
+
+def fits(embedder: Embedder) -> bool:
+    """Whether this is the model that the head was trained on. If not, memories are judged by their words alone."""
+    return isinstance(embedder, features.ReadsParts) and shipped().knows(embedder.embed([PROBE])[0])
+
+
+def _embed(every: Sequence[Turn], embedder: Embedder | None) -> tuple[Vectors | None, Vectors | None]:
+    """The sentences' vectors for search, and the head's input if the head understands this embedder."""
+    if embedder is None:
+        return None, None
+    found = features.embed(every, embedder)
+    if found.clauses is None or not fits(embedder):
+        _warn_once(embedder.name)
+        return found.sentences, None
+    return found.sentences, features.dense(every, found.sentences, found.clauses)
+
+
+@cache
+def _warn_once(name: str) -> None:
+    log.warning(
+        "The distiller was not trained on the embedding model %s. Search uses that model, but memories are judged by "
+        "their words alone, which finds fewer of them.",
+        name,
+    )
+
+
+def _candidates(conversation: Conversation, message: Message, turn: Turn, verdicts: Verdicts) -> Iterator[Candidate]:
+    said_at = message.said_at if message.said_at is not None else conversation.started_at
+    for sentence in turn.sentences:
+        if conversation.form is Form.INSTRUCTIONS:
+            found = _standing(sentence, turn, verdicts)
+        else:
+            facts = gather(sentence, WORTH_ASKING, lambda clause: verdicts.kind(clause.row) is Kind.INSTRUCTION)
+            found = [(seed, run, verdicts.kind(seed.row), seed.chance) for seed, run in facts]
+        for seed, run, kind, confidence in found:
+            words = turn.text[run[0].start : run[-1].end]
+            wording = standalone(words, _before(turn, run[0].start), is_rule=kind is Kind.INSTRUCTION)
+            if wording is None or holds_secret(words):
+                continue
+            flags = verdicts.flagged(seed.row)
+            memory = memory_of(wording.text, kind, flags, said_at=said_at, project=conversation.project)
+            memory.confidence, memory.inferred = round(confidence, 3), wording.inferred
+            start, end = _quoted(sentence, run, alone=len(found) == 1)
+            yield Candidate(memory, turn.text[start:end], message.id, start)
+
+
+def _quoted(sentence: Sentence, run: list[Clause], *, alone: bool) -> tuple[int, int]:
+    """The whole sentence shows how the thing was meant, unless it holds another memory or a secret too."""
+    if alone and not holds_secret(sentence.text):
+        return sentence.start, sentence.end
+    return run[0].start, run[-1].end
+
+
+def _standing(sentence: Sentence, turn: Turn, verdicts: Verdicts) -> list[tuple[Clause, list[Clause], Kind, float]]:
+    """Custom instructions are written to last, so each sentence of them is kept, "always" or no."""
+    clauses = [clause for clause in sentence.clauses if clause.words]
+    if turn.foreign or sum(len(clause.words) for clause in clauses) < 2 or sentence.text.endswith(("?", ":")):
+        return []
+    if sentence.text.startswith("#") or all(Frame.QUOTED in clause.frames for clause in clauses):
+        return []
+    seed = max(clauses, key=lambda clause: clause.chance)
+    opening, first = grammar.opening(clauses[0].words), grammar.core(clauses[0].words)[0]
+    ordering = first in ("be", "dont", "never", "always", "no", "you", "youre", "when", "if", "prefer", "only", "treat")
+    if ordering or opening is Opening.REQUEST:
+        kind = Kind.INSTRUCTION
+    else:
+        kind = verdicts.kind(seed.row)
+    plain = (kind is Kind.INSTRUCTION or not ME.isdisjoint(clauses[0].words)) and not (
+        seed.frames - {Frame.HANDED_OVER} or len(turn.text) > 3000
+    )
+    return [(seed, clauses, kind, max(seed.chance, SURE) if plain else min(max(seed.chance, WORTH_ASKING), DOUBTED))]
+
+
+def _before(turn: Turn, start: int) -> str:
+    text, earlier = turn.text[max(0, start - LOOK_BACK) : start], turn.earlier
+    while earlier and len(text) < LOOK_BACK:
+        text, earlier = f"{earlier.text[-LOOK_BACK:]}\n{text}", earlier.earlier
+    return text[-LOOK_BACK:]
