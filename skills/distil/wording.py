@@ -17,6 +17,7 @@ _HAN = "\u3400-\u9fff\uf900-\ufaff"
 _UNSPACED = "\u3040-\u30ff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Kana, Thai, Lao, Burmese, Khmer.
 _LETTER = f"(?:[^\\W\\d_{_HAN}{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])"  # Indic vowel signs are not \w.
 _TOKEN = re.compile(
+    r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|[$£€¥₹]|[A-Za-z]+\d[A-Za-z\d]*|"
     f"\\d+(?:[.,:]\\d+)*(?:(?:st|nd|rd|th|k)\\b)?|{_LETTER}+(?:'{_LETTER}+)?[+#]*|[{_HAN}]|[{_UNSPACED}]+"
     r"|[.,;:!?()\n。、—–]"
 )
@@ -32,7 +33,7 @@ FILLERS = listed(
     do does did doing will would shall should can could may might must of in on at to for from by with as into about
     over up out off than then and or but so because since if when while which who whom whose what where how why though
     although also too very really just quite pretty actually basically currently still now some any all both each
-    own owns owned got get gets im ive id please btw fyi ok okay oh well hi hey thanks thank lot bit like likes named
+    own owns owned got get gets id please btw fyi ok okay oh well hi hey thanks thank lot bit like likes named
     called such via per etc
     el la los las un una unos y o de del en con por para que es soy son mi mis su sus yo tengo tiene usuario usuaria
     le les une des du et je j suis est ai mon ma mes sa ses dans avec pour au aux il elle utilisateur utilisatrice
@@ -43,8 +44,8 @@ FILLERS = listed(
 ) - {"mia", "ben", "son", "ma", "hat", "die", "bin", "van", "io", "os"}
 _ALSO_NAMES = listed("will may al el")
 DENIALS = listed(
-    """not no never none nothing nobody neither nor without cannot cant dont doesnt didnt isnt arent wasnt wont havent
-    hasnt non nicht kein keine keinen keinem keiner nie niemals ohne nunca ni sin jamas tampoco pas jamais sans aucun
+    """not no never none nothing nobody neither nor without cannot
+    non nicht kein keine keinen keinem keiner nie niemals ohne nunca ni sin jamas tampoco pas jamais sans aucun
     aucune nao nem sem mai senza niet geen nooit zonder inte ikke aldrig ei nem degil yok tidak bukan khong не нет ни
     никогда без ні δεν لا ليس لست لم لن לא אין नहीं 不 没 沒 无 無 别 안"""
 )
@@ -53,6 +54,14 @@ REFUSALS = listed(
     """avoid avoids avoiding dislike dislikes hate hates hated refuse refuses stop stopped stops quit quits gave given
     unable allergic intolerant free lacks lack skip skips omit omits rather instead against former formerly ex"""
 )
+_CURRENCIES = {"$": "dollar", "£": "pound", "€": "euro", "¥": "yen", "₹": "rupe"}
+_APOSTROPHES = {
+    word.replace("'", ""): word
+    for word in listed(
+        """i'm i've we've you've they've they're you're he's she's there's that's what's don't doesn't didn't can't won't
+        isn't aren't wasn't weren't haven't hasn't hadn't couldn't wouldn't shouldn't"""
+    )
+}
 _NUMBERS = {
     word: str(value)
     for row in (
@@ -77,11 +86,11 @@ _NUMBERS |= {word: str(value) for word, value in _TENS.items()} | {"hundred": "1
 _FORMS = {
     form: forms.split()[0]
     for forms in (
-        "child children kid kids|mother mum mom mam mummy mommy|father dad daddy|run ran|buy bought|sell sold|"
-        "teach taught|drive drove|write wrote written|speak spoke|eat ate|take took taken|go went goes gone going|"
+        "child children kid kids|mother mum mom mam mummy mommy|father dad daddy|grandmother grandma granny|run ran|buy bought|sell sold|"
+        "teach taught|drive drove|write wrote written|speak spoke|eat ate eaten|take took taken|go went goes gone going|"
         "make made|build built|choose chose chosen|leave left|ride rode|swim swam|pay paid|keep kept|begin began|"
-        "sing sang|drink drank|use uses using used|wife wives|bike bicycle bikes|vegetarian veggie|"
-        "allergy allergic allergies|diabetes diabetic|favourite favorite|colour color colours colors|"
+        "sing sang|drink drank|use uses using used|wife wives|learn learnt study studying|bike bicycle bikes|vegetarian veggie|"
+        "allergy allergic allergies|diabetes diabetic|dyslexia dyslexic|autism autistic|therapy therapist|favourite favorite|colour color colours colors|"
         "flat apartment|university uni|doctor dr|answer reply replies response responses"
     ).split("|")
     for form in forms.split()
@@ -104,7 +113,7 @@ def stem(word: str) -> str:
     word = _FORMS.get(word, word)
     if len(word) > 4 and word.endswith(("ies", "ied")):
         return word[:-3] + "y"
-    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
+    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")):
         word = word[:-1]
     for ending in ("ing", "ed"):
         if word.endswith(ending) and len(word) - len(ending) >= 3:
@@ -117,8 +126,8 @@ def stem(word: str) -> str:
 
 def alike(one: str, other: str) -> bool:
     """Whether two stems are forms of one word, in a language whose endings we don't know."""
-    if one == other:
-        return True
+    if one == other or any(map(str.isdigit, one + other)):
+        return one == other
     shorter = min(len(one), len(other))
     if "\uac00" <= one[0] <= "\ud7af":  # A Korean block is a whole syllable.
         return one[:2] == other[:2] or (shorter == 1 and one[0] == other[0])
@@ -130,6 +139,7 @@ def alike(one: str, other: str) -> bool:
 def _plain(token: str) -> tuple[str, ...]:
     """A token as lower-case words: "Don't" is do, not; a run of kana is its pairs of letters."""
     word = token.casefold()
+    word = _APOSTROPHES.get(word, word)
     if _IS_UNSPACED(word):
         pieces = _DENIAL_AFTER.split(word)
         pairs = tuple(piece[at : at + 2] for piece in pieces for at in range(max(1, len(piece) - 1)) if piece)
@@ -176,6 +186,11 @@ def read(text: str) -> Wording:
                 denying, last = False, ""
             elif word in DENIALS:
                 denying = negative = True
+            elif "@" in word:
+                numbers.add(word)  # Like a number, an address is right only when it is exact.
+            elif word in _CURRENCIES:
+                stems.add(_CURRENCIES[word])
+                names.add(_CURRENCIES[word])
             elif word[0].isdigit():
                 numbers.add(number(word) or word)
             elif word in _NUMBERS or (word == "one" and words and words[-1] in _TENS):
@@ -190,7 +205,9 @@ def read(text: str) -> Wording:
                 last = stem(word)
                 stems.add(last)
                 negative = negative or word in REFUSALS
-                if not token.islower() and token.lower() != token and not (opening and token[1:].islower()):
+                if token[-1].isdigit() or (
+                    not token.islower() and token.lower() != token and not (opening and token[1:].islower())
+                ):
                     names.add(last)
                 if denying and word not in ("longer", "ever", "even", "more", "much"):
                     denied.add(last)

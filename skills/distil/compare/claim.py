@@ -1,5 +1,6 @@
 """Reads from a memory's text whom it is about, its topics and their values, and what it says has changed."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -8,10 +9,15 @@ from typing import NamedTuple
 
 from skills.distil.compare import vocabulary
 from skills.distil.compare.phrases import Found, Phrases, Sentence, split
-from skills.distil.compare.vocabulary import LIGHT, PEOPLE, PETS, SETTINGS, TIMES
+from skills.distil.compare.vocabulary import LIGHT, PEOPLE, PETS, SETTINGS, TIMES, WEEKDAYS
 from skills.distil.wording import NOTHING, Wording, ends_clause, listed, read, stem
 
 _SPEAKER = listed("i we me us user")
+_VERBS = vocabulary.stems(
+    "add write show explain include avoid skip stop cite list format treat assume scale teach play run build"
+)
+_ADJECTIVES = listed("left retired closed lost finished stop drop switch raised reduced extended adopted qualified")
+_THINGS = re.compile(r"(?i)\b(everything|else|notes|files|data|code|repos?|photos|docs|it|all) (lives?|moved)\b")
 _OPEN_TOPICS = ("home", "learning")  # Their phrases catch any word, as in "I moved to Obsidian".
 
 
@@ -72,7 +78,8 @@ def inventory() -> tuple[dict[str, Topic], Phrases[_Tag]]:
 def parse(text: str) -> Claim:
     wording = read(text)
     sentence = Sentence(wording)
-    found = inventory()[1].find(sentence)
+    found = [each for each in inventory()[1].find(sentence) if not _describes(sentence, each.start)]
+    subject = _subject(sentence, found)
     roles = {each.tag.role for each in found}
     ended = {root for each in found if each.tag.role == "endings" for root in each.value}
     for each in found:
@@ -80,12 +87,16 @@ def parse(text: str) -> Claim:
             ended.update(_clause_before(sentence, each.start))
     refused = tuple({frozenset(each.value) for each in found if each.tag.role == "refusals"})
     topics = _topics(found, sentence, ended.union(*refused))
+    if not subject and "am" not in sentence.words and "turned" not in sentence.words and "user" not in sentence.words:
+        topics.pop("age", None)  # "Rent is 725."
+    if _THINGS.search(text):
+        topics.pop("home", None)
     events = frozenset(each.tag.topic for each in found if each.tag.role == "events")
     past = "pasts" in roles and "now" not in wording.words
     return Claim(
         wording=wording,
         gist=(wording.stems - LIGHT) or wording.stems,
-        subject=_subject(sentence, found),
+        subject=subject,
         people=frozenset(PEOPLE[root] for root in wording.stems if root in PEOPLE) or NOTHING,
         settings=frozenset(SETTINGS[root] for root in wording.stems if root in SETTINGS) or NOTHING,
         topics=topics,
@@ -93,9 +104,21 @@ def parse(text: str) -> Claim:
         ended=frozenset(ended) or NOTHING,
         refused=refused,
         changed=bool("changes" in roles or ended or events),
-        new="news" in roles or "now" in wording.words or ("just" in wording.words and bool(topics)),
+        new="news" in roles or not {"now", "finally", "just", "recently"}.isdisjoint(wording.words),
         current=not past and "wishes" not in roles,
     )
+
+
+def may_be_one_subject(a: Claim, b: Claim) -> bool:
+    """ "Lena", "my daughter" and "she" may be one person. Two names or two relations are two people."""
+    if a.subject == b.subject or not (a.subject and b.subject):
+        named, other = (a, b) if a.subject else (b, a)
+        return a.subject == b.subject or named.subject <= other.gist
+    for relation in (True, False):
+        here, there = ({part for part in each.subject if part.startswith("my ") == relation} - {"?"} for each in (a, b))
+        if here and there and here != there:
+            return bool(relation and a.subject & b.subject)
+    return True
 
 
 def _topics(found: list[Found[_Tag]], sentence: Sentence, gone: set[str]) -> dict[str, frozenset[str]]:
@@ -108,7 +131,7 @@ def _topics(found: list[Found[_Tag]], sentence: Sentence, gone: set[str]) -> dic
             continue
         values = tag.values or frozenset(each.value) - LIGHT
         if tag.role == "state" and not tag.values:
-            if tag.topic in _OPEN_TOPICS and values & known:
+            if tag.topic in _OPEN_TOPICS and values & (known | WEEKDAYS):
                 continue
             if each.value and (not values or values & gone and not values - gone):
                 continue
@@ -116,6 +139,12 @@ def _topics(found: list[Found[_Tag]], sentence: Sentence, gone: set[str]) -> dic
             values = NOTHING
         topics[tag.topic] = topics.get(tag.topic, NOTHING) | values
     return topics
+
+
+def _describes(sentence: Sentence, at: int) -> bool:
+    """Whether a word of change is only an adjective here, as in "my left knee" and "a retired greyhound"."""
+    words = sentence.words
+    return at > 0 and words[at] in _ADJECTIVES and words[at - 1] in ("my", "a", "the", "our", "his", "her", "bus")
 
 
 def _clause_before(sentence: Sentence, at: int) -> list[str]:
@@ -131,6 +160,8 @@ def _subject(sentence: Sentence, found: list[Found[_Tag]]) -> frozenset[str]:
     if words[:3] == ["the", "user", "'s"] or words[:2] == ["user", "'s"]:
         skip = words.index("'s")
         words, roots = ["my", *words[skip + 1 :]], ["my", *roots[skip + 1 :]]
+    if words[0] in ("he", "she", "his", "her"):
+        return frozenset("?")
     for at, root in enumerate(roots[:5]):
         if words[at] in _SPEAKER:
             return NOTHING
@@ -142,9 +173,19 @@ def _subject(sentence: Sentence, found: list[Found[_Tag]]) -> frozenset[str]:
             return frozenset(
                 ["my " + PEOPLE.get(root, root) + (" in law" if "law" in roots[at : at + 3] else ""), *named]
             )
+    if words[0] in ("my", "our") and len(words) > 4 and roots[2] in wording.names and words[3] in ("is", "has"):
+        return frozenset(roots[2:3])  # "Our beagle Waffles is eleven."
     if len(words) > 2 and roots[0] in wording.stems and roots[0] not in LIGHT and not words[0].endswith(("ed", "ing")):
-        verb = words[1] in ("is", "has", "was", "'s", "does") or (len(words[1]) > 3 and words[1].endswith(("es", "ed")))
+        verb = words[1] in ("is", "has", "was", "'s", "does", "left") or (
+            len(words[1]) > 3 and words[1].endswith(("s", "ed"))
+        )
         topical = any(each.start == 0 for each in found)
-        if verb and not topical and not {"my", "our", "i", "me", "we"} & set(words):
+        if (
+            verb
+            and not topical
+            and roots[0] not in _VERBS
+            and roots[0] not in SETTINGS
+            and not {"my", "our", "i", "me", "we"} & set(words)
+        ):
             return frozenset(roots[:1])
     return NOTHING

@@ -1,176 +1,88 @@
-"""Judges two claims: do they say the same, or can only one be true now?
+"""Judges whether only one of two claims can be true now.
 
 `likeness` is the cosine of their embeddings, or an estimate from shared words. It never decides alone: changed facts
 are often less alike than unrelated ones.
 """
 
-from skills.distil.compare.claim import Claim, inventory
-from skills.distil.compare.vocabulary import LIGHT, PEOPLE, REGIONS, TIMES, WEEKDAYS
-from skills.distil.wording import NOTHING, alike, stem
+from skills.distil.compare.claim import Claim, inventory, may_be_one_subject
+from skills.distil.compare.vocabulary import PEOPLE, REGIONS, TIMES, WEEKDAYS
+from skills.distil.wording import NOTHING, stem
 
 SURE, LIKELY = 2, 1
-# Topics in which a value is the whole fact, so that naming it twice is a repeat.
-_NOT_WHOLE = frozenset({"partner", "exercise", "language", "tenure", "children", "household", "studies", "dwelling"})
+
+_FAVOURITE = stem("favourite")
+_EQUIPMENT = ("phone", "laptop", "car")
 
 
 def conflict(old: Claim, new: Claim, likeness: float) -> int:
-    """SURE, LIKELY or 0."""
-    one_subject = _one_subject(old, new)
-    if old.current and new.current and any(_topic_differs(name, old, new, one_subject) for name in new.topics):
-        return SURE
-    if old.current and _ends(old, new, one_subject, likeness):
-        return SURE
-    if not one_subject or not (old.current and new.current):
+    """SURE, LIKELY or 0. A likely conflict counts only for the earlier claim that is most alike."""
+    if not old.current:
         return 0
-    if likeness >= 0.5 and (_denies(new, old) or _denies(old, new)):
+    one_subject = may_be_one_subject(old, new)
+    if new.current and any(
+        _topic_differs(name, old, new, one_subject, likeness) for name in new.topics if name in old.topics
+    ):
+        return SURE
+    if new.ended and _ends(old, new, one_subject, likeness):
+        return SURE
+    if not one_subject or not new.current or likeness < 0.3:
+        return 0
+    if likeness >= 0.5 and (denies(new, old) or denies(old, new)):
         return SURE
     if _one_detail_differs(old, new, likeness):
         return SURE
     return LIKELY if _revises(old, new, likeness) else 0
 
 
-def repeat(old: Claim, new: Claim, likeness: float) -> bool:
-    if _contradict(old, new) or not _same_people(old, new):
+def denies(one: Claim, other: Claim) -> bool:
+    if not one.refused:
         return False
-    only_old, only_new = _unmatched(old.gist, new), _unmatched(new.gist, old)
-    shared = len(old.gist) - len(only_old)
-    if not only_old and not only_new:
-        return likeness >= 0.5
-    agreed = {name for name, values in new.topics.items() if values & old.topics.get(name, NOTHING)} - _NOT_WHOLE
-    if _swapped(old, new, only_old, only_new) and not (
-        agreed and len(only_old) + len(only_new) <= 2 and likeness >= 0.7
-    ):
-        return False
-    if agreed and min(len(only_old), len(only_new)) <= 2 and max(len(only_old), len(only_new)) <= 4:
-        return likeness >= 0.5
-    if not only_old or not only_new:
-        return shared > 0 and len(only_old | only_new) <= shared + 1 and likeness >= 0.62
-    return shared > 0 and likeness >= (0.62 if shared >= max(2, min(len(only_old), len(only_new))) else 0.72)
-
-
-def _one_subject(old: Claim, new: Claim) -> bool:
-    if len(old.subject) == len(new.subject) == 2:
-        return old.subject == new.subject
-    return old.subject == new.subject or bool(old.subject & new.subject)
-
-
-def _same_people(old: Claim, new: Claim) -> bool:
-    if old.people != new.people:
-        return False
-    # "Rufus is a beagle" and "I have a beagle called Rufus" differ in grammar only.
-    return _one_subject(old, new) or all(
-        part.removeprefix("my ") in other.wording.stems | other.people
-        or len(one.subject) == 2
-        and one.subject & other.gist
-        for one, other in ((old, new), (new, old))
-        for part in one.subject
+    refused = NOTHING.union(other.ended, *other.refused)
+    return any(
+        part <= other.gist and not part & refused and 2 * len(part) >= len(other.gist) - 1 for part in one.refused
     )
 
 
-def _unmatched(stems: frozenset[str], other: Claim) -> set[str]:
-    rest = other.wording.stems - stems
-    return {
-        one for one in stems - other.wording.stems if not any(one[0] == each[0] and alike(one, each) for each in rest)
-    }
+def other_setting(old: Claim, new: Claim) -> bool:
+    """A work phone is not the phone, and what the server runs says nothing of the laptop."""
+    return bool(old.settings and new.settings and old.settings.isdisjoint(new.settings))
 
 
-def _contradict(old: Claim, new: Claim) -> bool:
-    """Whether they differ in a number, a name, a negation, a time or a topic's value."""
-    a, b = old.wording, new.wording
-    if a.numbers - b.numbers and b.numbers - a.numbers:
-        return True
-    if a.numbers and a.numbers == b.numbers and _in_order(old) != _in_order(new) and old.gist == new.gist:
-        return True
-    if _unmatched(a.names, new) and _unmatched(b.names, old):
-        return True
-    if (a.stems - b.stems) & TIMES and (b.stems - a.stems) & TIMES and a.numbers & b.numbers:
-        return True
-    if old.current != new.current or old.ended & (b.stems - new.ended) or new.ended & (a.stems - old.ended):
-        return True
-    if old.settings and new.settings and old.settings.isdisjoint(new.settings):
-        return True
-    agreed = False
-    for name, values in new.topics.items():
-        if values and (before := old.topics.get(name)):
-            if values - before and before - values:
-                return True
-            agreed = agreed or name in ("diet", "condition", "alcohol", "layout", "allergy")
-    if bool(old.refused) != bool(new.refused):
-        refusing, other = (old, new) if old.refused else (new, old)
-        return not agreed or any(part & other.gist for part in refusing.refused)
-    return a.negative != b.negative and not agreed or _denies(old, new) or _denies(new, old)
-
-
-def _in_order(claim: Claim) -> list[str]:
-    return [word for word in claim.wording.words if word[0].isdigit()]
-
-
-def _swapped(old: Claim, new: Claim, only_old: set[str], only_new: set[str]) -> bool:
-    """Whether one word stands where another stood, as in "allergic to peanuts" and "allergic to penicillin"."""
-
-    def places(claim: Claim, own: set[str]) -> set[tuple[int, str]]:
-        roots = ["", *map(stem, claim.wording.words), ""]
-        return {
-            (side, roots[at + side])
-            for at, root in enumerate(roots)
-            if root in own
-            for side in (-1, 1)
-            if roots[at + side] in claim.wording.stems or (side < 0 and roots[at - 1].isalpha())
-        }
-
-    return bool(places(old, only_old) & places(new, only_new))
-
-
-def _topic_differs(name: str, old: Claim, new: Claim, one_subject: bool) -> bool:
-    if name not in old.topics:
-        return False
+def _topic_differs(name: str, old: Claim, new: Claim, one_subject: bool, likeness: float) -> bool:
     topic, before, after = inventory()[0][name], old.topics[name], new.topics[name]
     if topic.many or not (one_subject or topic.anyone):
         return False
-    if before & after:
-        return bool(topic.sole and (new.changed or new.new) and _other_model(name, old, new))
-    if (
-        old.settings
-        and new.settings
-        and old.settings.isdisjoint(new.settings)
-        and name not in ("employer", "workplace")
-    ):
+    if name not in ("employer", "workplace", "occupation", "home") and other_setting(old, new):
         return False
-    if name in new.events:
+    if name in (*_EQUIPMENT, "system") and ("work" in old.settings) != ("work" in new.settings):
+        return False
+    if before & after:
+        a, b = old.wording.numbers, new.wording.numbers
+        return name in _EQUIPMENT and (new.changed or new.new) and bool(a and b) and a.isdisjoint(b)
+    if name in new.events and (name not in ("employer", "occupation") or before):
         return name not in old.events or bool(before and after)
     if not (before and after):
-        return bool((before or after) and name not in old.events and _replaces(name, new) and not new.subject)
+        replaces = new.changed or (new.new and bool(after) and topic.sole)
+        return bool(before or after) and replaces and name not in old.events and name != "partner" and likeness >= 0.25
     if name == "home" and bool(before - REGIONS) != bool(after - REGIONS):
         return new.changed
     if name == "occupation":
-        return "none" in before | after or new.changed or new.new or _bare(old) and _bare(new)
-    return topic.sole or new.changed or (new.new and name != "exercise" and _bare(new))
-
-
-def _replaces(name: str, new: Claim) -> bool:
-    return name != "partner" and (new.changed or (new.new and bool(new.topics[name]) and inventory()[0][name].sole))
-
-
-def _bare(claim: Claim) -> bool:
-    return len(claim.gist) <= 4
-
-
-def _other_model(name: str, old: Claim, new: Claim) -> bool:
-    """An iPhone 15 after an iPhone 12."""
-    a, b = old.wording.numbers, new.wording.numbers
-    return name in ("phone", "laptop", "car") and bool(a and b) and a.isdisjoint(b)
+        return "none" in before | after or new.changed or new.new or max(len(old.gist), len(new.gist)) == 1
+    return (
+        topic.sole
+        or new.changed
+        or (new.new and name not in ("exercise", "language", "instrument", "sport") and len(new.gist) <= 4)
+    )
 
 
 def _ends(old: Claim, new: Claim, one_subject: bool, likeness: float) -> bool:
     """Whether the new claim says that something in the old one is over."""
-    hits = (new.ended & old.gist) - old.ended
-    if old.refused:
-        hits = hits.difference(*old.refused)
+    hits = (new.ended & old.gist).difference(old.ended, *old.refused)
     if not hits:
         return False
     if hits & (old.wording.names | new.wording.names | old.subject) - TIMES:
         return likeness >= 0.25 and (one_subject or not new.subject or bool(new.subject & hits))
-    if not one_subject and not (hits & (new.wording.stems & PEOPLE.keys()) or new.ended >= new.gist - {"die", "died"}):
+    if not one_subject and not (hits & PEOPLE.keys() or new.ended >= new.gist - {"die", "died"}):
         return False
     roots = [*map(stem, old.wording.words), ""]
     # Giving up coffee says nothing of a job in a coffee shop.
@@ -180,32 +92,21 @@ def _ends(old: Claim, new: Claim, one_subject: bool, likeness: float) -> bool:
     return likeness >= (0.3 if alone and hits == new.ended else 0.4 if alone else 0.55)
 
 
-def _denies(one: Claim, other: Claim) -> bool:
-    refused = NOTHING.union(other.ended, *other.refused)
-    return any(
-        part <= other.gist and not part & refused and 2 * len(part) >= len(other.gist) - 1 for part in one.refused
-    )
-
-
 def _one_detail_differs(old: Claim, new: Claim, likeness: float) -> bool:
     """The same statement with another number, day or favourite."""
     a, b = old.wording, new.wording
-    only_old, only_new = old.gist - b.stems, new.gist - a.stems
-    shared = len(old.gist & new.gist)
-    if not shared or (
-        only_old & a.names - WEEKDAYS and only_new & b.names - WEEKDAYS and "favourit" not in a.stems & b.stems
-    ):
+    only_old, only_new, shared = old.gist - b.stems, new.gist - a.stems, old.gist & new.gist
+    if _FAVOURITE in shared:
+        return _after(_FAVOURITE, old) == _after(_FAVOURITE, new) and bool(only_old and only_new)
+    if not shared or (only_old & a.names - WEEKDAYS and only_new & b.names - WEEKDAYS):
         return False
-    if "favourit" in a.stems & b.stems:
-        return _after("favourit", old) == _after("favourit", new) and bool(only_old and only_new)
     numbers = bool(a.numbers - b.numbers and b.numbers - a.numbers)
-    days = bool(only_old & WEEKDAYS and only_new & WEEKDAYS)
-    if new.changed or "now" in b.words:
-        return (numbers or days) and likeness >= 0.45
+    if new.changed or new.new:
+        return (numbers or bool(only_old & WEEKDAYS and only_new & WEEKDAYS)) and likeness >= 0.55
     years = all(len(each) == 4 and each[:2] in ("19", "20") for each in a.numbers ^ b.numbers)
-    return (
-        numbers and not years and not (only_old and only_new) and len(only_old | only_new) <= shared and likeness >= 0.6
-    )
+    if not numbers or years or (only_old and only_new):
+        return False
+    return len(only_old | only_new) <= len(shared) and likeness >= 0.6
 
 
 def _after(root: str, claim: Claim) -> str:
@@ -214,14 +115,23 @@ def _after(root: str, claim: Claim) -> str:
 
 
 def _revises(old: Claim, new: Claim, likeness: float) -> bool:
-    """No known topic, but a word of change about something that the old claim speaks of."""
-    shared = (old.gist & new.gist) - LIGHT - new.ended
-    if (
-        not shared
-        or not old.gist - new.wording.stems
-        or any(v & old.topics.get(n, NOTHING) for n, v in new.topics.items())
-    ):
+    """Whoever announces a change is replacing something, and what is most alike is the best guess."""
+    if not (new.changed or new.new) or not {"too", "also", "another", "other"}.isdisjoint(new.wording.words):
         return False
+    if not old.gist - new.wording.stems and not old.refused and not old.wording.numbers - new.wording.numbers:
+        return False  # It is only mentioned again: "I got a new monitor for my MacBook".
+    if old.refused and new.refused and NOTHING.union(*old.refused) & NOTHING.union(*new.refused):
+        return False
+    if other_setting(old, new) or (new.ended and new.ended <= NOTHING.union(old.ended, *old.refused)):
+        return False
+    if old.changed and len(old.gist & new.gist) >= 0.6 * min(len(old.gist), len(new.gist)):
+        return False  # The same change, told twice.
+    linked = bool((old.gist & new.gist) - old.subject - PEOPLE.keys() or old.topics.keys() & new.topics.keys())
+    if old.subject and not linked:
+        return False  # Two facts about one person are alike for that reason alone.
     if new.changed:
-        return likeness >= 0.5
-    return "now" in new.wording.words and "too" not in new.wording.words and likeness >= 0.6
+        return likeness >= (0.38 if linked else 0.45)
+    if "now" in new.wording.words:
+        return likeness >= (0.42 if linked else 0.5)
+    agreed = any(values & old.topics.get(name, NOTHING) for name, values in new.topics.items())
+    return linked and not agreed and likeness >= 0.55

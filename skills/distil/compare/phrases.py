@@ -21,7 +21,8 @@ _LONGEST_VALUE = 4
 _TENSED = frozenset(
     """started joined left sold bought lived worked studied retired finished closed lost dropped replaced traded ended went
     gone raised increased reduced lowered doubled promoted graduated installed arrived wiped deleted used engaged married
-    separated hired fired died paid picked shelved folded based located employed windows""".split()  # noqa: SIM905
+    separated hired fired died paid picked moved changed rebuilt ported extended slipped delayed passed adopted opened qualified took binned dumped
+    crashed retrained packed shelved folded based located employed windows""".split()  # noqa: SIM905
 )
 
 
@@ -55,7 +56,7 @@ def _spellings(phrase: str) -> Iterator[list[str]]:
 class Sentence:
     def __init__(self, wording: Wording) -> None:
         self.wording = wording
-        self.words = [word for word in wording.words if word not in ASIDES and word not in "$£€"]
+        self.words = [word for word in wording.words if word not in ASIDES and word not in "$£€¥₹"]
         self.stems = [stem(word) for word in self.words]
 
     def catch(self, mark: str, at: int) -> Iterator[tuple[int, tuple[str, ...]]]:

@@ -16,13 +16,13 @@ PEOPLE = _classes(
     child baby toddler twin teenager eldest youngest oldest, mother, father, parent, sister, brother, sibling,
     grandmother grandma gran granny nan nana, grandfather grandpa grandad granddad, grandson, granddaughter, aunt, uncle,
     cousin, niece, nephew, friend mate, colleague coworker, boss manager, neighbour neighbor, roommate flatmate housemate,
-    stepson, stepdaughter, ex, client, cofounder"""
+    stepson, stepdaughter, client, cofounder"""
 )
 PETS = stems("dog cat puppy kitten rabbit horse parrot hamster tortoise")
 # A person may have one thing for each of these, so a work laptop does not replace a personal one.
 SETTINGS = _classes(
     """work office company job, personal home hobby side, server vps nas, laptop, desktop pc, gaming, spare second backup,
-    business, weekend"""
+    business, weekend, volunteer"""
 )
 OCCUPATIONS = stems(
     """accountant actor actuary administrator adviser advisor analyst apprentice architect artist assistant associate
@@ -35,7 +35,7 @@ OCCUPATIONS = stems(
     photographer physician physio physiotherapist pilot planner plumber postdoc practitioner principal producer professor
     programmer psychologist radiographer realtor receptionist recruiter rep researcher scientist secretary solicitor
     specialist sre supervisor surgeon surveyor sysadmin teacher tech technician tester therapist trainer translator tutor
-    underwriter vet veterinarian waiter waitress welder worker writer"""
+    roofer plasterer cook sparky trucker soldier midwife clinician underwriter vet veterinarian waiter waitress welder worker writer"""
 )
 # Someone who lives in Scotland may live in Glasgow too.
 REGIONS = stems(
@@ -60,29 +60,30 @@ LIGHT = TIMES | stems(
     keep give make take go put work live new old big small little good bad great proper total completely finally already
     again anymore longer more much many long remember note know mention say said tell told reminder way kind sort type
     ever even only daily regularly generally definitely honestly originally fully huge severe seriously properly strictly
-    diagnosed answer around down back through after before time life whole don't"""
+    stand diagnosed answer around down back through after before time life whole don't"""
 )
-# Skipped when phrases are matched, so that "I have just moved back to York" is "I have moved to York".
-ASIDES = listed(
-    "just now currently recently finally also still actually already really over back officially mostly only"
-)
+# Skipped when phrases are matched, so that "I have just moved over to York" is "I have moved to York".
+ASIDES = listed("just now currently recently finally also still actually already really over officially mostly only")
 
 # Phrases, written as in topics.toml. A change replaces something. Something new may only be an addition.
 CHANGES = """switch, swap, (change|move|migrate|convert|upgrade|downgrade|transfer|rewrote|push|bump) (|_|_ _|_ _ _|_ _ _ _) (to|onto),
     replace, instead, no longer, no more, any more, anymore, these days, nowadays, (gone|went) (up|down), increased, raised,
     reduced, lowered, doubled, halved, (up|down) to #, grown to, traded, rewrote, renamed, rescheduled, postponed, ditch, upgraded,
-    (took|taken|came|come) (|me) off, gone to, scrap that, changed my mind, (gave|given|give) up, quit, wiped"""
-NEWS = """new, bought, got (a|an|myself|my), started, began, since, joined, went, gone, picked up, arrived, installed, put in,
-    again, as of, from on, going forward, became, become"""
+    (took|taken|came|come) (|me) off, gone to, moved, rebuilt, ported, extended, slipped, delayed, brought (|_|_ _) forward,
+    (go|went|gone|going|am|are|is) back (to|on|in), come (round|around) to, for good, from here on, at last, used to be, after all,
+    (is|are) over, changed, not (had|touched) (a|_) (|_) since, scrap that, changed my mind, (gave|given|give) up, quit, wiped"""
+NEWS = """new, bought, got (a|an|myself|my), started, began, joined, went, gone, picked up, arrived, installed, put in,
+    again, as of, passed, adopted, opened, took up, taken up, this year, last (week|month), got (|_) installed, qualified, from on, going forward, became, become"""
 ENDINGS = """(quit|stop|sold|left|leaving|cancel|cancelled|canceled|dropped|ditched|abandoned|replaced|traded|traded in|closed|
-    wiped|deleted|scrapped|shelved|rehomed|swapped|finished|lost|uninstalled|retired) ~, (gave|given|give|giving) (up|up on|away) ~,
+    wiped|deleted|scrapped|shelved|rehomed|swapped|finished|lost|uninstalled|retired|binned|dumped|chucked|axed|dropping|ditching|outgrew|outgrown|crashed|totalled) ~,
+    (packed|jacked|packing) in ~, (,|.) off ~, off the ~, (bailed|given up|gave up) on ~, kicked the ~, (gave|given|give|giving) (up|up on|away) ~,
     no (longer|more) ~, (switch|move|migrate|change|graduate|retire|resign|away|upgrade) (from|off) ~, instead of ~, used to ~,
     (pull|drop|move) out of ~, cut out ~, (me|came|come|am|weaned) off ~, got rid of ~, done with ~, shut down ~, paid off ~,
     (broke|split) up with ~, step (down|away) (as|from) ~, put ^ (down|to sleep), not ~ (anymore|any more|any longer|these days)"""
 DEATHS = """died, passed away, (was|got|been) (stolen|put down|put to sleep|cancelled|sold|written off), (is|are) (gone|dead),
     (closed|shut) down, folded, (broke|split) up, fell through, ended, has closed"""
-REFUSALS = """(not|never|no|without|hate|dislike|avoid|cannot|dont|cant|nicht|kein|keine|pas|nao|не|不) ~, (rather than|than) ~,
+REFUSALS = """can not (stand|bear|abide) ~, (not|never|no|without|hate|dislike|avoid|cannot|dont|cant|nicht|kein|keine|pas|nao|не|不) ~, (rather than|than) ~,
     prefer (_|_ _) (to|over) ~"""
 WISHES = """(think|thinking) (of|about), considering, might, maybe, (want|hope|plan|like|love) to, wish, one day, someday,
     saving (for|up), dream, looking (at|for|to), tempted"""
-PASTS = "used to, grew up, (was|were) born, when i was, as a (child|teenager), previously, formerly, originally, i (lived|worked|studied|was a)"
+PASTS = "used to, grew up, i was born, when i was (a|young|little|at|in), as a (child|teenager), previously, formerly, originally, i (lived|worked|studied|was a)"

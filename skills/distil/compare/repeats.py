@@ -1,0 +1,148 @@
+"""Judges whether two claims say the same. A wrong merge hides a fact, so any doubt keeps them apart."""
+
+from skills.distil.compare.claim import Claim, may_be_one_subject
+from skills.distil.compare.judge import denies, other_setting
+from skills.distil.compare.vocabulary import TIMES, WEEKDAYS
+from skills.distil.wording import NOTHING, alike, listed, stem
+
+# Naming a value of these twice is no repeat: much can be said about a wife, or about Python.
+_BROAD = listed("partner exercise language tenure children household studies dwelling framework backend database forge")
+# Two analysts may have different jobs, so these make a repeat only when one claim adds to the other.
+_ROUGH = listed("employer occupation visa shop")
+# A value of these can be put with a "not" or without: "vegetarian", "I don't eat meat".
+_EITHER_WAY = listed("diet condition alcohol layout allergy smoking caffeine")
+
+
+def repeat(old: Claim, new: Claim, likeness: float) -> bool:
+    if likeness < 0.33 or old.people != new.people or not _same_subject(old, new):
+        return False
+    agreed = {name for name, values in new.topics.items() if values & old.topics.get(name, NOTHING)} - _BROAD
+    if (likeness < 0.55 and not agreed) or _contradict(old, new, bool(agreed & _EITHER_WAY)):
+        return False
+    only_old, only_new = _unmatched(old.gist, new), _unmatched(new.gist, old)
+    if not only_old and not only_new:
+        return old.changed == new.changed or not (old.wording.numbers ^ new.wording.numbers)
+    if (new.changed and not old.changed) or (
+        new.new and not (old.new or old.changed) and only_new and not agreed & _EITHER_WAY
+    ):
+        return False
+    if _swapped(old, new, only_old, only_new):
+        return False
+    shared, fewer, more = len(old.gist) - len(only_old), *sorted((len(only_old), len(only_new)))
+    if (agreed - _ROUGH and fewer <= 2 and more <= 3) or (agreed and not fewer and more <= 3):
+        return likeness >= (0.33 if agreed & {"units", "spelling", "length", "layout"} else 0.45)
+    if not shared:
+        return likeness >= 0.72 and more == 1 and min(only_old or {""})[:3] == min(only_new or {""})[:3]
+    if not old.gist & new.gist - old.subject - new.subject - old.wording.names - new.wording.names and fewer:
+        return likeness >= 0.72  # Two facts about one person or place are alike for that reason alone.
+    return more <= min(shared + 3, 5) and likeness >= (0.58 if shared > 1 else 0.62)
+
+
+def _same_subject(old: Claim, new: Claim) -> bool:
+    if old.subject == new.subject or (old.subject & new.subject and may_be_one_subject(old, new)):
+        return True
+    # "Rufus is a beagle" and "I have a beagle called Rufus" differ in grammar only.
+    return all(
+        not one.subject or any(part.removeprefix("my ") in other.wording.stems | other.people for part in one.subject)
+        for one, other in ((old, new), (new, old))
+    )
+
+
+def _unmatched(stems: frozenset[str], other: Claim) -> set[str]:
+    rest = other.wording.stems - stems
+    return {a for a in stems - other.wording.stems if not any(a[0] == b[0] and _one_word(a, b) for b in rest)}
+
+
+def _one_word(a: str, b: str) -> bool:
+    """ "weld" and "welder", but not "Austria" and "Australia", or "Maria" and "Marie"."""
+    shorter, longer = sorted((a, b), key=len)
+    if not a.isascii():
+        return len(shorter) > 4 and alike(a, b)
+    return len(shorter) > 3 and longer.removeprefix(shorter.removesuffix("y")) in _ENDINGS
+
+
+_ENDINGS = listed("er r or ist ion ation al ic ment ly y ical ery ur")
+
+
+def _contradict(old: Claim, new: Claim, either_way: bool) -> bool:
+    """Whether they differ in a number, a name, a negation, a time or a topic's value."""
+    a, b = old.wording, new.wording
+    if a.numbers - b.numbers and b.numbers - a.numbers:
+        return True
+    if len(a.numbers) > 1 and a.numbers == b.numbers and _in_order(old) != _in_order(new):
+        return True
+    if a.names - b.stems and b.names - a.stems:
+        return True
+    for words in (TIMES, WEEKDAYS):
+        if (
+            (a.stems - b.stems) & words
+            and (b.stems - a.stems) & words
+            and (a.numbers & b.numbers or old.gist == new.gist)
+        ):
+            return True
+    if old.current != new.current or old.ended & (b.stems - new.ended) or new.ended & (a.stems - old.ended):
+        return True
+    if other_setting(old, new) or _opposites(old, new) or _opposites(new, old):
+        return True
+    for name, values in new.topics.items():
+        if (before := old.topics.get(name)) and values - before and (before - values or new.changed or new.new):
+            return True
+    if bool(old.refused) != bool(new.refused):
+        refusing, other = (old, new) if old.refused else (new, old)
+        return not either_way or any(part & other.gist for part in refusing.refused)
+    return (
+        (bool(a.denied) != bool(b.denied) and not either_way and not old.refused)
+        or denies(old, new)
+        or denies(new, old)
+    )
+
+
+def _opposites(one: Claim, other: Claim) -> bool:
+    here, there = set(one.wording.words), set(other.wording.words)
+    return any(not a.isdisjoint(here - there) and not b.isdisjoint(there - here) for a, b in _OPPOSITES)
+
+
+# Small words, which count for little elsewhere.
+_OPPOSITES = [
+    (listed(a), listed(b))
+    for a, b in (
+        ("before", "after"),
+        ("more over above most", "less fewer under below least"),
+        ("on", "off"),
+        ("up", "down"),
+        ("good great", "bad"),
+        ("big huge long", "small little short"),
+        ("old", "new"),
+        ("always daily usually", "rarely seldom sometimes"),
+        ("he his him", "she her"),
+        ("was were", "am"),
+        ("want need", "have own"),
+        ("live lives", "work works"),
+    )
+]
+
+
+def _in_order(claim: Claim) -> list[str]:
+    return [word for word in claim.wording.words if word[0].isdigit()]
+
+
+def _swapped(old: Claim, new: Claim, only_old: set[str], only_new: set[str]) -> bool:
+    """Whether one word stands where another stood, as in "allergic to peanuts" and "allergic to penicillin"."""
+    a, b = (
+        ["", *(stem(word) for word in claim.wording.words if word not in ("my", "a", "an", "the", "our")), ""]
+        for claim in (old, new)
+    )
+    shared = old.gist & new.gist
+    if [root for root in a if root in shared] != [root for root in b if root in shared]:
+        return False  # Said another way round, so the wording was free.
+
+    def places(roots: list[str], own: set[str]) -> set[tuple[int, str]]:
+        return {
+            (side, roots[at + side])
+            for at, root in enumerate(roots)
+            if root in own
+            for side in (-1, 1)
+            if roots[at + side] in shared or (side < 0 and roots[at - 1].isalpha())
+        }
+
+    return bool(places(a, only_old) & places(b, only_new))
