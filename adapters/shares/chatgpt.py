@@ -36,7 +36,8 @@ _UNSHOWN = {
 _STATE = """() => {
     const routes = (window.__reactRouterContext ?? window.__remixContext)?.state?.loaderData ?? {};
     const route = Object.values(routes).find(route => route?.serverResponse ?? route?.postWithProfile);
-    return route ? JSON.stringify({serverResponse: route.serverResponse, postWithProfile: route.postWithProfile}) : null;
+    const {serverResponse, postWithProfile} = route ?? {};
+    return route ? JSON.stringify({serverResponse, postWithProfile}) : null;
 }"""
 
 
@@ -112,9 +113,17 @@ def _turns(message: Any) -> Iterator[Turn]:
         kind, _, language = text_at(canvas, "type").partition("/")
         body = text_at(canvas, "content")
         yield Turn("Assistant", fenced(body, language) if kind == "code" else body, said_at)
-    elif role == "assistant" and text_at(message, "recipient") in ("", "all"):
-        if not at(metadata, "is_thinking_preamble_message") and text_at(message, "channel") in ("", "final"):
-            yield Turn("Assistant", _cited(_content(content), metadata), said_at)
+    elif role == "assistant" and _is_answer(message):
+        yield Turn("Assistant", _cited(_content(content), metadata), said_at)
+
+
+def _is_answer(message: Any) -> bool:
+    """Not a call of a tool, nor a note on progress."""
+    return (
+        text_at(message, "recipient") in ("", "all")
+        and text_at(message, "channel") in ("", "final")
+        and not at(message, "metadata", "is_thinking_preamble_message")
+    )
 
 
 def _is_image(part: Any) -> bool:

@@ -19,7 +19,6 @@ LARGEST = 64 * 2**20  # A page, a payload or a saved file, in bytes.
 MOST_TURNS = 20_000
 IMAGE = "[Image]"
 UNREAD = "[Content that Hearthkeep cannot read]"
-CHALLENGE_TITLE = re.compile(r"<title>\s*(?:Just a moment|Attention Required|Performing security verification)", re.I)
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 
 
@@ -60,7 +59,7 @@ class Provider:
 
 
 def at(value: Any, *path: str | int) -> Any:
-    """What lies at `path` in decoded JSON, or None. Payloads change without notice, so no shape is taken for granted."""
+    """What lies at `path` in decoded JSON, or None. Payloads change without notice, so no shape is assumed."""
     for step in path:
         if isinstance(step, str) and isinstance(value, dict):
             value = value.get(step)

@@ -7,8 +7,9 @@ from dataclasses import replace
 from bs4 import BeautifulSoup
 
 from adapters.shares import dom
-from adapters.shares.provider import CHALLENGE_TITLE, Layout
+from adapters.shares.provider import Layout
 from adapters.shares.providers import PROVIDERS
+from adapters.shares.troubles import CHALLENGE_TITLE
 from skills.errors import Refusal
 from skills.share.links import Link, share_link_or_none
 from skills.share.markdown import HEADING

@@ -6,29 +6,25 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from importlib.resources import files
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from playwright.async_api import Error, Page, Request, Response
 
 from adapters.shares import dom
-from adapters.shares.provider import CHALLENGE_TITLE, LARGEST, Call, Provider, decoded
+from adapters.shares.provider import LARGEST, Call, Provider
+from adapters.shares.troubles import Answer, likeliest, trouble_in, wall_at
 from skills.errors import Blocked
 from skills.share import failures
 from skills.share.links import Link, share_link_or_none
 from skills.share.model import Share
 
-_SIGN_IN = re.compile(
-    r"https://(?:(?:auth|accounts|consent)\.[^/]+/|[^/]+/(?:auth|login|log-in|sign-?in|i/flow/login)\b)"
-)
-_CHALLENGE_URL = re.compile(r"https://(?:www\.)?google\.com/sorry\b|https://[^/]+/api/challenge_redirect")
-_ASK = """async ({path, form, largest}) => {
-    const response = await fetch(path, form ? {method: "POST", body: new URLSearchParams(form)} : {});
+_ASK = """async ({url, form, largest}) => {
+    const response = await fetch(url, form ? {method: "POST", body: new URLSearchParams(form)} : {});
     return [response.status, Object.fromEntries(response.headers), (await response.text()).slice(0, largest + 1)];
 }"""
-# Where several things went wrong, the earliest here is the likeliest cause of the rest.
-_CAUSES = ("too_large", "share_deleted", "bot_challenge", "sign_in", "unreachable")
 _OWN_CALL_SECONDS = 1.5  # How long a page has to ask for its data before it is asked for it.
 _DRAWING_SECONDS = 15
+_LAST_LOOK_SECONDS = 2.0  # A page whose call failed may still have another way to its data.
 
 
 class Visit:
@@ -38,6 +34,9 @@ class Visit:
         self._address = link.url
         self._share: Share | None = None
         self._troubles: list[Blocked] = []
+        # Our own calls may fail only because the provider has moved on, so the page still gets its full time.
+        self._hints: list[Blocked] = []
+        self._asked: set[str] = set()
 
     async def read(self) -> Share:
         self._page.on("request", self._follow)
@@ -58,21 +57,19 @@ class Visit:
             raise detour
         if response:
             with suppress(Error):  # A page that moves on at once takes its first body with it.
-                await self._take(
-                    self._provider.read_page, response.status, response.headers, await _text(response), page=True
-                )
-        if self._share is None and (trouble := self._cause()):
+                self._troubles += await self._take(self._provider.read_page, await _answer(response, is_page=True))
+        if self._share is None and (trouble := likeliest(self._troubles)):
             raise trouble
         await self._wait(_OWN_CALL_SECONDS if self._provider.calls(self._link) else 0)
         for call in self._provider.calls(self._link):
             if self._share is None and not self._troubles:
                 await self._ask(call)
-        await self._wait(1 if self._troubles else self._drawing_seconds, or_turns=True)
+        await self._wait(_LAST_LOOK_SECONDS if self._troubles else self._drawing_seconds, or_turns=True)
         if self._share is None and await self._has_turns():
             shown = await self._scroll()
             self._share = self._share or shown  # The data may have come meanwhile.
         if self._share is None:
-            raise self._detour() or self._cause() or failures.changed_layout(self._link.name)
+            raise self._detour() or likeliest(self._troubles or self._hints) or failures.changed_layout(self._link.name)
         return self._share
 
     def _follow(self, request: Request) -> None:
@@ -84,66 +81,36 @@ class Visit:
                     self._link = link  # A short link has now shown its share.
 
     def _detour(self) -> Blocked | None:
-        name = self._link.name
-        for address in (self._address, self._page.url):
-            if _CHALLENGE_URL.match(address):
-                return failures.challenge(name)
-            if _SIGN_IN.match(address):
-                return failures.sign_in(name)
-        return None if share_link_or_none(self._address) == self._link else failures.led_away(name)
-
-    def _cause(self) -> Blocked | None:
-        return min(self._troubles, key=lambda trouble: (*_CAUSES, trouble.kind).index(trouble.kind), default=None)
+        if wall := wall_at(self._address, self._link.name) or wall_at(self._page.url, self._link.name):
+            return wall
+        return None if share_link_or_none(self._address) == self._link else failures.led_away(self._link.name)
 
     async def _overhear(self, response: Response) -> None:
-        if self._provider.is_data(response.url, self._link):
+        if self._provider.is_data(response.url, self._link) and response.url not in self._asked:
             path = urlsplit(response.url).path
             telling = all(call.telling for call in self._provider.calls(self._link) if call.path == path)
             with suppress(Error):
-                await self._take(
-                    self._provider.read_data, response.status, response.headers, await _text(response), telling=telling
-                )
+                self._troubles += await self._take(self._provider.read_data, await _answer(response), telling)
 
     async def _ask(self, call: Call) -> None:
+        url = urljoin(self._link.url, call.path)
+        self._asked.add(url)
         with suppress(Error):
-            status, headers, body = await self._page.evaluate(
-                _ASK, {"path": call.path, "form": call.form, "largest": LARGEST}
-            )
-            await self._take(self._provider.read_data, status, headers, body, telling=call.telling)
+            status, headers, body = await self._page.evaluate(_ASK, {"url": url, "form": call.form, "largest": LARGEST})
+            self._hints += await self._take(self._provider.read_data, Answer(status, headers, body), call.telling)
+        self._asked.discard(url)
 
-    async def _take(
-        self,
-        reader: Callable[[str], Share | None],
-        status: int,
-        headers: dict[str, str],
-        body: str,
-        *,
-        page: bool = False,
-        telling: bool = True,
-    ) -> None:
-        """Data comes first: a chat can quote any of the phrases by which a failure is known."""
-        name = self._link.name
+    async def _take(self, reader: Callable[[str], Share | None], answer: Answer, telling: bool = True) -> list[Blocked]:
+        """Keeps the share, or gives what stands in its way. Data comes first: a chat can quote any error message."""
+        if len(answer.body) > LARGEST:
+            return [failures.too_large()]
         try:
-            if len(body) > LARGEST:
-                raise failures.too_large()
-            share = await asyncio.to_thread(reader, body)
+            share = await asyncio.to_thread(reader, answer.body)
         except Blocked as trouble:
-            self._troubles.append(trouble)
-            return
-        if share:
-            self._share = self._share or share
-        elif headers.get("cf-mitigated") == "challenge" or (status >= 400 and CHALLENGE_TITLE.search(body)):
-            self._troubles.append(failures.challenge(name))
-        elif not telling:
-            return
-        elif status in (400, 404, 410) and (page or decoded(body) is not None):
-            self._troubles.append(failures.deleted(name))
-        elif status == 401 or (status == 403 and decoded(body) is not None):
-            self._troubles.append(failures.sign_in(name))
-        elif status == 403:
-            self._troubles.append(failures.challenge(name))
-        elif status == 429 or status >= 500:
-            self._troubles.append(failures.unreachable(name, f"it answered with error {status}"))
+            return [trouble]
+        self._share = self._share or share
+        found = None if share else trouble_in(answer, self._link.name)
+        return [found] if found and (telling or answer.is_challenge) else []
 
     async def _wait(self, seconds: float, or_turns: bool = False) -> None:
         clock = asyncio.get_running_loop().time
@@ -153,7 +120,7 @@ class Visit:
                 raise detour
             with suppress(Error):
                 if self._provider.state and (state := await self._page.evaluate(self._provider.state)):
-                    await self._take(self._provider.read_data, 200, {}, str(state))
+                    self._troubles += await self._take(self._provider.read_data, Answer(200, {}, str(state)))
             if self._share or (await self._has_turns() if or_turns else self._troubles):
                 return
             # A page whose scripts are still on their way has not had its chance. The time limit ends that wait.
@@ -178,5 +145,6 @@ class Visit:
         return await asyncio.to_thread(lambda: dom.read(provider.key, provider.layout, dom.parse(markup), title))
 
 
-async def _text(response: Response) -> str:
-    return (await response.body())[: LARGEST + 1].decode(errors="replace")
+async def _answer(response: Response, is_page: bool = False) -> Answer:
+    body = (await response.body())[: LARGEST + 1].decode(errors="replace")
+    return Answer(response.status, response.headers, body, is_page)
