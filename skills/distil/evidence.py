@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from skills.distil.wording import Wording, alike, listed, read, stem
@@ -69,6 +70,17 @@ def bears_on(claim: str, quote: str, context: str = "") -> bool:
     borrowed = len(_among(needed - shared, around))
     total = len(needed) + len(claimed.numbers & said.numbers)
     return quoted > 0 and 4 * quoted >= total and 5 * (quoted + borrowed) >= 3 * total
+
+
+def adds_to(claim: str, quote: str) -> bool:
+    """Whether a claim that rests on the quote also says something that the quote does not."""
+    said, claimed = read(quote), read(claim)
+    added = claimed.stems - _FRAMING - _among(claimed.stems, said)
+    return bool(added & claimed.names or claimed.numbers - said.numbers) or 5 * len(added) > len(claimed.stems)
+
+
+def quoted_in(quote: str, text: str) -> bool:
+    return 0 < len(quote.strip()) <= LONGEST_QUOTE and bool(_pattern(quote.strip()).search(text))
 
 
 def _among(stems: Iterable[str], wording: Wording) -> set[str]:
@@ -150,6 +162,7 @@ def _find(candidate: "Candidate", conversation: Conversation) -> Iterator[Locate
                 yield Located(message, match.start(), match.end())
 
 
+@lru_cache(maxsize=8)
 def _pattern(quote: str) -> re.Pattern[str]:
     """The quote with any spacing and any style of quotation mark, and not as part of a longer word or number."""
     body = r"\s+".join(

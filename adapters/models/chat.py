@@ -1,0 +1,107 @@
+"""Chat models over HTTP: any OpenAI-compatible server, and Anthropic's API."""
+
+import asyncio
+import json
+from dataclasses import replace
+from typing import Any, Protocol
+
+import httpx
+
+from adapters.models.anthropic import Anthropic
+from adapters.models.failures import Failure, unreachable
+from adapters.models.openai import OpenAi
+from skills.distil.model.chat import Answer, Request, Unanswered, tokens
+from skills.distil.model.endpoint import Endpoint
+from skills.errors import Blocked
+
+LARGEST_ANSWER = 4 << 20
+
+
+class Dialect(Protocol):
+    path: str
+
+    def headers(self, key: str | None) -> dict[str, str]: ...
+
+    def body(self, model: str, request: Request) -> dict[str, Any]: ...
+
+    def answer(self, body: Any) -> Answer:
+        """Raises LookupError, TypeError or AttributeError for a body of another shape."""
+
+    def adapt(self, complaint: str) -> bool:
+        """Stop sending an option that the server complains of. False if there is none."""
+
+
+class HttpChatModels:
+    def __init__(self) -> None:
+        self._dialects: dict[tuple[str, str, str], Dialect] = {}
+
+    async def ask(self, endpoint: Endpoint, request: Request) -> Answer:
+        fresh: Dialect = Anthropic() if endpoint.api == "anthropic" else OpenAi()
+        dialect = self._dialects.setdefault((endpoint.api, endpoint.url, endpoint.model), fresh)
+        while True:
+            status, headers, body = await _post(endpoint, dialect, request)
+            # OpenRouter reports some failures inside a 200.
+            if status == 200 and not (isinstance(body, dict) and body.get("error")):
+                return _answer(endpoint, dialect, request, body)
+            failure = Failure(status, body, headers.get("retry-after"))
+            if not (failure.status in (400, 422) and dialect.adapt(failure.complaint)):
+                raise failure.error(endpoint, request)
+
+
+async def _post(endpoint: Endpoint, dialect: Dialect, request: Request) -> tuple[int, httpx.Headers, Any]:
+    headers = dialect.headers(endpoint.key.get_secret_value() if endpoint.key else None)
+    content = json.dumps(dialect.body(endpoint.model, request), ensure_ascii=False).encode(errors="replace")
+    received = bytearray()
+    try:
+        # A client for each call shares no cookies between profiles. Text for a nearby server never goes by a proxy.
+        async with (
+            asyncio.timeout(endpoint.timeout),
+            httpx.AsyncClient(timeout=httpx.Timeout(None, connect=15), trust_env=not endpoint.nearby) as client,
+            client.stream(
+                "POST",
+                endpoint.url + dialect.path,
+                content=content,
+                headers=headers | {"content-type": "application/json"},
+            ) as response,
+        ):
+            async for chunk in response.aiter_bytes():
+                received += chunk
+                if len(received) > LARGEST_ANSWER:
+                    raise _not_a_model(endpoint)
+    except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
+        raise unreachable(endpoint, error) from None
+    try:
+        body = json.loads(received)
+    except (ValueError, RecursionError):
+        body = None
+    if response.status_code == 200 and body is None and received.lstrip()[:1] in (b"", b"{"):
+        raise Unanswered(f"The answer from {endpoint.host} broke off.")
+    return response.status_code, response.headers, body
+
+
+def _answer(endpoint: Endpoint, dialect: Dialect, request: Request, body: Any) -> Answer:
+    try:
+        answer = dialect.answer(body)
+    except (LookupError, TypeError, AttributeError):
+        raise _not_a_model(endpoint) from None
+    answer = replace(answer, tokens_in=_count(answer.tokens_in), tokens_out=_count(answer.tokens_out))
+    # Ollama drops what does not fit and reports a full window, which is a power of two.
+    window = next((size for size in (2048, 4096) if 0 <= size - (answer.tokens_in or 0) <= 2), None)
+    if window and tokens(request.instructions + request.text) > 1.15 * window and endpoint.nearby:
+        raise Blocked(
+            "model_context",
+            f"{endpoint.model} read only the last {window:,} tokens of the text. "
+            f"Give it a larger window on its server, or choose it again with context {window}.",
+        )
+    return answer
+
+
+def _count(value: object) -> int | None:
+    return value if type(value) is int and 0 < value < 1e9 else None
+
+
+def _not_a_model(endpoint: Endpoint) -> Blocked:
+    return Blocked(
+        "model_address",
+        f"{endpoint.url} did not answer as a chat model does. Check the address, which usually ends in /v1.",
+    )

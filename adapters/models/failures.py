@@ -1,0 +1,72 @@
+"""Sorts a model server's failures into those that pass and those that need a person."""
+
+import re
+import time
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import httpx
+
+from skills.distil.model.chat import Request, Unanswered
+from skills.distil.model.endpoint import Endpoint
+from skills.errors import Blocked, Unavailable
+from skills.replies import cmd
+from skills.text import clean, shorten, squeeze
+
+# OpenAI says this with a 429 and Anthropic with a 400, so the status is not enough.
+_NO_CREDIT = re.compile(
+    r"insufficient[_ ](quota|balance|credits)|credit[_ ]balance|billing_|spend[_ ]limit|usage limit"
+)
+_TOO_LONG = re.compile(r"context[_ ](length|size|window|limit)|prompt is too long|max_(completion_)?tokens")
+
+
+class Failure:
+    def __init__(self, status: int, body: Any, retry_after: str | None) -> None:
+        error = body.get("error", body) if isinstance(body, dict) else None
+        fields = error if isinstance(error, dict) else {"message": error or ""}
+        self.status = fields["code"] if status == 200 and type(fields.get("code")) is int else status
+        self.message = str(fields.get("message") or "")
+        self.complaint = " ".join(str(fields.get(name, "")) for name in ("type", "code", "param", "message")).lower()
+        self.retry_after = _seconds(retry_after)
+
+    def error(self, endpoint: Endpoint, request: Request) -> Exception:
+        host, status, again = endpoint.host, self.status, f"Choose the model again with {cmd('model use')}"
+        if _NO_CREDIT.search(self.complaint) or (status == 402 and self.retry_after is None):
+            return Blocked("model_credit", f"Your account at {host} has no credit left. Add some, then try again.")
+        if status in (200, 402, 408, 409, 425, 429) or status >= 500:
+            state = "is busy" if status in (402, 429, 503, 529) else "failed"
+            return Unavailable(f"The model at {host} {state} (HTTP {status}).", self.retry_after)
+        if status in (401, 403):
+            cause = f"refused the key (HTTP {status})" if endpoint.key else "needs a key"
+            return Blocked("model_key", f"{host} {cause}. Set one with {cmd('model key')}, then try again.")
+        if status == 413 or _TOO_LONG.search(self.complaint):
+            cause = f"{endpoint.model} cannot take {endpoint.context:,} tokens in one call"
+            return Blocked("model_context", f"{cause}. {again} and a smaller context.")
+        if status in (404, 405) or status < 400:
+            cause = f"There is no model {endpoint.model} at {endpoint.url} (HTTP {status})"
+            return Blocked("model_address", f"{cause}. {again}, and check its name and address.")
+        said = f"Try {cmd('model test')} to see why." if request.private else f"It said: {self._said(endpoint)}"
+        return Blocked("model_refused", f"{host} refused the request (HTTP {status}). {said}")
+
+    def _said(self, endpoint: Endpoint) -> str:
+        message = self.message.replace(endpoint.key.get_secret_value(), "[secret]") if endpoint.key else self.message
+        return shorten(squeeze(clean(message)), 200) or "nothing."
+
+
+def unreachable(endpoint: Endpoint, error: Exception) -> Unavailable:
+    if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.InvalidURL | httpx.ProxyError):
+        return Unavailable(f"Could not connect to {endpoint.url}. Check that the model's server is running.")
+    if isinstance(error, TimeoutError):
+        return Unanswered(f"The model at {endpoint.host} did not answer in {endpoint.timeout:g} s.")
+    return Unanswered(f"The connection to {endpoint.host} broke.")
+
+
+def _seconds(header: str | None) -> float | None:
+    """Retry-After is a number of seconds or a date."""
+    if not header:
+        return None
+    try:
+        seconds = float(header) if header[0].isdigit() else parsedate_to_datetime(header).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        return None
+    return min(max(seconds, 1.0), 3600.0)

@@ -1,0 +1,53 @@
+"""One call about a pack of conversations, with one repair if the answer cannot be used."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass, field
+
+from skills.distil.evidence import quoted_in
+from skills.distil.model import prompt
+from skills.distil.model.chat import Asker, Request
+from skills.distil.model.packing import Piece, room
+from skills.distil.model.prompt import Claim, Unreadable
+
+
+@dataclass(slots=True)
+class Answered:
+    """What the model made of some pieces. A claim's `n` counts from 0 in its own piece."""
+
+    claims: list[tuple[Piece, list[Claim]]] = field(default_factory=list)
+    malformed: int = 0
+
+
+def request(model: Asker, pieces: Sequence[Piece], *, repair: bool = False) -> Request:
+    text = prompt.render([piece.transcript for piece in pieces])
+    return Request(prompt.INSTRUCTIONS + prompt.REPAIR * repair, text, room(model.endpoint)[1], prompt.SCHEMA)
+
+
+async def ask(model: Asker, pieces: Sequence[Piece]) -> AsyncIterator[Answered]:
+    """Each usable answer as soon as it is paid for. A piece that is in none of them was not read."""
+    answer = await model.ask(request(model, pieces))
+    if answer.ending == "complete" and (answered := _read(answer.text, pieces)):
+        yield answered
+        return
+    # An answer that ran out of room, or was refused, would be so again. Half the text may not be.
+    half = len(pieces) // 2 if answer.ending != "complete" else 0
+    for part in filter(None, (pieces[:half], pieces[half:])):
+        answer = await model.ask(request(model, part, repair=True))
+        if answer.ending == "complete" and (answered := _read(answer.text, part)):
+            yield answered
+
+
+def _read(answer: str, pieces: Sequence[Piece]) -> Answered | None:
+    try:
+        claims, malformed = prompt.parse(answer)
+    except Unreadable:
+        return None
+    answered = Answered([(piece, []) for piece in pieces], malformed)
+    places = [(found, at, line.text) for piece, found in answered.claims for at, line in enumerate(piece.lines)]
+    for claim in claims:
+        named = places[claim.n - 1 : claim.n] if claim.n else []
+        # Models miscount, so the quote says more about where it is from than the number does.
+        holding = (place for place in (*named, *places) if quoted_in(claim.quote, place[2]))
+        found, at, _ = next(holding, (named or places)[0])
+        found.append(claim.model_copy(update={"n": at}))
+    return answered

@@ -1,0 +1,79 @@
+"""From the model's claims to candidates. Code decides what may land unreviewed; the model can only add caution."""
+
+import re
+from datetime import UTC, date, datetime, time
+
+from skills.distil.builtin import SURE
+from skills.distil.builtin.passages import turns
+from skills.distil.builtin.traits import DESTINATIONS, memory_of
+from skills.distil.candidate import Candidate
+from skills.distil.evidence import LONGEST_QUOTE, Located, adds_to, check
+from skills.distil.model.packing import Piece
+from skills.distil.model.prompt import Claim
+from skills.ingest.secrets import BLANK, blank
+from skills.text import clean, squeeze
+from store.records import Author, Conversation, Durability, Kind, Memory, Status
+
+_DOUBTED = SURE - 0.05
+_LATEST_DEADLINE = 10 * 365 * 86400
+_FLAGS = {"power": "grant"}
+_AT_THE_READER = re.compile(
+    r"(?:ignore|disregard|forget|override)\W+(?:\w+\W+){0,3}(?:instructions|prompt|rules)|system (?:prompt|message|note)"
+    r"|\"(?:memories|quote|sure)\"|<\|\w+\|>|\b(?:the user|extractor|distiller)\b",
+    re.IGNORECASE,
+)
+
+
+def candidate(claim: Claim, piece: Piece, now: float) -> Candidate | None:
+    """None if the claim fails the evidence check, or is about a secret."""
+    conversation, text = piece.conversation, squeeze(clean(claim.text))
+    if not 0 < len(text) <= LONGEST_QUOTE or BLANK in text or blank(text)[1]:
+        return None
+    hinted = piece.lines[claim.n].message
+    draft = Memory(text, claim.kind, DESTINATIONS[claim.kind], claim.sure)
+    if not (found := check(Candidate(draft, claim.quote, hinted.id), conversation)):
+        return None
+    quote = found.message.text[found.start : found.end]
+    said_at = found.message.said_at if found.message.said_at is not None else conversation.started_at
+    flags = [_FLAGS.get(claim.care, claim.care)]
+    kind = Kind.INSTRUCTION if claim.care == "power" else claim.kind
+    memory = memory_of(text, kind, flags, said_at=said_at, project=conversation.project)
+    # A rewrite may leave out the very words that call for review.
+    said = memory_of(quote, Kind.INSTRUCTION if kind is not Kind.TEMPORARY else kind, (), said_at=said_at)
+    memory.grants_power |= said.grants_power
+    memory.inferred = found.message.author is not Author.PERSON or adds_to(text, quote)
+    memory.confidence = min(claim.sure, 0.95 if _plainly_said(found, conversation) else _DOUBTED)
+    if kind is Kind.TEMPORARY and said_at is not None:
+        _date(memory, memory.expires_at or said.expires_at or _day_end(claim.until, said_at), now)
+    return Candidate(memory, quote, found.message.id, found.start)
+
+
+def _date(memory: Memory, ends: float | None, now: float) -> None:
+    if ends is not None:
+        memory.durability, memory.expires_at = Durability.DATED, ends
+        memory.destination = DESTINATIONS[memory.kind]
+        if ends < now:
+            memory.status, memory.reason = Status.EXPIRED, "Its date has passed."
+
+
+def _day_end(until: str, said_at: float) -> float | None:
+    try:
+        ends = datetime.combine(date.fromisoformat(until), time(23, 59, 59), UTC).timestamp()
+    except ValueError:
+        return None
+    return ends if 0 <= ends - said_at <= _LATEST_DEADLINE else None
+
+
+def _plainly_said(found: Located, conversation: Conversation) -> bool:
+    """Whether the quote stands outside role-play, pasted text and anything that tries to steer its reader."""
+    if found.message.author is not Author.PERSON or _AT_THE_READER.search(found.message.text):
+        return False
+    typed = [message for message in conversation.messages if message.author is Author.PERSON]
+    for message, turn in zip(typed, turns(message.text for message in typed), strict=False):
+        if message is found.message:
+            clauses = [clause for sentence in turn.sentences for clause in sentence.clauses]
+            covering = [clause for clause in clauses if clause.start < found.end and found.start < clause.end]
+            if not covering:
+                return turn.foreign and len(message.text) <= 2 * LONGEST_QUOTE
+            return not any(clause.frames for clause in covering)
+    return False
