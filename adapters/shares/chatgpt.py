@@ -127,7 +127,7 @@ def _is_answer(message: Any) -> bool:
 
 
 def _is_image(part: Any) -> bool:
-    return at(part, "content_type") == "image_asset_pointer"
+    return text_at(part, "content_type") == "image_asset_pointer"
 
 
 def _content(content: Any) -> str:

@@ -99,7 +99,7 @@ def _blocks(message: Any, artifacts: _Artifacts) -> list[str]:
             name = text_at(given, "path").rpartition("/")[2]
             parts += [attached(name), fenced(text_at(given, "file_text"), name.rpartition(".")[2])]
         elif kind not in _UNSHOWN:
-            parts.append(UNREAD)
+            parts.append(text_at(block, "text") or UNREAD)
     for key, place in places.items():
         parts[place] = artifacts.show(key)
     return parts if list_at(message, "content") else [text_at(message, "text")]

@@ -10,11 +10,13 @@ from markdownify import MarkdownConverter
 from adapters.shares.provider import IMAGE, Layout, assemble, paragraphs
 from skills.share import failures
 from skills.share.links import NAMES
-from skills.share.model import Role, Share, Turn, fenced
+from skills.share.model import Role, Share, Turn, attached, fenced
+from skills.text import squeeze
 
 FROM_MARKUP = "I found no data behind this page, so I read what it showed. Turns or formatting may be missing."
 _CHROME = "script, style, svg, template, noscript, .sr-only, .cdk-visually-hidden, model-thoughts, .thinking-container"
 _CODE_BOX = 'code-block, [data-testid="code-block"]'
+_DECORATION = "a img, img.absolute:has(~ img, ~ * img)"  # The icon of a cited site; the blur behind a picture.
 _KEPT = re.compile("\ue000(\\d+)\ue001")
 _BRAND = re.compile(
     rf"^\W*(?:{'|'.join(NAMES.values())})(?: [-–|] |$)| [-–|] (?:Shared )?(?:{'|'.join(NAMES.values())})\b.*$"
@@ -30,7 +32,7 @@ def read(provider: str, layout: Layout, page: Tag, title: str) -> Share | None:
         turns = [Turn(role, _text(element, role, layout)) for role, element in _elements(page, layout)]
     except RecursionError:
         raise failures.changed_layout(NAMES[provider]) from None
-    share = assemble(provider, _BRAND.sub("", title.strip()[:1000]), turns)
+    share = assemble(provider, _BRAND.sub("", squeeze(title)[:1000]), turns)
     if share is None:
         return None
     warnings = [FROM_MARKUP]
@@ -69,9 +71,12 @@ def _text(turn: Tag, role: Role, layout: Layout) -> str:
         tex = str(element.get("data-math") or source.get_text()).strip()
         block = element.css.match(".katex-display, .math-block")
         keep(element, f"$$\n{tex}\n$$" if block else f"${tex}$", block)
+    for element in turn.select('span[class~="!font-mono"]'):
+        element.name = "code"
+    for element in _outermost(turn, ".artifact-block-cell"):
+        keep(element, attached(next(element.stripped_strings, "")), block=True)
     for element in turn.select("img"):
-        # A picture inside a link is the icon of a cited site.
-        keep(element, "" if element.find_parent("a") else IMAGE)
+        keep(element, "" if element.css.match(_DECORATION) else IMAGE)
     for element in _outermost(turn, "button"):
         if not _KEPT.search(element.get_text()):
             element.extract()

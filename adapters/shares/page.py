@@ -12,7 +12,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from skills.share.markdown import contained
+from skills.share.markdown import DEEPEST, contained
 from skills.share.model import Share, Turn
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
@@ -115,7 +115,7 @@ def _draw_image(renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> 
 
 # Chat apps show a prompt as it was typed, but for its code.
 _PROMPTS = MarkdownIt("zero").enable(["fence", "backticks"])
-_ANSWERS = MarkdownIt("js-default", {"breaks": True})
+_ANSWERS = MarkdownIt("js-default", {"breaks": True, "maxNesting": DEEPEST})
 _ANSWERS.inline.ruler.before("escape", "math", _inline_math)
 _ANSWERS.block.ruler.before("fence", "math", _block_math, {"alt": ["paragraph"]})
 _ANSWERS.add_render_rule("math", _draw_math)

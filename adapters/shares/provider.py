@@ -13,9 +13,10 @@ from skills.share import failures
 from skills.share.links import NAMES, Link
 from skills.share.markdown import trimmed
 from skills.share.model import Share, Turn
-from skills.text import clean, shorten, squeeze
+from skills.text import clean, count, shorten, squeeze
 
 LARGEST = 64 * 2**20  # A page, a payload or a saved file, in bytes.
+MOST_TEXT = 16_000_000  # Characters in all of its turns.
 MOST_TURNS = 20_000
 IMAGE = "[Image]"
 UNREAD = "[Content that Hearthkeep cannot read]"
@@ -105,12 +106,14 @@ def web_link(label: str, url: str) -> str:
 
 def assemble(provider: str, title: str, turns: Iterable[Turn], link: Link | None = None) -> Share | None:
     """A share with clean text and each reply in one piece, or None if nothing in it can be read."""
-    kept, length = [], 0
+    kept, length, blank = [], 0, 0
     for turn in turns:
         length += len(turn.text)
         if text := trimmed(clean(turn.text)):
             kept.append(Turn(turn.role, text, turn.said_at))
-        if length > LARGEST or len(kept) > MOST_TURNS:
+        else:
+            blank += turn.role == "User"
+        if length > MOST_TEXT or len(kept) > MOST_TURNS:
             raise failures.too_large()
     if all(turn.text == UNREAD for turn in kept):
         return None
@@ -119,7 +122,7 @@ def assemble(provider: str, title: str, turns: Iterable[Turn], link: Link | None
         run = list(group)
         merged += run if role == "User" else [Turn(role, paragraphs(turn.text for turn in run), run[0].said_at)]
     title = squeeze(_INVISIBLE.sub("", clean(title))) or shorten(squeeze(kept[0].text[:400]), 60)
-    warnings: tuple[str, ...] = ()
+    warnings = [f"The share's data has {count(blank, 'prompt')} with no text, which I left out."] if blank else []
     if any(UNREAD in turn.text for turn in kept):
-        warnings = (f"Some of this {NAMES[provider]} share is of a kind that I cannot read. Its place is marked.",)
-    return Share(provider, shorten(title, 300), tuple(merged), link, warnings)
+        warnings.append(f"Some of this {NAMES[provider]} share is of a kind that I cannot read. Its place is marked.")
+    return Share(provider, shorten(title, 300), tuple(merged), link, tuple(warnings))

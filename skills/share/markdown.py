@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
+DEEPEST = 24  # Levels of nesting. The parser's time on a run of brackets grows with this.
 HEADING = re.compile(rf"\s*# +({'|'.join(NAMES.values())}) Conversation\b:?(.*)", re.I)
 _SOURCE = re.compile(r"^\W{0,3}Source:\W{0,4}(https://[^\s<>\])]+)", re.M)
 _ROLE = re.compile(r"(\\*)## (User|Assistant)[ \t]*")
@@ -89,4 +90,4 @@ def _blocks(text: str) -> list["Token"]:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("js-default").disable(["inline", "reference", "table"])
+    return MarkdownIt("js-default", {"maxNesting": DEEPEST}).disable(["inline", "reference", "table"])

@@ -217,3 +217,8 @@ def test_a_damaged_payload_ends_in_a_result_or_a_refusal(name, changes):
 def test_a_cut_payload_ends_in_a_result_or_a_refusal(name, cut, noise):
     check(PROVIDERS[name].read_data, invented.PAYLOADS[name][:cut] + noise)
     check(PROVIDERS[name].read_page, invented.chatgpt_page()[: cut * 3] + noise)
+
+
+def test_prompts_without_text_are_reported():
+    share = gemini.read_data(json.dumps(invented.gemini_data([("User", ""), ("Assistant", "A cat.")])))
+    assert (said(share), "1 prompt with no text" in share.warnings[0]) == ([("Assistant", "A cat.")], True)
