@@ -16,7 +16,6 @@ from skills.text import squeeze
 FROM_MARKUP = "I found no data behind this page, so I read what it showed. Turns or formatting may be missing."
 _CHROME = "script, style, svg, template, noscript, .sr-only, .cdk-visually-hidden, model-thoughts, .thinking-container"
 _CODE_BOX = 'code-block, [data-testid="code-block"]'
-_DECORATION = "a img, img.absolute:has(~ img, ~ * img)"  # The icon of a cited site; the blur behind a picture.
 _KEPT = re.compile("\ue000(\\d+)\ue001")
 _BRAND = re.compile(
     rf"^\W*(?:{'|'.join(NAMES.values())})(?: [-–|] |$)| [-–|] (?:Shared )?(?:{'|'.join(NAMES.values())})\b.*$"
@@ -75,8 +74,12 @@ def _text(turn: Tag, role: Role, layout: Layout) -> str:
         element.name = "code"
     for element in _outermost(turn, ".artifact-block-cell"):
         keep(element, attached(next(element.stripped_strings, "")), block=True)
+    previous = None
     for element in turn.select("img"):
-        keep(element, "" if element.css.match(_DECORATION) else IMAGE)
+        # One inside a link is the icon of a cited site, and one drawn twice has a blur behind it.
+        is_picture = not element.find_parent("a") and element.get("src", "") != previous
+        previous = element.get("src")
+        keep(element, IMAGE if is_picture else "")
     for element in _outermost(turn, "button"):
         if not _KEPT.search(element.get_text()):
             element.extract()
