@@ -25,6 +25,16 @@ _ASKING = re.compile(
     r"|generate|describe|provide|summari[sz]e|translate|rewrite|continue|compare|define|add|fix|more|thanks?)\b",
     re.IGNORECASE,
 )
+_THANKS = re.compile(
+    r"(?:(?:wow|oh|ok|okay)\W+)?(?:thanks?(?: you)?|(?:that|this|these|those)(?:['’]s| is| are| all)? (?:sounds? |looks? )?"
+    r"(?:\w+ ){0,2}(?:great|helpful|good|useful|amazing|interesting|fantastic))(?:(?!\b(?:i|my|we|our)\b).){0,50}",
+    re.IGNORECASE,
+)
+_FRAMING = re.compile(
+    r"translat|rewrit|rephras|reword|proofread|correct|grammar|sound|story|poem|essay|character|pretend|role|reply|respond"
+    r"|\bhow (?:many|much|old)\b|\bthis\b|\bthe above\b",
+    re.IGNORECASE,
+)
 _ACCEPTING = re.compile(
     r"\b(?:go(?:ing)? with (?:that|this|it|the (?:first|second|third|last|latter|former)|your|option|number|#?\d)"
     r"|let['’]?s (?:do|use|go with|take)|option (?:\d|[a-d]\b|one|two|three)|(?:that|this|those steps) worked"
@@ -59,7 +69,7 @@ def triage(conversation: Conversation) -> list[Line]:
             offer = _CODE.sub(GAP, reply.text)
             lines.append(Line(reply, offer if len(offer) <= OFFER else offer[:OFFER] + GAP))
         if whole or accepting or _may_hold_memory(text):
-            lines.append(Line(message, text if whole or len(text) <= WHOLE else _abridged(text)))
+            lines.append(Line(message, text if whole else _trimmed(text) if len(text) <= WHOLE else _abridged(text)))
         reply = None
     if lines and opening and all(line.message is not opening.message for line in lines[:2]):
         lines.insert(0, opening)
@@ -78,6 +88,19 @@ def _may_hold_memory(text: str) -> bool:
         if any(len(clause.split()) > 1 and not _ASKING.match(clause) for clause in (first, *rest)):
             return True
     return False
+
+
+def _trimmed(text: str) -> str:
+    """Without the thanks before and the plain questions after. A request that frames the words stays."""
+    spans = sentences.split(text)
+    while len(spans) > 1 and _THANKS.fullmatch(text, *spans[0]):
+        del spans[0]
+    while len(spans) > 1:
+        last = text[slice(*spans[-1])]
+        if not last.endswith("?") or _FRAMING.search(last) or _may_hold_memory(last):
+            break
+        del spans[-1]
+    return text[spans[0][0] : spans[-1][1]] if spans else text
 
 
 def _abridged(text: str) -> str:

@@ -1,0 +1,61 @@
+"""What a run would send and cost, and afterwards what it did."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from skills.distil.model.endpoint import Endpoint
+from skills.distil.model.metered import money
+from skills.replies import Button, Reply, cmd
+from skills.text import count
+
+# A guess, for want of the answers: most conversations hold no memory, and one memory takes about 70 tokens.
+OUT_PER_TOKEN_IN = 0.2
+OUT_PER_CALL = 10
+
+
+def question(run: Mapping[str, Any], endpoint: Endpoint, spent: float, task_id: int) -> Reply:
+    expected = run["estimate"]
+    sent, price = expected["conversations"], endpoint.price(expected["tokens_in"], expected["tokens_out"])
+    conversations = f"{sent:,} of {run['waiting']:,}"
+    if sent < run["waiting"]:
+        conversations += "; the rest hold nothing for it to read, or it has read them before"
+    facts = (
+        ("Model", endpoint.model),
+        ("Text goes to", endpoint.where),
+        ("Conversations", conversations),
+        ("Size", f"about {_use(expected)}"),
+        ("Price", f"about {money(price)}" if price else "free"),
+        *[("Cap", f"{money(endpoint.cap)} a month, of which {money(spent)} is spent")] * bool(price),
+    )
+    text = "I send what you typed, and replies that you took up. Attachments and secrets stay here."
+    if price and spent + price > endpoint.cap:
+        text += f" That is more than your cap leaves, so I will stop there. {cmd('model cap')} raises it."
+    this = {"id": task_id, "offer": run["offer"]}
+    buttons = (
+        Button("Send", "model answer", this | {"send": True}, "yes"),
+        Button("Distil without it", "model answer", this | {"send": False}),
+        Button("Not now", "task cancel", {"id": task_id}, "no"),
+    )
+    return Reply(text, "Send this to the model?", facts=facts, buttons=buttons, data={"estimate": expected})
+
+
+def facts(state: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Lines for the report of a run that used a model."""
+    if not (use := figures(state)):
+        return []
+    guessed = "about " * bool(state["model"]["used"].get("guessed"))
+    return [
+        ("Model, estimated", f"{_use(use['estimate'])}, {money(use['estimate']['dollars'])}"),
+        ("Model, used", f"{guessed}{_use(use['used'])}, {money(use['used']['dollars'])}"),
+    ]
+
+
+def figures(state: Mapping[str, Any]) -> dict[str, dict[str, float]] | None:
+    if not (run := state.get("model")) or "used" not in run:
+        return None
+    names = ("calls", "tokens_in", "tokens_out", "dollars")
+    return {part: {name: round(run[part].get(name, 0), 6) for name in names} for part in ("estimate", "used")}
+
+
+def _use(use: Mapping[str, Any]) -> str:
+    return f"{use['tokens_in']:,} tokens in and {use['tokens_out']:,} out, in {count(use['calls'], 'call')}"

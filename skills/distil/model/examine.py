@@ -1,0 +1,41 @@
+"""Tries each of a profile's models with a real call that holds nothing private."""
+
+import time
+
+from skills.app import App
+from skills.checks import Finding
+from skills.distil.model.chat import Request
+from skills.distil.model.endpoint import PURPOSES
+from skills.distil.model.metered import Model, model_for
+from skills.errors import Refusal, Unavailable
+from store.records import Profile
+
+PATIENCE = 120.0  # Seconds: a local server may have to load the model first.
+_SCHEMA = {
+    "type": "object",
+    "properties": {"ok": {"type": "boolean"}},
+    "required": ["ok"],
+    "additionalProperties": False,
+}
+_TRIAL = Request("Answer with JSON alone.", 'Repeat this: {"ok": true}', 200, _SCHEMA, private=False)
+
+
+async def examine(app: App, profile: Profile | None = None) -> list[Finding]:
+    """For one profile, or for all."""
+    async with app.db.read() as tx:
+        profiles = [profile] if profile else await tx.profiles.all()
+    models = [await model_for(app, each, purpose) for each in profiles for purpose in PURPOSES]
+    return [await _try(model) for model in models if model]
+
+
+async def _try(model: Model) -> Finding:
+    endpoint = model.endpoint
+    model.endpoint = endpoint.model_copy(update={"timeout": min(endpoint.timeout, PATIENCE)})
+    subject, began = f"Model to {model.purpose}, for {model.profile.name}", time.monotonic()
+    try:
+        await model.ask(_TRIAL)
+    except (Refusal, Unavailable) as error:
+        return Finding(subject, False, f"{endpoint.model} did not answer.", str(error))
+    return Finding(
+        subject, True, f"{endpoint.model} answered in {time.monotonic() - began:.1f} s from {endpoint.where}."
+    )

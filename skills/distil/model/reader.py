@@ -1,0 +1,204 @@
+"""A distilling run's use of its model: ask the person first, then read what waits, paying for nothing twice."""
+
+import asyncio
+import secrets
+import time
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from skills.board.jobs import Ask, Job
+from skills.distil.candidate import Reading
+from skills.distil.model import asking, estimate, packing
+from skills.distil.model.candidates import candidate
+from skills.distil.model.chat import tokens
+from skills.distil.model.metered import Model, model_for
+from skills.distil.model.packing import Piece
+from skills.distil.model.prompt import Claim
+from skills.errors import Blocked
+from skills.replies import cmd
+from skills.text import count
+from store.answers import Answers
+from store.database import Own
+from store.records import Conversation, Form
+
+MOST_FAILURES_IN_A_ROW = 3  # Beyond this the model is at fault, not the text, and going on would only cost more.
+
+
+def answers(own: Own) -> Answers:
+    return Answers(own.tx.connection, own.space_id)
+
+
+async def model_reader(job: Job, most: int | None, batch: int) -> "ModelReader | None":
+    """None if the built-in distiller is to do the work. Raises Ask until the person has agreed to the estimate."""
+    model = await model_for(job.app, job.profile, "distil")
+    if not model or job.payload.get("send") is False:
+        return None
+    reader = ModelReader(job, model)
+    endpoint = model.endpoint
+    terms = [endpoint.url, endpoint.model, endpoint.price_in, endpoint.price_out]
+    run = job.state.get("model", {})
+    if run.get("terms") == terms and run["offer"] == job.payload.get("offer"):
+        return reader
+    async with job.step() as own:
+        await answers(own).read_again(only_foreign=True)
+    run = await reader.survey(most, batch) | {"terms": terms, "offer": secrets.token_hex(8)}
+    async with job.step():
+        job.state["model"] = run
+    if run["estimate"]["calls"]:
+        raise Ask(estimate.question(run, endpoint, await model.spent(), job.task.id))
+    return reader
+
+
+class ModelReader:
+    def __init__(self, job: Job, model: Model) -> None:
+        self.job = job
+        self.model = model
+        self._limit = packing.room(model.endpoint)[0]
+        self._claims: list[tuple[Piece, list[Claim]]] = []
+        self._unread: set[int] = set()  # The model failed on these.
+        self._later: set[int] = set()  # These came after the estimate, so they wait for one of their own.
+        self._malformed = 0
+
+    async def survey(self, most: int | None, batch: int) -> dict[str, Any]:
+        """Walk through what waits just as the run will, counting what it would send."""
+        await self.job.progress("Estimating", None, "Nothing is sent yet.")
+        async with self.job.app.db.reading(self.job.space_id) as own:
+            ids = [each.id for each in await own.conversations.waiting(most, brief=True)]
+        total, seen, through = Counter[str](), set[str](), 0
+        for at in range(0, len(ids), batch):
+            async with self.job.app.db.reading(self.job.space_id) as own:
+                found = {each.id: each for each in await own.conversations.get(ids[at : at + batch])}
+            conversations = [found[each] for each in ids[at : at + batch] if each in found]
+            through = max([through, *(message.id for each in conversations for message in each.messages)])
+            pieces, known = await self._pieces(conversations)
+            wanted = {digest: piece for digest, piece in pieces if digest not in known and digest not in seen}
+            seen |= wanted.keys()
+            total["conversations"] += len({piece.conversation.id for piece in wanted.values()})
+            for pack in packing.pack(wanted.values(), self._limit):
+                request = asking.request(self.model, pack)
+                carried = tokens(request.text)
+                expected = estimate.OUT_PER_CALL + round(estimate.OUT_PER_TOKEN_IN * carried)
+                total.update(calls=1, tokens_in=tokens(request.instructions) + carried, tokens_out=expected)
+        figures: dict[str, float] = {
+            name: total[name] for name in ("conversations", "calls", "tokens_in", "tokens_out")
+        }
+        figures["dollars"] = self.model.endpoint.price(total["tokens_in"], total["tokens_out"])
+        return {"estimate": figures, "waiting": len(ids), "through": through, "used": {}}
+
+    async def next_batch(self, size: int) -> list[Conversation]:
+        """The next conversations that the model has read to the end. Empty when no more can be."""
+        while True:
+            passed = self._unread | self._later
+            async with self.job.app.db.reading(self.job.space_id) as own:
+                waiting = await own.conversations.waiting(size + len(passed), brief=True)
+                ids = [each.id for each in waiting if each.id not in passed][:size]
+                found = {each.id: each for each in await own.conversations.get(ids)}
+            if not found:
+                return []
+            through = self.job.state["model"]["through"]
+            self._later |= {each.id for each in found.values() if any(m.id > through for m in each.messages)}
+            conversations = [found[each] for each in ids if each not in self._later]
+            await self._read(conversations)
+            if done := [each for each in conversations if each.id not in self._unread]:
+                return done
+
+    def revise(self, conversations: Sequence[Conversation], reading: Reading) -> int:
+        """Put the model's candidates in place of the built-in distiller's. Returns how many had no evidence. Blocks."""
+        read = {message.id for each in conversations if _is_for_model(each) for message in each.messages}
+        now = time.time()
+        proposed = [candidate(claim, piece, now) for piece, claims in self._claims for claim in claims]
+        reading.candidates = [each for each in reading.candidates if each.message_id not in read]
+        reading.candidates += filter(None, proposed)
+        reading.needs_model.clear()
+        malformed, self._malformed = self._malformed, 0
+        return proposed.count(None) + malformed
+
+    async def finish(self) -> None:
+        """Block the task if the model failed on anything. A retry then asks about those again."""
+        run = self.job.state["model"]
+        if failed := run.get("failed"):
+            async with self.job.step():
+                run["failed"], run["failures"] = [], 0
+            raise Blocked(
+                "model_answer",
+                f"{self.model.endpoint.model} gave no complete JSON answer for {count(len(failed), 'conversation')}, "
+                "even when asked again. What it has not read still waits. Try again, choose a more capable model or a "
+                f"larger context with {cmd('model use')}, or do without by {cmd('model off distil')}.",
+            )
+
+    async def _pieces(self, conversations: Sequence[Conversation]) -> tuple[list[tuple[str, Piece]], dict[str, Any]]:
+        """Each piece with its digest, and the cached claims by digest."""
+
+        def cut() -> list[tuple[str, Piece]]:
+            every = (packing.pieces(each, self._limit) for each in conversations if _is_for_model(each))
+            return [(piece.digest(self.model.endpoint), piece) for pieces in every for piece in pieces]
+
+        pieces = await asyncio.to_thread(cut)
+        async with self.job.app.db.reading(self.job.space_id) as own:
+            return pieces, await answers(own).get(digest for digest, _ in pieces)
+
+    async def _read(self, conversations: Sequence[Conversation]) -> None:
+        pieces, known = await self._pieces(conversations)
+        run = self.job.state["model"]
+        failed = set(run.get("failed", ()))
+        wanted = {d: piece for d, piece in pieces if d not in known and piece.conversation.id not in failed}
+        for pack in packing.pack(wanted.values(), self._limit):
+            await self._progress()
+            before = len(known)
+            try:
+                async for answered in asking.ask(self.model, pack):
+                    known |= await self._keep(answered)
+            finally:
+                if self.model.used:
+                    async with self.job.step():
+                        self._account()
+            run["failures"] = 0 if len(known) > before else run.get("failures", 0) + 1
+            failed |= {piece.conversation.id for piece in pack if piece.digest(self.model.endpoint) not in known}
+            async with self.job.step():
+                run["failed"] = sorted(failed)  # So that a run that gives way does not pay for them again.
+            if run["failures"] >= MOST_FAILURES_IN_A_ROW:
+                await self.finish()
+            await self.job.give_way()
+        self._unread |= {piece.conversation.id for digest, piece in pieces if digest not in known}
+        self._claims = [
+            (piece, [Claim.model_validate(claim) for claim in known[digest]])
+            for digest, piece in pieces
+            if piece.conversation.id not in self._unread
+        ]
+
+    async def _keep(self, answered: asking.Answered) -> dict[str, Any]:
+        rows = [
+            (piece, piece.digest(self.model.endpoint), [claim.model_dump(mode="json") for claim in claims])
+            for piece, claims in answered.claims
+        ]
+        self._malformed += answered.malformed
+        async with self.job.step() as own:
+            # Words that were forgotten while the model read them must not come back by way of its answer.
+            stored = await own.conversations.messages(line.message.id for row in rows for line in row[0].lines)
+            texts = {key: message.text for key, (_, message) in stored.items()}
+            intact = [
+                row for row in rows if all(texts.get(line.message.id) == line.message.text for line in row[0].lines)
+            ]
+            await answers(own).put([(piece.conversation.id, digest, claims) for piece, digest, claims in intact])
+            self._account()
+        return {digest: claims for _, digest, claims in rows}
+
+    def _account(self) -> None:
+        """Move the model's count of its use into the task's state."""
+        used, run = self.model.used, self.job.state["model"]
+        added = {**used, "dollars": self.model.endpoint.price(used["tokens_in"], used["tokens_out"])}
+        run["used"] = {name: run["used"].get(name, 0) + added.get(name, 0) for name in {*added, *run["used"]}}
+        used.clear()
+
+    async def _progress(self) -> None:
+        run = self.job.state["model"]
+        done, expected = run["used"].get("calls", 0), run["estimate"]["calls"]
+        await self.job.progress(
+            "Distilling", done / max(expected, done + 1), f"Call {done + 1:,} of about {expected:,}."
+        )
+
+
+def _is_for_model(conversation: Conversation) -> bool:
+    """A vendor's summary and a note to the bot are memories already."""
+    return conversation.form not in (Form.SUMMARY, Form.NOTE)
