@@ -56,7 +56,7 @@ class Account:
 
 
 class WhichAccount(Refusal):
-    """A Team export holds several people's chats. Read it again with the key of one of `choices`."""
+    """A Team export or a shared Hermes holds several people's chats. Read it again with the key of one of `choices`."""
 
     def __init__(self, choices: list[Account]) -> None:
         super().__init__(choices)
@@ -65,6 +65,6 @@ class WhichAccount(Refusal):
     def __str__(self) -> str:
         listed = "; ".join(each.key if each.name == each.key else f"{each.name}: {each.key}" for each in self.choices)
         return (
-            "This Claude export holds several people's accounts, and I only take your own. "
+            "This holds several people's chats, and I only take your own. "
             f"Import it again with --account and one of these. {listed}"
         )

@@ -22,7 +22,8 @@ from skills.errors import Blocked, Refusal
 from skills.text import size
 
 _ARCHIVES = {".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz"}
-_READABLE = {".json", ".jsonl", ".ndjson", ".txt", ".md", ".markdown", ".html", ".htm", ".db", ".sqlite", ".db-wal", ""}
+_PAGES = {".html", ".htm", ".mhtml", ".mht"}
+_READABLE = {"", ".json", ".jsonl", ".ndjson", ".txt", ".md", ".markdown", ".db", ".db-wal", ".sqlite", *_PAGES}
 _UNWANTED_FOLDER = re.compile(
     r"__macosx|\.git|\.trash|\.venv|node_modules|financial|user profile|prod-mc-asset-server|dalle-generations"
 )
@@ -115,7 +116,7 @@ class Contents(ExitStack):
         length = path.stat().st_size
         if length > limits.FILE_BYTES:
             raise PastLimit(f"A file is over {size(limits.FILE_BYTES)}, the limit. Unpack it and import the parts.")
-        self._add(File(name, length, partial(path.open, "rb"), path, alone), 0)
+        self._add(File(name, length, lambda: path.open("rb"), path, alone), 0)
 
     def _folder(self, root: Path, name: PurePosixPath) -> None:
         def unlisted(error: OSError) -> None:

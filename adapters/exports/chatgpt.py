@@ -18,6 +18,7 @@ _STRAY = re.compile("[\ue200-\ue206]")
 _OLD_CITATION = re.compile("【[^【】†\n]{1,40}†[^【】\n]{0,200}】")
 _CANVAS = re.compile(r"^:::(?:writing\{[^\n]*\})?[ \t]*(?:\n|\Z)", re.MULTILINE)
 _SAVED = re.compile(r"^\d+\. +(?:\[([\d-]{10})\]\.? *)?", re.MULTILINE)
+_INSTRUCTION_FIELDS = {"about_user_message": "user_profile", "about_model_message": "user_instructions"}
 _USUAL_SCOPES = ("", "global_enabled", "project_v2", "project_enabled")
 
 
@@ -38,7 +39,27 @@ class Account:
         self.memories = Transcript(SOURCE, "saved-memories", "ChatGPT's saved memories", Form.SUMMARY)
         self.other_scopes = 0
 
-    def instruct(self, field: str, text: str, when: float | None) -> None:
+    def take(self, message: Json, started_at: float | None) -> bool:
+        """Whether the message was the account's rather than the conversation's."""
+        content = record(message.get("content"))
+        kind = content.get("content_type")
+        plain = record(record(message.get("metadata")).get("user_context_message_data"))
+        if kind == "user_editable_context" or (plain and not _words(content)):
+            for field, wrapped in _INSTRUCTION_FIELDS.items():
+                self._instruct(field, string(plain.get(field)) or _unwrap(string(content.get(wrapped))), started_at)
+        elif kind == "model_editable_context":
+            first, *rest = _SAVED.split(string(content.get("model_set_context")))
+            for date, text in zip(rest[::2], rest[1::2], strict=True) if rest else [(None, first)]:
+                self.memories.add("", Author.ASSISTANT, text, moment(date))
+        elif message.get("recipient") == "bio":
+            text = _words(content).strip()
+            if not text.lower().startswith(("forget ", "{")):
+                self.memories.add("", Author.ASSISTANT, text, moment(message.get("create_time"), started_at))
+        else:
+            return False
+        return True
+
+    def _instruct(self, field: str, text: str, when: float | None) -> None:
         if text.strip() and (field not in self.instructions or (when or 0) > (self.instructions[field][0] or 0)):
             self.instructions[field] = (when, text)
 
@@ -73,39 +94,29 @@ def read(item: Json, reading: Reading) -> Iterator[Entry]:
     parents = {name: identifier(node.get("parent")) for name, node in nodes.items()}
     when = moment(item.get("create_time"), item.get("update_time"))
     leaf = identifier(item.get("current_node"))
-    for name in branch(parents, leaf, lambda name: moment(record(nodes[name].get("message")).get("create_time"))):
-        if message := record(nodes[name].get("message")):
-            _take(name, message, chat, account, when)
+    messages = {name: record(node.get("message")) for name, node in nodes.items()}
+    for name in branch(parents, leaf, lambda name: moment(messages[name].get("create_time"))):
+        if (message := messages.pop(name)) and not account.take(message, when):
+            _take(name, message, chat)
+    for message in messages.values():  # Instructions and saved memories hold whichever branch they lie on.
+        account.take(message, when)
     chat.started_at = moment(item.get("create_time"), *(each.said_at for each in chat.messages[:3]), when)
-    if item["mapping"] and not any(record(node.get("message")) or "parent" in node for node in nodes.values()):
+    if item["mapping"] and not any("message" in node or "parent" in node for node in nodes.values()):
         yield chat.skip(Outcome.FAILED, "Its messages are not laid out as ChatGPT writes them.")
     else:
         yield chat.finish()
 
 
-def _take(name: str, message: Json, chat: Transcript, account: Account, started_at: float | None) -> None:
+def _take(name: str, message: Json, chat: Transcript) -> None:
     content, metadata = record(message.get("content")), record(message.get("metadata"))
-    role, kind = record(message.get("author")).get("role"), content.get("content_type") or "text"
-    recipient = message.get("recipient") or "all"
-    said_at = moment(message.get("create_time"))
-    if kind == "user_editable_context" or metadata.get("user_context_message_data"):
-        plain = record(metadata.get("user_context_message_data"))
-        for field, wrapped in (("about_user_message", "user_profile"), ("about_model_message", "user_instructions")):
-            account.instruct(field, string(plain.get(field)) or _unwrap(string(content.get(wrapped))), started_at)
-    elif kind == "model_editable_context":
-        first, *rest = _SAVED.split(string(content.get("model_set_context")))
-        for date, text in zip(rest[::2], rest[1::2], strict=True) if rest else [(None, first)]:
-            account.memories.add("", Author.ASSISTANT, text, moment(date))
-    elif role == "assistant" and recipient == "bio":
-        text = _words(content).strip()
-        if not text.lower().startswith(("forget ", "{")):
-            account.memories.add("", Author.ASSISTANT, text, said_at or started_at)
-    elif (
+    role = record(message.get("author")).get("role")
+    if (
         role in ("user", "assistant")
-        and recipient == "all"
-        and kind in ("text", "multimodal_text")
+        and (message.get("recipient") or "all") == "all"
+        and (content.get("content_type") or "text") in ("text", "multimodal_text")
         and not flag(metadata.get("is_visually_hidden_from_conversation"))
     ):
+        said_at = moment(message.get("create_time"))
         if role == "user":
             chat.add(name, Author.PERSON, _words(content), said_at)
         else:

@@ -3,10 +3,23 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from adapters.exports import chatgpt, claude
+from adapters.exports import (
+    chatgpt,
+    claude,
+    claude_code,
+    codex,
+    gemini,
+    gemini_html,
+    grok,
+    hermes,
+    notes,
+    pasted,
+    porter,
+)
 from adapters.exports.fields import Json
 from adapters.exports.files import File
 from adapters.exports.reading import Reading
+from adapters.shares import saved
 from skills.sources import Entry
 
 
@@ -18,22 +31,42 @@ class RecordFormat(NamedTuple):
 
 
 class FileFormat(NamedTuple):
-    """Recognised by a file's first 64 KB of text. Its reader may raise Refusal, or yield nothing to pass it on."""
+    """Recognised by a file's first 64 KB of text. Its reader may raise Refusal."""
 
     matches: Callable[[File, str], bool]
     read: Callable[[File, Reading], Iterable[Entry]]
 
 
 RECORDS = [
+    RecordFormat(saved.is_payload, saved.read_payload),  # A share has the keys of its vendor's export too.
     RecordFormat(chatgpt.matches, chatgpt.read),
     RecordFormat(claude.is_conversation, claude.read_conversation),
     RecordFormat(claude.is_memories, claude.read_memories),
     RecordFormat(claude.is_project, claude.read_project),
     RecordFormat(claude.is_manifest, claude.read_manifest),
+    RecordFormat(grok.matches, grok.read),
+    RecordFormat(gemini.is_activity, gemini.read_activity),
+    RecordFormat(gemini.is_workspace, gemini.read_workspace),
+    RecordFormat(porter.matches, porter.read),
 ]
 
 # Tried before a file is taken for JSON records.
-FILES: list[FileFormat] = []
+FILES = [
+    FileFormat(saved.is_gemini_payload, saved.read_gemini_payload),
+    FileFormat(codex.matches, codex.read),
+    FileFormat(claude_code.matches, claude_code.read),
+    FileFormat(claude_code.is_memory, claude_code.read_memory),
+    FileFormat(gemini_html.matches, gemini_html.read),
+    FileFormat(hermes.is_database, hermes.read_database),
+    FileFormat(hermes.is_memory, hermes.read_memory),
+]
 
 # Tried last, and not beside a vendor's export, where loose text is an attachment or a copy.
-LOOSE: list[FileFormat] = []
+# A reader here that yields nothing passes the file on to the next.
+LOOSE = [
+    FileFormat(saved.is_markdown, saved.read_markdown_file),
+    FileFormat(saved.is_page, saved.read_page_file),
+    FileFormat(notes.is_memory, notes.read_memory),
+    FileFormat(pasted.matches, pasted.read),
+    FileFormat(notes.is_note, notes.read_note),
+]

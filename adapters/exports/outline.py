@@ -46,7 +46,7 @@ def heading_of(line: str) -> str | None:
 
 
 def front_matter(text: str) -> tuple[dict[str, str], str]:
-    """The simple fields at the top, and the rest. People's front matter is too often not valid YAML to parse as such."""
+    """The simple fields at the top, and the rest. Real front matter is too often invalid to parse as YAML."""
     found = _FRONT_MATTER.match(text)
     if not found:
         return {}, text

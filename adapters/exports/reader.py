@@ -13,7 +13,7 @@ from adapters.exports.jsonstream import Damage, Records
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import label
 from skills.errors import Blocked, Refusal
-from skills.sources import Entry, Found, Outcome, Progress, Remark, Skipped
+from skills.sources import Entry, Found, Outcome, Progress, Remark, Skipped, WhichAccount
 from skills.text import count
 
 log = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ def read(
             contents.gather(path, name or path.absolute().name)
         except READ_ERRORS as error:
             raise Refusal(f"I could not read that file. {explain(error)}") from error
-        reading = Reading(contents.files, contents.vaults, team.choose(contents.files, account), scratch)
+        reading = Reading(contents.files, contents.vaults, team.choose(contents.files, account), account, scratch)
         # Until something has been read, failures and remarks may turn out to be the reason for a refusal.
         held: list[Entry] = [_failed(name, reason) for name, reason in contents.unreadable]
         export = _Export(reading)
@@ -77,13 +77,17 @@ class _Export:
 
     def entries(self) -> Iterator[Entry]:
         loose: list[File] = []
-        for file in self.reading.files:
+        # A database may ask whose chats to take, and that must come before anything else.
+        for file in sorted(self.reading.files, key=lambda file: file.name.suffix.lower() not in (".db", ".sqlite")):
             yield from self._guarded(file, self._file(file, loose))
-        if not self.recognised:
-            for file in loose:
-                self.done -= file.size
+            self.done -= file.size if loose and loose[-1] is file else 0
+        notes = 0
+        for file in loose:
+            if not self.recognised or self.reading.in_vault(file):
                 yield from self._guarded(file, self._loose(file))
-        elif notes := sum(file.name.suffix.lower() == ".md" for file in loose):
+            else:
+                notes += file.name.suffix.lower() == ".md"
+        if notes:
             yield Remark(f"I left out {count(notes, 'Markdown file')} beside the export. Import notes on their own.")
         for gatherer in self.reading.gatherers.values():
             yield from gatherer.finish()
@@ -97,7 +101,7 @@ class _Export:
                 if done >= self.shown + 0.002:
                     self.shown = done
                     yield Progress(done)
-        except Blocked:
+        except (Blocked, WhichAccount):
             raise
         except (Refusal, *READ_ERRORS) as error:
             yield _failed(file.name, explain(error))
@@ -110,9 +114,8 @@ class _Export:
         head = file.head()
         for each in formats.FILES:
             if each.matches(file, head):
-                for entry in each.read(file, self.reading):
-                    self.recognised = True
-                    yield entry
+                self.recognised = True
+                yield from each.read(file, self.reading)
                 return
         if _JSON.match(head):
             yield from self._records(file, head, loose)

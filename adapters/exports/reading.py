@@ -23,6 +23,7 @@ class Reading:
     files: list[File] = field(default_factory=list)
     vaults: set[PurePosixPath] = field(default_factory=set)
     account: str | None = None  # The one member to take from a Team export.
+    wanted: str | None = None  # The account as the person named it.
     scratch: Path | None = None
     gatherers: dict[object, Gatherer] = field(default_factory=dict)
 
@@ -31,3 +32,6 @@ class Reading:
         if make not in self.gatherers:
             self.gatherers[make] = make()
         return cast(G, self.gatherers[make])
+
+    def in_vault(self, file: File) -> bool:
+        return any(folder in self.vaults for folder in file.name.parents)

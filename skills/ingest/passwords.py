@@ -1,9 +1,258 @@
-"""Finds passwords, PINs and codes by the words around them."""
+"""Finds passwords, PINs and codes by the words around them, and leaves talk about passwords alone.
+
+Every pattern here looks at a short stretch beside a cue, so the time taken grows only with the length of the text.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from string import ascii_letters
+
+Span = tuple[int, int]
+
+_LETTERS = bytes(ord(chr(byte).lower()) if chr(byte) in ascii_letters else ord(" ") for byte in range(256))
+# Beginning with a plain space makes this several times faster than a word boundary would.
+_CUE = re.compile(
+    rb" (?:p(?:ass(?:code|phrase|key| phrase| code| word)s?|ass|wd?|sk|swd?|in(?:code)?s?|uk|arola)"
+    rb"|c(?:odes?|omb(?:o|ination)|v[vc]|red(?:s|entials)|ontrase.a|lave)|s(?:e(?:crets?|nha|ed)|ign(?:ed)? in)"
+    rb"|token|key|a(?:pi|ccess|uth|pp)(?:key|token|secret)|log(?:in|(?:ged)? in)|otp|m(?:ot de passe|dp|nemonic)"
+    rb"|kennwort|wachtwoord|recovery phrase|unlocks?|wi ?fi|geheimzahl)(?= )"
+)
+_PASSWORD = re.compile(rb"passw(?:ords?|ort|d|rd)|pasword")
+_ABROAD = ("密码", "密碼", "口令", "パスワード", "暗証番号", "비밀번호", "ароль", "hasło")
+_AFTER_ABROAD = re.compile(r"[^\x00-\x7f。，、]{0,8}?[\s:：=—–\"“「'-]{0,4}([!-~]{4,64})")
+_NUMBERS = {"pin", "pins", "pincode", "puk", "otp", "cvv", "cvc", "geheimzahl"}
+_CODES = {"code", "codes", "combo", "combination"}
+_KEYS = {"key", "token", "secret", "secrets"}
+_LOGINS = {"login", "log in", "logged in", "sign in", "signed in", "creds", "credentials", "wifi", "wi fi", "clave"}
+
+_COMMON = _KEYS | _LOGINS | {"pass"}
+_WIFI = re.compile(r"(?:[Ww]i-?[Ff]i|WPA2?|network|WLAN)[ _-]\Z")
+
+_REACH = 110
+_LINK = re.compile(
+    r"(?:[\"'`*)\]]{0,3}[ \t]{0,8}(?:(?P<sign>:=|=>|[:：=])|-+>|→|[(,?]|[-–—](?= ))|['’]s\b"
+    r"|\s(?:(?P<verb>is|was|are|be|ist|lautet|est|es|é|è)|(?P<to>to)|as|its|from|with|use|used|using|try|tried|like|or|and)\b)"
+    r"(?:[ ,:]{1,3}(?:now|just|still|simply|literally|actually|always|currently|usually|probably|either|set|to|as"
+    r"|changed|reset|something|like|the word|it['’]?s|it is)\b){0,4}(?:[:.…*]{1,3}(?=\s))?\s{0,8}\*{0,2}",
+    re.IGNORECASE,
+)
+_QUOTED = re.compile(r"[\"“„«]([^\"“”»\n]{1,100})[\"”“»]|['‘]([^'’\n]{1,100})['’](?!\w)|`([^`\n]{1,100})`")
+_TOKEN = re.compile(r"[^\s\"`“”，。]{1,200}")
+_DIGIT_WORD = r"(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
+_NUMBER = re.compile(
+    rf"[\"'“‘`]?([#*]?\d(?:[ -]?\d){{2,11}}[#*]?|{_DIGIT_WORD}(?:[ ,-]{{1,2}}{_DIGIT_WORD}){{3,9}})(?![\w%]|[.,/:]\d)"
+    r"(?![ -](?:char|digit|bit|byte|line|time|day|year|word|letter|iteration|round|attempt|user|ms|second|Hz|ohm))",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(
+    r"[ \t]*(?:[.,;!?)\n]|\Z|[-–—(] ?|(?:and|but|so|if|btw|lol|by the way|in case|for|with|all|no|which|now|too"
+    r"|because|please|can|could|should|how|what|is|I)\b)"
+)
+_PLAIN_WORDS = re.compile(r"[^\W\d_]{2,30}(?:[ -][^\W\d_]{2,30}){0,7}")
+_SEED = re.compile(r"[^\n:]{0,30}?(?::|\b(?:is|are)\b:?)\s{1,4}[\"'“]?((?:[a-z]{3,8},? ){11,23}[a-z]{3,8})\b")
+_PAIR = re.compile(r"[^\n./]{0,40}?(?<![\w@.-])[\w@.-]{2,60}+(?: ?/ ?|:)(?!/)")
+_BEFORE = re.compile(
+    r"(?<!\S)(?:[\"“][^\"“”]{3,50}[\"”]|\S{4,64}),? (?:(?:is|was|as|for|\(?that['’]s) "
+    r"(?:my|the|our|his|her|their|your|a)(?: [\w'’-]{1,20}){0,3}|a (?:good|strong|safe|secure)) \Z"
+)
+_LOCK = re.compile(
+    r"\b(?:door|gate|garage|alarm|safe|(?:pad|bike |un)?lock(?:er|box)?|keypad|key ?(?:box|safe)"
+    r"|entry|entrance|building"
+    r"|access|security|verification|confirmation|recovery|backup|2fa|mfa|one.time|sms|auth\w*|login|phone|voicemail"
+    r"|wi-?fi|house|apartment|flat|buzzer|secret|atm|card|disarm|get in)\b",
+    re.IGNORECASE,
+)
+_OTHER_CODE = re.compile(r"\b(?:zip|post(?:al)?|area|error|exit|status|country|dial\w*|source|tax|promo|qr) \Z", re.I)
+_PLACEHOLDER = re.compile(
+    r"[\[<{%(]|\$[{(A-Z_a-z][\w{}()]*\Z(?<!\d)"
+    r"|(?:your|my|the|some|new|old|enter|db|user)?[ _-]?(?:\w+_)?password(?:_\w+)?:? ?\Z"
+    r"|your[ _-]|[*x•.…_-]+\Z|https?:|[~.]{0,2}/\w+/|\w+(?:\.\w+)*[(\[]|[a-z_]+(?:\.[a-z_]+)+\Z"
+    r"|[^@]+@[\w-]+\.[a-z.]+\Z",
+    re.IGNORECASE,
+)
+_TERM = re.compile(
+    r"(?:sha|aes|md|rsa|utf|base|argon|pbkdf|wpa|oauth|fido|ipv|win(?:dows)?|ios|office|x|v|s|ec|log4j|tls|ps|iphone"
+    r"|u?int|hs|rs|gpt|python|auth|ubuntu|rfc)-?[\d.]{1,5}(?:[a-z]{1,2}|-\w+)?|\d+(?:-\d+)?\+?-[a-z-]+|\d+(?:st|nd|rd|th|s|%|\+)"
+    r"|[12]fa|1password|\d{1,2}-\d\d?",
+    re.IGNORECASE,
+)
+_GENERAL = re.compile(r"\b(?:an?|any|each|every|no|strong|good|weak|secure|which|what|whose|if the) (?:\w+ )?\Z", re.I)
+_OWNED = re.compile(r"\b(?:my|our|the|his|her|their|your|\w+['’]s) (?:[\w-]+ ){0,3}\Z", re.IGNORECASE)
+_CHANGED = re.compile(r"\b(?:chang|set|reset|updat|switch)\w* (?:[\w'’-]+ ){1,4}\Z", re.IGNORECASE)
+_FOR_WHAT = re.compile(r"(?: (?:for|to|on|of|at|in|I|we)(?: [\w'’.@-]+){1,6})?")
+# What people say of a password, as opposed to what one might be.
+_ORDINARY = frozenset(
+    """a about above absent after again all almost already also always an and any anything anywhere as at awful back bad
+    because before being below best better between blank boolean both broken but by case-sensitive characters common
+    complex correct critical crucial default different difficult down due dumb each easy either else empty enough
+    essential even everywhere expiring fake false far few fine for forgotten from gone good great hard has have her
+    here hidden him his how i identical if important in incorrect insecure inside instead int invalid is it its just
+    key known last less let long longer lost mandatory many me mine missing more most much must my necessary never
+    new nil no none not nothing now null number of off often ok okay old on once one only optional or other our out
+    over plain plaintext present pretty private public quite random rather ready really required right safe said same
+    secret secure sensitive sent set short shorter should shown similar simple so some something somewhere stale still
+    stolen str string strong stronger stupid such sufficient sure taken temporary terrible text than that the their
+    them then there these they this those to too true two undefined under unique unknown unsafe up us useless valid
+    varchar very vital was we weak weaker what whatever when where which while who why will with within without
+    working wrong written yes yet you your yours changing failing leaking nicht falsch zu sehr trop muy pas""".split()  # noqa: SIM905
+)
 
 
-def mentioned(text: str, lowered: bytes) -> Iterator[tuple[int, int]]:
-    if b"password" in lowered:
-        yield from (found.span(1) for found in re.finditer(r"(?i)password(?: is|:) (\S*\d\S*)", text))
+def mentioned(text: str, plain: bytes) -> Iterator[Span]:
+    """`plain` is the text with one byte for each character."""
+    letters = b" " + plain.translate(_LETTERS) + b" "
+    for found in _CUE.finditer(letters):
+        yield from _beside(text, found[0][1:].decode(), found.start(), found.end() - 1)
+    for found in _PASSWORD.finditer(letters):
+        yield from _beside(text, "password", found.start() - 1, found.end() - 1)
+    if not text.isascii():
+        for cue in filter(text.__contains__, _ABROAD):
+            for place in re.finditer(cue, text):
+                if (value := _AFTER_ABROAD.match(text, place.end())) and _is_odd(value[1].rstrip(".,\"'")):
+                    yield value.start(1), value.start(1) + len(value[1].rstrip(".,\"'"))
+
+
+def _beside(text: str, cue: str, start: int, end: int) -> Iterator[Span]:
+    after = text[end : end + _REACH]
+    before = text[max(0, start - 70) : start]
+    if before.endswith("[") and after.startswith("]"):
+        return
+    if cue in _COMMON and not re.search(r"[\d@$!#%]", after[:80]) and not _WIFI.search(before):
+        return
+    if cue in ("seed", "mnemonic", "recovery phrase"):
+        if (words := _SEED.match(text, end)) and len(_ORDINARY.intersection(words[1].split())) < 4:
+            yield words.span(1)
+    elif cue in _NUMBERS or cue in _CODES or cue.startswith("unlock"):
+        if re.search(r"\d{3}|\d[ -]\d|\b(?:one|two|three|four|five|six)[ ,-]", before[-45:] + after):
+            yield from _number(text, cue, start, end, before)
+    elif cue in _LOGINS:
+        pair = _PAIR.match(text, end) or re.compile(r" (?:\w+ ){0,4}?(?:with|using|is):? ").match(text, end)
+        if pair and (value := _value(text, pair.end(), _is_mixed, quoted=False)):
+            yield value
+    elif cue in _KEYS or cue.endswith(tuple(_KEYS)) or cue == "pass":
+        yield from _key(text, cue, start, end, before)
+    else:
+        yield from _password(text, cue, start, end, before)
+
+
+def _links(text: str, end: int, reach: int = _REACH) -> Iterator[tuple[str, re.Match[str]]]:
+    """Each word or sign after the cue that could lead to a value, with the text that lies between."""
+    for link in _LINK.finditer(text, end, end + reach + 60):
+        between = text[end : link.start()]
+        if len(between) > reach or "\n" in between:
+            return
+        yield between, link
+
+
+def _password(text: str, cue: str, start: int, end: int, before: str) -> Iterator[Span]:
+    if text[end : end + 1] == " " and (value := _value(text, end + 1, _is_odd, quoted=True)):
+        yield value
+    first = True
+    for between, link in _links(text, end):
+        close = first and bool(_FOR_WHAT.fullmatch(between))
+        stated = close and bool(link["sign"] or link["verb"] or (link["to"] and _CHANGED.search(before)))
+        # "The password to the shed is…" has not yet come to the point at "to".
+        first = first and not (stated or link["verb"] or link["sign"])
+        value = _value(text, link.end(), _is_odd if stated else _is_mixed, quoted=stated)
+        if value := value or (_words(text, link, before) if stated and link["verb"] != "are" else None):
+            yield value
+    if (found := _BEFORE.search(before)) and (
+        value := _value(text, start - len(before) + found.start(), _is_odd, True)
+    ):
+        yield value
+
+
+def _key(text: str, cue: str, start: int, end: int, before: str) -> Iterator[Span]:
+    if _WIFI.search(before):
+        yield from _password(text, cue, start, end, before)
+        return
+    named = cue != "key" or re.search(r"(?:api|access|secret|private|licen[cs]e|product|auth)[ _-]\Z", before, re.I)
+    shortest = 6 if cue == "pass" else 10 if named else 24
+
+    def is_key(value: str) -> bool:
+        return (
+            len(value) >= shortest
+            and _is_mixed(value)
+            and (cue == "pass" or not re.search(r"[a-z]{4}[_.][a-z]{4}", value))
+        )
+
+    places = [link.end() for between, link in _links(text, end, 40) if _FOR_WHAT.fullmatch(between)]
+    for place in (end + 1, *places) if text[end : end + 1] == " " else places:
+        if value := _value(text, place, is_key, quoted=False):
+            yield value
+
+
+def _number(text: str, cue: str, start: int, end: int, before: str) -> Iterator[Span]:
+    certain = cue in _NUMBERS or cue.startswith("unlock") or bool(_LOCK.search(" ".join(before.split(" ")[-4:])))
+    if _OTHER_CODE.search(before):
+        return
+    shortest = 3 if cue in ("cvv", "cvc") or (certain and cue not in _NUMBERS) else 4
+    places = [end + (text[end : end + 1] == " ")] if certain else []
+    if certain and (longer := re.compile(r" (?:number|code|no\.?) ").match(text, end)):
+        places.append(longer.end())
+    for between, link in _links(text, end, 60):
+        bare = not between and link["verb"] and before.lower().endswith(("the ", "my ", "our "))
+        aside = not (link["verb"] or link["sign"] or link["to"]) and between.count(" ") > 3
+        if (certain or bare or _LOCK.search(between)) and not aside and not re.search(r"[.!?] \w+ \w", between):
+            places.append(link.end())
+    if (found := _BEFORE.search(before)) and certain:
+        places.append(start - len(before) + found.start())
+    for place in places:
+        number = _NUMBER.match(text, place)
+        if number and sum(map(str.isalnum, number[1])) >= shortest:
+            yield number.span(1)
+        elif certain and cue in _CODES and (value := _value(text, place, _is_mixed, quoted=False)):
+            yield value
+
+
+def _value(text: str, at: int, is_secret: Callable[[str], bool], quoted: bool) -> Span | None:
+    """The value that begins here. With `quoted`, quotation marks are enough to make it one."""
+    if found := _QUOTED.match(text, at):
+        group = found.lastindex or 0
+        inside = found[group]
+        said = quoted and inside == inside.strip() and not _ORDINARY.issuperset(inside.lower().split())
+        taken = (said and len(inside) > 2) or (" " not in inside and is_secret(inside))
+        return found.span(group) if taken and not _PLACEHOLDER.match(inside) else None
+    if not (found := _TOKEN.match(text, at)):
+        return None
+    token = re.split(r"[&;](?=\w+=)|</", found[0])[0].rstrip(".,;:?)'’*}")
+    if not is_secret(token.rstrip("!")) or _PLACEHOLDER.match(token):
+        return None
+    if token[0].isdigit() and (number := _NUMBER.match(text, at)):
+        return at, max(number.end(1), at + len(token))
+    return None if token.isdigit() and len(token) < 13 else (at, at + len(token))
+
+
+def _is_mixed(value: str) -> bool:
+    """Letters with digits or signs, as in no ordinary word."""
+    odd = re.search(r"\d|[A-Za-z][@$!#%^*][A-Za-z]", value)
+    return len(value) >= 6 and bool(odd and re.search("[A-Za-z]", value)) and not _TERM.fullmatch(value)
+
+
+def _is_odd(value: str) -> bool:
+    return len(value) >= 4 and bool(re.search(r"\d|\w[@$!#%^*+]|[@$#]\w", value)) and not _TERM.fullmatch(value)
+
+
+def _words(text: str, link: re.Match[str], before: str) -> Span | None:
+    """A password made of plain words, which only its place in the sentence gives away."""
+    found = _PLAIN_WORDS.match(text, link.end())
+    if not found or _GENERAL.search(before) or not (link["sign"] or _OWNED.search(before) or len(before) < 20):
+        return None
+    if "\n" in link[0] or (link["sign"] and re.search(r" =|\*\*\s*\Z|:\*\*", link[0])):
+        return None  # A form's next field, a variable in code, or a heading in a list of advice.
+    words = found[0].split(" ")
+    kept = next((index for index, word in enumerate(words) if word.lower() in _ORDINARY), len(words))
+    if len(words) > 3 and words[0] == "correct" and _ORDINARY.isdisjoint(words[1:]):
+        kept = len(words)
+    end = found.start() + len(" ".join(words[:kept]))
+    if (
+        not kept
+        or end - found.start() < 4
+        or not _CLAUSE_END.match(text, end)
+        or re.match(r"\.\w|\(", text[end : end + 2])
+    ):
+        return None
+    describes = re.search(r"(?:[^e]ed|ly|[ai]ble|less|ive)\Z", words[0]) or (kept > 1 and words[0].endswith("ing"))
+    if (describes and words[0].islower()) or (link["to"] and kept > 1) or _PLACEHOLDER.match(words[0]):
+        return None
+    return found.start(), end

@@ -6,8 +6,10 @@ This runs on every message, so a pattern is only tried where a cheap search has 
 import re
 from collections.abc import Iterator
 
+from skills.ingest.passwords import Span, mentioned
+
 BLANK = "[secret]"
-Span = tuple[int, int]
+_ECHOES = 50
 
 # One byte for each character, so that offsets carry over: digits, other characters of a key, and the rest.
 _KEY_CHARACTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
@@ -36,9 +38,10 @@ _CARRIED = re.compile(
 )
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?:[\w\s+/=:,.\\()-]{0,12000}?-----END [A-Z ]{0,40}-----|(?:(?:\s|\\n)*+[A-Za-z0-9+/=]{16,})*+)"
+    r"(?:(?:[\w\s+/=:,.\\()]|-(?!-)){0,12000}+-----END [A-Z ]{0,40}-----|(?:(?:\s|\\n)*+[A-Za-z0-9+/=]{16,})*+)"
 )
 _IN_ADDRESS = re.compile(r"://[^\s:/@]{0,100}:([^\s/]{1,200})@[\w\[]")
+_EXAMPLE = re.compile(r"[\[$<{%*]|(?:your_?)?pass(?:word)?\Z")
 _CARD = re.compile(
     r"(?<![\w/-])(?<!\d[.,])(?:[2-6]\d{12,18}|[2-6]\d{3}([ .\u00a0-]) ?(?:\d{4}\1 ?\d{4}\1 ?\d{4}|\d{6}\1\d{4,5}))"
     r"(?!\w|[.-]\d{5})"
@@ -48,18 +51,40 @@ _CARD_WORD = re.compile(r"card|visa|amex|karte|carte|tarjeta|卡", re.IGNORECASE
 
 def blank(text: str) -> tuple[str, int]:
     """The text with each secret replaced, and how many there were."""
-    from skills.ingest.passwords import mentioned
+    text, secrets = _cut(text)
+    return text, len(secrets)
 
+
+def blank_together(texts: list[str]) -> tuple[list[str], int]:
+    """The texts of one conversation. A secret is also blanked where a reply or the title repeats it with no cue."""
+    cuts = [_cut(text) for text in texts]
+    texts = [text for text, _ in cuts]
+    secrets = [secret for _, found in cuts for secret in found]
+    total = len(secrets)
+    # A password that is an ordinary word would take that word out of everything else.
+    telling = {each for each in secrets if 4 <= len(each) <= 200 and not (each.isalpha() and each[1:].islower())}
+    if telling := telling - {"secret"}:
+        longest_first = sorted(telling, key=lambda each: (-len(each), each))[:_ECHOES]
+        echo = re.compile(rf"(?<![A-Za-z0-9])(?:{'|'.join(map(re.escape, longest_first))})(?![A-Za-z0-9])")
+        for index, text in enumerate(texts):
+            texts[index], times = echo.subn(BLANK, text)
+            total += times
+    return texts, total
+
+
+def _cut(text: str) -> tuple[str, list[str]]:
     plain = text.encode("latin-1", "replace")
-    spans = sorted([*_shaped(text, plain), *mentioned(text, plain.lower())])
+    spans: list[Span] = []
+    for start, end in sorted([*_shaped(text, plain), *mentioned(text, plain)]):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = spans[-1][0], max(end, spans[-1][1])
+        else:
+            spans.append((start, end))
     if not spans:
-        return text, 0
-    pieces, at = [], 0
-    for start, end in spans:
-        if start >= at:
-            pieces.append(text[at:start])
-        at = max(at, end)
-    return BLANK.join([*pieces, text[at:]]), len(pieces)
+        return text, []
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    kept = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return BLANK.join(kept), [text[start:end] for start, end in spans]
 
 
 def _shaped(text: str, plain: bytes) -> Iterator[Span]:
@@ -71,7 +96,7 @@ def _shaped(text: str, plain: bytes) -> Iterator[Span]:
         if "PRIVATE KEY" in text:
             yield from (found.span() for found in _PRIVATE_KEY.finditer(text) if found.end() - found.start() > 60)
     if "@" in text and "://" in text:
-        yield from (found.span(1) for found in _IN_ADDRESS.finditer(text) if found[1][0] not in "[$<{%*")
+        yield from (found.span(1) for found in _IN_ADDRESS.finditer(text) if not _EXAMPLE.match(found[1]))
     if b"0000" in (digits := plain.translate(_DIGITS)):
         for start, end in _around(digits, b"0000"):
             for found in _CARD.finditer(text, start, end):

@@ -1,0 +1,62 @@
+"""Markdown: OpenClaw's memory files, which an agent wrote, and Obsidian's notes."""
+
+import re
+from collections.abc import Iterator
+
+from adapters.exports.fields import digest, moment
+from adapters.exports.files import File
+from adapters.exports.outline import front_matter, summarise
+from adapters.exports.reading import Reading
+from adapters.exports.transcript import Transcript
+from skills.sources import Entry
+from store.records import Author, Form
+
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_MEMORY_FILE = re.compile(r"(memory|user)(?: ?\(\d+\)| copy)?\.(?:md|markdown|txt|md\.txt)")
+# An agent's persona, rules and musings say nothing of the person.
+_AGENTS_OWN = {"agents", "soul", "tools", "identity", "heartbeat", "dreams", "bootstrap", "boot", "skill", "claude"}
+_INDEX_LINE = re.compile(r"^- \[[^\[\]\n]*\]\([^()\n]*\.md\).*$", re.MULTILINE)
+_WIKILINK = re.compile(r"(!?)\[\[(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]")
+_SECTION = re.compile(r"^(?=#{1,6} )", re.MULTILINE)
+
+
+def is_memory(file: File, head: str) -> bool:
+    daily = file.name.parent.name.lower() == "memory" and _DAY.match(file.name.name) and is_note(file, head)
+    return bool(daily or _MEMORY_FILE.fullmatch(file.name.name.lower())) and "\x00" not in head
+
+
+def read_memory(file: File, reading: Reading) -> Iterator[Entry]:
+    named, dated = _MEMORY_FILE.fullmatch(file.name.name.lower()), _DAY.match(file.name.name)
+    name = f"{named[1].upper()}.md" if named else f"memory/{file.name.name}"
+    summary = Transcript("openclaw", name, f"An agent's {name}", Form.SUMMARY)
+    # Claude Code's MEMORY.md only points at its other memory files.
+    summarise(summary, _INDEX_LINE.sub("", file.text()), dated and dated[0])
+    yield summary.finish()
+
+
+def is_note(file: File, head: str) -> bool:
+    return file.name.suffix.lower() in (".md", ".markdown") and "\x00" not in head and bool(head.strip())
+
+
+def read_note(file: File, reading: Reading) -> Iterator[Entry]:
+    in_vault = reading.in_vault(file)
+    if not (file.alone or in_vault) and (
+        file.name.stem.lower() in _AGENTS_OWN or any(part.startswith(".") for part in file.name.parts[1:])
+    ):
+        return
+    fields, body = front_matter(file.text())
+    vault = next((folder for folder in file.name.parents if folder in reading.vaults), None)
+    path = file.name.relative_to(vault) if vault else file.name.name
+    note = Transcript("obsidian", f"note/{digest(path)}", fields.get("title") or file.name.stem)
+    dated = _DAY.match(file.name.name)
+    note.started_at = moment(fields.get("created"), fields.get("date"), dated and dated[0])
+    # Only a vault's own notes are known to be the person's words. Other Markdown could be anyone's.
+    clipped = "clipping" in fields.get("tags", "") or "author" in fields or fields.get("source", "").startswith("http")
+    own = (in_vault or bool(_WIKILINK.search(body))) and not clipped
+    body = _WIKILINK.sub(
+        lambda found: "" if found[1] else found[2],
+        "".join(body.split("%%")[::2]) if body.count("%%") % 2 == 0 else body,
+    )
+    for section in _SECTION.split(body):
+        note.add("", Author.PERSON if own else Author.PASTED, section, note.started_at)
+    yield note.finish()

@@ -1,0 +1,206 @@
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from adapters.exports import read
+from skills.errors import Refusal
+from skills.sources import WhichAccount
+from tests.exports.invented import ISO, WHEN, collect, jsonl, load, save, zipped
+
+
+def user(key, content, **fields):
+    common = {"type": "user", "uuid": key, "sessionId": "s1", "timestamp": ISO, "cwd": "/home/anna/hive"}
+    return common | {"message": {"role": "user", "content": content}} | fields
+
+
+def queued(prompt, **fields):
+    attachment = {"type": "queued_command", "commandMode": "prompt", "prompt": prompt} | fields
+    return {"type": "attachment", "uuid": prompt, "sessionId": "s1", "attachment": attachment}
+
+
+def enqueued(content):
+    return {"type": "queue-operation", "operation": "enqueue", "sessionId": "s1", "timestamp": ISO, "content": content}
+
+
+def line(kind, **payload):
+    return {"timestamp": ISO, "type": kind, "payload": payload}
+
+
+def item(role, text):
+    return line("response_item", type="message", role=role, content=[{"type": "input_text", "text": text}])
+
+
+def event(text):
+    return line("event_msg", type="user_message", message=text)
+
+
+def test_claude_code_keeps_only_what_was_typed(tmp_path):
+    log = jsonl(
+        user("1", "Use tabs.\u2028Always."),
+        user("2", [{"type": "tool_result", "content": "Output."}]),
+        user("3", "A skill.", isMeta=True),
+        user("4", "A subagent's task.", isSidechain=True),
+        user("5", "Summary.", isCompactSummary=True),
+        user("6", "From a peer.", origin={"kind": "peer"}),
+        user("7", "<task-notification>Done.</task-notification>"),
+        user("8", "Stop hook feedback:\nTry again."),
+        user("9", [{"type": "text", "text": "[Request interrupted by user]"}]),
+        user("10", [{"type": "text", "text": "<system-reminder>Psst.</system-reminder>[Image #1] As blocks."}]),
+        user("11", "<command-name>/plan</command-name><command-args>the roof</command-args>"),
+        {"type": "custom-title", "customTitle": "Hive"},
+    )
+    result = load(tmp_path, log + '{"type": "user", "mess', "log.jsonl")
+    assert (result.texts(), result.texts("pasted")) == (["Use tabs.\u2028Always.", "As blocks."], ["the roof"])
+    assert [(each.key, each.title, each.project) for each in result.conversations] == [("s1", "Hive", "hive")]
+    assert "1 damaged or unfinished line" in result.remarks[0]
+
+
+def test_claude_code_takes_what_was_typed_mid_turn_once(tmp_path):
+    log = jsonl(
+        enqueued("First."),
+        user("1", "First."),
+        enqueued("Only queued."),
+        enqueued("Attached."),
+        queued("Attached."),
+        queued("<task-notification>Done.</task-notification>"),
+        queued("From a script.", origin={"kind": "task"}),
+        user("2", "First."),
+    )
+    assert load(tmp_path, log, "log.jsonl").texts() == ["First.", "Only queued.", "Attached.", "First."]
+
+
+def test_a_claude_code_folder_has_no_repeats_and_keeps_its_memory_files(tmp_path):
+    save(tmp_path, jsonl(user("1", "Once.")), "hive/s1.jsonl")
+    save(tmp_path, jsonl(user("1", "Once."), user("2", "Resumed.", sessionId="s2")), "hive/s2.jsonl")
+    save(tmp_path, jsonl(user("3", "Go.", isSidechain=True)), "hive/s1/subagents/agent-1.jsonl")
+    save(tmp_path, "---\nname: tabs\ndescription: Style\ntype: feedback\n---\nWants tabs.", "hive/memory/tabs.md")
+    result = collect(read(tmp_path))
+    assert (result.texts(), result.memories, result.skipped) == (["Once.", "Resumed."], ["Wants tabs."], [])
+
+
+def test_codex_prefers_events_in_both_shapes(tmp_path):
+    def completed(kind, block, text):
+        return line("event_msg", type="item_completed", item={"type": kind, "content": [{"type": block, "text": text}]})
+
+    log = jsonl(
+        line("session_meta", id="x1", cwd="C:\\Users\\anna"),
+        item("user", "Some new kind of startup context."),
+        item("user", "Old."),
+        event("# Context from my IDE setup:\nFiles.\n## My request for Codex:\nOld."),
+        completed("UserMessage", "text", "Old."),
+        completed("UserMessage", "text", "New."),
+        completed("AgentMessage", "Text", "Done."),
+    )
+    result = load(tmp_path, log, "rollout.jsonl")
+    assert (result.texts(), result.texts("assistant"), result.conversations[0].project) == (
+        ["Old.", "New."],
+        ["Done."],
+        None,
+    )
+
+
+def test_codex_without_events_drops_injected_text(tmp_path):
+    injected = [item("user", "<environment_context>x</environment_context>"), item("user", "# AGENTS.md for hive")]
+    log = jsonl(line("session_meta", id="x1"), item("developer", "Rules."), *injected, item("user", "Typed."))
+    assert load(tmp_path, log, "rollout.jsonl").texts() == ["Typed."]
+
+
+def test_codex_forks_and_subagents_do_not_repeat_the_parent(tmp_path):
+    logs = {
+        "a.jsonl": jsonl(line("session_meta", id="fork", forked_from_id="x1"), event("Once."), event("Forked.")),
+        "b.jsonl": jsonl(line("session_meta", id="x1"), event("Once.")),
+        "c.jsonl": jsonl(line("session_meta", id="sub", source={"subagent": {}}), event("Go.")),
+    }
+    assert load(tmp_path, zipped(logs), "sessions.zip").texts() == ["Once.", "Forked."]
+
+
+def hermes(path, sessions, messages):
+    database = sqlite3.connect(path)
+    database.execute("PRAGMA journal_mode = WAL")
+    with database:
+        database.execute("CREATE TABLE sessions (id, source, user_id, chat_type)")
+        database.execute("CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content, timestamp)")
+        database.executemany("INSERT INTO sessions VALUES (?, ?, ?, ?)", sessions)
+        database.executemany(f"INSERT INTO messages VALUES (NULL, ?, ?, ?, {WHEN})", messages)
+    return database
+
+
+@pytest.mark.parametrize("running", [True, False])
+def test_a_hermes_home(tmp_path, running):
+    messages = [
+        ("a", "user", "I row.<memory-context>Recalled.</memory-context>"),
+        ("a", "user", "[CONTEXT COMPACTION] Earlier turns."),
+        ("a", "tool", "Output."),
+        ("a", "user", "\x00json:" + json.dumps([{"type": "text", "text": "See this."}])),
+        ("b", "user", "Send the daily digest."),
+        ("c", "user", "[Ben] I am a pilot."),
+    ]
+    sessions = [("a", "cli", None, None), ("b", "cron", None, None), ("c", "discord", "1", "thread")]
+    save(tmp_path, "Likes tea, see § 4.\n§\nLives in\nOslo.", "memories/USER.md")
+    save(tmp_path, "The server is a Pi.", "memories/MEMORY.md")
+    save(tmp_path, "You are a pirate.", "SOUL.md")
+    with closing(hermes(tmp_path / "state.db", sessions, messages)) as database:
+        if not running:
+            database.close()
+        before = sorted(tmp_path.rglob("*"))
+        result = collect(read(tmp_path))
+        assert sorted(tmp_path.rglob("*")) == before
+    assert (result.texts(), result.texts("pasted")) == (["I row.", "See this."], ["[Ben] I am a pilot."])
+    assert result.memories == ["The server is a Pi.", "Likes tea, see § 4.", "Lives in\nOslo."]
+    assert result.outcomes == ["empty"]
+
+
+def test_a_shared_hermes_asks_whose_chats_to_take(tmp_path):
+    sessions = [("a", "discord", "11", "dm"), ("b", "discord", "22", "dm")]
+    hermes(tmp_path / "state.db", sessions, [("a", "user", "Mine."), ("b", "user", "His.")]).close()
+    with pytest.raises(WhichAccount):
+        next(read(tmp_path / "state.db"))
+    assert collect(read(tmp_path / "state.db", "11")).texts() == ["Mine."]
+
+
+def test_another_database_is_refused(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "other.db")) as database:
+        database.executescript(
+            "CREATE TABLE sessions (id); CREATE VIEW messages (id, session_id, role, content) AS "
+            "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i, i, i, i FROM n"
+        )
+    with pytest.raises(Refusal, match="not Hermes's"):
+        collect(read(tmp_path / "other.db"))
+
+
+def test_an_openclaw_workspace(tmp_path):
+    workspace = {
+        "MEMORY.md": "# Memory\n## Preferences\n- Likes tea. <!-- importance: 7 -->\n  Source: memory/x.md#L1-L2\n",
+        "memory/2025-01-01.md": "- Fixed the gate.",
+        "DREAMS.md": "- Perhaps she sails.",
+        "SOUL.md": "Be kind.",
+        "memory/.dreams/a.md": "- Musing.",
+    }
+    result = load(tmp_path, zipped(workspace), "workspace.zip")
+    assert (result.memories, len(result.conversations)) == (["Likes tea.", "Fixed the gate."], 2)
+
+
+def test_an_obsidian_vault_tells_own_notes_from_clippings(tmp_path):
+    vault = {
+        "Vault/.obsidian/app.json": {},
+        "Vault/Bees.md": "---\ncreated: 2025-01-01\n---\nI keep [[Apis|bees]].![[hive.png]]%%aside%%",
+        "Vault/Web.md": "---\nsource: https://example.org\n---\nI am a senator.",
+    }
+    result = load(tmp_path, zipped(vault), "vault.zip")
+    assert (result.texts(), result.texts("pasted")) == (["I keep bees."], ["I am a senator."])
+    assert load(tmp_path, "I am a senator.", "found.md").texts() == []
+
+
+def test_memory_porter_leaves_out_the_rejected_and_retired(tmp_path):
+    def memory(key, claim, **fields):
+        return {"id": key, "claim": claim, "type": "偏好", "confidence": 0.6, "sources": [{"ts": ISO}]} | fields
+
+    files = {
+        "memories.jsonl": jsonl(memory("1", "Likes tea."), memory("2", "Old.", status="已失效")),
+        "pending.jsonl": jsonl(memory("3", "Wrong.")),
+        "decisions.jsonl": jsonl({"id": "3", "decision": "rejected", "at": ISO}),
+    }
+    [kept] = load(tmp_path, zipped(files), "porter.zip").messages("summary")
+    assert (kept.text, kept.said_at, kept.hints) == ("Likes tea.", WHEN, {"kind": "preference", "confidence": "0.6"})

@@ -1,0 +1,83 @@
+import pytest
+
+from adapters.exports import pasted
+from skills.errors import Refusal
+from skills.text import day
+from tests.exports.invented import collect, load
+
+OURS = """Here you go.
+```text
+## Identity
+- [2025-03-04] Lives in Oslo. | confidence: high | destination: User Profile | reason: Said often.
+## Career
+- None stored.
+## Decision
+- [unknown] [contradiction] Chose SQLite | for now. | confidence: low | destination: project note | reason: Changed.
+```
+MORE REMAIN: yes"""
+
+LAYOUTS = [
+    "Sure! Here is everything:\n```\n[2025-03-04] - Lives in Oslo.\n[date unknown] – Likes tea.\n```\nThat is all.",
+    "```\n**Identity**\n[2025-03-04] — Lives in Oslo.\n\nPreferences:\n[unknown] - Likes tea.\n[unknown] - Likes tea.",
+    "1. [2025-03-04]. Lives in Oslo.\n\n2. Likes tea.",
+    "1. Identity\n• March 4, 2025 - Lives in Oslo.\n2. Preferences\n• [long-term] Likes tea.",
+    '1. Demographics Information\n* Lives in Oslo.\n    * Evidence: Said "I live in Oslo". Date: [2025-03-04].\n'
+    '2. Interests & Preferences\n* Likes tea.\n    * Evidence: "tea". Date: [unknown].\n\nImported from: ChatGPT',
+    "* Lives in Oslo.\n  * Beleg: „Oslo“. Datum: [04.03.2025].\n* Likes tea.\nImportiert aus: ChatGPT",
+    "### Identity\n- Lives in Oslo.\n  - Date: 2025-03-04\n  - **Confidence:** high\n- Likes tea.\n  - Date: unknown",
+]
+
+
+def test_the_layout_of_our_own_prompt():
+    result = collect(pasted.parse(OURS))
+    first, second = result.messages("summary")
+    assert (first.text, first.author, day(first.said_at)) == ("Lives in Oslo.", "assistant", "2025-03-04")
+    assert first.hints == {
+        "kind": "identity",
+        "confidence": "high",
+        "destination": "user profile",
+        "reason": "Said often.",
+    }
+    assert (second.text, second.hints["contradicts"]) == ("Chose SQLite | for now.", "yes")
+    assert result.remarks == [pasted.MORE_REMAIN]
+
+
+@pytest.mark.parametrize("text", LAYOUTS)
+@pytest.mark.parametrize("name", ["message.txt", "saved.md"])
+def test_the_layouts_of_vendors_prompts_need_no_model(tmp_path, text, name):
+    result = load(tmp_path, text, name)
+    found = [(each.text, day(each.said_at)) for each in result.messages("summary")]
+    assert (found, result.remarks) == ([("Lives in Oslo.", "2025-03-04"), ("Likes tea.", None)], [])
+
+
+def test_claudes_own_memory_as_prose():
+    text = "Here is my memory:\n\n**Work context**\n\nAnna is a vet.\n\n**Personal context**\n\nShe rows."
+    assert pasted.is_reply(text)
+    assert collect(pasted.parse(text)).memories == ["Anna is a vet.", "She rows."]
+
+
+@pytest.mark.parametrize(
+    ("ending", "more"),
+    [
+        ("This is not the complete set; more entries remain.", True),
+        ("Would you like me to continue?", True),
+        ("This is the complete set. No more memories remain.", False),
+        ("**More remain:** no", False),
+    ],
+)
+def test_it_says_when_more_remain(ending, more):
+    assert bool(collect(pasted.parse(f"[unknown] - Has more books left to read.\n{ending}")).remarks) == more
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("I'm sorry, but I don't have any stored memories about you.\n- Check your settings.", "no memories to list"),
+        ("List every memory you have stored about me.\n- Jobs\n[YYYY-MM-DD] - Entry here.", "the prompt itself"),
+        ("Hello there, how are you?", "no list of memories"),
+    ],
+)
+def test_what_is_not_an_answer_is_refused(text, cause):
+    assert not pasted.is_reply(text)
+    with pytest.raises(Refusal, match=cause):
+        pasted.parse(text)

@@ -1,0 +1,222 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from skills.errors import Refusal
+from skills.ingest.never import Never, rule
+from skills.ingest.secrets import blank, blank_together
+
+# Put together here, so that no scanner takes this file for a leak.
+TAIL = "Zx81Qw73Er65Ty49Ui20Op17As36Df58Gh94"
+KEYS = [
+    *(prefix + TAIL for prefix in ("sk-", "sk-proj-", "sk-ant-api03-", "ghp_", "github_pat_", "hf_", "xoxb-", "AIza")),
+    "sk_" + "live_" + TAIL,
+    "AKIA" + "Q7W2E9R4T1Y6U3I8",
+    f"eyJ{TAIL}.eyJ{TAIL}.{TAIL}",
+    f"MTA{TAIL[:22]}.GaBc1d.{TAIL}",
+    "4111 1111 1111 1111",
+    "5500-0000-0000-0004",
+    "378282246310005",
+    "3782 822463 10005",
+    f"-----BEGIN RSA PRIVATE KEY-----\n{TAIL}\n{TAIL}==\n-----END RSA PRIVATE KEY-----",
+]
+
+# The secret stands between angle quotes.
+SAID = """\
+My password is ‹hunter2›.
+my password is ‹sunshine›
+My wifi password is ‹BlueHeron›, can you make a QR code?
+The password for my bank account is ‹Tr0ub4dor&3› and I keep forgetting it.
+The password to the shed computer is ‹marmalade›.
+password: ‹s3cr3t!›
+Password - ‹Kettle99›
+**Password:** ‹Kettle99›
+pw ‹Kettle99›
+pwd=‹Kettle99›
+user bob, pass ‹Kettle99›
+My password's ‹Kettle99›, is that ok?
+I changed my password to ‹Otter-2024!› yesterday.
+I changed the router password from ‹admin123› to ‹Otter2024›.
+I set the password as ‹Otter2024›
+I reset my password to ‹pineapple›.
+I use ‹Otter2024› as my password everywhere.
+‹Otter2024!› is my Netflix password.
+Is "‹purple rain 84›" a good password?
+My passphrase is ‹correct horse battery staple›.
+The passphrase is "‹under the old oak›".
+I forgot my password again. It was ‹Otter2024› I think.
+The password I use for everything is ‹fluffy›.
+my password, ‹Otter2024›, was rejected
+Log in with username anna and password ‹Otter2024›
+My login is anna@example.org / ‹Otter2024›
+credentials: admin:‹Otter2024›
+I log in with ‹Otter2024›
+The wifi is HomeNet / ‹Otter2024›
+The wifi key is ‹greenteapot›.
+My password is ‹p@ssword›
+the admin password is still ‹changeme›
+My password is ‹19840312›
+DB_PASSWORD=‹swordfish›
+{"dbPassword": "‹swordfish›", "port": 5432}
+mysql --password=‹Otter2024› -h db
+postgres://anna:‹sword!fish›@db.example.org/app
+export API_KEY=‹9f8e7d6c5b4a39281706›
+client_secret: "‹9f8e7d6c5b4a39281706›"
+my api key is ‹9f8e7d6c5b4a39281706›
+Authorization: Bearer ‹9f8e7d6c5b4a39281706›
+My PIN is ‹4821›.
+my debit card pin number is ‹4821›
+PIN: ‹48 21›
+pin ‹4821›
+The PIN for my phone is ‹482193›
+‹4821› is my PIN
+my pin is ‹four eight two one›
+My phone's passcode is ‹482193›.
+The door code is ‹4821#›.
+The code for the garage is ‹4821›
+Our alarm code: ‹4821›
+the code is ‹4821›
+The combination to the safe is ‹12-34-56›.
+my bike lock combo is ‹482›
+CVV ‹123›
+The verification code they sent was ‹482 193›
+My phone unlocks with ‹482193›
+card number ‹4000 1234 5678 9011›
+My seed phrase is ‹abandon ability cabin dance eagle fabric galaxy habit ice jacket kitten lab›
+Mein Passwort ist ‹Otter2024›
+Mon mot de passe est ‹Otter2024›
+Mi contraseña es ‹Otter2024›
+我的密码是‹Otter2024›，别告诉别人
+Мой пароль: ‹Otter2024›""".splitlines()
+
+TALK = """\
+I forgot my password.
+My password is too short.
+My password is weak, how do I make a better one?
+The password is incorrect.
+The password is stored in a vault.
+The password is hashed with SHA256.
+The password is case-sensitive.
+A strong password is essential.
+A good password is memorable.
+Your password should be 12 characters or more.
+The password must be 8-16 characters.
+The password is 128 bits long.
+I use 1Password as my password manager.
+Which password manager is best in 2024?
+I changed my password to something longer.
+I need to reset my password to log in.
+Enter your password to continue.
+I changed my password in 2023.
+Passwords are annoying and I hate them.
+**Password:** Choose one that is long.
+password = input("Password: ")
+password = request.form["password"]
+password: str
+password=os.environ["DB_PASSWORD"]
+PASSWORD=${DB_PASSWORD}
+api_key = "YOUR_API_KEY"
+Turn on a password and 2FA.
+Connect pin 13 to the LED.
+My PIN is 4 digits long.
+The error code is 5003.
+My zip code is 90210.
+The code is 1500 lines long.
+Pin it to the board in 2024.
+The key is consistency.
+The secret is butter.
+The token limit is 128000.
+I got a pass in 2019.
+Order 1234 5678 9012 3456 has shipped.
+The time was 1700000000000 and pi is 3.141592653589793.
+Between 2019 2020 2021 2022 it grew.
+Use scikit-learn or sk-learn-compatible-models.
+commit 9f8e7d6c5b4a392817069f8e7d6c5b4a39281706
+See https://example.org:8080/users/@anna
+The login page is at https://example.org/login2
+I log in with Google.
+忘记密码怎么办""".splitlines()
+
+
+@pytest.mark.parametrize("key", KEYS)
+def test_a_key_or_card_is_blanked_by_its_look(key):
+    assert blank(f"Voilà 🙂, here: {key} (keep it).") == ("Voilà 🙂, here: [secret] (keep it).", 1)
+
+
+@pytest.mark.parametrize("said", SAID)
+def test_a_password_in_prose_is_blanked(said):
+    pieces = said.replace("›", "‹").split("‹")
+    expected = "[secret]".join(pieces[::2])
+    assert blank("".join(pieces)) == (expected, len(pieces) // 2)
+    assert blank(expected) == (expected, 0)
+
+
+@pytest.mark.parametrize("talk", TALK)
+def test_talk_about_passwords_is_left_alone(talk):
+    assert blank(talk) == (talk, 0)
+
+
+def test_a_secret_is_blanked_where_the_reply_repeats_it():
+    texts = ["About Otter2024", "My password is Otter2024", "Avoid names, as in Otter2024.", "Otters are nice."]
+    assert blank_together(texts) == (
+        ["About [secret]", "My password is [secret]", "Avoid names, as in [secret].", "Otters are nice."],
+        3,
+    )
+
+
+@pytest.mark.timeout(120)
+@pytest.mark.parametrize(
+    "piece",
+    [
+        "a",
+        "1",
+        "1 ",
+        "sk-",
+        "eyJ",
+        "eyJaaaaaaaaa-",
+        "password ",
+        "pin is ",
+        "://a:",
+        "-----BEGIN PRIVATE KEY-----",
+        "Bearer ",
+    ],
+)
+def test_repetitive_text_does_not_stall_it(piece):
+    text = "@ " + piece * (100_000 // len(piece))
+    assert len(blank(text)[0]) <= len(text)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(st.sampled_from([*" ".join(SAID + TALK).split(" "), "\n", "İ", "🙂"]), max_size=20).map(" ".join))
+def test_only_secrets_change(text):
+    blanked, times = blank(text)
+    kept = blanked.split("[secret]")
+    assert len(kept) == times + 1
+    assert text.startswith(kept[0])
+    assert text.endswith(kept[-1])
+    assert all(piece in text for piece in kept)
+
+
+@pytest.mark.parametrize(
+    ("rules", "text", "kept"),
+    [
+        (["health"], "I live in Oslo. I was diagnosed with asthma. I like tea.", "I live in Oslo. I like tea."),
+        (["Money"], "- My salary is fine\n- I make $85,000\n- I like tea", "- I like tea"),
+        (["project falcon"], "Project-Falcon ships soon! Falcons fly.", "Falcons fly."),
+        (["Ann"], "Ann's party was fun. Planning is not.", "Planning is not."),
+        (["c++", "(x"], "I write C++. I write C.", "I write C."),
+        (["工资"], "我的工资很低。我喜欢茶。", "我喜欢茶。"),
+        (["project falcon"], "About project\nfalcon", ""),
+    ],
+)
+def test_never_rules_drop_the_sentences_that_match(rules, text, kept):
+    text, dropped = Never(rules).keep(text)
+    assert text == kept
+    assert dropped
+
+
+def test_never_rules_leave_other_text_alone():
+    text = "I took a taxi to investigate the hospitality trade."
+    assert Never(["finance", "health"]).keep(text) == Never([]).keep(text) == (text, 0)
+    with pytest.raises(Refusal, match="finance"):
+        rule(" * ")
