@@ -41,7 +41,7 @@ def question(run: Mapping[str, Any], endpoint: Endpoint, spent: float, task_id: 
 
 def facts(state: Mapping[str, Any]) -> list[tuple[str, str]]:
     """Lines for the report of a run that used a model."""
-    if not (use := figures(state)):
+    if not (use := data(state).get("model")):
         return []
     guessed = "about " * bool(state["model"]["used"].get("guessed"))
     return [
@@ -50,11 +50,12 @@ def facts(state: Mapping[str, Any]) -> list[tuple[str, str]]:
     ]
 
 
-def figures(state: Mapping[str, Any]) -> dict[str, dict[str, float]] | None:
-    if not (run := state.get("model")) or "used" not in run:
-        return None
+def data(state: Mapping[str, Any]) -> dict[str, Any]:
+    if not (run := state.get("model")) or not run["used"]:
+        return {}
     names = ("calls", "tokens_in", "tokens_out", "dollars")
-    return {part: {name: round(run[part].get(name, 0), 6) for name in names} for part in ("estimate", "used")}
+    parts = {part: {name: round(run[part].get(name, 0), 6) for name in names} for part in ("estimate", "used")}
+    return {"model": parts}
 
 
 def _use(use: Mapping[str, Any]) -> str:
