@@ -65,3 +65,11 @@ def label(clause, marks):
             return mark
         unsure = "unsure"
     return unsure
+
+
+def joins(previous, clause, marks):
+    """1 if the clause goes on with what is marked in the one before it, 0 if it does not, -1 if nothing is marked."""
+    for mark in marks if previous else ():
+        if mark.kind != "maybe" and mark.start < previous.end and mark.end >= previous.end - 2:
+            return int(mark.end > clause.start + 2)
+    return -1

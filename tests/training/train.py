@@ -16,112 +16,135 @@ from sklearn.model_selection import GroupKFold
 
 from adapters.models.embedder import OnnxEmbedder
 from skills.distil.builtin import features, passages
-from skills.distil.builtin.head import FLAGS, KINDS, PROBE, WEIGHTS
+from skills.distil.builtin.anchors import Anchor
+from skills.distil.builtin.head import FLAGS, KINDS, PROBE, WEIGHTS, chance
 from skills.distil.builtin.judging import SURE, WORTH_ASKING
-from tests.training.examples import DATA, Mark, conversations, label
+from tests.training.examples import DATA, Mark, conversations, joins, label
 
-MEANING = 6.0  # A unit vector's entries are tiny beside a cue's 1, so the penalty would silence them.
-PENALTY = {"keep": 0.15, "kind": 0.5, "flag": 0.5}  # scikit-learn's C.
+
+@dataclass
+class View:
+    """What one output may see, and how far each input may move it. The penalty is scikit-learn's C."""
+
+    penalty: float
+    cues: dict  # By a cue's first character. "" is for the clause's own words.
+    meanings: tuple  # The clause; the clause less its sentence; what came before it.
+
+
+OWN = {"": 1, "~": 1, "^": 1, "#": 2, "!": 3}
+LASTING = View(0.08, OWN | {"!": 5, "|": 1, ">": 1}, (6, 3, 0))
+SINCERE = View(0.1, {"@": 3, "<": 0.5}, (0, 0, 3))
+JOINS = View(0.1, OWN | {"!": 1, "|": 1, ">": 1}, (3, 3, 0))
+KIND = View(0.3, OWN, (10, 0, 0))
 
 
 @dataclass
 class Table:
     """A row for each clause."""
 
-    cues: list
+    names: np.ndarray
+    cues: sparse.csr_matrix
     meanings: np.ndarray
-    labels: list
+    marks: list
+    kept: np.ndarray
+    sure: np.ndarray
+    framed: np.ndarray
+    patterned: np.ndarray
+    joins: np.ndarray  # 1 or 0 after a clause that is kept; otherwise -1.
     files: np.ndarray
 
 
 def table(embedder):
-    turns, labels, files = [], [], []
+    turns, marks, framed, patterned, joined, files = [], [], [], [], [], []
     for number, path in enumerate(sorted(DATA.glob("*.txt"))):
         for conversation in conversations(path):
             for turn, example in zip(passages.turns(each.text for each in conversation), conversation, strict=True):
                 turns.append(turn)
-                labels += [label(clause, example.marks) for clause in features.clauses_of([turn])]
-        files += [number] * (len(labels) - len(files))
+                for sentence in turn.sentences:
+                    for previous, clause in zip([None, *sentence.clauses], sentence.clauses, strict=False):
+                        marks.append(label(clause, example.marks))
+                        framed.append(bool(clause.frames or turn.frames.carried))
+                        patterned.append(clause.anchor is Anchor.PATTERN)
+                        joined.append(joins(previous, clause, example.marks))
+                        files.append(number)
+    vectorizer = CountVectorizer(analyzer=list, binary=True, min_df=3, dtype=np.float32)
+    cues = vectorizer.fit_transform(features.cues(turns))
     found = features.embed(turns, embedder)
     meanings = features.dense(turns, found.sentences, found.clauses)
-    return Table(list(features.cues(turns)), meanings, labels, np.array(files))
+    kept, sure = [isinstance(each, Mark) for each in marks], [each != "unsure" for each in marks]
+    columns = map(np.array, (kept, sure, framed, patterned, joined, files))
+    return Table(vectorizer.get_feature_names_out(), cues, meanings, marks, *columns)
 
 
-def emphasis(cue, own_only=False):
-    """How far a cue may move the score. Frames and classes are few and sure; neighbouring words are many and noisy."""
-    if own_only and cue.startswith(("<", ">", "#later", "#earlier", "#length", "#sentence", "#first", "#clause")):
-        return 0.0
-    return {"#": 2.0, "<": 0.4}.get(cue[0], 1.0)
+def regress(data, view, rows, answers, with_meanings, weights=None):
+    """Weights for the cues, weights for the meanings, and the bias, with the view's scaling folded in."""
+    by_cue = np.array([view.cues.get(name[0] if name[0] in "!#~^|>@<" else "", 0) for name in data.names], np.float32)
+    by_meaning = np.repeat(np.float32(view.meanings) * with_meanings, data.meanings.shape[1] // 3)
+    inputs = sparse.hstack([data.cues[rows].multiply(by_cue), data.meanings[rows] * by_meaning], format="csr")
+    inputs.eliminate_zeros()
+    model = LogisticRegression(C=view.penalty, max_iter=500)
+    model.fit(inputs, np.asarray(answers)[rows], sample_weight=None if weights is None else weights[rows])
+    scaled = (model.coef_ * np.concatenate([by_cue, by_meaning])).T
+    return scaled[: len(by_cue)], scaled[len(by_cue) :], model.intercept_
 
 
-def regress(cues, scale, meanings, answers, penalty, **options):
-    """Weights for the cues, weights for the meanings, and the bias, with the scaling folded in."""
-    inputs = cues @ sparse.diags(scale)
-    if meanings is not None:
-        inputs = sparse.hstack([inputs, meanings * MEANING], format="csr")
-    model = LogisticRegression(C=penalty, max_iter=500, **options).fit(inputs, answers)
-    return (model.coef_[:, : len(scale)] * scale).T, model.coef_[:, len(scale) :].T * MEANING, model.intercept_
+def scores(data, fitted):
+    by_cue, by_meaning, bias = fitted
+    return (data.cues @ by_cue + data.meanings @ by_meaning.astype(np.float32) + bias)[:, 0]
 
 
-def fit_keep(cues, names, meanings, keep):
-    return regress(cues, np.array([emphasis(name) for name in names]), meanings, keep, PENALTY["keep"])
+def fit_keep(data, rows, with_meanings):
+    """Whether the words are lasting, and whether they are sincere, are learnt apart.
+
+    Taught together, every role-played "I am a nurse" counts against the words, and real nurses are missed.
+    """
+    weights = np.where(data.patterned & ~data.kept, 0.4, 1)  # Most of these are traps whose frame has no cue.
+    lasting = regress(data, LASTING, rows & (data.kept | ~data.framed), data.kept, with_meanings, weights)
+    # A dropped clause says something of its frame only so far as its words would have been kept.
+    weights = np.where(data.kept, 1, chance(scores(data, lasting)) * np.where(data.framed, 1, 0.1))
+    return lasting, regress(data, SINCERE, rows, data.kept, with_meanings, weights)
 
 
-def cross_validate(cues, names, meanings, keep, files):
-    scores = np.zeros(len(keep))
-    for taught, held in GroupKFold(5).split(keep, groups=files):
-        by_cue, by_meaning, bias = fit_keep(
-            cues[taught], names, None if meanings is None else meanings[taught], keep[taught]
-        )
-        scores[held] = (cues[held] @ by_cue + bias + (0 if meanings is None else meanings[held] @ by_meaning))[:, 0]
-    return scores
-
-
-def report(which, scores, keep):
-    chances = 1 / (1 + np.exp(-scores))
-    print(f"{which}: average precision {average_precision_score(keep, scores):.3f}")
+def validate(data, with_meanings):
+    chances = np.zeros(len(data.kept))
+    for taught, held in GroupKFold(5).split(data.kept, groups=data.files):
+        rows = data.sure & np.isin(np.arange(len(chances)), taught)
+        lasting, sincere = (chance(scores(data, each)) for each in fit_keep(data, rows, with_meanings))
+        chances[held] = (lasting * sincere)[held]
+    chances, kept = chances[data.sure], data.kept[data.sure]
+    print(
+        f"{'Words and meanings' if with_meanings else 'Words alone'}: average precision {average_precision_score(kept, chances):.2f}"
+    )
     for least in (WORTH_ASKING, SURE):
-        chosen = chances >= least
-        print(f"  from {least}: precision {keep[chosen].mean():.3f}, recall {keep[chosen].sum() / keep.sum():.3f}")
+        chosen = kept[chances >= least]
+        print(f"  from {least}: precision {chosen.mean():.2f}, recall {chosen.sum() / kept.sum():.2f}")
 
 
-def fit(data, validate=True):
-    vectorizer = CountVectorizer(analyzer=list, binary=True, min_df=3, dtype=np.float32)
-    cues = vectorizer.fit_transform(data.cues)
-    names = vectorizer.get_feature_names_out()
-    sure = np.array([each != "unsure" for each in data.labels])
-    kept = np.array([isinstance(each, Mark) for each in data.labels])
-    marks = [each for each in data.labels if isinstance(each, Mark)]
-    own = np.array([emphasis(name, own_only=True) for name in names])
-    print(f"{sure.sum()} clauses, {kept.sum()} to keep, {len(names)} cues")
-
-    weights = {"cues": np.frombuffer("\n".join(names).encode(), np.uint8)}
-    for which, meanings in (("words", None), ("both", data.meanings)):
-        of_sure, of_kept = (None, None) if meanings is None else (meanings[sure], meanings[kept])
-        keep = fit_keep(cues[sure], names, of_sure, kept[sure])
-        if validate:
-            scores = cross_validate(cues[sure], names, of_sure, kept[sure], data.files[sure])
-            # Platt scaling on the held-out scores makes the output a chance.
-            platt = LogisticRegression().fit(scores[:, None], kept[sure])
-            slope, shift = platt.coef_[0, 0], platt.intercept_[0]
-            keep = keep[0] * slope, keep[1] * slope, keep[2] * slope + shift
-            report(which, scores * slope + shift, kept[sure])
-        parts = [keep, regress(cues[kept], own, of_kept, [KINDS.index(mark.kind) for mark in marks], PENALTY["kind"])]
-        parts += [
-            regress(cues[kept], own, of_kept, [flag in mark.flags for mark in marks], PENALTY["flag"]) for flag in FLAGS
+def fit(data):
+    kinds = [KINDS.index(mark.kind) if isinstance(mark, Mark) else -1 for mark in data.marks]
+    flagged = [[isinstance(mark, Mark) and flag in mark.flags for mark in data.marks] for flag in FLAGS]
+    weights = {"cues": np.frombuffer("\n".join(data.names).encode(), np.uint8)}
+    for which, with_meanings in (("words", False), ("both", True)):
+        outputs = [
+            *fit_keep(data, data.sure, with_meanings),
+            regress(data, JOINS, data.joins >= 0, data.joins, with_meanings),
+            *(regress(data, KIND, data.kept, answers, with_meanings) for answers in (kinds, *flagged)),
         ]
-        by_cue, by_meaning, bias = (np.hstack(each) for each in zip(*parts, strict=True))
+        by_cue, by_meaning, bias = (np.hstack(each) for each in zip(*outputs, strict=True))
         # Weights in steps of 1/256 judge alike and compress to a fraction of the size.
         weights[f"{which}_cues"] = (np.round(by_cue * 256) / 256 + 0.0).astype(np.float16)
         weights[f"{which}_bias"] = bias.astype(np.float32)
-        if meanings is not None:
-            weights["meanings"] = by_meaning.astype(np.float16)
-    return weights
+    return weights | {"meanings": by_meaning.astype(np.float16)}
 
 
-def main(embedder, validate=True):
-    np.savez_compressed(WEIGHTS, probe=embedder.embed([PROBE])[0], **fit(table(embedder), validate))
+def main():
+    embedder = OnnxEmbedder()
+    data = table(embedder)
+    print(f"{data.sure.sum()} clauses, {data.kept.sum()} to keep, {len(data.names)} cues")
+    np.savez_compressed(WEIGHTS, probe=embedder.embed([PROBE])[0], **fit(data))
+    for with_meanings in (False, True):
+        validate(data, with_meanings)
 
 
 if __name__ == "__main__":
-    main(OnnxEmbedder())
+    main()

@@ -2,6 +2,8 @@
 
 import re
 
+from skills.distil.builtin.words import GROUPS, MEN, PEOPLE, WOMEN
+
 _SUBJECT = r"(?:i|i['’]?m|i['’]?ve|i['’]?d|i['’]ll|we|we['’]?ve|we['’]re|my|our)\b"
 _QUESTION = (
     r"(?:(?:can|could|would|will)\ (?:you|u)\b|(?:how|what|where|why)\ (?:do|does|can|should|would)\ (?:i|we|you)\b"
@@ -13,7 +15,7 @@ _CUT = re.compile(
     | \s+(?=so\s(?!much|many|far|long|that))
     | \s+(?=(?:and|&|since|as|when|while|now\ that|given|given\ that|plus|also)\s+{_SUBJECT})
     | \s+(?=and\s+(?:he|she|they|it|its|it['’]s|hes|shes|theyre|the|there|now|need|needs|want|wanted|would|am|have
-        |can|cant|can['’]t|could|dont|don['’]t|what|how|was|nobody|no|this|that|you)\b)
+        |can|cant|can['’]t|could|will|since|got|keeps?|they['’]?ve|theres|\w+\ (?:is|has|was|keeps|wont)|dont|don['’]t|what|how|was|nobody|no|this|that|you)\b)
     | \s+(?=(?:that|who)\s+(?:needs?|wants?)\s|(?:looking|wondering)\s+(?:for|to|if|how|what)\s)
     | \s+(?={_QUESTION})
     | \s+(?=(?:i['’]?m|i['’]?ve|i\ (?:need|want|am|have))\s)""",
@@ -23,8 +25,11 @@ _CUT = re.compile(
 _UNFINISHED = re.compile(
     r"""(?<![\w'’])(?:and|but|so|or|because|cos|since|as|when|while|if|that|which|what|where|how|why|who|also|now|plus|to
     |though|although|you|i|im|i['’]m|am|is|are|was|been|we['’]re|not|even|only|just|currently|still|think|know|say|said
-    |like|until|unless|whenever|time|after|before|do|things?|everything|anything|something|all|never|always|dont|don['’]t)$""",
+    |tell\ me|theres|like|until|unless|whenever|time|after|before|do|things?|everything|anything|something|all|never|always|dont|don['’]t)$""",
     re.VERBOSE | re.IGNORECASE,
+)
+_HALF_A_SUBJECT = re.compile(
+    rf"(?:\w+,? )?(?:me|my (?:{'|'.join(sorted(WOMEN | MEN | PEOPLE | GROUPS))})(?-i: [A-Z]\w+)?)$", re.IGNORECASE
 )
 
 
@@ -35,6 +40,8 @@ def cut(sentence: str) -> list[tuple[int, int]]:
     for mark in _CUT.finditer(sentence):
         end = mark.start()
         if _UNFINISHED.search(sentence, max(start, end - 11), end):
+            continue
+        if sentence.startswith("and ", mark.end()) and _HALF_A_SUBJECT.fullmatch(sentence, start, end):
             continue
         if " " in sentence[start:end].strip("-–— "):
             spans.append((start, end))

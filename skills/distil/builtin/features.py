@@ -56,24 +56,30 @@ def dense(turns: Sequence[Turn], sentences: Vectors, clauses: Vectors) -> Vector
 
 
 def cues(turns: Sequence[Turn]) -> Iterator[list[str]]:
-    """For each clause, the names of all that is true of it."""
+    """For each clause, the names of all that is true of it.
+
+    The first character gives the sort: ! a pattern, # a trait, ~ a shape, ^ the opening, | and > the words on either
+    side, @ the frame, < a word earlier in the turn. The rest are its own words and pairs of words.
+    """
     for turn in turns:
         setting = _setting(turn)
         previous: list[str] = []
         for number, sentence in enumerate(turn.sentences):
-            where = [*setting, f"#sentence {_rough(number)}"]
+            where = [*setting, f"@sentence {_rough(number)}"]
             if sentence.text.endswith("?"):
                 where.append("#in question")
             for place, clause in enumerate(sentence.clauses):
                 following = sentence.clauses[place + 1].words if place + 1 < len(sentence.clauses) else ["$"]
                 yield [
                     *own_cues(clause.words),
+                    *clause.patterns,
+                    f"#tied by {clause.anchor}",
                     *where,
                     *_form(clause, sentence, place),
-                    *(f"#{frame}" for frame in clause.frames),
-                    *(f"#later {frame}" for frame in turn.frames.anywhere - clause.frames),
+                    *(f"@{frame}" for frame in clause.frames),
+                    *(f"@later {frame}" for frame in turn.frames.anywhere - clause.frames),
                     *(f"<{word}" for word in previous[-25:]),
-                    "<<" + " ".join(previous[-1:]),
+                    "|" + " ".join(previous[-1:]),
                     ">" + " ".join(following[:1]),
                     ">>" + " ".join(following[:2]),
                 ]
@@ -88,7 +94,8 @@ def own_cues(found: list[str]) -> list[str]:
         if form != shape[-1]:
             shape.append(form)
     shape.append("$")
-    names = [*found, *(f"{a} {b}" for a, b in pairwise(["^", *core]))]
+    plain = [word for word in core if word not in "!:"]
+    names = [*(word for word in found if word != "!"), *(f"{a} {b}" for a, b in pairwise(["^", *plain]))]
     names += [f"~{a} {b}" for a, b in pairwise(shape)]
     names += [f"~{a} {b} {c}" for a, b, c in zip(shape, shape[1:], shape[2:], strict=False)]
     names += [f"#has {form}" for form in shape if form.isupper()]
@@ -105,6 +112,10 @@ def own_cues(found: list[str]) -> list[str]:
 
 def _form(clause: Clause, sentence: Sentence, place: int) -> Iterator[str]:
     yield f"#clause {min(place, 2)}"
+    if place:
+        mark = sentence.clauses[place - 1].text[-1]
+        yield f"#{grammar.opening(clause.words)} after {mark if mark in ',;:' else 'a word'}"
+        yield f"#{'a' if grammar.has_verb(clause.words) else 'no'} verb"
     if ME.isdisjoint(clause.words):
         yield f"#{grammar.opening(clause.words)}, {'informal' if sentence.text[0].islower() else 'formal'}"
     if place and clause.words and clause.words[0] in grammar.JOINERS | {"if", "when"}:
@@ -119,9 +130,9 @@ def _form(clause: Clause, sentence: Sentence, place: int) -> Iterator[str]:
 
 def _setting(turn: Turn) -> list[str]:
     return [
-        "#later turn" if turn.earlier else "#first turn",
-        f"#length {_rough(len(turn.text) // 60)}",
-        *(f"#earlier {frame}" for frame in turn.frames.carried),
+        "@later turn" if turn.earlier else "@first turn",
+        f"@length {_rough(len(turn.text) // 60)}",
+        *(f"@earlier {frame}" for frame in turn.frames.carried),
     ]
 
 

@@ -22,6 +22,9 @@ _STANDING = re.compile(
 # Verbs with which people begin when they leave out "I".
 BARE_VERBS = among("""live work own have love hate prefer cant dont wont never always usually drive teach study speak
     swear am been used havent didnt enjoy manage play eat drink wear commute volunteer""")
+_FORBIDDEN = among(
+    "tell give suggest recommend bother include add mention put make ask say ever be forget worry change"
+)
 
 
 class Opening(StrEnum):
@@ -53,7 +56,7 @@ def opening(found: list[str]) -> Opening:
         return Opening.PRONOUN
     if first == "work" and second != "out":
         return Opening.BARE
-    if first in ORDERS or first in ASKING:
+    if first in ORDERS or first in ASKING or first == "be" or (first == "dont" and second in _FORBIDDEN):
         return Opening.REQUEST
     if first in BARE_VERBS or first in IRREGULAR_PAST or is_participle(first):
         return Opening.BARE

@@ -21,7 +21,9 @@ PROBE = "I live by the sea and work as a nurse."
 class Verdicts:
     """A row for each clause."""
 
-    keep: Vectors
+    lasting: Vectors  # The log-odds that the words say something lasting about whoever speaks.
+    sincere: Vectors  # The chance that it is the person who speaks, and means it.
+    joins: Vectors
     kinds: Vectors
     flags: Vectors
 
@@ -51,8 +53,13 @@ class Head:
         scores = scores.reshape(-1, table.shape[1]) + weights[f"{which}_bias"]
         if meanings is not None:
             scores += meanings @ weights["meanings"]
-        keep = 1 / (1 + np.exp(-scores[:, 0].clip(-30, 30)))
-        return Verdicts(keep, scores[:, 1 : 1 + len(KINDS)], scores[:, 1 + len(KINDS) :])
+        kinds, flags = np.split(scores[:, 3:], [len(KINDS)], axis=1)
+        return Verdicts(scores[:, 0], chance(scores[:, 1]), chance(scores[:, 2]), kinds, flags)
+
+
+def chance(log_odds: Vectors) -> Vectors:
+    chances: Vectors = 1 / (1 + np.exp(-log_odds.clip(-30, 30)))
+    return chances
 
 
 @cache

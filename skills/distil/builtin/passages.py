@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from skills.distil.builtin.anchors import Anchor, anchor
 from skills.distil.builtin.clauses import cut
 from skills.distil.builtin.frames import Frame, Frames, is_code
 from skills.distil.builtin.language import is_foreign
+from skills.distil.builtin.patterns import matched
 from skills.distil.builtin.words import ME, words
 from skills.distil.sentences import split
 
@@ -13,6 +15,7 @@ from skills.distil.sentences import split
 TYPED = 1500
 # Beyond this a message is a pasted document, whoever its "I" is.
 READ = 20_000
+BRIEF = 300
 
 
 @dataclass(slots=True, eq=False)
@@ -22,7 +25,10 @@ class Clause:
     text: str
     words: list[str]
     frames: frozenset[Frame]
+    patterns: list[str]
+    anchor: Anchor
     chance: float = 0.0  # That it is worth keeping.
+    joins: float = 0.0  # That it belongs with the clause before it, if that one is kept.
     row: int = -1  # In the head's input, if it is judged.
 
 
@@ -58,9 +64,13 @@ def _sentences(text: str, frames: Frames, cut_short: bool) -> Iterator[Sentence]
         said = text[start:end]
         if is_code(said) or (start > TYPED and end < len(text) - 300 and ME.isdisjoint(words(said))):
             continue
-        clauses = [
-            Clause(start + a, start + b, said[a:b], words(said[a:b]), frames.around(start + a, start + b))
-            for a, b in cut(said)
-        ]
+        clauses = []
+        for a, b in cut(said):
+            found = words(said[a:b])
+            patterns = matched(found)
+            tie = anchor(said[a:b], found, patterns, first=not a, informal=said[0].islower(), brief=len(text) < BRIEF)
+            clauses.append(
+                Clause(start + a, start + b, said[a:b], found, frames.around(start + a, start + b), patterns, tie)
+            )
         if Frame.CODE not in clauses[0].frames:
             yield Sentence(start, end, said, clauses)

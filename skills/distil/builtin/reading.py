@@ -68,7 +68,7 @@ def describe(text: str, embedder: Embedder | None, *, said_at: float | None) -> 
     except NoEmbedder:
         meanings = None
     verdicts = shipped().judge(features.cues([turn]), meanings)
-    likeliest = int(verdicts.keep.argmax())
+    likeliest = int(verdicts.lasting.argmax())
     return memory_of(text, verdicts.kind(likeliest), verdicts.flagged(likeliest), said_at=said_at)
 
 
@@ -103,8 +103,8 @@ def _candidates(conversation: Conversation, message: Message, turn: Turn, verdic
         if conversation.form is Form.INSTRUCTIONS:
             found = _standing(sentence, turn, verdicts)
         else:
-            facts = gather(sentence, WORTH_ASKING, lambda clause: verdicts.kind(clause.row) is Kind.INSTRUCTION)
-            found = [(seed, run, verdicts.kind(seed.row), seed.chance) for seed, run in facts]
+            facts = gather(sentence, WORTH_ASKING, lambda clause: _kind(clause, verdicts))
+            found = [(seed, run, _kind(seed, verdicts), seed.chance) for seed, run in facts]
         for seed, run, kind, confidence in found:
             words = turn.text[run[0].start : run[-1].end]
             wording = standalone(words, _before(turn, run[0].start), is_rule=kind is Kind.INSTRUCTION)
@@ -115,6 +115,14 @@ def _candidates(conversation: Conversation, message: Message, turn: Turn, verdic
             memory.confidence, memory.inferred = round(confidence, 3), wording.inferred
             start, end = _quoted(sentence, run, alone=len(found) == 1)
             yield Candidate(memory, turn.text[start:end], message.id, start)
+
+
+def _kind(clause: Clause, verdicts: Verdicts) -> Kind:
+    kind = verdicts.kind(clause.row)
+    # "Won't touch olives" sounds like an order, but the one who won't is the person.
+    if kind is Kind.INSTRUCTION and grammar.core(clause.words)[0] in ("wont", "cant", "been", "hate", "love", "prefer"):
+        return Kind.PREFERENCE
+    return kind
 
 
 def _quoted(sentence: Sentence, run: list[Clause], *, alone: bool) -> tuple[int, int]:

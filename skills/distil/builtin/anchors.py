@@ -1,0 +1,45 @@
+"""What ties a clause to the person who wrote it."""
+
+from enum import StrEnum
+from itertools import pairwise
+
+from skills.distil.builtin import grammar
+from skills.distil.builtin.grammar import Opening
+from skills.distil.builtin.patterns import LASTING
+from skills.distil.builtin.words import ASKING, among
+
+_OWN = among("my our im ive weve")
+_STATING = among("am have take get was")
+
+
+class Anchor(StrEnum):
+    PATTERN = "pattern"  # One of the usual ways of describing oneself.
+    SUBJECT = "subject"  # It is about "I" or "my".
+    RULE = "rule"  # An order with "always" or the like.
+    MENTION = "mention"  # "My" or "I am" comes further in.
+    # In a brief message people leave out "I" and "my".
+    BARE = "bare"  # Been vegetarian for years.
+    TERSE = "terse"  # Car is a Honda.
+    FRAGMENT = "fragment"  # Nurse, two kids.
+    NONE = "none"
+
+
+def anchor(text: str, found: list[str], patterns: list[str], *, first: bool, informal: bool, brief: bool) -> Anchor:
+    if not found:
+        return Anchor.NONE
+    opening, word = grammar.opening(found), grammar.core(found)[0]
+    own = opening in (Opening.SELF, Opening.MINE)
+    asks = text.endswith("?") or (word in ASKING and word not in ("when", "do"))
+    if not own and not asks and grammar.is_standing(found) and (word == "going" or not word.endswith("ing")):
+        return Anchor.RULE
+    if LASTING in patterns:
+        return Anchor.PATTERN
+    if own:
+        return Anchor.SUBJECT
+    if not _OWN.isdisjoint(found) or any(a in ("i", "we") and b in _STATING for a, b in pairwise(found)):
+        return Anchor.MENTION
+    if not brief or asks or opening is Opening.REQUEST:
+        return Anchor.NONE
+    if opening is Opening.BARE and (informal or first):
+        return Anchor.BARE
+    return Anchor.TERSE if grammar.has_verb(found) else Anchor.FRAGMENT

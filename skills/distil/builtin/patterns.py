@@ -1,0 +1,81 @@
+"""The usual ways of saying something lasting about oneself, and of saying nothing of the sort.
+
+Each is only a cue: the head learns how far to trust it. They match lower-case words without apostrophes.
+"""
+
+import re
+from collections.abc import Iterable
+
+from skills.distil.builtin.grammar import core
+from skills.distil.builtin.words import DEVICES, GROUPS, HEALTH, MEN, PEOPLE, PETS, ROLES, VENTURES, WOMEN
+
+
+def _any(members: Iterable[str]) -> str:
+    return f"(?:{'|'.join(sorted(members))})s?"
+
+
+_SOFT = (
+    r"(?:(?:currently|also|now|still|just|recently|actually|really|mainly|mostly|already|absolutely|only|both|all) )*"
+)
+_I = rf"(?:i|we) {_SOFT}"
+_AM = rf"(?:im|i am|we are|^were|i {_SOFT}am|^am) {_SOFT}"
+_HAVE = rf"(?:i|we|ive|weve) {_SOFT}(?:have got|have|got) "
+_BEEN = rf"(?:ive|weve|i have|we have|^)\b ?{_SOFT}been "
+_FEW = r"(?:\w+ ){0,3}"
+_KIN = _any(WOMEN | MEN | PEOPLE | GROUPS | PETS)
+_WORKS = _any(VENTURES | {"app", "product", "website", "site", "platform", "project", "book", "course", "game", "line"})
+_MAKING = (
+    "(?:building|creating|developing|designing|making|writing|working on|starting|launching|planning|running|opening"
+    "|organi[sz]ing|renovating|restoring|setting up|producing|researching|doing)"
+)
+
+_LASTING = {
+    "is a": rf"{_AM}(?:a|an|the) (?!bit|little|lot|one|same)",
+    "role": rf"(?:{_AM}|^as |^being |work as |job as )(?:\w+ ){{0,5}}{_any(ROLES)}",
+    "state": rf"{_AM}(?:from|based|originally|married|divorced|single|retired|allergic|vegan|vegetarian|fluent|proficient"
+    rf"|experienced|graduated|employed|responsible for|in charge of|\d\d|in my \w+ (?:year|semester)|{_any(HEALTH)})",
+    "works": rf"(?:{_I}|{_AM}|{_BEEN})(?:work(?:ed|ing)? (?:as|at|for|in|from|with|part|full|remotely)|teach(?:ing)?|taught"
+    r"|study(?:ing)?|studied|graduated|majored|majoring|speciali[sz]e|qualified|manage|lead|founded|freelance|volunteer)",
+    "lives": rf"(?:{_I}|{_AM})(?:live|living|lived|grew up|moved to|was born|come from|speak)",
+    "runs": rf"{_I}(?:run|own|operate|drive|ride|host|coach|started|keep) (?:a|an|the|my|our|two|three)",
+    "sells": rf"{_I}(?:sell|offer|provide|manufacture|supply|serve)",
+    "makes": rf"(?:{_AM}|{_BEEN}){_MAKING} (?:a|an|my|our)",
+    "learns": rf"(?:{_AM}|{_BEEN})(?:learning|training for|preparing for|studying for|applying (?:to|for))",
+    "means to": rf"(?:{_I}(?:want|plan|would like|hope|intend)|id like|{_AM}(?:planning|going|looking|about)) to"
+    r" (?:start|open|launch|become|found|land a|retrain|move to|switch careers?)",
+    "has": rf"{_HAVE}(?:\w+ ){{0,4}}(?:{_KIN}|{_any(VENTURES | DEVICES | HEALTH)})",
+    "has learnt": rf"{_HAVE}(?:\w+ ){{0,5}}(?:experience|degree|background|phd|masters|bachelors|diploma|certification)",
+    "name": r"my (?:\w+ )?(?:name is|names|birthday|surname|address is|(?:mobile|phone)(?: number)? is)|call me|i go by",
+    "my people": rf"^(?:my|our) {_FEW}{_KIN} (?:\w+ )?(?:is|are|has|have|works|lives|cant|loves|hates)",
+    "my work": rf"(?:my|our) {_FEW}(?:{_WORKS}|research|job|background|major|field) (?:\w+ )?"
+    r"(?:is (?:a|an|about|on|in|called|named)|called|named|sells|makes|helps|focuses|speciali[sz]es|provides|offers)",
+    "likes": rf"(?:{_I}(?:love|hate|enjoy|prefer|like|dislike|adore|cant stand|dont (?:like|eat|drink|drive|smoke))"
+    r"(?! (?:it|this|that|these|those|the|number|your?|how|what|option|them|both|all|\d+|to (?:know|see|have))\b)"
+    rf"|{_AM}(?:a (?:\w+ )?fan|passionate|into)|my favou?rite)",
+    "habit": rf"{_I}(?:always|never|usually|often|normally|typically|tend to|regularly)",
+    "uses": rf"{_I}(?:use|run|switched to|host) (?!it|this|that|the|these)",
+    "decided": r"(?:i|we|ive|weve|have|^) ?(?:decided|chose|settled on|given up|gave up|quit)",
+    "rule": r"from now on|from here on|going forward|in (?:the )?future|^(?:please )?(?:always|never|dont ever)|by default",
+}
+_FLEETING = {
+    "wants of you": r"(?:want|need|like|ask|asked|asking) (?:you|u)",
+    "will hand over": r"(?:i will|ill|going to) (?:\w+ )?(?:give|provide|send|paste|ask|tell|type|share|show|write|list)",
+    "points": r"the following|below|above|attached|(?:this|these) (?:code|text|list|data|error|one|file|table)",
+    "thinks": rf"^{_I}(?:think|thought|mean|meant|guess|see|know|understand|agree|wonder|said|feel|suppose|believe|hope"
+    r"|dont (?:think|know|understand|see|get|want|need)|didnt|tried|noticed|heard|read|asked|appreciate)",
+    "is trying": rf"{_AM}(?:trying|getting|having|not sure|confused|curious|wondering|sorry|stuck|unable|looking for|asking)",
+    "asks how": r"(?:how|what|where|when|why|which|^)\b ?(?:do|can|should|could|would|will|shall) (?:i|we)",
+    "if": r"^(?:if|when|once|after|before|unless)",
+    "will be": r"should|must|will be|would be|needs? to|has to",
+}
+_PATTERNS = [
+    (group, name, re.compile(rf"\b(?:{pattern})\b"))
+    for group, patterns in (("lasting", _LASTING), ("fleeting", _FLEETING))
+    for name, pattern in patterns.items()
+]
+LASTING = "!lasting"
+
+
+def matched(found: list[str]) -> list[str]:
+    plain = " ".join(core(found))
+    return [cue for group, name, pattern in _PATTERNS if pattern.search(plain) for cue in (f"!{group}", f"!{name}")]
