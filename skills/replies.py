@@ -86,4 +86,6 @@ class Reply:
     ephemeral: bool = False  # Where the platform can, show it without keeping it, even in a direct message.
     replaces: bool = False  # It takes the place of the message whose button was pressed.
     refused: bool = False
+    question: bool = False  # Nothing is done until a button is pressed; the first one means "go on".
+    task: int | None = None  # The task that was started, which the command line waits for.
     data: Any = None  # The answer as JSON, for the command line.

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 
 class Author(StrEnum):
@@ -95,6 +96,7 @@ class Conversation:
     project: str | None = None
     form: Form = Form.CHAT
     claimed: bool = True  # An unclaimed conversation is searchable but never distilled.
+    distilled_through: int = 0  # Messages up to this id have been distilled.
     id: int = 0  # Given by the store.
 
 
@@ -135,6 +137,7 @@ class Memory:
     said_at: float | None = None  # When it was first said.
     ended_at: float | None = None  # When it stopped being true.
     superseded_by: int | None = None
+    task_id: int | None = None  # The import that found it.
     id: int = 0  # Given by the store.
     evidence: list[Evidence] = field(default_factory=list)
     conflicts_with: list[int] = field(default_factory=list)
@@ -146,8 +149,76 @@ class Change:
 
     id: int
     memory_id: int
+    batch: str  # Shared by the changes that one decision made.
     at: float
     by: str
     action: str
-    before: dict[str, object]
-    after: dict[str, object]
+    before: dict[str, Any]
+    after: dict[str, Any]
+
+
+class TaskStatus(StrEnum):
+    TODO = "to do"
+    RUNNING = "running"
+    BLOCKED = "blocked"
+    REVIEW = "review"
+    DONE = "done"
+    CANCELLED = "cancelled"
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    id: int
+    space_id: int
+    kind: str | None  # The job that does it. None is a person's own task, which no worker claims.
+    key: str | None
+    title: str
+    status: TaskStatus
+    payload: dict[str, Any]
+    state: dict[str, Any]  # The last checkpoint.
+    result: dict[str, Any] | None
+    place: dict[str, Any] | None  # Where its progress is shown.
+    block_kind: str | None
+    block_reason: str | None
+    attempts: int
+    runs: int  # How many times it has been asked for.
+    not_before: float
+    lease: str | None
+    due_at: float | None
+    memory_id: int | None
+    created_at: float
+    updated_at: float
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    at: float
+    by: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    """One message in the outbox, through all its edits."""
+
+    id: int
+    space_id: int
+    nonce: str
+    place: dict[str, Any]
+    body: dict[str, Any] | None  # Kept only until it is delivered.
+    version: int
+    message: str | None  # The platform's id for it, once sent.
+    withdrawn: bool
+    fallback: dict[str, Any] | None
+    attempts: int
+    card: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """What a button does, and for whom."""
+
+    token: str
+    space_id: int
+    command: str
+    arguments: dict[str, Any]

@@ -1,0 +1,1 @@
+"""The terminal: replies as plain text, and progress on standard error."""

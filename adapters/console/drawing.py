@@ -1,0 +1,34 @@
+"""A reply as plain text. Control characters never reach the terminal."""
+
+from collections.abc import Iterable
+from textwrap import indent
+
+from skills.replies import Button, Quote, Reply, spell
+from skills.text import clean
+
+
+def _quotes(quotes: Iterable[Quote]) -> list[str]:
+    lines = []
+    for quote in quotes:
+        lines.append(indent(f"“{quote.text}”", "  │ ", lambda _: True))
+        if source := "  ".join(filter(None, (quote.caption, quote.url))):
+            lines.append(f"  └ {source}")
+    return lines
+
+
+def _buttons(buttons: Iterable[Button]) -> str:
+    return " ".join(f"[{button.label}]" for button in buttons)
+
+
+def draw(reply: Reply, prefix: str, *, buttons: bool) -> str:
+    """`prefix` is what a command starts with here. Without `buttons`, none is shown."""
+    lines = [reply.title, reply.text, reply.verbatim, *_quotes(reply.quotes)]
+    lines += [f"{label}: {value}" for label, value in reply.facts]
+    numbered = buttons and any(item.buttons for item in reply.items)
+    for number, item in enumerate(reply.items, 1):
+        bullet = f"{number:2}. " if numbered else "- "
+        detail = f"{item.note}  {_buttons(item.buttons) * buttons}".strip()
+        body = "\n".join(filter(None, (item.text, *_quotes(item.quotes), detail)))
+        lines.append(bullet + indent(body, " " * len(bullet)).lstrip(" "))
+    lines += [reply.link or "", *map(str, reply.files), _buttons(reply.buttons) * buttons]
+    return spell("\n".join(filter(None, lines)), clean, lambda words: f"`{prefix}{clean(words)}`")

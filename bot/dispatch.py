@@ -1,0 +1,188 @@
+"""From a caller's words or press to a command's reply, through the one error boundary."""
+
+import logging
+from collections.abc import Coroutine, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from skills import lines, outbox
+from skills.app import App
+from skills.chat import Caller, Upload, Usage
+from skills.context import LOCAL, Context, Visit
+from skills.declare import COMMANDS, FILE, LISTENERS, Arguments, Command
+from skills.errors import Refusal, Unavailable
+from skills.faults import log_fault
+from skills.help_commands import listed
+from skills.identity.joining import NOT_ADMITTED, enter, known, welcome
+from skills.replies import Reply, cmd
+from skills.text import clean
+from store.actions import owned_action
+from store.errors import StoreError
+
+log = logging.getLogger(__name__)
+# Said in the same words for someone else's button and for one that no longer exists.
+NOT_YOURS = "That button is not yours, or it is too old."
+MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic", ".mp4", ".mov", ".webm", ".mp3", ".ogg", ".m4a", ".pdf")
+
+
+class Notes:
+    def __init__(self, app: App, platform: str) -> None:
+        self._db = app.db
+        self._prefix = f"{platform}:"
+
+    async def get(self, key: str) -> Any:
+        async with self._db.read() as tx:
+            return await tx.notes.get(self._prefix + key)
+
+    async def put(self, key: str, value: Any) -> None:
+        async with self._db.write() as tx:
+            await tx.notes.put(self._prefix + key, value)
+
+
+class Dispatcher:
+    """The `skills.chat.Host` of every platform, and of the terminal."""
+
+    def __init__(self, app: App) -> None:
+        self.app = app
+
+    def usages(self) -> Sequence[Usage]:
+        return [each.usage(local=False) for each in listed(local=False)]
+
+    def notebook(self, platform: str) -> Notes:
+        return Notes(self.app, platform)
+
+    async def run(
+        self, caller: Caller, command: str, arguments: Mapping[str, Any], *, space: str | None = None
+    ) -> Reply:
+        return await _boundary(caller, self._run(caller, command, arguments, space))
+
+    async def typed(
+        self, caller: Caller, line: str, uploads: Sequence[Upload] = (), *, space: str | None = None
+    ) -> Reply:
+        return await _boundary(caller, self._typed(caller, clean(line), uploads, space))
+
+    async def said(
+        self, caller: Caller, text: str, uploads: Sequence[Upload] = (), *, space: str | None = None
+    ) -> Reply | None:
+        if caller.place.audience != "direct":
+            # A photo in a channel that the bot watches is not meant for it.
+            uploads = [each for each in uploads if not each.name.lower().endswith(MEDIA)]
+        if not uploads and not text.strip():
+            return None
+        return await _boundary(caller, self._said(caller, clean(text).strip(), uploads, space))
+
+    async def press(self, caller: Caller, token: str, values: Mapping[str, str] | None = None) -> Reply:
+        return await _boundary(caller, self._press(caller, token, values or {}))
+
+    def _command(self, caller: Caller, name: str) -> Command:
+        offered = {each.name: each for each in listed(local=caller.place.platform == LOCAL)}
+        if name in offered:
+            return offered[name]
+        raise lines.unknown(name, offered)
+
+    async def _run(self, caller: Caller, name: str, values: Mapping[str, Any], space: str | None) -> Reply:
+        command = self._command(caller, name)
+        return await self._call(caller, command, typeable(caller, command, values), space)
+
+    async def _typed(self, caller: Caller, line: str, uploads: Sequence[Upload], space: str | None) -> Reply:
+        local = caller.place.platform == LOCAL
+        name, rest = lines.split_name(line, COMMANDS)
+        command = self._command(caller, name or "".join(line.lower().split()[:1]) or "help")
+        values = lines.parse(command.usage(local=local), rest, paths=local)
+        if uploads:
+            values |= {name: list(uploads) for name in command.marked(FILE)}
+        return await self._run(caller, command.name, values, space)
+
+    async def _said(self, caller: Caller, text: str, uploads: Sequence[Upload], space: str | None) -> Reply:
+        if text[:1] in ("/", "!") and text[1:2].isalpha():
+            return await self._typed(caller, text[1:], uploads, space)
+        if uploads:
+            return await self._run(caller, "import", {"file": list(uploads)}, space)
+        ctx = await enter(self.app, caller, space=space, greets=caller.place.audience != "direct")
+        for listener in LISTENERS:
+            if reply := await listener(ctx, text):
+                return await self._bound(ctx, reply)
+        if ctx.new:
+            return welcome(caller)
+        return Reply(f"Send me an export or a share link, or use {cmd('recall')}. See {cmd('help')}.", private=False)
+
+    async def _press(self, caller: Caller, token: str, values: Mapping[str, str]) -> Reply:
+        async with self.app.db.read() as tx:
+            profile = await known(tx, caller)
+            action = await owned_action(tx.connection, token, profile.id) if profile else None
+        if not action or action.command not in COMMANDS:
+            return Reply(NOT_YOURS, private=False, refused=True)
+        command = COMMANDS[action.command]
+        arguments = typeable(caller, command, values) | action.arguments
+        return await self._call(caller, command, arguments, action.space_id)
+
+    async def _call(
+        self, caller: Caller, command: Command, values: Mapping[str, Any], space: str | int | None
+    ) -> Reply:
+        if command.where == "terminal" and caller.place.platform != LOCAL:
+            raise Refusal("Only the operator can do that, at the machine's terminal.")
+        arguments = validated(command, values, local=caller.place.platform == LOCAL)
+        if command.context not in (Context, Visit):
+            raise Refusal(f"Leave this chat first, then run `hearthkeep {command.name}`.")
+        if not command.needs_profile:
+            return await command.handler(Visit(self.app, caller), arguments)
+        space = getattr(arguments, "space", None) or space
+        ctx = await enter(self.app, caller, space=space, creates=command.creates, greets=command.name != "join")
+        return await self._bound(ctx, await command.handler(ctx, arguments))
+
+    async def _bound(self, ctx: Context, reply: Reply) -> Reply:
+        if not reply.buttons and not any(item.buttons for item in reply.items):
+            return reply
+        async with ctx.write() as own:
+            return await outbox.bind(self.app, own, reply)
+
+
+def typeable(caller: Caller, command: Command, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Only what this caller may set. In particular, chat never names a file on this machine."""
+    local = caller.place.platform == LOCAL
+    allowed = {each.name: each for each in command.usage(local=local).parameters}
+    taken: dict[str, Any] = {}
+    for name, value in values.items():
+        if name not in allowed:
+            raise Refusal(f"That takes no “{name}”. See {cmd(f'help {command.name}')}.")
+        if allowed[name].type == "file":
+            files = [_file(each, local) for each in (value if isinstance(value, list | tuple) else [value])]
+            taken[name] = files if allowed[name].many else files[0]
+        elif value is not None:
+            taken[name] = clean(value) if isinstance(value, str) else value
+    return taken
+
+
+def _file(value: object, local: bool) -> Path | Upload:
+    if isinstance(value, Upload):
+        return replace(value, name=clean(value.name))
+    if local and isinstance(value, str | Path):
+        return Path(value).expanduser().absolute()
+    raise Refusal("Attach the file to your message.")
+
+
+def validated(command: Command, values: Mapping[str, Any], *, local: bool) -> Arguments:
+    try:
+        return command.arguments.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = str(first["loc"][0]).rstrip("_").replace("_", " ") if first["loc"] else "that"
+        problem = f"The {name} is missing" if first["type"] == "missing" else f"{name.capitalize()}: {first['msg']}"
+        raise Refusal(f"{problem}. Write it as {cmd(lines.synopsis(command.usage(local=local)))}.") from None
+
+
+async def _boundary(caller: Caller, work: Coroutine[Any, Any, Reply]) -> Reply:
+    """Tell a person's mistake from a fault in the bot. A stranger gets nothing but the reason."""
+    if not caller.admitted:
+        work.close()
+        return Reply(NOT_ADMITTED, private=False, refused=True)
+    try:
+        return await work
+    except (Refusal, StoreError, Unavailable) as error:
+        return Reply(str(error), refused=True)
+    except Exception as error:
+        reference = log_fault(log, "a command", error)
+        return Reply(f"Something went wrong in the bot. Tell the operator: fault {reference}.", refused=True)

@@ -1,0 +1,109 @@
+"""The `hearthkeep` command."""
+
+import asyncio
+import json
+import logging
+import os
+import signal
+import sys
+from argparse import Namespace
+from typing import Any
+
+from adapters.console.screen import Screen
+from bot import arguments, programs, settings
+from bot.dispatch import typeable, validated
+from bot.process import open_bot
+from bot.terminal import Terminal
+from skills import catalog, lines
+from skills.context import local_caller
+from skills.declare import Command
+from skills.errors import Refusal
+from skills.help_commands import listed, overview
+from skills.replies import Reply, spell
+from skills.text import clean
+from store.errors import StoreError
+
+PREFIX = "hearthkeep "
+INTERRUPTED = 130
+
+
+def main() -> None:
+    os.umask(0o077)
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", level=logging.ERROR)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        sys.exit(asyncio.run(run(sys.argv[1:])))
+    except KeyboardInterrupt:
+        print("\nStopped. Nothing was lost; run it again to go on.", file=sys.stderr)
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would complain again while it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+async def run(words: list[str]) -> int:
+    catalog.commands()
+    programs.load()
+    screen = Screen(PREFIX, sys.stderr, buttons=False)
+    as_json = False
+    try:
+        if words[:1] in ([], ["--help"], ["-h"]):
+            reply = overview(local=True)
+        elif words == ["--version"]:
+            from importlib.metadata import version
+
+            reply = Reply(f"hearthkeep {version('hearthkeep')}")
+        else:
+            command = _command(words)
+            values, common = arguments.parse(command.usage(local=True), words[len(command.name.split()) :])
+            as_json = common.json
+            reply = await _until_stopped(command, values, common, screen)
+    except (Refusal, StoreError) as error:
+        reply = Reply(str(error), refused=True)
+    except EOFError:
+        reply = Reply("That needs answers, and there is no terminal to give them. Run it in one.", refused=True)
+    failed = reply.refused or reply.form is not None
+    if as_json and (reply.data is not None or not failed):
+        said = {"message": spell(reply.text, clean, lambda words: PREFIX + words)}
+        print(json.dumps(said if reply.data is None else reply.data))
+    # A task's report may hold warnings, which must not be lost on someone who asked for JSON.
+    if failed or not as_json or screen.watched:
+        screen.show(reply, sys.stderr if as_json or (failed and reply.data is None) else sys.stdout)
+    screen.clear()
+    return int(failed)
+
+
+def _command(words: list[str]) -> Command:
+    offered = {each.name: each for each in listed(local=True)}
+    for name in (" ".join(words[:2]), words[0]):
+        if name in offered:
+            return offered[name]
+    raise lines.unknown(words[0], offered)
+
+
+async def _until_stopped(command: Command, values: dict[str, Any], common: Namespace, screen: Screen) -> Reply:
+    work = asyncio.ensure_future(_perform(command, values, common, screen))
+    loop = asyncio.get_running_loop()
+    loop.add_signal_handler(signal.SIGTERM, work.cancel)
+    try:
+        return await work
+    except asyncio.CancelledError:
+        if (this := asyncio.current_task()) and this.cancelling():
+            raise
+        # For a service, being asked to stop is the normal end. Any other command was cut short.
+        return Reply() if programs.is_program(command.name) else Reply("Stopped. Run it again to go on.", refused=True)
+    finally:
+        loop.remove_signal_handler(signal.SIGTERM)
+
+
+async def _perform(command: Command, values: dict[str, Any], common: Namespace, screen: Screen) -> Reply:
+    caller = local_caller(common.profile or "")
+    if programs.is_program(command.name):
+        launch = programs.Launch(settings.load(), common.profile, common.space)
+        return await command.handler(launch, validated(command, typeable(caller, command, values), local=True))
+    if command.needs_profile and not common.profile:
+        raise Refusal("Say whose memory this is for, with --profile NAME. There is no default profile.")
+    async with open_bot(settings.load()) as bot:
+        reply = await bot.host.run(caller, command.name, values, space=common.space)
+        return await Terminal(bot, caller, common.space, screen).settle(reply, yes=common.yes)

@@ -1,0 +1,87 @@
+"""The running bot: platforms, worker, delivery and chores in one process."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from functools import partial
+
+from bot import loops
+from bot.delivery import Courier
+from bot.dispatch import Dispatcher
+from bot.settings import Settings
+from bot.wiring import wire
+from bot.worker import Worker
+from skills.app import App
+from skills.chat import Platform
+from skills.declare import CHORES
+from skills.errors import Refusal
+from skills.faults import log_fault
+
+log = logging.getLogger(__name__)
+LONGEST_PAUSE = 300.0
+
+
+class Bot:
+    def __init__(self, app: App, settings: Settings) -> None:
+        self.app = app
+        self.settings = settings
+        self.host = Dispatcher(app)
+        self.worker = Worker(app, settings.workers)
+
+    def add(self, platforms: Iterable[Platform]) -> None:
+        self.app.platforms |= {platform.name: platform for platform in platforms}
+
+    async def drain(self) -> None:
+        """Do all the work and deliver all the posts that are ready, without the loops."""
+        parts: list[Courier | Worker] = [
+            *(Courier(self.app, each) for each in self.app.platforms.values()),
+            self.worker,
+        ]
+        while sum([await part.drain() for part in parts]):
+            pass
+
+    async def do_chores(self) -> None:
+        for chore in CHORES:
+            await chore.run(self.app)
+
+    async def serve(self) -> None:
+        """Until cancelled, or until the settings of every platform have been refused."""
+        platforms = list(self.app.platforms.values())
+        work = [self.worker.serve(), *(Courier(self.app, each).serve() for each in platforms)]
+        work += [loops.every(each.seconds, each.run.__name__, partial(each.run, self.app)) for each in CHORES]
+        tasks = [asyncio.create_task(each) for each in work]
+        try:
+            refusals = await asyncio.gather(*map(self._connect, platforms))
+            if refusals:
+                raise Refusal(" ".join(refusals))
+            await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _connect(self, platform: Platform) -> str:
+        """Keep one platform connected, whatever happens to the other. Returns why it cannot be."""
+        pause = 5.0
+        while True:
+            try:
+                await platform.serve(self.host)
+            except Refusal as refusal:
+                log.error("%s is off: %s", platform.name, refusal)
+                return str(refusal)
+            except Exception as error:
+                log_fault(log, platform.name, error)
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, LONGEST_PAUSE)
+
+
+@asynccontextmanager
+async def open_bot(settings: Settings, platforms: Iterable[Platform] = ()) -> AsyncIterator[Bot]:
+    async with wire(settings) as app:
+        bot = Bot(app, settings)
+        bot.add(platforms)
+        try:
+            yield bot
+        finally:
+            await bot.worker.close()

@@ -1,0 +1,26 @@
+"""The operator's commands that take over the process, or that must work without an open database."""
+
+import importlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.settings import Settings
+from skills.declare import COMMANDS
+
+
+@dataclass(frozen=True)
+class Launch:
+    """A command that takes this instead of a Context is handed the settings, and opens what it needs itself."""
+
+    settings: Settings
+    profile: str | None
+    space: str | None
+
+
+def load() -> None:
+    for path in sorted(Path(__file__).parent.glob("*commands.py")):
+        importlib.import_module(f"bot.{path.stem}")
+
+
+def is_program(name: str) -> bool:
+    return COMMANDS[name].context is Launch

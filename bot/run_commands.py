@@ -1,0 +1,71 @@
+"""Starting the bot, the terminal chat and the set-up."""
+
+import getpass
+import logging
+import sys
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from adapters.console.screen import Screen, read_answer
+from bot import settings, wiring
+from bot.process import open_bot
+from bot.programs import Launch
+from bot.terminal import Terminal
+from skills.context import local_caller
+from skills.declare import Arguments, command
+from skills.identity.joining import enter
+from skills.replies import Reply, cmd
+
+TOPIC = "Operator"
+
+
+@command(
+    "run", "Run the bot on the platforms that are set up, or else the terminal chat.", topic=TOPIC, where="terminal"
+)
+async def run(launch: Launch, args: Arguments) -> Reply:
+    if not (platforms := wiring.platforms(launch.settings)):
+        print("No platform is set up, so this is the terminal chat. `hearthkeep setup` adds Discord or Matrix.")
+        return await chat(launch, args)
+    for name in ("bot", "adapters", "skills"):
+        logging.getLogger(name).setLevel(logging.INFO)
+    async with open_bot(launch.settings, platforms) as bot:
+        await bot.serve()
+    return Reply()
+
+
+@command("chat", "Talk to the bot in this terminal.", topic=TOPIC, where="terminal")
+async def chat(launch: Launch, args: Arguments) -> Reply:
+    # Not a default profile: each system account gets one of its own, and is told its name.
+    caller = local_caller(launch.profile or getpass.getuser())
+    async with open_bot(launch.settings) as bot:
+        await enter(bot.app, caller, space=launch.space, creates=True)
+        await Terminal(bot, caller, launch.space, Screen("/", sys.stdout, buttons=True)).chat()
+    return Reply()
+
+
+@command("setup", "Connect the bot to Discord and Matrix, step by step.", topic=TOPIC, where="terminal")
+async def setup(launch: Launch, args: Arguments) -> Reply:
+    from adapters.discord import setup as discord
+    from adapters.matrix import setup as matrix
+
+    def asked(question: str, secret: bool = False) -> str:
+        return read_answer(question if question.endswith(" ") else f"{question}: ", secret)
+
+    def say(text: str) -> None:
+        print(text, file=sys.stderr)
+
+    data = launch.settings.data
+    wiring.make_data_folder(launch.settings)
+    steps: dict[str, Callable[[], Awaitable[dict[str, Any]]]] = {
+        "discord": lambda: discord.walk_through(asked, say),
+        "matrix": lambda: matrix.walk_through(asked, say, data / "matrix"),
+    }
+    saved = []
+    for table, step in steps.items():
+        if values := await step():
+            settings.save(data, table, values)
+            saved.append(table)
+    text = (
+        f"Saved in {data / settings.FILE_NAME}. Start the bot with {cmd('run')}." if saved else "Nothing was changed."
+    )
+    return Reply(text, data={"saved": saved})

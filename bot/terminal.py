@@ -1,0 +1,101 @@
+"""Commands at the terminal: one from the command line, or many in a chat."""
+
+import re
+import sys
+from collections.abc import Iterable
+
+from adapters.console.screen import Screen, ask
+from bot.process import Bot
+from skills import lines
+from skills.chat import Caller
+from skills.declare import COMMANDS
+from skills.replies import Button, Reply, cmd
+
+_PRESS = re.compile(r"(?P<label>\D.*?)(?:\s+(?P<number>\d+))?")
+
+
+class Terminal:
+    def __init__(self, bot: Bot, caller: Caller, space: str | None, screen: Screen) -> None:
+        self.bot = bot
+        self.caller = caller
+        self.space = space
+        self.screen = screen
+
+    async def follow(self, reply: Reply) -> Reply:
+        """Wait for the task that a reply started, and give its report instead."""
+        if reply.task is None or reply.refused:
+            return reply
+        async with self.bot.app.db.read() as tx:
+            space_id = await tx.queue.space_of(reply.task)
+        return await self.bot.worker.finish(space_id or 0, reply.task, self.screen)
+
+    async def press(self, button: Button) -> Reply:
+        reply = await self.bot.host.press(self.caller, button.token)
+        if reply.form:
+            values = {}
+            for each in reply.form.inputs:
+                hint = f" ({', '.join(each.choices)})" * bool(each.choices) + f" [{each.value}]" * bool(each.value)
+                values[each.name] = await ask(f"{each.label}{hint}: ") or each.value
+            reply = await self.bot.host.press(self.caller, button.token, values)
+        return await self.follow(reply)
+
+    async def settle(self, reply: Reply, *, yes: bool) -> Reply:
+        """See a command through its task and its questions."""
+        reply = await self.follow(reply)
+        while reply.question and reply.buttons and (yes or sys.stdin.isatty()):
+            self.screen.show(reply, sys.stderr, buttons=False)
+            if not (button := reply.buttons[0] if yes else await self._choose(reply.buttons)):
+                break
+            answered, reply = reply, await self.press(button)
+            if reply == answered:
+                break
+        if reply.question:
+            self.screen.show(reply, sys.stderr, buttons=False)
+            return Reply("That needs your answer. Add --yes to go on.", refused=True)
+        return reply
+
+    async def _choose(self, buttons: tuple[Button, ...]) -> Button | None:
+        menu = ", ".join(f"{number} {button.label}" for number, button in enumerate(buttons, 1))
+        while answer := (await ask(f"{menu}: ")).strip():
+            if answer.isdecimal() and 0 < int(answer) <= len(buttons):
+                return buttons[int(answer) - 1]
+            if button := _labelled(buttons, answer):
+                return button
+        return None
+
+    async def chat(self) -> None:
+        """Lines are commands, with or without a slash. A button is pressed by its label, and its item's number."""
+        hint = (
+            f"Try {cmd('import --example')}, then {cmd('review')}. {cmd('help')} lists more, and {cmd('quit')} leaves."
+        )
+        buttons = "To press a [button], type its label without a slash, and its item's number if it has one: approve 2"
+        self.screen.show(Reply(f"{hint}\n{buttons}", f"Hearthkeep, as {self.caller.name}"), sys.stdout)
+        last = Reply()
+        try:
+            while (line := (await ask("> ")).strip()).lstrip("/!").lower() not in ("quit", "exit"):
+                if line and (reply := await self._answer(line, last)):
+                    self.screen.show(reply, sys.stdout)
+                    last = reply if reply.buttons or reply.items else last
+        except EOFError:
+            pass
+
+    async def _answer(self, line: str, last: Reply) -> Reply | None:
+        if button := _meant(line, last):
+            return await self.press(button)
+        bare = lines.split_name(line, {name.split()[0] for name in COMMANDS})[0]
+        reply = await self.bot.host.said(self.caller, f"/{line}" if bare else line, space=self.space)
+        return reply and await self.follow(reply)
+
+
+def _labelled(buttons: Iterable[Button], label: str) -> Button | None:
+    return next((button for button in buttons if button.label.lower() == label.lower()), None)
+
+
+def _meant(line: str, last: Reply) -> Button | None:
+    if button := _labelled(last.buttons, line):
+        return button
+    match = _PRESS.fullmatch(line)
+    number = int(match["number"] or (len(last.items) == 1)) if match else 0
+    return (
+        _labelled(last.items[number - 1].buttons, match["label"]) if match and 0 < number <= len(last.items) else None
+    )

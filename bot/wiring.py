@@ -1,0 +1,62 @@
+"""The one place where adapters meet the skills. Heavy ones are imported only when first used."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING
+
+from bot.settings import Settings
+from skills import catalog
+from skills.app import App
+from skills.chat import Platform
+from skills.errors import Refusal
+from skills.ingest.ports import ExportReader
+from store.database import Database
+
+if TYPE_CHECKING:
+    from skills.distil.candidate import Embedder
+
+
+def make_data_folder(settings: Settings) -> None:
+    try:
+        settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise Refusal(
+            f"I cannot use {settings.data}: {error.strerror}. Set HEARTHKEEP_DATA to a folder of yours."
+        ) from error
+
+
+@asynccontextmanager
+async def wire(settings: Settings) -> AsyncIterator[App]:
+    catalog.commands()
+    make_data_folder(settings)
+    app = App(await Database.open(settings.data), settings)
+
+    def export_reader() -> ExportReader:
+        from adapters.exports import read
+
+        return read
+
+    def embedder() -> "Embedder":
+        from adapters.models.embedder import OnnxEmbedder
+
+        return OnnxEmbedder(settings.embedder)
+
+    app.provide("ExportReader", export_reader)
+    app.provide("Embedder", embedder)
+    try:
+        yield app
+    finally:
+        await app.close()
+
+
+def platforms(settings: Settings) -> list[Platform]:
+    configured: list[Platform] = []
+    if settings.discord.configured:
+        from adapters.discord.platform import DiscordPlatform
+
+        configured.append(DiscordPlatform(settings.discord))
+    if settings.matrix.configured:
+        from adapters.matrix.platform import MatrixPlatform
+
+        configured.append(MatrixPlatform(settings.matrix, settings.data / "matrix"))
+    return configured

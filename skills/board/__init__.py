@@ -1,0 +1,1 @@
+"""The kanban, which is also the job queue."""

@@ -1,0 +1,154 @@
+"""A person's board, and the tasks on it."""
+
+from datetime import UTC, date, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from skills import outbox
+from skills.board.jobs import resume, show
+from skills.context import Context
+from skills.declare import POSITIONAL, Arguments, Id, command
+from skills.errors import Refusal
+from skills.ingest.secrets import blank
+from skills.replies import Button, Item, Reply, cmd
+from skills.text import day, shorten
+from store.database import Own
+from store.records import Task, TaskStatus
+from store.tasks import OPEN
+
+TOPIC = "Board"
+COLUMNS = (*OPEN, TaskStatus.DONE)
+SHOWN = 10
+
+
+class OneTask(Arguments):
+    id: Annotated[Id, POSITIONAL] = Field(description="The task's number.")
+
+
+class NewTask(Arguments):
+    title: Annotated[str, POSITIONAL] = Field(min_length=1, max_length=300, description="What is to be done.")
+    due: date | None = Field(None, description="The day it is due, as YYYY-MM-DD.")
+
+
+class NewComment(OneTask):
+    text: Annotated[str, POSITIONAL] = Field(min_length=1, max_length=2000, description="The comment.")
+
+
+class Move(OneTask):
+    column: Annotated[Literal["todo", "to do", "running", "blocked", "review", "done"], POSITIONAL] = Field(
+        description="The column to move it to."
+    )
+
+
+def task_json(task: Task) -> dict[str, Any]:
+    named = {name: getattr(task, name) for name in ("id", "title", "status", "kind", "block_kind", "block_reason")}
+    return named | {"due": day(task.due_at), "created": day(task.created_at)}
+
+
+def _line(task: Task) -> str:
+    due = f" (due {day(task.due_at)})" if task.due_at else ""
+    why = f": {shorten(task.block_reason, 160)}" if task.block_reason else ""
+    return f"#{task.id} {shorten(task.title, 80)}{due}{why}"
+
+
+async def _get(own: Own, task_id: int) -> Task:
+    if task := await own.tasks.get(task_id):
+        return task
+    raise Refusal(f"You have no task {task_id} in this space. See {cmd('board')}.")
+
+
+@command("board", "Show your tasks by column.", topic=TOPIC)
+async def board(ctx: Context, args: Arguments) -> Reply:
+    async with ctx.read() as own:
+        tasks = sorted(await own.tasks.all(COLUMNS), key=lambda task: -task.updated_at)
+    columns = {column: [task for task in tasks if task.status == column] for column in COLUMNS}
+    items = []
+    for column, inside in columns.items():
+        shown = inside if ctx.local and column != TaskStatus.DONE else inside[:SHOWN]
+        more = [f"and {len(inside) - len(shown)} more"] if len(shown) < len(inside) else []
+        items.append(Item("\n".join([f"{column.capitalize()} ({len(inside)})", *map(_line, shown), *more])))
+    data = {column.value: [task_json(task) for task in inside] for column, inside in columns.items()}
+    return Reply(title=f"Your board ({ctx.space.name})", items=tuple(items), data=data)
+
+
+@command("task add", "Put a task of your own on the board.", topic=TOPIC)
+async def add(ctx: Context, args: NewTask) -> Reply:
+    due_at = datetime(args.due.year, args.due.month, args.due.day, 12, tzinfo=UTC).timestamp() if args.due else None
+    async with ctx.write() as own:
+        task = await own.tasks.add(blank(args.title)[0], due_at=due_at)
+    return Reply(f"Added task {task.id}.", private=False, data=task_json(task))
+
+
+@command("task show", "Show a task with its comments.", topic=TOPIC)
+async def show_task(ctx: Context, args: OneTask) -> Reply:
+    async with ctx.read() as own:
+        task = await _get(own, args.id)
+        comments = await own.tasks.comments(task.id)
+    result = outbox.load(task.result or {})
+    facts = {"Column": task.status, "Due": day(task.due_at), "Why": task.block_reason}
+    buttons = result.buttons
+    if task.status in OPEN:
+        buttons += () if task.kind else (Button("Done", "task done", {"id": task.id}, "yes"),)
+        buttons += (Button("Cancel task", "task cancel", {"id": task.id}),)
+    return Reply(
+        "" if task.block_reason else result.text,
+        f"#{task.id} {task.title}",
+        facts=tuple((label, value) for label, value in facts.items() if value) + result.facts,
+        items=tuple(Item(each.text, f"{day(each.at)}, {each.by}") for each in comments[-SHOWN:]),
+        buttons=buttons,
+        data=task_json(task) | {"comments": [{"date": day(c.at), "by": c.by, "text": c.text} for c in comments]},
+    )
+
+
+@command("task comment", "Add a comment to a task.", topic=TOPIC)
+async def comment(ctx: Context, args: NewComment) -> Reply:
+    async with ctx.write() as own:
+        task = await _get(own, args.id)
+        await own.tasks.comment(task.id, ctx.by, blank(args.text)[0])
+    return Reply(f"Added your comment to task {task.id}.", private=False, data=task_json(task))
+
+
+async def _move(ctx: Context, task_id: int, status: TaskStatus) -> Reply:
+    async with ctx.write() as own:
+        task = await _get(own, task_id)
+        if task.kind:
+            raise Refusal(f"I move task {task.id} myself as I work. Use {cmd('task cancel')} or {cmd('task retry')}.")
+        if task.status != status:
+            await own.tasks.update(task.id, status=status)
+            await own.tasks.comment(task.id, ctx.by, f"Moved to {status}.")
+        return Reply(f"Task {task.id} is in {status}.", private=False, data=task_json(await _get(own, task.id)))
+
+
+@command("task move", "Move a task of your own to another column.", topic=TOPIC)
+async def move(ctx: Context, args: Move) -> Reply:
+    return await _move(ctx, args.id, TaskStatus(args.column.replace("todo", "to do")))
+
+
+@command("task done", "Mark a task of your own as done.", topic=TOPIC)
+async def done(ctx: Context, args: OneTask) -> Reply:
+    return await _move(ctx, args.id, TaskStatus.DONE)
+
+
+@command("task cancel", "Stop a task. What it has already done is kept.", topic=TOPIC)
+async def cancel(ctx: Context, args: OneTask) -> Reply:
+    async with ctx.write() as own:
+        task = await _get(own, args.id)
+        if task.status not in OPEN:
+            return Reply(f"Task {task.id} is already {task.status}.", private=False, data=task_json(task))
+        await own.tasks.update(task.id, status=TaskStatus.CANCELLED, result=None)
+        await own.tasks.comment(task.id, ctx.by, "Cancelled.")
+        go_on = Button("Go on", "task retry", {"id": task.id})
+        await show(ctx.app, own, task, Reply("Stopped. What was done so far is kept.", buttons=(go_on,), private=False))
+        return Reply(f"Task {task.id} is cancelled.", private=False, data=task_json(await _get(own, task.id)))
+
+
+@command("task retry", "Try a blocked or cancelled task again.", topic=TOPIC)
+async def retry(ctx: Context, args: OneTask) -> Reply:
+    async with ctx.write() as own:
+        task = await _get(own, args.id)
+        if not await resume(own, task):
+            return Reply(f"Task {task.id} is in {task.status}, so there is nothing to retry.", private=False)
+        await own.tasks.comment(task.id, ctx.by, "Retried.")
+        data = task_json(await _get(own, task.id))
+    return Reply(f"Task {task.id} is back in to do.", private=False, task=task.id if task.kind else None, data=data)

@@ -1,0 +1,51 @@
+"""Distilling on request, and how much lands without review."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from skills.board.jobs import Job, job, start
+from skills.context import Context
+from skills.declare import POSITIONAL, Arguments, Yes, command
+from skills.distil import report
+from skills.distil.gate import DEFAULT_MODE, Mode
+from skills.replies import Reply
+
+MODES = {
+    "strict": "Every memory waits for you.",
+    "balanced": "A memory waits if it is inferred, in conflict, of high impact, grants powers, or is doubtful.",
+    "trusting": "A memory waits only if it is inferred, in conflict, grants powers, or may be out of date.",
+}
+
+
+class Distil(Arguments):
+    yes: Yes = False
+
+
+class SetMode(Arguments):
+    mode: Annotated[Mode | None, POSITIONAL] = Field(None, description="Leave it out to see the present one.")
+
+
+@command("distil", "Turn the conversations that wait into memories.", topic="Import")
+async def distil(ctx: Context, args: Distil) -> Reply:
+    return await start(ctx, "distil", "distil", "Distil", {"yes": args.yes})
+
+
+@job("distil")
+async def distil_job(job: Job) -> Reply:
+    from skills.distil.run import distil_waiting
+
+    await distil_waiting(job)
+    counts = report.counts(job.state)
+    if "tally" not in job.state:
+        return Reply("No conversation waits to be distilled.", private=False, data=counts)
+    facts = (("Conversations", f"{job.state['tally']['distilled']:,}"), ("Memories", report.summary(job.state)))
+    return Reply("\n".join(report.advice(job.state)), "Distilled", facts=facts, private=False, data=counts)
+
+
+@command("mode", "Choose how much waits for your review: strict, balanced or trusting.", topic="Review")
+async def mode(ctx: Context, args: SetMode) -> Reply:
+    if args.mode:
+        await ctx.prefer("mode", args.mode)
+    chosen = args.mode or ctx.preferences.get("mode", DEFAULT_MODE)
+    return Reply(f"Your mode is {chosen}. {MODES[chosen]}", private=False, data={"mode": chosen})

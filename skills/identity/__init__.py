@@ -1,0 +1,1 @@
+"""Who people are: joining, accounts, linking, merging and spaces."""

@@ -1,0 +1,81 @@
+"""Reading a typed command. Unlike a shell, it leaves apostrophes and spacing in the last argument alone."""
+
+import difflib
+import re
+from collections.abc import Collection
+from typing import Any
+
+from skills.chat import Parameter, Usage
+from skills.errors import Refusal
+from skills.replies import cmd
+
+_WORD = re.compile(r'"([^"\n]*)"(?=\s|$)|“([^”\n]*)”(?=\s|$)|(\S+)')
+# Phones turn two hyphens into a dash.
+_OPTION = re.compile(r"(?<!\S)(?:--|—|–)([a-z][a-z_-]*)(=|\s+|$)")
+
+
+def flag_name(parameter: Parameter) -> str:
+    return "--" + parameter.name.rstrip("_").replace("_", "-")
+
+
+def synopsis(usage: Usage) -> str:
+    words = [usage.name]
+    for each in usage.parameters:
+        word = "|".join(each.choices) if 0 < len(each.choices) <= 4 else each.name.rstrip("_").upper()
+        word += "..." * each.many
+        if not each.positional:
+            word = flag_name(each) + f" {word}" * (each.type != "flag")
+        words.append(word if each.required else f"[{word}]")
+    return " ".join(words)
+
+
+def split_name(line: str, names: Collection[str]) -> tuple[str | None, str]:
+    """The command that a line starts with, if any, and the rest."""
+    for length in (2, 1):
+        words = line.split(maxsplit=length)
+        if (name := " ".join(words[:length]).lower()) in names:
+            return name, "".join(words[length:])
+    return None, line
+
+
+def unknown(name: str, names: Collection[str]) -> Refusal:
+    if family := [each for each in names if each.split()[0] == name]:
+        return Refusal(f"Say which: {', '.join(map(cmd, family))}.")
+    near = difflib.get_close_matches(name, names, n=1)
+    return Refusal("I have no such command. " + (f"Did you mean {cmd(near[0])}?" if near else f"See {cmd('help')}."))
+
+
+def _take(text: str) -> tuple[str, str]:
+    """The first word or quoted phrase, and what follows."""
+    match = _WORD.search(text)
+    return (match[match.lastindex or 0], text[match.end() :]) if match else ("", "")
+
+
+def parse(usage: Usage, text: str, *, paths: bool) -> dict[str, Any]:
+    """With `paths`, files are typed by name. Otherwise they come attached."""
+    options = {flag_name(each)[2:]: each for each in usage.parameters if not each.positional}
+    values: dict[str, Any] = {}
+    rest = ""
+    while match := _OPTION.search(text):
+        option = options.get(match[1].replace("_", "-"))
+        rest += text[: match.start() if option else match.end()]
+        text = text[match.end() :]
+        if option and option.type == "flag" and match[2] != "=":
+            values[option.name] = True
+        elif option:
+            values[option.name], text = _take(text)
+    rest = (rest + text).strip()
+    positional = [each for each in usage.parameters if each.positional and (paths or each.type != "file")]
+    for each in positional:
+        if not rest.strip():
+            break
+        if each.many and each.type == "file":
+            values[each.name], rest = [match[match.lastindex or 0] for match in _WORD.finditer(rest)], ""
+        elif each is positional[-1] and each.type == "text":
+            word, after = _take(rest)
+            values[each.name], rest = rest.strip() if after.strip() else word, ""
+        else:
+            values[each.name], rest = _take(rest)
+    if rest.strip():
+        raise Refusal(f"I did not expect “{_take(rest)[0][:40]}”. Write it as {cmd(synopsis(usage))}.")
+    return values

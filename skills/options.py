@@ -1,0 +1,18 @@
+"""The settings that product rules depend on."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    data: Path = Field(description="The folder that holds all state. Set it with HEARTHKEEP_DATA.")
+    largest_upload_mb: int = Field(20_000, gt=0, description="The largest file that is taken from chat or the page.")
+    uploads_per_hour: int = Field(30, gt=0, description="How many files one profile may send in an hour.")
+    keep_originals: bool = Field(False, description="Keep uploads after they are read, as an audit trail.")
+    time_zone: str = Field("UTC", description="The time zone of people who have not set their own.")
+    dream_every_days: int = Field(7, ge=0, description="How often consolidation runs. 0 is only on demand.")
+    skill_stale_days: int = Field(14, gt=0, description="An unused skill goes stale after this many days.")
+    skill_archive_days: int = Field(30, gt=0, description="An unused skill is archived after this many days.")

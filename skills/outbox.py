@@ -1,0 +1,92 @@
+"""Queueing messages, in the same transaction as the change that they report."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter
+from pydantic_core import to_jsonable_python
+
+from skills.app import App
+from skills.chat import Place
+from skills.replies import Button, Reply
+from store.database import Own
+from store.records import Action
+
+CHAT_PLATFORMS = ("discord", "matrix")
+
+
+@cache
+def _codec() -> TypeAdapter[Reply]:
+    return TypeAdapter(Reply)
+
+
+def dump(reply: Reply) -> dict[str, Any]:
+    dumped: dict[str, Any] = _codec().dump_python(reply, mode="json", exclude_defaults=True)
+    return dumped
+
+
+def load(body: dict[str, Any]) -> Reply:
+    return _codec().validate_python(body)
+
+
+async def bind(app: App, own: Own, reply: Reply) -> Reply:
+    """Give each button its token, which only this space's owner can use."""
+    actions = []
+
+    def bound(button: Button) -> Button:
+        arguments = to_jsonable_python(dict(button.arguments))
+        meaning = json.dumps([own.space_id, button.command, arguments], sort_keys=True).encode()
+        token = hashlib.blake2b(meaning, key=app.db.key, digest_size=12, person=b"button").hexdigest()
+        actions.append(Action(token, own.space_id, button.command, arguments))
+        return replace(button, token=token, arguments={})
+
+    def each(buttons: Iterable[Button]) -> tuple[Button, ...]:
+        return tuple(button if button.token else bound(button) for button in buttons)
+
+    items = tuple(replace(item, buttons=each(item.buttons)) for item in reply.items)
+    reply = replace(reply, items=items, buttons=each(reply.buttons))
+    await own.actions.add(actions)
+    return reply
+
+
+async def post(
+    app: App,
+    own: Own,
+    place: Place,
+    reply: Reply,
+    *,
+    key: str | None = None,
+    about: Iterable[int] = (),
+    card: int | None = None,
+    fallback: Place | None = None,
+) -> None:
+    """Queue a message, or an edit if one was already posted under `key`.
+
+    `about` names the memories whose words it shows, so that forgetting can take it back. If it cannot be delivered,
+    a note without its content goes to `fallback`.
+    """
+    body = dump(replace(await bind(app, own, reply), data=None))
+    if key and (earlier := await own.posts.keyed(key)):
+        post_id = earlier.id
+        await own.posts.rewrite(post_id, body)
+    else:
+        otherwise = asdict(fallback) if fallback else None
+        post_id = await own.posts.add(asdict(place), body, key=key, card=card, fallback=otherwise)
+    await own.posts.add_subjects(post_id, about)
+
+
+async def home(own: Own) -> Place | None:
+    """Where this space's owner gets cards and reminders. None if they have no chat account."""
+    profiles = own.tx.profiles
+    if not (profile := await profiles.owner(own.space_id)):
+        return None
+    preferences = await profiles.preferences(profile.id)
+    places = [Place(peer.partition(":")[0], peer) for peer in await profiles.aliases(profile.id)]
+    places = [place for place in places if place.platform in CHAT_PLATFORMS]
+    direct = min(places, key=lambda place: place.peer != preferences.get("home"), default=None)
+    thread = preferences.get("card_thread")
+    return Place(**thread) if direct and thread and thread["peer"] == direct.peer else direct

@@ -1,0 +1,1 @@
+"""Finding things again: memories, and the history behind them."""

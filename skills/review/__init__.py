@@ -1,0 +1,1 @@
+"""Deciding memories: cards, pages for bulk review, edits and undo."""

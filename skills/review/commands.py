@@ -1,0 +1,168 @@
+"""Deciding one memory or several, by command or by a card's button."""
+
+from dataclasses import replace
+from datetime import UTC, date, datetime, time
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from skills.context import Context
+from skills.declare import HIDDEN, POSITIONAL, Arguments, Id, Ids, command
+from skills.distil.gate import DESTINATIONS, LONGEST_MEMORY
+from skills.errors import Refusal
+from skills.ingest.secrets import blank
+from skills.replies import Button, Input, Prompt, Reply, cmd
+from skills.review import decisions
+from skills.review.cards import card
+from skills.review.changes import editing
+from skills.review.decisions import Decision, Side, decide, find
+from skills.showing import memory_json, veiled
+from skills.text import count, day
+from store.records import Durability, Kind, Memory, Sensitivity, Status
+
+TOPIC = "Review"
+FromCard = Annotated[bool, HIDDEN]
+# A form sends an empty box as an empty string.
+Blank = BeforeValidator(lambda value: value or None)
+
+
+class One(Arguments):
+    id: Annotated[Id, POSITIONAL] = Field(description="The memory's number.")
+
+
+class Several(Arguments):
+    ids: Annotated[Ids, POSITIONAL] = Field(min_length=1, description="The memories' numbers.")
+    card: FromCard = False
+
+
+class Keep(One):
+    which: Annotated[Side, POSITIONAL] = Field(description="Which side of the conflict is true now.")
+    card: FromCard = False
+
+
+class Edit(One):
+    text: Annotated[str | None, POSITIONAL] = Field(None, max_length=LONGEST_MEMORY, description="The new wording.")
+    kind: Annotated[Kind | None, Blank] = Field(None, description="The new kind.")
+
+
+class Limit(One):
+    ask_first: Annotated[Literal["yes", "no"] | None, Blank] = Field(None, description="Must the agent ask first?")
+    project: str | None = Field(None, max_length=100, description="The only project in which it holds.")
+    until: Annotated[date | None, Blank] = Field(None, description="Its last day, as YYYY-MM-DD.")
+    card: FromCard = False
+
+
+async def _one(ctx: Context, memory_id: int) -> Memory:
+    async with ctx.read() as own:
+        return (await find(own, [memory_id]))[0]
+
+
+async def _card(ctx: Context, memory_id: int) -> Reply:
+    """The card as it is now. It replaces the message that was pressed, unless that is not one to be kept."""
+    async with ctx.read() as own:
+        return replace(await card(own, (await find(own, [memory_id]))[0], ctx.caller.place), replaces=True)
+
+
+async def _decided(ctx: Context, ids: list[int], decision: Decision, done: str, *, from_card: bool) -> Reply:
+    async with ctx.read() as own:
+        await find(own, ids)
+    # A card offers a choice about a waiting memory. Once that is made, its other buttons are stale.
+    changed = await decide(ctx, ids, decision, only_pending=from_card and decision is not decisions.undo)
+    if from_card:
+        return await _card(ctx, ids[0])
+    unchanged = len(set(ids)) - len(changed)
+    text = f"{done.capitalize()} {count(len(changed), 'memory')}." + f" {unchanged:,} needed no change." * bool(
+        unchanged
+    )
+    buttons = (Button("Undo", "undo", {"ids": changed}),) if changed and decision is not decisions.undo else ()
+    return Reply(text, buttons=buttons, private=False, data={done: len(changed), "unchanged": unchanged})
+
+
+@command("approve", "Keep memories. In a conflict, the other side is superseded.", topic=TOPIC)
+async def approve(ctx: Context, args: Several) -> Reply:
+    return await _decided(ctx, args.ids, decisions.approve, "approved", from_card=args.card)
+
+
+@command("reject", "Turn memories down, or remove them. They do not come back with a later import.", topic=TOPIC)
+async def reject(ctx: Context, args: Several) -> Reply:
+    return await _decided(ctx, args.ids, decisions.reject, "rejected", from_card=args.card)
+
+
+@command("undo", "Take back your last decision about memories.", topic=TOPIC)
+async def undo(ctx: Context, args: Several) -> Reply:
+    return await _decided(ctx, args.ids, decisions.undo, "restored", from_card=args.card)
+
+
+@command("keep", "Settle a conflict: keep the new memory, the old one, or both.", topic=TOPIC)
+async def keep(ctx: Context, args: Keep) -> Reply:
+    if not args.card and not (await _one(ctx, args.id)).conflicts_with:
+        raise Refusal(f"Memory {args.id} is in no conflict. Use {cmd('approve')} or {cmd('reject')}.")
+    return await _decided(ctx, [args.id], partial(decisions.keep, which=args.which), "settled", from_card=args.card)
+
+
+@command("show", "Show a sensitive card for a moment.", topic=TOPIC, where="buttons")
+async def show(ctx: Context, args: One) -> Reply:
+    async with ctx.read() as own:
+        return replace(await card(own, (await find(own, [args.id]))[0], None), ephemeral=True)
+
+
+async def _changed(ctx: Context, memory_id: int) -> Reply:
+    async with ctx.read() as own:
+        (memory,) = await find(own, [memory_id])
+        reply = await card(own, memory, None)
+        hidden = veiled(ctx.caller.place, [memory, *await own.memories.some(memory.conflicts_with)])
+        # A card that is out has been redrawn already, so only a word is needed.
+        if memory.status == Status.PENDING and not hidden and not ctx.local and await own.posts.cards([memory.id]):
+            reply = Reply(f"Changed memory {memory.id}. It still waits for you.", ephemeral=True)
+    return replace(reply, ephemeral=reply.ephemeral or hidden, data=memory_json(memory))
+
+
+@command("edit", "Change a memory's wording or kind. Its evidence stays.", topic=TOPIC)
+async def edit(ctx: Context, args: Edit) -> Reply:
+    memory = await _one(ctx, args.id)
+    if not args.text and not args.kind:
+        inputs = (Input("text", "Memory", memory.text), Input("kind", "Kind", memory.kind.value, tuple(Kind)))
+        how = f"Give the new wording: {cmd(f'edit {memory.id} TEXT')}."
+        return Reply(how, form=Prompt(f"Edit memory {memory.id}", inputs))
+    values: dict[str, Any] = {"kind": args.kind, "destination": DESTINATIONS[args.kind]} if args.kind else {}
+    if args.kind == memory.kind:
+        values = {}
+    if args.text and (text := blank(args.text)[0]) != memory.text:
+        from skills.distil.builtin import describe
+
+        seen = describe(text, None, said_at=memory.said_at)
+        values |= {"text": text} | ({} if seen.sensitivity == Sensitivity.NONE else {"sensitivity": seen.sensitivity})
+        if seen.grants_power and not memory.grants_power:
+            values |= {"grants_power": True, "ask_first": True}
+    async with ctx.write() as own, editing(ctx.app, own, ctx.by) as editor:
+        await editor.change((await find(own, [args.id]))[0], "edited", **values)
+    return await _changed(ctx, args.id)
+
+
+@command("limit", "Approve an instruction within limits: a project, a last day, and whether to ask first.", topic=TOPIC)
+async def limit(ctx: Context, args: Limit) -> Reply:
+    memory = await _one(ctx, args.id)
+    if args.card and memory.status != Status.PENDING:
+        return await _card(ctx, args.id)
+    if args.ask_first is None and args.project is None and args.until is None:
+        inputs = (
+            Input("ask_first", "Must the agent ask you first?", "yes", ("yes", "no")),
+            Input("project", "Only in this project (empty: everywhere)", memory.project or "", required=False),
+            Input("until", "Last day, YYYY-MM-DD (empty: no end)", day(memory.expires_at) or "", required=False),
+        )
+        how = f"Say which limits: {cmd(f'limit {memory.id} --ask-first yes|no --project NAME --until DATE')}."
+        return Reply(how, form=Prompt("Limits on this power", inputs))
+    values: dict[str, Any] = {} if args.ask_first is None else {"ask_first": args.ask_first == "yes"}
+    if args.project is not None:
+        values["project"] = args.project or None
+    if args.until:
+        ends = datetime.combine(args.until, time(23, 59, 59), UTC)
+        if ends < datetime.now(UTC):
+            raise Refusal(f"{args.until} has passed. Give a later day, or none.")
+        values |= {"expires_at": ends.timestamp(), "durability": Durability.DATED}
+    async with ctx.write() as own, editing(ctx.app, own, ctx.by) as editor:
+        (memory,) = await find(own, [args.id])
+        if not await decisions.approve(editor, memory, **values):
+            await editor.change(memory, "limited", **values)
+    return await (_card if args.card else _changed)(ctx, args.id)

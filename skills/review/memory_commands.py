@@ -1,0 +1,122 @@
+"""Adding a memory, listing them, and explaining one."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from skills.context import Context
+from skills.declare import HIDDEN, POSITIONAL, Arguments, command
+from skills.distil.gate import LONGEST_MEMORY
+from skills.errors import Refusal
+from skills.ingest.secrets import blank
+from skills.replies import Button, Item, Reply, cmd
+from skills.review.cards import card
+from skills.review.commands import One
+from skills.review.decisions import find
+from skills.showing import item, limits, memory_json, quote, veiled
+from skills.text import count, day
+from store.memories import LIVE
+from store.records import Change, Kind, Status
+
+PAGE = 10
+MOST_QUOTES = 5
+
+
+class Remember(Arguments):
+    text: Annotated[str, POSITIONAL] = Field(min_length=1, max_length=LONGEST_MEMORY, description="What to remember.")
+    kind: Kind | None = Field(None, description="Its kind, if my guess would be wrong.")
+    project: str | None = Field(None, max_length=100, description="The only project that it is about.")
+
+
+class Memories(Arguments):
+    status: Status | None = Field(None, description="Leave it out for the active and the pending.")
+    kind: Kind | None = Field(None, description="Only this kind.")
+    task: Annotated[int | None, HIDDEN] = None
+    offset: Annotated[int | None, HIDDEN] = None
+
+
+@command("remember", "Add a memory in your own words.", topic="Review", creates=True)
+async def remember(ctx: Context, args: Remember) -> Reply:
+    from skills.distil.remember import remember as keep
+
+    text, blanked = blank(args.text)
+    if not any(character.isalnum() for character in text.replace("[secret]", "")):
+        raise Refusal("There is nothing in that to keep. I never store secrets; put them in a password manager.")
+    memory_id = await keep(ctx, text, args.kind, args.project)
+    async with ctx.read() as own:
+        (memory,) = await find(own, [memory_id])
+        reply = Reply(
+            "Remembered." + " I left out what looked like a secret." * bool(blanked),
+            items=(item(memory, quoted=False),),
+        )
+        if memory.status == Status.PENDING:
+            dealt = await own.posts.cards([memory.id])
+            reply = Reply(f"{memory.reason} I sent you its card.") if dealt else await card(own, memory, None)
+        hidden = veiled(ctx.caller.place, [memory, *await own.memories.some(memory.conflicts_with)])
+    return replace(reply, ephemeral=hidden, data=memory_json(memory))
+
+
+@command("memories", "List your memories.", topic="Find")
+async def memories(ctx: Context, args: Memories) -> Reply:
+    statuses = [args.status] if args.status else LIVE
+    offset = args.offset or 0
+    async with ctx.read() as own:
+        total = await own.memories.count(statuses, kind=args.kind, task_id=args.task)
+        limit = None if ctx.local else PAGE
+        found = await own.memories.all(statuses, kind=args.kind, task_id=args.task, limit=limit, offset=offset)
+    if not total:
+        return Reply(f"You have no such memories yet. Start with {cmd('import')} or {cmd('remember')}.", data=[])
+    turns = {"Back": offset - PAGE, "Next": offset + len(found)}
+    return Reply(
+        title=count(total, "memory") + f" ({offset + 1:,} to {offset + len(found):,})" * (len(found) < total),
+        items=tuple(item(memory, quoted=False) for memory in found),
+        buttons=tuple(
+            Button(label, "memories", args.model_dump() | {"offset": to})
+            for label, to in turns.items()
+            if 0 <= to < total
+        ),
+        replaces=args.offset is not None,
+        ephemeral=veiled(ctx.caller.place, found),
+        data=[memory_json(memory) for memory in found],
+    )
+
+
+def change_json(change: Change) -> dict[str, Any]:
+    return {
+        "date": day(change.at),
+        "by": change.by,
+        "action": change.action,
+        "before": change.before,
+        "after": change.after,
+    }
+
+
+def _story(change: Change) -> str:
+    line = f"{day(change.at)}: {change.action} by {change.by}"
+    return line + (f". It was: {change.before['text']}" if "text" in change.before else "")
+
+
+@command("why", "Show a memory's evidence and history.", topic="Find")
+async def why(ctx: Context, args: One) -> Reply:
+    async with ctx.read() as own:
+        (memory,) = await find(own, [args.id])
+        history = await own.memories.history(memory.id)
+    facts = {
+        "Status": f"{memory.status}. {memory.reason}",
+        "Kind": memory.kind.value,
+        "Goes to": memory.destination.value,
+        "Limits": limits(memory),
+        "Confidence": f"{memory.confidence:.0%}, from {count(len(memory.evidence), 'quote')}",
+        "Conflicts with": ", ".join(f"#{other}" for other in memory.conflicts_with),
+    }
+    return Reply(
+        memory.text,
+        f"Memory {memory.id}",
+        quotes=tuple(map(quote, memory.evidence if ctx.local else memory.evidence[:MOST_QUOTES])),
+        facts=tuple((label, value) for label, value in facts.items() if value),
+        items=(Item("\n".join(map(_story, history if ctx.local else history[-PAGE:]))),),
+        buttons=item(memory).buttons,
+        ephemeral=veiled(ctx.caller.place, [memory]),
+        data=memory_json(memory) | {"history": [change_json(change) for change in history]},
+    )

@@ -1,0 +1,88 @@
+"""Keyword search over one space's messages and memories.
+
+Each space has indexes of its own: in a shared one, one person's rows would change another's scores.
+"""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from sqlalchemy import Table, column, func, literal, select, table, text
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from store.bound import Bound, Condition
+from store.tables.history import messages
+from store.tables.memory import memories
+
+INDEXED = (messages, memories)
+
+
+class KeywordIndex(Protocol):
+    """The index of the `text` column of one table. Remove rows from it before their text changes."""
+
+    async def create(self) -> None: ...
+
+    async def drop(self) -> None: ...
+
+    async def add(self, rows: Condition) -> None: ...
+
+    async def remove(self, rows: Condition) -> None: ...
+
+    async def rebuild(self) -> None:
+        """Index everything afresh, which also drops every trace of removed words."""
+
+    async def search(self, terms: Sequence[str], limit: int, *conditions: Condition) -> list[tuple[int, float]]:
+        """The ids of rows that hold any of the terms, best first, each with a positive score."""
+
+
+def keyword_index(connection: AsyncConnection, space_id: int, source: Table) -> KeywordIndex:
+    return Fts5Index(connection, space_id, source)
+
+
+class Fts5Index(Bound):
+    def __init__(self, connection: AsyncConnection, space_id: int, source: Table) -> None:
+        super().__init__(connection, space_id)
+        self.source = source
+        self.name = f"words_{source.name}_{space_id:d}"
+        self.table = table(self.name, column(self.name), column("rowid"), column("text"), column("rank"))
+
+    async def create(self) -> None:
+        # Contentless, so that the text is stored only once.
+        options = "text, content='', tokenize='porter unicode61 remove_diacritics 2'"
+        await self.connection.execute(text(f"CREATE VIRTUAL TABLE {self.name} USING fts5({options})"))
+
+    async def drop(self) -> None:
+        await self.connection.execute(text(f"DROP TABLE IF EXISTS {self.name}"))
+
+    async def add(self, rows: Condition) -> None:
+        chosen = select(self.source.c.id, func.segment(self.source.c.text)).where(self.mine(self.source, rows))
+        await self.connection.execute(self.table.insert().from_select(["rowid", "text"], chosen))
+
+    async def remove(self, rows: Condition) -> None:
+        chosen = select(literal("delete"), self.source.c.id, func.segment(self.source.c.text))
+        statement = self.table.insert().from_select(
+            [self.name, "rowid", "text"], chosen.where(self.mine(self.source, rows))
+        )
+        await self.connection.execute(statement)
+
+    async def rebuild(self) -> None:
+        await self.connection.execute(self.table.insert().values({self.name: "delete-all"}))
+        await self.add(self.source.c.id > 0)
+
+    async def search(self, terms: Sequence[str], limit: int, *conditions: Condition) -> list[tuple[int, float]]:
+        if not terms:
+            return []
+        expression = " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)
+        found = (
+            select(self.table.c.rowid, self.table.c.rank)
+            .where(self.table.c[self.name].match(expression))
+            .cte("found")
+            .prefix_with("MATERIALIZED")
+        )
+        query = (
+            select(found.c.rowid, found.c.rank)
+            .join(self.source, self.source.c.id == found.c.rowid)
+            .where(self.mine(self.source, *conditions))
+            .order_by(found.c.rank, found.c.rowid)
+            .limit(limit)
+        )
+        return [(row_id, -rank) for row_id, rank in await self.connection.execute(query)]

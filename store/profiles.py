@@ -1,0 +1,109 @@
+"""Who is who: profiles, the aliases that lead to them, their spaces and their preferences."""
+
+import time
+from typing import Any
+
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from store.bound import Condition, upsert
+from store.keywords import INDEXED, keyword_index
+from store.records import Profile, Space
+from store.tables.people import aliases, preferences, profiles, spaces
+
+FIRST_SPACE = "personal"
+
+
+class Profiles:
+    def __init__(self, connection: AsyncConnection) -> None:
+        self.connection = connection
+
+    async def add(self, name: str, peer: str) -> Profile:
+        statement = profiles.insert().values(name=name, created_at=time.time()).returning(profiles.c.id)
+        profile = Profile((await self.connection.execute(statement)).scalar_one(), name)
+        await self.add_alias(profile.id, peer)
+        await self.add_space(profile.id, FIRST_SPACE)
+        return profile
+
+    async def _find(self, *conditions: Condition) -> list[Profile]:
+        query = select(profiles.c.id, profiles.c.name).where(profiles.c.merged_into.is_(None), *conditions)
+        return [Profile(*row) for row in await self.connection.execute(query.order_by(profiles.c.id))]
+
+    async def all(self) -> list[Profile]:
+        return await self._find()
+
+    async def get(self, profile_id: int | None) -> Profile | None:
+        return next(iter(await self._find(profiles.c.id == profile_id)), None)
+
+    async def named(self, name: str) -> Profile | None:
+        return next(iter(await self._find(profiles.c.name == name)), None)
+
+    async def name_taken(self, name: str) -> bool:
+        """Merged profiles keep their names."""
+        return await self.connection.scalar(select(profiles.c.id).where(profiles.c.name == name)) is not None
+
+    async def of_peer(self, peer: str) -> Profile | None:
+        owner = select(aliases.c.profile_id).where(aliases.c.peer == peer).scalar_subquery()
+        return next(iter(await self._find(profiles.c.id == owner)), None)
+
+    async def erase(self, profile_id: int) -> None:
+        """Delete the profile, those merged into it, and every row of their spaces."""
+        for shell in list(await self.connection.scalars(select(profiles.c.id).filter_by(merged_into=profile_id))):
+            await self.erase(shell)
+        for space_id in list(await self.connection.scalars(select(spaces.c.id).filter_by(profile_id=profile_id))):
+            for source in INDEXED:
+                await keyword_index(self.connection, space_id, source).drop()
+        await self.connection.execute(profiles.delete().where(profiles.c.id == profile_id))
+
+    async def aliases(self, profile_id: int) -> list[str]:
+        """Oldest first."""
+        query = select(aliases.c.peer).filter_by(profile_id=profile_id).order_by(aliases.c.created_at)
+        return list(await self.connection.scalars(query))
+
+    async def add_alias(self, profile_id: int, peer: str) -> None:
+        await self.connection.execute(aliases.insert().values(peer=peer, profile_id=profile_id, created_at=time.time()))
+
+    async def remove_alias(self, profile_id: int, peer: str) -> None:
+        await self.connection.execute(aliases.delete().filter_by(peer=peer, profile_id=profile_id))
+
+    async def add_space(self, profile_id: int | None, name: str) -> Space:
+        statement = spaces.insert().values(profile_id=profile_id, name=name).returning(spaces.c.id)
+        space = Space((await self.connection.execute(statement)).scalar_one(), profile_id, name)
+        for source in INDEXED:
+            await keyword_index(self.connection, space.id, source).create()
+        return space
+
+    async def _spaces(self, condition: Condition) -> list[Space]:
+        query = select(spaces.c.id, spaces.c.profile_id, spaces.c.name).where(spaces.c.merged_into.is_(None), condition)
+        return [Space(*row) for row in await self.connection.execute(query.order_by(spaces.c.id))]
+
+    async def spaces(self, profile_id: int) -> list[Space]:
+        return await self._spaces(spaces.c.profile_id == profile_id)
+
+    async def all_spaces(self) -> list[Space]:
+        """Everyone's, without the household's."""
+        return await self._spaces(spaces.c.profile_id.is_not(None))
+
+    async def space(self, space_id: int) -> Space | None:
+        return next(iter(await self._spaces(spaces.c.id == space_id)), None)
+
+    async def household(self) -> Space:
+        return (await self._spaces(spaces.c.profile_id.is_(None)))[0]
+
+    async def owner(self, space_id: int) -> Profile | None:
+        owner = select(spaces.c.profile_id).where(spaces.c.id == space_id).scalar_subquery()
+        return next(iter(await self._find(profiles.c.id == owner)), None)
+
+    async def preferences(self, profile_id: int) -> dict[str, Any]:
+        query = select(preferences.c.key, preferences.c.value).filter_by(profile_id=profile_id)
+        return {key: value for key, value in await self.connection.execute(query)}  # noqa: C416
+
+    async def prefer(self, profile_id: int, key: str, value: Any) -> None:
+        """None goes back to the default."""
+        if value is None:
+            await self.connection.execute(preferences.delete().filter_by(profile_id=profile_id, key=key))
+            return
+        statement = upsert(self.connection, preferences).values(profile_id=profile_id, key=key, value=value)
+        await self.connection.execute(
+            statement.on_conflict_do_update(index_elements=["profile_id", "key"], set_={"value": value})
+        )

@@ -1,0 +1,70 @@
+"""The board as a job queue: claims and leases, across all spaces."""
+
+import time
+from collections.abc import Iterable
+
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from store.bound import Query
+from store.records import Task, TaskStatus
+from store.tables.work import tasks
+from store.tasks import task_of
+
+RUNNING = tasks.c.status == TaskStatus.RUNNING
+
+
+class Queue:
+    def __init__(self, connection: AsyncConnection) -> None:
+        self.connection = connection
+
+    @staticmethod
+    def _ready(kinds: Iterable[str]) -> Query:
+        ready = (tasks.c.status == TaskStatus.TODO) & (tasks.c.not_before <= time.time()) & tasks.c.kind.in_(kinds)
+        return select(tasks.c.id).where(ready)
+
+    def _next(self, kinds: Iterable[str], only: int | None) -> Query:
+        # One task at a time in each space, so that two never distil the same conversations.
+        other = tasks.alias()
+        busy = select(other.c.space_id).where(other.c.status == TaskStatus.RUNNING)
+        query = self._ready(kinds).where(tasks.c.space_id.not_in(busy), *([tasks.c.id == only] if only else []))
+        # A task that gave way was put back with the time of that moment, so this order takes turns.
+        return query.order_by(tasks.c.not_before, tasks.c.id).limit(1)
+
+    async def anyone_waiting(self, kinds: Iterable[str]) -> bool:
+        return await self.connection.scalar(self._ready(kinds).limit(1)) is not None
+
+    async def claimable(self, kinds: Iterable[str], only: int | None = None) -> bool:
+        return await self.connection.scalar(self._next(kinds, only)) is not None
+
+    async def claim(self, kinds: Iterable[str], lease: str, seconds: float, only: int | None = None) -> Task | None:
+        task_id = await self.connection.scalar(self._next(kinds, only).with_for_update(skip_locked=True))
+        if task_id is None:
+            return None
+        now = time.time()
+        statement = tasks.update().where(tasks.c.id == task_id).returning(tasks)
+        taken = {"status": TaskStatus.RUNNING, "lease": lease, "lease_until": now + seconds, "updated_at": now}
+        return task_of((await self.connection.execute(statement.values(taken))).one())
+
+    async def space_of(self, task_id: int) -> int | None:
+        space_id: int | None = await self.connection.scalar(select(tasks.c.space_id).where(tasks.c.id == task_id))
+        return space_id
+
+    async def extend(self, lease: str, seconds: float) -> bool:
+        statement = tasks.update().where(RUNNING, tasks.c.lease == lease).values(lease_until=time.time() + seconds)
+        return bool((await self.connection.execute(statement)).rowcount)
+
+    async def leases(self) -> dict[str, float]:
+        """Each lease that is held, and when it runs out."""
+        query = select(*tasks.c["lease", "lease_until"]).where(RUNNING, tasks.c.lease.is_not(None))
+        return {row.lease: row.lease_until for row in await self.connection.execute(query)}
+
+    async def release(self, leases: Iterable[str], *, failed: bool) -> None:
+        """Put the tasks under these leases back. A failure counts, so that a task that kills its worker is stopped."""
+        freed = {
+            "status": TaskStatus.TODO,
+            "lease": None,
+            "lease_until": None,
+            "attempts": tasks.c.attempts + int(failed),
+        }
+        await self.connection.execute(tasks.update().where(RUNNING, tasks.c.lease.in_(leases)).values(freed))

@@ -1,0 +1,54 @@
+"""The SQLite engine, set up for one writer, many readers, and deletions that leave nothing behind."""
+
+import json
+import os
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, event
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+
+from store.words import segment
+
+PRAGMAS = (
+    "busy_timeout = 60000",
+    "journal_mode = WAL",
+    # A decision that was acknowledged must survive a power cut.
+    "synchronous = FULL",
+    "foreign_keys = ON",
+    "secure_delete = ON",
+    "journal_size_limit = 16777216",
+)
+
+
+def open_engine(path: Path) -> AsyncEngine:
+    # SQLite gives its WAL the mode of the database, so creating that privately covers both.
+    os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+    engine = create_async_engine(
+        URL.create("sqlite+aiosqlite", database=str(path)),
+        pool_size=4,
+        max_overflow=4,
+        pool_timeout=120,
+        # Errors reach the log, and parameters are private text.
+        hide_parameters=True,
+        # Unescaped, so that forgetting can find words inside JSON.
+        json_serializer=partial(json.dumps, ensure_ascii=False),
+    )
+    event.listen(engine.sync_engine, "connect", _prepare)
+    event.listen(engine.sync_engine, "begin", _begin)
+    return engine
+
+
+def _prepare(connection: Any, _record: object) -> None:
+    connection.isolation_level = None  # The driver must leave BEGIN to us.
+    connection.create_function("segment", 1, segment, deterministic=True)
+    cursor = connection.cursor()
+    for pragma in PRAGMAS:
+        cursor.execute(f"PRAGMA {pragma}")
+    cursor.close()
+
+
+def _begin(connection: Connection) -> None:
+    # A deferred transaction that later writes fails at once when it meets another writer; an immediate one waits.
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")

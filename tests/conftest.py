@@ -1,0 +1,50 @@
+import logging
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.cli import Cli
+from tests.support.household import household
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_outside_settings(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("HEARTHKEEP_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def faults():
+    """The error boundaries turn faults into polite replies. Here they fail the test, unless it clears this list."""
+    caught = []
+
+    class Catcher(logging.Handler):
+        def emit(self, record):
+            if hasattr(record, "fault"):
+                caught.append(record.fault)
+
+    logging.getLogger().addHandler(catcher := Catcher())
+    yield caught
+    logging.getLogger().removeHandler(catcher)
+    if caught:
+        raise caught[0]
+
+
+@pytest.fixture
+async def home(tmp_path):
+    async with household(tmp_path) as opened:
+        yield opened
+
+
+@pytest.fixture
+def sam(home):
+    return home.member("sam")
+
+
+@pytest.fixture
+def cli(tmp_path):
+    return Cli(tmp_path / "data")
