@@ -72,11 +72,10 @@ class File:
 
     def text(self) -> str:
         """All of a file that is not worth streaming."""
+        if self.size > limits.DOCUMENT_CHARS:
+            raise Refusal(f"It is over {size(limits.DOCUMENT_CHARS)}, the limit for a note or page. Split it up.")
         with self.stream() as stream:
-            text = stream.read(limits.DOCUMENT_CHARS)
-            if stream.read(4):
-                raise Refusal(f"It is over {size(limits.DOCUMENT_CHARS)}, the limit for a note or page. Split it up.")
-        return text
+            return "".join(iter(lambda: stream.read(limits.MB), ""))
 
     def lines(self) -> Iterator[str | None]:
         """Each line, split at line feeds alone. None stands for one that is over the limit."""

@@ -1,13 +1,62 @@
-"""What is done to a conversation before it is stored."""
+"""What is done to text before it is stored: secrets are blanked, and what is unwanted or forgotten is kept out."""
 
+from collections import Counter
+from dataclasses import dataclass
+
+from skills.app import App
+from skills.ingest.forgotten import Forgotten
+from skills.ingest.never import Never
 from skills.ingest.secrets import blank_together
+from store.database import Own
 from store.records import Conversation
+
+RULES = "never"  # The preference that holds a profile's rules.
+
+
+@dataclass(frozen=True)
+class Intake:
+    never: Never
+    forgotten: Forgotten
+
+    @classmethod
+    async def of(cls, app: App, own: Own) -> "Intake":
+        profile = await own.tx.profiles.owner(own.space_id)
+        rules = (await own.tx.profiles.preferences(profile.id)).get(RULES) if profile else None
+        return cls(Never(rules or ()), Forgotten(app.db.key, await own.fingerprints.all("forgotten")))
+
+    def admit(self, conversation: Conversation, tally: Counter[str] | None = None) -> bool:
+        """Clean the conversation in place. False if nothing of it may be stored.
+
+        Adds to `tally` the "secrets" blanked, and the sentences kept out as "never" and "forgotten".
+        """
+        tally = Counter() if tally is None else tally
+        if self.forgotten.bars(conversation.source, conversation.key):
+            return False
+        messages = conversation.messages
+        hints = [(each.hints, name) for each in messages if each.hints for name in each.hints]
+        texts = [conversation.title, conversation.project or "", *(each.text for each in messages)]
+        texts, blanked = blank_together(texts + [values[name] for values, name in hints])
+        tally["secrets"] += blanked
+        cleaned = (self._clean(text, tally) for text in texts)
+        conversation.title = next(cleaned) or "Untitled"
+        # Dropping the name altogether would make a project's memories hold everywhere.
+        conversation.project = next(cleaned) or (conversation.project and "a project")
+        for message in messages:
+            message.text = next(cleaned)
+        for values, name in hints:
+            values[name] = next(cleaned)
+        conversation.messages = [each for each in messages if each.text]
+        return bool(conversation.messages)
+
+    def _clean(self, text: str, tally: Counter[str]) -> str:
+        text, dropped = self.never.keep(text)
+        text, forgotten = self.forgotten.scrub(text)
+        if dropped or forgotten:
+            tally.update(never=dropped, forgotten=forgotten)
+        return text
 
 
 def prepare(conversation: Conversation) -> int:
-    """Blank its secrets in place, and count them."""
-    texts, blanked = blank_together([conversation.title, *(message.text for message in conversation.messages)])
-    conversation.title = texts[0]
-    for message, text in zip(conversation.messages, texts[1:], strict=True):
-        message.text = text
-    return blanked
+    tally = Counter[str]()
+    Intake(Never(()), Forgotten(b"", set())).admit(conversation, tally)
+    return tally["secrets"]
