@@ -17,6 +17,7 @@ from sklearn.model_selection import GroupKFold
 from adapters.models.embedder import OnnxEmbedder
 from skills.distil.builtin import features, passages
 from skills.distil.builtin.anchors import Anchor
+from skills.distil.builtin.frames import Frame
 from skills.distil.builtin.head import FLAGS, KINDS, PROBE, WEIGHTS, chance
 from skills.distil.builtin.judging import SURE, WORTH_ASKING
 from tests.training.examples import DATA, Mark, conversations, joins, label
@@ -33,7 +34,7 @@ class View:
 
 OWN = {"": 1, "~": 1, "^": 1, "#": 2, "!": 3}
 LASTING = View(0.08, OWN | {"!": 5, "|": 1, ">": 1}, (6, 3, 0))
-SINCERE = View(0.1, {"@": 3, "<": 0.5}, (0, 0, 3))
+SINCERE = View(0.1, {"@": 3, "<": 1}, (0, 0, 8))
 JOINS = View(0.1, OWN | {"!": 1, "|": 1, ">": 1}, (3, 3, 0))
 KIND = View(0.3, OWN, (10, 0, 0))
 
@@ -63,7 +64,7 @@ def table(embedder):
                 for sentence in turn.sentences:
                     for previous, clause in zip([None, *sentence.clauses], sentence.clauses, strict=False):
                         marks.append(label(clause, example.marks))
-                        framed.append(bool(clause.frames or turn.frames.carried))
+                        framed.append(bool(clause.frames - {Frame.OWN} or turn.frames.carried))
                         patterned.append(clause.anchor is Anchor.PATTERN)
                         joined.append(joins(previous, clause, example.marks))
                         files.append(number)

@@ -1,15 +1,13 @@
 """What ties a clause to the person who wrote it."""
 
 from enum import StrEnum
-from itertools import pairwise
 
 from skills.distil.builtin import grammar
 from skills.distil.builtin.grammar import Opening
-from skills.distil.builtin.patterns import LASTING
+from skills.distil.builtin.patterns import LASTING, TELLING
 from skills.distil.builtin.words import ASKING, among
 
-_OWN = among("my our im ive weve")
-_STATING = among("am have take get was")
+_OWN = among("my our i im ive we weve")
 
 
 class Anchor(StrEnum):
@@ -30,13 +28,18 @@ def anchor(text: str, found: list[str], patterns: list[str], *, first: bool, inf
     opening, word = grammar.opening(found), grammar.core(found)[0]
     own = opening in (Opening.SELF, Opening.MINE)
     asks = text.endswith("?") or (word in ASKING and word not in ("when", "do"))
-    if not own and not asks and grammar.is_standing(found) and (word == "going" or not word.endswith("ing")):
+    # "Always smiling" and "using it any time" describe; they don't order.
+    verb = next((each for each in grammar.core(found) if each not in ("always", "never", "going")), word)
+    describes = grammar.is_participle(verb)
+    if not own and not asks and grammar.is_standing(found) and not describes:
         return Anchor.RULE
     if LASTING in patterns:
         return Anchor.PATTERN
     if own:
         return Anchor.SUBJECT
-    if not _OWN.isdisjoint(found) or any(a in ("i", "we") and b in _STATING for a, b in pairwise(found)):
+    if not TELLING.isdisjoint(patterns):
+        return Anchor.MENTION
+    if opening is not Opening.REQUEST and not asks and not _OWN.isdisjoint(found):
         return Anchor.MENTION
     if not brief or asks or opening is Opening.REQUEST:
         return Anchor.NONE

@@ -18,6 +18,8 @@ _CUT = re.compile(
         |can|cant|can['’]t|could|will|since|got|keeps?|they['’]?ve|theres|\w+\ (?:is|has|was|keeps|wont)|dont|don['’]t|what|how|was|nobody|no|this|that|you)\b)
     | \s+(?=(?:that|who)\s+(?:needs?|wants?)\s|(?:looking|wondering)\s+(?:for|to|if|how|what)\s)
     | \s+(?={_QUESTION})
+    | (?:(?<=add\ that)|(?<=in\ that)|(?<=ion\ that)|(?<=ter\ that)|(?<=act\ that)|(?<=ote\ that)|(?<=ber\ that)|(?<=ind\ that))(?P<told>\s+)
+    | \s+(?=(?:my|our)\ \w+(?:\ \w+)?\ (?:is|are|has)\ |(?:cant|can['’]t)\ stand|(?<=about\ )i\ )
     | \s+(?=(?:i['’]?m|i['’]?ve|i\ (?:need|want|am|have))\s)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -25,7 +27,7 @@ _CUT = re.compile(
 _UNFINISHED = re.compile(
     r"""(?<![\w'’])(?:and|but|so|or|because|cos|since|as|when|while|if|that|which|what|where|how|why|who|also|now|plus|to
     |though|although|you|i|im|i['’]m|am|is|are|was|been|we['’]re|not|even|only|just|currently|still|think|know|say|said
-    |tell\ me|theres|like|until|unless|whenever|time|after|before|do|things?|everything|anything|something|all|never|always|dont|don['’]t)$""",
+    |tell\ me|theres|like|of|for|in|on|with|at|from|until|unless|whenever|time|after|before|do|things?|everything|anything|something|all|never|always|dont|don['’]t)$""",
     re.VERBOSE | re.IGNORECASE,
 )
 _HALF_A_SUBJECT = re.compile(
@@ -39,7 +41,7 @@ def cut(sentence: str) -> list[tuple[int, int]]:
     start = 0
     for mark in _CUT.finditer(sentence):
         end = mark.start()
-        if _UNFINISHED.search(sentence, max(start, end - 11), end):
+        if not mark["told"] and _UNFINISHED.search(sentence, max(start, end - 11), end):
             continue
         if sentence.startswith("and ", mark.end()) and _HALF_A_SUBJECT.fullmatch(sentence, start, end):
             continue

@@ -19,6 +19,7 @@ class Frame(StrEnum):
     LETTER = "letter"
     HANDED_OVER = "handed over"  # After a colon that ends a request.
     THIS_CHAT = "this chat"
+    OWN = "own"  # "About me:". The one frame that speaks for a clause.
 
 
 # Each holds from its cue to the end of the message.
@@ -36,7 +37,7 @@ _CUES = {
         |if\ i\ (?:were|was|had|won|lived)\b|thought\ experiment|for\ the\ sake\ of\ argument|i\ dream(?:t|ed)\b|in\ (?:my|a|the)\ dream\b
         |alternate\ (?:universe|timeline|reality)|in\ another\ life""",
     Frame.FICTION: r"""(?:write|compose|continue|finish|make\ up|create|give\ me|start|draft)\b[^.?\n]{0,50}?
-        \b(?:story|poem|monologue|song|lyrics|rap|limerick|haiku|sonnet|scene|screenplay|fanfic\w*|diary\ entry|villain|skit)\b
+        \b(?:story|poem|monologue|song|lyrics|rap|limerick|haiku|sonnet|scene|screenplay|fanfic\w*|diary\ entry|villain|skit|dialogue)\b
         |first[ -]person|point\ of\ view|pov\b|perspective\ of|in\ the\ voice\ of|narrator|protagonist|opening\ line
         |fictional|made[ -]up|(?:fake|dummy|sample|example|spoof|parody)\ (?:bio|profile|review|cv|resume|persona|user|text|sentence|data)""",
     Frame.EXERCISE: r"""homework|worksheet|textbook|word\ problem|riddle|puzzle|brain\ ?teaser|past\ paper|case\ study
@@ -52,6 +53,8 @@ _CUES = {
     Frame.EDITING: r"""proof-?read|re-?write|re-?phrase|re-?word|paraphrase|grammar|grammatical\w*
         |(?:correct|fix|improve|edit|polish|shorten|check|tidy|make)\ (?:up\ )?(?:this|these|the\ following)""",
     Frame.LETTER: r"""^(?:dear\ \w+|(?:hi|hello|hey)\ (?!chat|gpt|there|claude)\w+,\ ?$|subject:|to\ whom\ it)""",
+    Frame.OWN: r"""about\ (?:me|myself|us)\b|(?:for|as|some)\ (?:context|background)|(?:context|background):|my\ (?:\w+\ ){0,2}
+        (?:background|experiences?|details|situation|skills|resume|cv|bio|profile|qualifications)\b[^.\n]{0,20}[:\n]""",
     Frame.THIS_CHAT: r"""(?:for|in|during)\ (?:the\ rest\ of\ )?this\ (?:chat|conversation|session|task|thread|one)\b|for\ now\b
         |i\ will\ (?:give|provide|send|paste|type)|(?:until|when)\ i\ say""",
 }
@@ -66,7 +69,7 @@ _QUOTE = re.compile(
     | (?<![^\s:(])['‘](?=\w)(?:[^'‘’\n]|(?<=\w)['’](?=\w)){20,600}['’](?!\w) | ^>[^\n]* | (?<=:\ )["“][^"”]*\Z""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-_HAND_OVER = re.compile(r"(?<=[a-z)])\ ?:(?=\s)")
+_HAND_OVER = re.compile(r"(?<=[a-z)]) ?:(?=\s)")
 _CODE = re.compile(r"[{};]$|=>|==|\w\(\)|\w=\w|\w = \S|</\w|^\s*(?:def|import|from \S+ import|SELECT|#include) |\|.*\|")
 # These go on into the later turns of a conversation.
 _CARRIED = (Frame.GAME, Frame.PERSONA, Frame.FICTION, Frame.TRANSLATION, Frame.EXERCISE, Frame.SUPPOSED, Frame.EDITING)
@@ -89,6 +92,8 @@ class Frames:
             Frame.CODE: [each.span() for each in _FENCE.finditer(text)],
             Frame.QUOTED: [each.span() for each in _QUOTE.finditer(text)],
         }
+        if self._opens.get(Frame.OWN, len(plain)) <= self._opens.get(Frame.HANDED_OVER, -2) + 1:
+            del self._opens[Frame.HANDED_OVER]
         self.anywhere = frozenset(self._opens)
         self.carried: frozenset[Frame] = frozenset()
         if earlier and self._steps_out is None:

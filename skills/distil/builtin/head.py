@@ -22,7 +22,7 @@ class Verdicts:
     """A row for each clause."""
 
     lasting: Vectors  # The log-odds that the words say something lasting about whoever speaks.
-    sincere: Vectors  # The chance that it is the person who speaks, and means it.
+    sincere: Vectors  # The log-odds that it is the person who speaks, and means it.
     joins: Vectors
     kinds: Vectors
     flags: Vectors
@@ -54,7 +54,7 @@ class Head:
         if meanings is not None:
             scores += meanings @ weights["meanings"]
         kinds, flags = np.split(scores[:, 3:], [len(KINDS)], axis=1)
-        return Verdicts(scores[:, 0], chance(scores[:, 1]), chance(scores[:, 2]), kinds, flags)
+        return Verdicts(scores[:, 0], scores[:, 1], chance(scores[:, 2]), kinds, flags)
 
 
 def chance(log_odds: Vectors) -> Vectors:

@@ -19,15 +19,17 @@ DOUBTED = 0.85  # The most for words that may not be the person's own, however m
 # Added to the log-odds. The training examples are rich in traps and in facts told sideways; real histories are mostly
 # requests, and there a plain "I am a teacher" is seldom a trap.
 PRIORS = {
-    Anchor.PATTERN: 1.0,
+    Anchor.PATTERN: 1.25,
     Anchor.SUBJECT: 0.0,
-    Anchor.RULE: 0.0,
+    Anchor.RULE: 0.25,
     Anchor.MENTION: 0.0,
-    Anchor.BARE: -0.5,
+    Anchor.BARE: -0.75,
     Anchor.TERSE: -0.5,
     Anchor.FRAGMENT: -1.5,
     Anchor.NONE: -3.0,
 }
+
+TRUST = 1.5
 
 _FIRM = (Anchor.PATTERN, Anchor.SUBJECT, Anchor.RULE)
 _NOT_THEIRS = frozenset({Frame.QUOTED, Frame.GAME})
@@ -42,7 +44,10 @@ def judge(turns: Sequence[Turn], head: Head, meanings: Vectors | None) -> Verdic
     verdicts = head.judge(features.cues(turns), meanings)
     placed = [(clause, turn) for turn in turns for clause in features.clauses_of([turn])]
     priors = np.array([PRIORS[clause.anchor] for clause, _ in placed], np.float32)
-    chances, joins = (chance(verdicts.lasting + priors) * verdicts.sincere).tolist(), verdicts.joins.tolist()
+    chances, joins = (
+        (chance(verdicts.lasting + priors) * chance(verdicts.sincere + TRUST)).tolist(),
+        verdicts.joins.tolist(),
+    )
     for row, (clause, turn) in enumerate(placed):
         clause.row, clause.chance, clause.joins = row, chances[row], joins[row]
         if clause.chance > 0.1:
@@ -57,6 +62,6 @@ def holds_secret(text: str) -> bool:
 def _ceiling(clause: Clause, turn: Turn) -> float:
     if turn.foreign or not clause.words or holds_secret(clause.text) or clause.frames & _NOT_THEIRS:
         return 0.0
-    if clause.frames or turn.frames.carried or len(turn.text) > 1500 or clause.anchor not in _FIRM:
+    if clause.frames - {Frame.OWN} or turn.frames.carried or len(turn.text) > 1500 or clause.anchor not in _FIRM:
         return DOUBTED
     return 1.0

@@ -51,8 +51,9 @@ _LASTING = {
     r"(?:is (?:a|an|about|on|in|called|named)|called|named|sells|makes|helps|focuses|speciali[sz]es|provides|offers)",
     "likes": rf"(?:{_I}(?:love|hate|enjoy|prefer|like|dislike|adore|cant stand|dont (?:like|eat|drink|drive|smoke))"
     r"(?! (?:it|this|that|these|those|the|number|your?|how|what|option|them|both|all|\d+|to (?:know|see|have))\b)"
-    rf"|{_AM}(?:a (?:\w+ )?fan|passionate|into)|my favou?rite)",
+    rf"|{_AM}(?:a (?:\w+ )?fan|passionate|into)|my favou?rite|{_AM}interested in (?!the|this|that|number|option|\d|knowing|learning more|hearing))",
     "habit": rf"{_I}(?:always|never|usually|often|normally|typically|tend to|regularly)",
+    "routine": r"^(?:every|each|on|most|first|last) (?:\w+ ){1,5}i (?!ask|say|send|type|give|paste|try|get|run (?:it|the|this))\w+",
     "uses": rf"{_I}(?:use|run|switched to|host) (?!it|this|that|the|these)",
     "decided": r"(?:i|we|ive|weve|have|^) ?(?:decided|chose|settled on|given up|gave up|quit)",
     "rule": r"from now on|from here on|going forward|in (?:the )?future|^(?:please )?(?:always|never|dont ever)|by default",
@@ -68,14 +69,24 @@ _FLEETING = {
     "if": r"^(?:if|when|once|after|before|unless)",
     "will be": r"should|must|will be|would be|needs? to|has to",
 }
+_TELLING = {
+    "my own": rf"(?:my|our) {_FEW}(?:{_KIN}|{_any(VENTURES | DEVICES | HEALTH)})",
+}
 _PATTERNS = [
     (group, name, re.compile(rf"\b(?:{pattern})\b"))
-    for group, patterns in (("lasting", _LASTING), ("fleeting", _FLEETING))
+    for group, patterns in (("lasting", _LASTING), ("fleeting", _FLEETING), ("telling", _TELLING))
     for name, pattern in patterns.items()
 ]
 LASTING = "!lasting"
+TELLING = frozenset({"!lasting inside", "!telling"})
 
 
 def matched(found: list[str]) -> list[str]:
     plain = " ".join(core(found))
-    return [cue for group, name, pattern in _PATTERNS if pattern.search(plain) for cue in (f"!{group}", f"!{name}")]
+    cues = []
+    for group, name, pattern in _PATTERNS:
+        if match := pattern.search(plain):
+            # In "list the services we offer" the pattern is there, but it is not what is being said.
+            buried = group == "lasting" and name != "rule" and plain.count(" ", 0, match.start()) > 3
+            cues += [f"!{group} inside" if buried else f"!{group}", f"!{name}"]
+    return cues
