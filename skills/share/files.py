@@ -3,6 +3,7 @@
 import html
 import re
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -13,6 +14,7 @@ from skills.share.model import Share
 from skills.text import count
 
 _UNSAFE = re.compile(r'[<>:"|?*\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]|^[.~-]')
+_SOURCE = re.compile(r'(?:# \w+ Conversation: .*\n\n|(?s:<!doctype html>.*?</h1>\n<p>))Source: (?:<a href=")?([^\s"]+)')
 _DEEPEST = 8
 _LONGEST_NAME = 200  # In bytes, which leaves room for an ending under the usual limit of 255.
 
@@ -59,7 +61,7 @@ def save(paths: tuple[Path, Path], link: Link, markdown: str, page: str) -> None
     """Write both files. Only an earlier copy of the same share is ever replaced."""
     try:
         for path in paths:
-            if path.exists() and path.stat().st_size and not _is_copy_of(path, link):
+            if path.exists() and path.stat().st_size and _source_of(path) != link.url:
                 raise Blocked("name_taken", f"{path.name} is already there and is not this share. Choose another name.")
         for path, text in zip(paths, (markdown, page), strict=True):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -73,10 +75,20 @@ def save(paths: tuple[Path, Path], link: Link, markdown: str, page: str) -> None
         ) from error
 
 
-def _is_copy_of(path: Path, link: Link) -> bool:
+def delete_copies(folder: Path, urls: Iterable[str | None]) -> int:
+    """Delete every file of these shares in a person's folder, whatever it is called, and count them."""
+    wanted = set(filter(None, urls))
+    files = [path for path in folder.rglob("*") if path.suffix in (".md", ".html") and path.is_file()] if wanted else []
+    copies = [path for path in files if _source_of(path) in wanted]
+    for path in copies:
+        path.unlink()
+    return len(copies)
+
+
+def _source_of(path: Path) -> str | None:
     with path.open("rb") as file:
-        head = file.read(16_384).decode(errors="replace")
-    return re.search(rf'Source: (?:<a href=")?{re.escape(link.url)}(?![\w%-])', head) is not None
+        found = _SOURCE.match(file.read(16_384).decode(errors="replace"))
+    return found[1] if found else None
 
 
 def spot_check(paths: tuple[Path, Path], share: Share, retrieved: str) -> tuple[list[Written], list[str]]:

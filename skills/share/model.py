@@ -65,8 +65,9 @@ def as_conversation(share: Share) -> Conversation:
     messages, seen = [], Counter[str]()
     for turn in share.turns:
         for author, text in _pieces(turn):
-            # Keyed by its words: the link, its saved page and its Markdown then all give the same messages.
-            digest = _digest(f"{author}:{text}")
+            # Keyed by its letters, so that the link, its saved page and its Markdown give the same messages.
+            # The key is too short to give away words that are blanked or forgotten later.
+            digest = _digest(author + re.sub(r"[\W_]+", "", text))[:8]
             seen[digest] += 1
             messages.append(Message(f"{digest}-{seen[digest]}", author, text, turn.said_at))
     return Conversation(

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from adapters.shares.page import render
 from skills.errors import Refusal
-from skills.share.files import destination, save, spot_check
+from skills.share.files import delete_copies, destination, save, spot_check
 from skills.share.links import share_link
 from skills.share.markdown import contained, read_markdown, trimmed, write_markdown
 from skills.share.model import Share, Turn
@@ -62,6 +62,15 @@ def test_only_the_same_share_is_replaced(tmp_path):
         written(tmp_path, replace(SHARE, link=share_link(LINKS["claude"])), "bread.md")
     assert markdown.read_text().startswith(f"# ChatGPT Conversation: Later\n\nSource: {LINK.url}")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["bread.html", "bread.md"]
+
+
+def test_every_copy_of_a_share_can_be_deleted_and_nothing_else(tmp_path):
+    written(tmp_path)
+    written(tmp_path, into="deep/down/bread.md")
+    others = {*written(tmp_path, replace(SHARE, link=share_link(LINKS["grok"]))), tmp_path / "note.md"}
+    (tmp_path / "note.md").write_text(f"# My note\n\nSource: {LINK.url}")
+    assert delete_copies(tmp_path, [LINK.url, None]) == 4
+    assert {path for path in tmp_path.rglob("*") if path.is_file()} == others
 
 
 def test_the_check_passes_good_files_and_measures_them(tmp_path):

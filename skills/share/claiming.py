@@ -1,0 +1,40 @@
+"""A share may be anyone's chat, so nothing is distilled from it until the person says that it is theirs."""
+
+from collections.abc import Iterable
+
+from skills.board.jobs import Job
+from skills.replies import Button, Item, Reply, cmd
+from store.database import Own
+from store.records import Conversation, Form
+
+MOST_OFFERS = 5
+WHY_UNCLAIMED = "A share may be someone else's chat. It is searchable, but gives no memories until you claim it."
+
+
+def claim_button(share: Conversation) -> Button:
+    return Button("This is my conversation: distil it", "claim", {"share": share.key}, "yes")
+
+
+def how_to_claim(share: Conversation) -> str:
+    return f"If it is yours: {cmd(f'claim {share.key}')}"
+
+
+async def unclaimed(job: Job, own: Own, stored: Iterable[Conversation]) -> list[Conversation]:
+    """The shares among these that nobody has claimed. A task that was started with --yes claims them all."""
+    ids = [each.id for each in stored if each.form == Form.SHARE]
+    waiting = [each for each in await own.conversations.get(ids, brief=True) if not each.claimed]
+    if not job.payload.get("yes"):
+        return waiting
+    for share in waiting:
+        await own.conversations.claim(share.id)
+    return []
+
+
+async def offer_claims(job: Job, own: Own, stored: Iterable[Conversation]) -> None:
+    """For an import, in the step that stored these conversations."""
+    if shares := await unclaimed(job, own, stored):
+        items = (Item(each.title, how_to_claim(each), buttons=(claim_button(each),)) for each in shares[:MOST_OFFERS])
+        text = WHY_UNCLAIMED
+        if len(shares) > MOST_OFFERS:
+            text += f" There are {len(shares):,}. To claim them all, import them again with --yes."
+        await job.tell(own, Reply(text, items=tuple(items)))
