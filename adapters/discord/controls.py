@@ -1,7 +1,9 @@
 """Buttons, menus and forms. Each holds only a token, so none needs the process that drew it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import discord
@@ -21,8 +23,17 @@ def _action(button: Button) -> str:
     return f"{'form' if button.opens_form else 'press'}:{button.token}"
 
 
+def distinct(buttons: Iterable[Button], seen: Counter[str]) -> tuple[Button, ...]:
+    """Buttons that do the same share a token, and Discord refuses a message in which an id occurs twice."""
+    marked = []
+    for button in buttons:
+        marked.append(replace(button, token=f"{button.token}:{seen[button.token]}") if seen[button.token] else button)
+        seen[button.token] += 1
+    return tuple(marked)
+
+
 def _dispatch(interaction: discord.Interaction, action: str) -> None:
-    kind, _, token = action.partition(":")
+    kind, token, *_ = action.split(":")
     interaction.client.dispatch("press", interaction, token, kind == "form")
 
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -12,7 +13,7 @@ import discord
 from discord import ui
 from discord.utils import as_chunks
 
-from adapters.discord.controls import Menu, Press
+from adapters.discord.controls import Menu, Press, distinct
 from adapters.discord.markdown import Block, Markdown, PlainText, escape, length
 from adapters.discord.slash import MOST_CHOICES
 from skills.replies import Button, Reply
@@ -139,6 +140,9 @@ def _shortened(blocks: Sequence[Block]) -> list[Block]:
 
 def _page(reply: Reply, blocks: Sequence[Block], attached: Sequence[Attached], buttons: Sequence[Button]) -> Page:
     """Ten entries with three buttons each are more than a message holds, so buttons move into menus as needed."""
+    seen = Counter[str]()
+    blocks = [replace(block, buttons=distinct(block.buttons, seen)) for block in blocks]
+    buttons = distinct(buttons, seen)
     for shown in (None, 1, 0):
         parts = [*_entries(blocks, shown), *(ui.File(f"attachment://{name}") for name, _ in attached), *_rows(buttons)]
         if 1 + sum(map(_components, parts)) <= _MOST_COMPONENTS:

@@ -74,14 +74,26 @@ class SlashCommands:
         parts = words.split()
         for length in (2, 1):
             if name := self._names.get(" ".join(parts[:length])):
-                parts[:length] = [name]
+                parts = [name, *_named(parts[length:], self._usages[name])]
                 break
         line = re.sub(r"--([a-z][\w-]*) (?!--)", r"\1:", " ".join(parts))
         return "/" + re.sub(r"--([a-z][\w-]*)", r"\1:True", line)
 
 
+def _named(words: list[str], usage: Usage) -> list[str]:
+    """Discord has no positional arguments, so those among `words` get their names."""
+    positional = [parameter for parameter in usage.parameters if parameter.positional]
+    for index, (parameter, word) in enumerate(zip(positional, words, strict=False)):
+        if word.startswith(("-", "[")):
+            break
+        words[index] = f"{_option_name(parameter.name)}:{word}"
+        if parameter.many:
+            break
+    return words
+
+
 def _option_name(name: str) -> str:
-    return name.replace("_", "-")
+    return name.rstrip("_").replace("_", "-")
 
 
 def _described(name: str, help: str) -> dict[str, Any]:

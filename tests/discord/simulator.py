@@ -7,6 +7,7 @@ import discord
 import simcord
 from simcord.components import walk_components
 
+from adapters.discord.access import quieten_library
 from adapters.discord.platform import DiscordPlatform
 from adapters.discord.settings import DiscordSettings
 from skills.chat import Caller, Place
@@ -160,6 +161,7 @@ class Server:
 @asynccontextmanager
 async def simulated(kind=Server, **options):
     # The settings name a channel, which exists only once the simulator runs, so it starts with an idle client.
+    quieten_library()
     env = simcord.Env(discord.Client(intents=discord.Intents(guilds=True)), settle_timeout=120)
     await env.start()
     try:

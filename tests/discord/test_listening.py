@@ -23,9 +23,12 @@ async def test_commands_come_from_the_declarations(server, host, ada):
 
 
 async def test_commands_are_spelled_as_discord_takes_them(host, ada):
-    host.reply = Reply(f"Try {cmd('task')}, {cmd('task add')} or {cmd('recall --kind project --dry-run')}.")
+    host.reply = Reply(f"Try {cmd('task')}, {cmd('task add Buy milk')} or {cmd('recall --kind project --dry-run')}.")
     result = await ada.slash("help")
-    assert text_of(result.response) == "Try `/task show`, `/task add` or `/recall kind:project dry-run:True`."
+    assert (
+        text_of(result.response)
+        == "Try `/task show`, `/task add title:Buy milk` or `/recall kind:project dry-run:True`."
+    )
 
 
 async def test_an_answer_in_a_server_is_for_the_caller_alone(server, host, ada, ben):

@@ -99,3 +99,10 @@ async def test_every_button_of_the_fullest_list_can_be_pressed(host, ada):
     await ada.press(listing, "No 10")
     await ada.press(listing, "E")
     assert [call[2] for call in host.calls[1:]] == ["Yes7", "No10", "E"]
+
+
+async def test_two_buttons_may_do_the_same(host, ada):
+    host.reply = Reply(items=(Item("One", buttons=BUTTONS), Item("Two", buttons=BUTTONS)), buttons=BUTTONS)
+    listing = (await ada.slash("help")).response
+    await ada.press(listing, "Approve", nth=2)
+    assert host.calls[-1][2] == "yes-1"
