@@ -69,6 +69,9 @@ class Visit:
             shown = await self._scroll()
             self._share = self._share or shown  # The data may have come meanwhile.
         if self._share is None:
+            with suppress(Error):
+                if Answer(200, {}, await self._page.content()).is_challenge:  # A script may have put one up.
+                    raise failures.challenge(self._link.name)
             raise self._detour() or likeliest(self._troubles or self._hints) or failures.changed_layout(self._link.name)
         return self._share
 
@@ -134,7 +137,9 @@ class Visit:
         return False
 
     async def _has_loaded(self) -> bool:
-        return bool(await self._page.evaluate("document.readyState === 'complete'"))
+        with suppress(Error):
+            return bool(await self._page.evaluate("document.readyState === 'complete'"))
+        return False
 
     async def _scroll(self) -> Share | None:
         script = files(__package__).joinpath("scroll.js").read_text("utf-8")

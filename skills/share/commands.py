@@ -8,8 +8,8 @@ from skills.board.jobs import Job, job, start
 from skills.context import Context
 from skills.declare import POSITIONAL, Arguments, InSpace, command, listener
 from skills.errors import Refusal
-from skills.replies import Reply, cmd
-from skills.share.links import Link, Request, request_in, share_link, share_link_or_none
+from skills.replies import Button, Reply, cmd
+from skills.share.links import Link, Request, links_in, request_in, share_link, share_link_or_none
 from skills.text import count
 from store.records import Form
 
@@ -40,8 +40,12 @@ async def fetch(ctx: Context, args: Fetch) -> Reply:
 
 @listener
 async def hear_links(ctx: Context, text: str) -> Reply | None:
-    request = request_in(text)
-    return request and await _start(ctx, request, yes=False)
+    if request := request_in(text):
+        return await _start(ctx, request, yes=False)
+    if link := next(filter(None, map(share_link_or_none, links_in(text))), None):
+        offer = Button("Fetch it", "fetch", {"link": link.url})
+        return Reply(f"I can save that {link.name} share and make it searchable.", buttons=(offer,))
+    return None
 
 
 async def _start(ctx: Context, request: Request, yes: bool) -> Reply:

@@ -106,13 +106,16 @@ def share_link_or_none(text: str) -> Link | None:
         return None
 
 
+def links_in(message: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(link.rstrip(".,;:!?") for link in _IN_TEXT.findall(message)))
+
+
 def request_in(message: str) -> Request | None:
     """What a bare link, or a sentence such as "fetch this share into research: LINK", asks for.
 
     A provider's other links count too, so that the person hears why one cannot be fetched.
     """
-    links = tuple(dict.fromkeys(link.rstrip(".,;:!?") for link in _IN_TEXT.findall(message)))
-    if not links:
+    if not (links := links_in(message)):
         return None
     words = _IN_TEXT.sub(" ", message)
     if not re.search(r"\w", re.sub(r"(?i)\b(?:and|please|thanks)\b", "", words)):

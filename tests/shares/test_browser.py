@@ -213,11 +213,15 @@ async def test_no_connection(web):
     assert "could not reach Claude (ERR_FAILED)" in str(await web.failure("claude"))
 
 
-async def test_a_page_with_no_turns_is_a_changed_layout(web, monkeypatch):
+@pytest.mark.parametrize(
+    ("more", "kind"),
+    [("", "changed_layout"), ("<script>document.title = 'Just a moment...'</script>", "bot_challenge")],
+)
+async def test_a_page_with_no_turns_is_never_a_success(web, monkeypatch, more, kind):
     monkeypatch.setattr("adapters.shares.visit._DRAWING_SECONDS", 0.1)
-    web.serve(LINKS["claude"], shell("claude"))
+    web.serve(LINKS["claude"], shell("claude") + more)
     web.serve(APIS["claude"], '{"entries": [{"who": "human"}]}')
-    assert (await web.failure("claude")).kind == "changed_layout"
+    assert (await web.failure("claude")).kind == kind
 
 
 @pytest.mark.parametrize("page", [None, "<script>while (true);</script>"], ids=["silent", "spinning"])
@@ -247,6 +251,14 @@ async def test_fetches_take_turns_in_one_browser_which_closes_when_idle(web, mon
         while web.pages.is_open:
             await asyncio.sleep(0.05)
     assert not seen[0][0].is_connected()
+
+
+async def test_a_browser_that_stops_is_reported_and_replaced(web, monkeypatch):
+    web.serve(LINKS["chatgpt"], chatgpt_page())
+    with monkeypatch.context() as patch:
+        patch.setattr(web.pages, "_prepare", lambda window: window.browser.close())
+        assert "the browser stopped" in str(await web.failure("chatgpt"))
+    assert said(await web.fetch("chatgpt")) == CHAT
 
 
 async def test_doctor_starts_the_browser(web):

@@ -100,6 +100,13 @@ async def test_a_share_is_searchable_but_gives_no_memories_until_it_is_claimed(h
     assert LINK in {evidence.url for memory in await sam.memories() for evidence in memory.evidence}
 
 
+async def test_a_link_in_passing_is_only_offered(sam, pages):
+    offer = await sam.say(f"My sister sent me {LINK} yesterday")
+    assert pages.opened == []
+    await sam.press(offer, "Fetch it")
+    assert TITLE in report(sam).title
+
+
 async def test_yes_claims_it_at_the_terminal(home):
     sam = home.operator("sam")
     plain = await sam.do(f"fetch {LINK}")
