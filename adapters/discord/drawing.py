@@ -3,7 +3,7 @@
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
@@ -25,6 +25,7 @@ _MOST_FILES = 8  # Of ten. The others are for text that does not fit.
 _MOST_COMPONENTS = 40
 _MOST_CHARACTERS = 4000
 _LONGEST_CODE = 3000
+_GAP = len("\n\n")
 _SHORTENED = Block("-# This is shortened. The attached file has all of it.")
 # The container's id records that a message was drawn for its owner alone.
 _PRIVATE, _PUBLIC = 1001, 1002
@@ -114,7 +115,7 @@ def _paginate(blocks: Sequence[Block]) -> Iterator[list[Block]]:
                 yield page
                 page, room = [], _MOST_CHARACTERS
             page.append(Block(piece) if rest else replace(block, text=piece))
-            room -= length(piece) + 1
+            room -= length(piece) + _GAP
     yield page
 
 
@@ -123,17 +124,17 @@ def _shortened(blocks: Sequence[Block]) -> list[Block]:
     room = _MOST_CHARACTERS - length(_SHORTENED.text)
     blocks = blocks[:50]
     share = room
-    for done, needed in enumerate(sorted(length(block.text) + 1 for block in blocks)):
+    for done, needed in enumerate(sorted(length(block.text) + _GAP for block in blocks)):
         share = room // (len(blocks) - done)
         if needed > share:
             break
         room -= needed
 
     def short(text: str) -> str:
-        if length(text) < share:
+        if length(text) + _GAP <= share:
             return text
         closing = "…\n```" if text.startswith("```") else "…"
-        return text[: _cut(text, share - 1 - len(closing))].rstrip() + closing
+        return text[: _cut(text, share - _GAP - len(closing))].rstrip() + closing
 
     return [replace(block, text=short(block.text)) for block in blocks]
 
@@ -160,11 +161,17 @@ def _rows(buttons: Sequence[Button]) -> list[Part]:
     return [ui.ActionRow[Any](*map(Press.of, row)) for row in as_chunks(buttons, 5)]
 
 
+def _joined(blocks: Iterable[Block]) -> str:
+    """An empty line follows each block, but for a heading or a list entry of one line."""
+    tight = [(block.text, "\n" not in block.text and (block.number or block.text[0] == "#")) for block in blocks]
+    return "".join(text + ("\n" if close else "\n\n") for text, close in tight).strip()
+
+
 def _entries(blocks: Sequence[Block], shown: int | None) -> Iterator[Part]:
     """`shown` is how many of an entry's buttons stay with it; None for all."""
     for has_buttons, run in groupby(blocks, key=lambda block: bool(block.buttons[:shown])):
         if not has_buttons:
-            if (text := "\n".join(block.text for block in run)).strip():
+            if text := _joined(run):
                 yield ui.TextDisplay(text)
             continue
         for block in run:

@@ -57,8 +57,9 @@ class Markdown:
             yield Block(self._code(reply.verbatim))
         for quote in reply.quotes:
             yield Block(self._quote(quote))
-        for name, value in reply.facts:
-            yield Block(f"{self._bold(squeeze(name) + ':')} {self._prose(value)}")
+        if reply.facts:
+            facts = (f"{self._bold(squeeze(name) + ':')} {self._prose(value)}" for name, value in reply.facts)
+            yield Block("\n".join(facts))
         numbered = any(item.buttons for item in reply.items)
         for number, item in enumerate(reply.items, 1):
             lines = [f"{self._bold(f'{number}.') if numbered else '•'} {self._prose(item.text)}"]
@@ -97,7 +98,7 @@ class Markdown:
         lines = [f"> {line}" for line in self._prose(quote.text).split("\n") if line.strip()]
         source = [self._prose(squeeze(quote.caption)), self._link(quote.url, "Open") if quote.url else ""]
         if any(source):
-            lines.append(self._small(" · ".join(filter(None, source))))
+            lines.append("> " + self._small(" · ".join(filter(None, source))))
         return "\n".join(lines)
 
 

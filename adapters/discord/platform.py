@@ -128,7 +128,8 @@ class DiscordPlatform:
         if isinstance(channel, discord.TextChannel) and can_open:
             try:
                 return await self._new_thread(channel, place, title, private)
-            except Undeliverable as error:
+            except (Undeliverable, Unavailable) as error:
+                # The upload has been taken by now, so a job without a thread is better than no job.
                 log.warning("No thread was opened in channel %d. %s", channel.id, error)
         # Slash commands also work in channels where the bot may not write.
         return place if (may.send_messages_in_threads if place.thread else may.send_messages) else direct(place)

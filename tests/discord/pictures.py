@@ -26,7 +26,7 @@ HISTORY = (
 
 
 async def photograph(rig, viewer, channel, message, name):
-    async with rig.env.preview(channel, viewers=[viewer], layout="channel", width=720, height=900) as preview:
+    async with rig.env.preview(channel, viewers=[viewer], width=720, height=900) as preview:
         await preview.screenshot(IMAGES / name, target=message)
 
 

@@ -52,7 +52,7 @@ def test_a_markdown_parser_reads_escaped_text_as_that_text(text):
 def test_a_title_is_never_the_label_of_a_link():
     (page,) = draw(Reply(quotes=(Quote("a\nb", "x](https://evil.example) *y*", "https://a.example/c) d"),)), MARKDOWN)
     assert texts(page) == [
-        "> a\n> b\n-# x\\](<https://evil.example>) \\*y\\* · [Open](<https://a.example/c%29%20d>)",
+        "> a\n> b\n> -# x\\](<https://evil.example>) \\*y\\* · [Open](<https://a.example/c%29%20d>)",
     ]
 
 

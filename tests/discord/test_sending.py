@@ -129,3 +129,9 @@ async def test_files_are_attached_or_accounted_for(server, ada, tmp_path):
     assert [server.file(attachment) for attachment in message.attachments] == [b"one", b"two"]
     assert "no room for big.zip (11 MB)" in text_of(message)
     assert "gone.md is no longer there" in text_of(message)
+
+
+async def test_an_outage_costs_the_thread_and_not_the_job(server, ada):
+    server.env.inject_error("POST", "/channels/*/threads", status=503)
+    caller = ada.caller(server.imports)
+    assert await server.platform.open_thread(caller, "Import") == caller.place
