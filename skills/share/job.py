@@ -1,6 +1,7 @@
 """The fetch task: read the share, write and check its files, store it, and report."""
 
 import asyncio
+from collections import Counter
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,8 +10,8 @@ from typing import Any
 from skills.board.jobs import Job
 from skills.distil import report as distilled
 from skills.errors import Blocked
-from skills.ingest.intake import prepare
-from skills.replies import Reply
+from skills.ingest.intake import Intake
+from skills.replies import Reply, cmd
 from skills.share.claiming import WHY_UNCLAIMED, claim_button, how_to_claim, unclaimed
 from skills.share.files import destination, save, spot_check
 from skills.share.links import Link, share_link
@@ -18,6 +19,12 @@ from skills.share.markdown import write_markdown
 from skills.share.model import Share, SharePages, as_conversation
 from skills.text import count
 from store.records import Author, Conversation, Form, Message
+
+LEFT_OUT = {
+    "secrets": "Secrets blanked",
+    "never": "Sentences left out by your rules",
+    "forgotten": "Sentences left out as forgotten",
+}
 
 
 async def run_fetch(job: Job) -> Reply:
@@ -39,7 +46,9 @@ async def _fetch(job: Job) -> None:
     link, pages = share_link(job.payload["url"]), job.app.port(SharePages)
     await job.progress("Fetching", None, f"Opening the share at {link.name}.")
     share = await pages.fetch(link)
-    share, blanked = await asyncio.to_thread(_fit_to_keep, share)
+    async with job.app.db.reading(job.space_id) as own:
+        intake = await Intake.of(job.app, own)
+    share, left_out = await asyncio.to_thread(_fit_to_keep, share, intake)
     link = share.link or link
     paths = destination(job.app.folder(job.profile), link, job.payload["into"], job.app.options.data)
     await job.progress("Writing", None, count(len(share.turns), "turn"))
@@ -48,19 +57,24 @@ async def _fetch(job: Job) -> None:
     async with job.step() as own:
         await own.conversations.add([conversation], job.task.id)
         await unclaimed(job, own, [conversation])
-        job.state = {"run": job.task.runs, "conversation": conversation.id, "secrets": blanked, "written": written}
+        job.state = {"run": job.task.runs, "conversation": conversation.id, "left_out": left_out, "written": written}
 
 
-def _fit_to_keep(share: Share) -> tuple[Share, int]:
+def _fit_to_keep(share: Share, intake: Intake) -> tuple[Share, dict[str, int]]:
     """The files lose whatever an import would: they are stored and sent too."""
     messages = [
         Message(str(number), Author.PERSON if turn.role == "User" else Author.ASSISTANT, turn.text)
         for number, turn in enumerate(share.turns)
     ]
     whole = Conversation(share.provider, share.link.id if share.link else "", share.title, messages, form=Form.SHARE)
-    blanked = prepare(whole)
+    tally = Counter[str]()
+    if not intake.admit(whole, tally):
+        raise Blocked(
+            "nothing",
+            f"I kept nothing of that share: it was forgotten, or your rules leave it all out. See {cmd('never')}.",
+        )
     turns = tuple(replace(share.turns[int(each.key)], text=each.text) for each in whole.messages if each.text.strip())
-    return replace(share, title=whole.title, turns=turns), blanked
+    return replace(share, title=whole.title, turns=turns), {key: tally[key] for key in LEFT_OUT}
 
 
 def _write(pages: SharePages, share: Share, link: Link, paths: tuple[Path, Path]) -> dict[str, Any]:
@@ -90,8 +104,7 @@ def _report(job: Job, share: Conversation) -> Reply:
     ]
     counted = f"{count(sum(turns.values()), 'turn')} ({turns['user']:,} user, {turns['assistant']:,} assistant)"
     facts.append(("Check", f"Passed. Both files have the title, source URL, retrieval time and {counted}."))
-    if job.state["secrets"]:
-        facts.append(("Secrets blanked", f"{job.state['secrets']:,}"))
+    facts += [(LEFT_OUT[key], f"{number:,}") for key, number in job.state["left_out"].items() if number]
     lines = [f"Warning: {warning}" for warning in written["warnings"]]
     data = {"title": share.title, "conversation": share.key, "url": share.url, "claimed": share.claimed} | written
     if share.claimed:

@@ -12,7 +12,7 @@ from store.records import Author, Conversation, Form, Message
 
 Role = Literal["User", "Assistant"]
 
-_ATTACHED = re.compile(r"^(\[File: [^\n]{0,300}\])\n\n(`{3,})attached\n(.*?)(?:\n\2$|\Z)", re.M | re.S)
+_ATTACHED = re.compile(r"^(`{3,})attached\n(.*?)(?:\n\1$|\Z)", re.M | re.S)
 
 
 @dataclass(frozen=True)
@@ -86,10 +86,11 @@ def _pieces(turn: Turn) -> Iterator[tuple[Author, str]]:
     if turn.role == "Assistant":
         yield Author.ASSISTANT, turn.text
         return
-    yield Author.PERSON, _ATTACHED.sub(r"\1", turn.text)
+    if typed := _ATTACHED.sub("", turn.text).rstrip():
+        yield Author.PERSON, typed
     for found in _ATTACHED.finditer(turn.text):
-        if found[3].strip():
-            yield Author.PASTED, found[3]
+        if found[2].strip():
+            yield Author.PASTED, found[2]
 
 
 def _digest(text: str) -> str:

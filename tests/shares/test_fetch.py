@@ -14,9 +14,10 @@ from adapters.shares.providers import PROVIDERS
 from adapters.shares.settings import ShareSettings
 from bot import arguments
 from skills import catalog
+from skills.ingest.intake import RULES
 from skills.share import failures
 from skills.share.markdown import write_markdown
-from skills.share.model import Turn
+from skills.share.model import Turn, attached
 from store.records import TaskStatus
 from tests.shares.invented import ID, LINKS, PAYLOADS, TITLE, chatgpt_page
 from tests.shares.sites import Sites, offline_chromium
@@ -146,6 +147,19 @@ async def test_secrets_reach_neither_the_store_nor_the_files(home, sam, pages):
     await sam.say(LINK)
     assert "[secret] is weak" in report(sam).files[0].read_text()
     assert not home.holds("Tr0ub4dor")
+
+
+async def test_never_rules_reach_the_store_and_the_files(home, sam, pages):
+    await (await sam.context()).prefer(RULES, ["walnut"])
+    pages.grow(("User", "Read this.\n\n" + attached("walnut.txt", "I am a vet.")))
+    await sam.say(LINK)
+    (conversation,), _ = await stored(sam)
+    assert [(each.author, each.text) for each in conversation.messages[-2:]] == [
+        ("person", "Read this."),
+        ("pasted", "I am a vet."),
+    ]
+    assert "left out by your rules" in text(report(sam))
+    assert (home.holds("allergic"), home.holds("Porto")) == (False, True)
 
 
 async def test_a_failure_blocks_the_task_until_it_is_retried(home, sam, pages):
