@@ -19,6 +19,8 @@ from skills.context import local_caller
 from skills.declare import Command
 from skills.errors import Refusal
 from skills.help_commands import listed, overview
+from skills.identity.joining import find
+from skills.identity.link_commands import how_to_link
 from skills.replies import Reply, spell
 from skills.text import clean
 from store.errors import StoreError
@@ -105,5 +107,9 @@ async def _perform(command: Command, values: dict[str, Any], common: Namespace, 
     if command.needs_profile and not common.profile:
         raise Refusal("Say whose memory this is for, with --profile NAME. There is no default profile.")
     async with open_bot(settings.load()) as bot:
+        async with bot.app.db.read() as tx:
+            new = command.creates and not await find(tx, caller.name)
         reply = await bot.host.run(caller, command.name, values, space=common.space)
+        if new and not reply.refused:
+            screen.tell(Reply(f"Made a new profile. {how_to_link(caller.name)}"))
         return await Terminal(bot, caller, common.space, screen).settle(reply, yes=common.yes)

@@ -14,6 +14,8 @@ from store.database import Database
 
 if TYPE_CHECKING:
     from skills.distil.candidate import Embedder
+    from skills.distil.model.chat import ChatModels
+    from skills.share.model import SharePages
 
 
 def make_data_folder(settings: Settings) -> None:
@@ -41,6 +43,18 @@ async def wire(settings: Settings) -> AsyncIterator[App]:
 
         return OnnxEmbedder(settings.embedder)
 
+    def chat_models() -> "ChatModels":
+        from adapters.models.chat import HttpChatModels
+
+        return HttpChatModels()
+
+    def share_pages() -> "SharePages":
+        from adapters.shares.pages import BrowserPages
+
+        return BrowserPages(settings.shares)
+
+    app.provide("SharePages", share_pages)
+    app.provide("ChatModels", chat_models)
     app.provide("ExportReader", export_reader)
     app.provide("Embedder", embedder)
     try:

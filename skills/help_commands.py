@@ -27,7 +27,7 @@ def _explain(each: Command, local: bool) -> Item:
     usage = each.usage(local=local)
     lines = [cmd(synopsis(usage)), each.help]
     for parameter in usage.parameters:
-        name = parameter.name.upper() if parameter.positional else flag_name(parameter)
+        name = flag_name(parameter).removeprefix("--")
         choices = f" One of: {', '.join(parameter.choices)}." if len(parameter.choices) > 4 else ""
         lines.append(f"{name}: {parameter.help}{choices}")
     return Item("\n".join(lines))

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from skills.distil.model.endpoint import Endpoint, Purpose
+
 
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid")
@@ -16,3 +18,7 @@ class Options(BaseModel):
     dream_every_days: int = Field(7, ge=0, description="How often consolidation runs. 0 is only on demand.")
     skill_stale_days: int = Field(14, gt=0, description="An unused skill goes stale after this many days.")
     skill_archive_days: int = Field(30, gt=0, description="An unused skill is archived after this many days.")
+    models: dict[str, dict[Purpose, Endpoint]] = Field({}, description="Chat models, by profile and job.")
+    model_servers: dict[str, str] = Field(
+        {}, description="Addresses of model servers that members may choose, by name."
+    )

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, replace
 from functools import cache
 from typing import Any
@@ -13,8 +13,8 @@ from pydantic_core import to_jsonable_python
 from skills.app import App
 from skills.chat import Place
 from skills.replies import Button, Reply
-from store.database import Own
-from store.records import Action
+from store.database import Own, Transaction
+from store.records import Action, TaskStatus
 
 CHAT_PLATFORMS = ("discord", "matrix")
 
@@ -77,6 +77,19 @@ async def post(
         otherwise = asdict(fallback) if fallback else None
         post_id = await own.posts.add(asdict(place), body, key=key, card=card, fallback=otherwise)
     await own.posts.add_subjects(post_id, about)
+
+
+async def cut_off(tx: Transaction, profile_id: int, peers: Collection[str]) -> None:
+    """These accounts are no longer the profile's. They get nothing more, and what they were sent is taken back."""
+    for space in await tx.profiles.spaces(profile_id):
+        own = tx.space(space.id)
+        await own.posts.withdraw(post.id for post in await own.posts.all() if post.place["peer"] in peers)
+        for task in await own.tasks.all():
+            if task.place and task.place["peer"] in peers:
+                await own.tasks.update(task.id, place=None)
+                if task.status == TaskStatus.RUNNING:
+                    # Its job still holds the old place, so it starts again from its last step.
+                    await own.tasks.update(task.id, status=TaskStatus.TODO)
 
 
 async def home(own: Own) -> Place | None:

@@ -200,7 +200,10 @@ class Memories(Bound):
             spans += [(row.message_id, row.start, row.end) for row in rows]
         return spans
 
-    async def vectors(self, model: str) -> dict[int, bytes]:
+    async def vectors(self, model: str | None) -> dict[int, bytes]:
+        """With None, those of the embedder that was used last."""
+        known = select(memories.c.vector_model).where(self.mine(memories, memories.c.vector_model.is_not(None)))
+        model = model or await self.connection.scalar(known.order_by(memories.c.id.desc()).limit(1)) or ""
         query = select(*memories.c["id", "vector"]).where(self.mine(memories, memories.c.vector_model == model))
         return {row.id: row.vector for row in await self.connection.execute(query)}
 

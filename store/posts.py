@@ -65,10 +65,11 @@ class Posts(Bound):
 
     async def showing(self, memory_ids: Iterable[int]) -> list[Post]:
         """Every post that has shown one of these memories."""
-        about = select(post_subjects.c.post_id).where(
-            self.mine(post_subjects, post_subjects.c.memory_id.in_(memory_ids))
-        )
-        return await self._find(posts.c.id.in_(about))
+        found: dict[int, Post] = {}
+        for some in chunks(memory_ids):
+            about = select(post_subjects.c.post_id).where(self.mine(post_subjects, post_subjects.c.memory_id.in_(some)))
+            found |= {post.id: post for post in await self._find(posts.c.id.in_(about))}
+        return list(found.values())
 
     async def count_due(self) -> int:
         return await self._count(posts, posts.c.due)

@@ -46,11 +46,16 @@ class Profiles:
         owner = select(aliases.c.profile_id).where(aliases.c.peer == peer).scalar_subquery()
         return next(iter(await self._find(profiles.c.id == owner)), None)
 
+    async def former(self, profile_id: int) -> list[Profile]:
+        """The profiles that were merged into this one. Their folders are its own now."""
+        query = select(profiles.c.id, profiles.c.name).filter_by(merged_into=profile_id)
+        direct = [Profile(*row) for row in await self.connection.execute(query)]
+        return direct + [earlier for each in direct for earlier in await self.former(each.id)]
+
     async def erase(self, profile_id: int) -> None:
         """Delete the profile, those merged into it, and every row of their spaces."""
-        for shell in list(await self.connection.scalars(select(profiles.c.id).filter_by(merged_into=profile_id))):
-            await self.erase(shell)
-        for space_id in list(await self.connection.scalars(select(spaces.c.id).filter_by(profile_id=profile_id))):
+        owners = [profile_id, *(each.id for each in await self.former(profile_id))]
+        for space_id in list(await self.connection.scalars(select(spaces.c.id).where(spaces.c.profile_id.in_(owners)))):
             for source in INDEXED:
                 await keyword_index(self.connection, space_id, source).drop()
         await self.connection.execute(profiles.delete().where(profiles.c.id == profile_id))

@@ -3,7 +3,7 @@
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any, Protocol
 
 from skills import outbox
@@ -182,10 +182,14 @@ async def start(ctx: Context, kind: str, key: str, title: str, payload: Mapping[
     place = None
     under_way = task and task.status in (TaskStatus.TODO, TaskStatus.RUNNING)
     if not under_way and (platform := ctx.app.platforms.get(ctx.caller.place.platform)):
-        place = await platform.open_thread(ctx.caller, f"Hearthkeep {kind}")
+        place = await platform.open_thread(ctx.caller, f"Hearthkeep {kind}, {time.strftime('%d %b %H:%M')}")
     async with ctx.write() as own:
         task, started = await enqueue(own, kind, key, title, payload, place)
         if started:
             await show(ctx.app, own, task, Reply("Waiting to start.", buttons=(stop(task),), private=False))
-    reply = Reply(f"Started task {task.id}.", private=False, task=task.id)
-    return reply if started else replace(reply, text=f"That is already task {task.id}. See {cmd('board')}.")
+    text = f"Got it: task {task.id}." + " Its progress is in the thread." * bool(
+        place and place != ctx.caller.place and place.thread
+    )
+    return Reply(
+        text if started else f"That is already task {task.id}. See {cmd('board')}.", private=False, task=task.id
+    )

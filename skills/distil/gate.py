@@ -45,7 +45,7 @@ class Gate:
     def judge(self, memory: Memory, author: Author, *, conflicts: bool) -> tuple[Status, str]:
         careful = self.mode != "trusting"
         sensitive = memory.sensitivity != Sensitivity.NONE
-        impact = f"It is about {memory.sensitivity}." if sensitive else "It could change what an agent does a lot."
+        impact = f"It is about {memory.sensitivity}." if sensitive else "It is a big decision about your work or life."
         holds = (
             (author == Author.ASSISTANT, ASSISTANT),
             (author == Author.PASTED, PASTED),

@@ -50,6 +50,8 @@ async def known(tx: Transaction, caller: Caller) -> Profile | None:
 
 
 async def new_profile(tx: Transaction, caller: Caller) -> Profile:
+    if caller.place.platform == LOCAL and ":" in caller.name:
+        raise Refusal(f"No profile has the account {caller.name}. Name a new one, then use {cmd('alias add')}.")
     if caller.place.platform == LOCAL:
         stem = name = checked_name(caller.name, "profile")
         peer = f"{LOCAL}:{name}"
@@ -105,7 +107,9 @@ async def _new_space(app: App, profile: Profile, name: str) -> Space:
 
 def welcome(caller: Caller) -> Reply:
     limit = (
-        f"Files here can be up to {size(caller.upload_limit)}" if caller.upload_limit else "Chat limits a file's size"
+        f"Files here can be up to about {size(caller.upload_limit)}"
+        if caller.upload_limit
+        else "Chat limits a file's size"
     )
     lines = (
         "Send me your ChatGPT or Claude export and I will turn it into memories that you approve.",

@@ -58,6 +58,15 @@ class Editor:
         await self.own.posts.withdraw(post.id for post in await self.own.posts.showing([memory.id]))
         await self.own.memories.delete([memory.id])
 
+    async def hide(self, memory: Memory) -> None:
+        """A merge is about to fold it into its repeat. To whatever follows it, that is as good as erased."""
+        await self._tell(memory, None)
+        await self.own.posts.withdraw(post.id for post in await self.own.posts.cards([memory.id]))
+
+    async def reveal(self, memory: Memory) -> None:
+        """It is back, because the merge was undone."""
+        await self._tell(None, memory)
+
     async def _tell(self, before: Memory | None, after: Memory | None) -> None:
         for follower in _FOLLOWERS:
             await follower(self.app, self.own, before, after)

@@ -1,0 +1,206 @@
+"""Joining a person's accounts, and parting them again."""
+
+import hashlib
+import secrets
+import time
+from collections import Counter
+from typing import Annotated
+
+from pydantic import Field
+
+from skills import outbox
+from skills.chat import Place
+from skills.context import Context
+from skills.declare import HIDDEN, POSITIONAL, Arguments, Yes, command, question
+from skills.errors import Refusal
+from skills.identity.joining import must_find
+from skills.replies import Button, Item, Reply, cmd
+from skills.text import count, day
+from store.database import Transaction
+from store.links import Links
+from store.memories import LIVE
+from store.records import Profile
+
+TOPIC = "You"
+CODE_SECONDS = 600
+MOST_GUESSES = 5
+GUESS_SECONDS = 900
+# Without the letters and digits that look alike.
+ALPHABET = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
+BAD_CODE = f"That code is wrong, used or too old. Get a new one with {cmd('link')} on your other account."
+
+
+class Link(Arguments):
+    code: Annotated[str, POSITIONAL] = Field("", max_length=40, description="The code from your other account.")
+
+
+class Confirm(Arguments):
+    digest: str
+    same: bool
+
+
+class Unlink(Arguments):
+    account: Annotated[str, POSITIONAL] = Field("", description="The account to part from. Without it, this one.")
+    yes: Yes = False
+
+
+class MergeOther(Arguments):
+    other: Annotated[str, POSITIONAL] = Field(description="The profile to move into this one.")
+    yes: Yes = False
+
+
+class Unmerge(Arguments):
+    yes: Yes = False
+    merge: Annotated[int | None, HIDDEN] = None
+
+
+def how_to_link(name: str) -> str:
+    return (
+        f"To reach profile “{name}” from chat, give it an account: {cmd(f'alias add discord:ID --profile {name}')} "
+        f"(or matrix:@user:server). If that account has joined already: {cmd(f'merge discord:ID --profile {name}')}."
+    )
+
+
+async def holdings(tx: Transaction, profile: Profile) -> str:
+    owns = [tx.space(space.id) for space in await tx.profiles.spaces(profile.id)]
+    stored = sum([await own.conversations.count() for own in owns])
+    return f"{count(stored, 'conversation')}, {count(sum([await own.memories.count(LIVE) for own in owns]), 'memory')}"
+
+
+async def part(tx: Transaction, profile_id: int, account: str) -> bool:
+    """Take an account off a profile. It gets nothing more, and what the outbox had sent it is taken back."""
+    if account not in await tx.profiles.aliases(profile_id):
+        return False
+    await tx.profiles.remove_alias(profile_id, account)
+    await outbox.cut_off(tx, profile_id, [account])
+    return True
+
+
+async def _both(tx: Transaction, *profiles: Profile) -> tuple[Item, ...]:
+    return tuple([Item(", ".join(await tx.profiles.aliases(p.id)) or p.name, await holdings(tx, p)) for p in profiles])
+
+
+def _digest(ctx: Context, code: str) -> str:
+    letters = "".join(each for each in code.upper() if each.isalnum())
+    return hashlib.blake2b(letters.encode(), key=ctx.app.db.key, digest_size=16, person=b"link").hexdigest()
+
+
+@command("link", "Join your Discord and Matrix accounts into one profile.", topic=TOPIC)
+async def link(ctx: Context, args: Link) -> Reply:
+    if ctx.local:
+        raise Refusal(f"Codes are for chat. {how_to_link(ctx.profile.name)}")
+    if args.code:
+        return await _enter(ctx, args.code)
+    code = "-".join("".join(secrets.choice(ALPHABET) for _ in range(4)) for _ in range(2))
+    async with ctx.app.db.write() as tx:
+        await Links(tx.connection).issue(_digest(ctx, code), ctx.profile.id, ctx.by, time.time() + CODE_SECONDS)
+    text = (
+        f"On your own other account, send me {cmd('link')} with this code within {CODE_SECONDS // 60} minutes, "
+        "then confirm here. Give it to nobody else: linking makes two accounts one person, with one memory."
+    )
+    return Reply(text, verbatim=code, ephemeral=True, data={"code": code})
+
+
+async def _enter(ctx: Context, code: str) -> Reply:
+    now, digest = time.time(), _digest(ctx, code)
+    async with ctx.app.db.write() as tx:
+        guesses = [at for at in await tx.notes.get(f"guesses:{ctx.profile.id}") or [] if at > now - GUESS_SECONDS]
+        if len(guesses) >= MOST_GUESSES:
+            raise Refusal(f"That is too many wrong codes. Try again in {GUESS_SECONDS // 60} minutes.")
+        links = Links(tx.connection)
+        issued = await links.live(digest)
+        first = await tx.profiles.get(issued.profile_id) if issued and not issued.entered_by else None
+        if not issued or not first:
+            # Returned rather than raised, which would roll the count back.
+            await tx.notes.put(f"guesses:{ctx.profile.id}", [*guesses, now])
+            return Reply(BAD_CODE, refused=True)
+        if first == ctx.profile:
+            raise Refusal("This account already belongs to that profile. Enter the code on your other account.")
+        await links.enter(digest, ctx.by, now + CODE_SECONDS)
+        asked = Reply(
+            "Linking gives each account everything that the other has. It is not how two people share a household: "
+            f"each of you has joined already, and {cmd('share-memory')} shares one memory.",
+            "Are both of these you?",
+            items=await _both(tx, first, ctx.profile),
+            buttons=(
+                Button("Yes, both are me", "confirm-link", {"digest": digest, "same": True}, "yes"),
+                Button("No", "confirm-link", {"digest": digest, "same": False}, "no"),
+            ),
+        )
+        place = Place(issued.peer.partition(":")[0], issued.peer)
+        await outbox.post(ctx.app, tx.space((await tx.profiles.spaces(first.id))[0].id), place, asked)
+    return Reply(
+        f"Now confirm in your direct messages on {place.platform.capitalize()}. "
+        f"If that code was someone else's, they will see all your memories; {cmd('unmerge')} takes it back."
+    )
+
+
+def _merged(counts: Counter[str]) -> Reply:
+    text = (
+        f"Moved {count(counts['conversations'], 'conversation')}, {count(counts['memories'], 'memory')} and "
+        f"{count(counts['tasks'], 'task')}. {count(counts['folded'], 'repeat')} folded, "
+        f"{count(counts['conflicts'], 'conflict')} sent to review. Models and agents were not carried over. "
+        f"If this was a mistake, use {cmd('unmerge')}."
+    )
+    return Reply(text, "These are one profile now", replaces=True, data=dict(counts))
+
+
+@command("confirm-link", "Answer whether two accounts are one person.", topic=TOPIC, where="buttons")
+async def confirm(ctx: Context, args: Confirm) -> Reply:
+    from skills.identity import merging
+
+    async with ctx.app.db.write() as tx:
+        links = Links(tx.connection)
+        issued = await links.live(args.digest)
+        other = await tx.profiles.of_peer(issued.entered_by or "") if issued and issued.peer == ctx.by else None
+        if not issued or not other or other == ctx.profile:
+            raise Refusal(f"That question is answered or too old. See {cmd('whoami')}, or {cmd('link')} again.")
+        await links.spend(args.digest)
+        if not args.same:
+            return Reply("Nothing was linked.", replaces=True)
+        return _merged(await merging.merge(ctx.app, tx, ctx.profile, other, ctx.by))
+
+
+@command("merge", "Move all of another profile into this one.", topic="Operator", where="terminal")
+async def merge(ctx: Context, args: MergeOther) -> Reply:
+    from skills.identity import merging
+
+    async with ctx.app.db.write() as tx:
+        if (other := await must_find(tx, args.other)) == ctx.profile:
+            raise Refusal(f"“{args.other}” is this same profile. Name another; {cmd('profiles')} lists them.")
+        if args.yes:
+            return _merged(await merging.merge(ctx.app, tx, ctx.profile, other, ctx.by))
+        preview = Reply(title="Are both of these one person?", items=await _both(tx, ctx.profile, other))
+    return question(preview, "Merge", "merge", other=args.other)
+
+
+@command("unmerge", "Undo the last link or merge: each account gets back what it brought.", topic=TOPIC)
+async def unmerge(ctx: Context, args: Unmerge) -> Reply:
+    from skills.identity import merging
+
+    async with ctx.app.db.write() as tx:
+        last = await Links(tx.connection).last_merge(ctx.profile.id)
+        if not last or args.merge not in (None, last.id):
+            raise Refusal(f"There is no such link or merge to undo. See {cmd('whoami')}.")
+        accounts = ", ".join(last.log["peers"])
+        if args.yes:
+            await merging.unmerge(ctx.app, tx, last, ctx.by)
+            return Reply(f"{accounts} is its own profile again.", replaces=True, data={"profile": last.log["name"]})
+    preview = Reply(f"Undo the merge of {day(last.at)}? {accounts} gets back what it brought and what it has imported.")
+    return question(preview, "Undo the merge", "unmerge", merge=last.id)
+
+
+@command("unlink", "Take an account off your profile. Your memories stay with the other accounts.", topic=TOPIC)
+async def unlink(ctx: Context, args: Unlink) -> Reply:
+    account = args.account or ctx.by
+    async with ctx.app.db.write() as tx:
+        accounts = await tx.profiles.aliases(ctx.profile.id)
+        if account not in accounts:
+            raise Refusal(f"That is not one of your accounts. {cmd('whoami')} lists them.")
+        if len(accounts) == 1:
+            raise Refusal(f"That is your only account. To remove the whole profile, use {cmd('erase-me')}.")
+        if args.yes:
+            await part(tx, ctx.profile.id, account)
+            return Reply(f"{account} is unlinked.", replaces=True, data={"unlinked": account})
+    text = f"Unlink {account}? It would start empty. To give it back what it brought, use {cmd('unmerge')} instead."
+    return question(Reply(text), "Unlink", "unlink", account=account)
