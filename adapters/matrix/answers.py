@@ -11,7 +11,6 @@ from skills.chat import Caller, Sent
 from skills.replies import Reply
 
 _ANSWERED_ELSEWHERE = "I answered in our private room. If you have an invitation from me, accept it."
-_NOT_ADMITTED = "This account may not use the bot. Ask whoever runs it to let you join."
 
 
 @dataclass
@@ -21,12 +20,8 @@ class Answers:
     sender: Sender
 
     def give(self, caller: Caller, reply: Reply, question: Question | None = None) -> None:
-        place, urgency = caller.place, Urgency.ANSWER
-        if reply.refused and not caller.admitted:
-            # Strangers get no room of their own, and cannot use up the events that members are waiting for.
-            urgency = Urgency.EXTRA
-            if reply.private and place.audience != "direct":
-                reply = Reply(_NOT_ADMITTED, private=False)
+        # A stranger must not use up the events that members are waiting for.
+        place, urgency = caller.place, Urgency.ANSWER if caller.admitted else Urgency.EXTRA
         nonce = secrets.token_urlsafe()
 
         async def send() -> None:

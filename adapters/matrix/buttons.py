@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from skills.replies import Button
 from skills.text import squeeze
 
-YES, NO, PENCIL, BACK = "✅", "❌", "✏️", "↩️"
+YES, NO, PENCIL, BACK, STOP = "✅", "❌", "✏️", "↩️", "🛑"
 _OTHERS = "🔵🟢🟠🟣🟡🔴🟤"
 
 
@@ -15,7 +15,11 @@ class Choice(BaseModel):
     label: str
     token: str
     reaction: str = ""
-    opens_form: bool = False
+
+    @property
+    def takes_text(self) -> bool:
+        """Whether the words of a reply are its new text."""
+        return self.reaction == PENCIL
 
 
 def plain(words: str) -> str:
@@ -29,12 +33,13 @@ def choices(buttons: Sequence[Button]) -> list[Choice]:
         wishes = {
             YES: button.style == "yes",
             NO: button.style == "no",
-            PENCIL: button.opens_form,
+            PENCIL: button.opens_form and button.command == "edit",
+            STOP: plain(button.label) == "stop",
             BACK: plain(button.label) == "undo",
         }
         fitting = [*(reaction for reaction, fits in wishes.items() if fits), *_OTHERS]
         reaction = next((each for each in fitting if all(each != other.reaction for other in taken)), "")
-        taken.append(Choice(label=button.label, token=button.token, reaction=reaction, opens_form=button.opens_form))
+        taken.append(Choice(label=button.label, token=button.token, reaction=reaction))
     return taken
 
 

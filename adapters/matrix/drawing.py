@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from adapters.matrix.buttons import PENCIL, choices
+from adapters.matrix.buttons import choices
 from adapters.matrix.homeserver import Json
 from skills.replies import Item, Prompt, Quote, Reply, spell
 from skills.text import clean, shorten
@@ -111,33 +111,32 @@ def _quote(quote: Quote) -> _Piece:
 def _question(form: Prompt) -> Iterator[_Piece]:
     yield _prose(form.title).inside("strong").inside("p")
     for position, field in enumerate(form.inputs):
-        options = f" ({', '.join(field.choices)})" if field.choices else ""
-        ask = (
-            f"To set “{field.label}”, add a line that starts with “{field.name}:”{options}."
-            if position
-            else f"Reply to this message with the new “{field.label}”{options}."
+        answer = " / ".join(field.choices) or "the new text"
+        how = (
+            f"Optional: add a line that starts with “{field.name}:”, then" if position else "Reply to this message with"
         )
-        yield _lines(_literal(ask), _literal(field.value and f"Now: {field.value}")).inside("p")
+        now = _literal(field.value and f"Now: {field.value}")
+        yield _lines(_literal(field.label).inside("strong"), now, _literal(f"{how} {answer}.").inside("em")).inside("p")
 
 
 def _instructions(reply: Reply) -> Iterator[_Piece]:
     if examples := _examples(reply.items):
         yield _joined([_literal("Answer like this:"), _joined(examples, " · ", " · ")], " ", " ")
     if offered := choices(reply.buttons):
-        legend = [f"{choice.reaction} {choice.label}".strip() for choice in offered if choice.reaction != PENCIL]
+        legend = [f"{choice.reaction} {choice.label}".strip() for choice in offered if not choice.takes_text]
         how = ["React, or reply with the word."] if legend else []
-        how += [f"{choice.label}: reply with the new text." for choice in offered if choice.reaction == PENCIL]
+        how += [f"{choice.label}: reply with the new text." for choice in offered if choice.takes_text]
         yield _lines(_literal(" · ".join(legend)), _literal(" ".join(how)).inside("em"))
 
 
 def _examples(items: Iterable[Item]) -> list[_Piece]:
     numbers: dict[tuple[str, bool], list[int]] = {}
     for number, item in enumerate(items, 1):
-        for button in item.buttons:
-            numbers.setdefault((button.label.lower(), button.opens_form), []).append(number)
+        for choice in choices(item.buttons):
+            numbers.setdefault((choice.label.lower(), choice.takes_text), []).append(number)
     examples: list[str] = []
-    for (label, opens_form), having in numbers.items():
-        if opens_form:
+    for (label, takes_text), having in numbers.items():
+        if takes_text:
             examples.append(f"{label} {having[0]} new text")
         elif not examples and len(having) > 2:
             examples += [f"{label} {having[0]} {having[2]}", f"{label} {having[0]}-{having[2]}", f"{label} all"]

@@ -23,9 +23,12 @@ class Order:
     text: str = ""
 
 
-def read_orders(text: str, items: Sequence[Sequence[Choice]]) -> list[Order] | None:
-    """None if the text is no answer to the list. A Refusal if it is a faulty one, so that none of it is acted on."""
-    labels = sorted({plain(choice.label) for item in items for choice in item}, key=len, reverse=True)
+def read_orders(text: str, items: Sequence[Sequence[Choice]], closed: Iterable[str] = ()) -> list[Order] | None:
+    """None if the text is no answer to the list. A Refusal if it is a faulty one, so that none of it is acted on.
+
+    `closed` are words that the list once took, and that deserve a refusal rather than silence.
+    """
+    labels = sorted({plain(choice.label) for item in items for choice in item} | {*closed}, key=len, reverse=True)
     if not labels:
         return None
     verb = re.compile(rf"({'|'.join(map(re.escape, labels))})(?![^\W\d]):?", re.IGNORECASE)
@@ -36,7 +39,7 @@ def read_orders(text: str, items: Sequence[Sequence[Choice]]) -> list[Order] | N
         found = verb.match(text, at)
         selection = found and _NUMBERS.match(text, _skip(text, found.end()))
         if not found or not selection:
-            if orders:
+            if orders or sweeps:
                 raise Refusal("I could not read all of that, so I did nothing. Write a word, then numbers: 1 3-5.")
             return None
         label = found[1]
@@ -48,8 +51,8 @@ def read_orders(text: str, items: Sequence[Sequence[Choice]]) -> list[Order] | N
                 first, last = sorted((int(selection["first"]), int(selection["last"] or selection["first"])))
                 if first < 1 or last > len(items):
                     raise Refusal(f"The list goes from 1 to {len(items)}, so I did nothing. Check the numbers.")
-                orders += (_order(number, label, items) for number in range(first, last + 1))
-                if orders[-1].choice.opens_form and (rest := _NEW_TEXT.match(text, at)):
+                orders += _applying(label, range(first, last + 1), items)
+                if orders[-1].choice.takes_text and (rest := _NEW_TEXT.match(text, at)):
                     if first != last:
                         raise Refusal(f"“{label}” takes one number at a time, so I did nothing.")
                     orders[-1], at = Order(first, orders[-1].choice, rest[1].strip()), rest.end()
@@ -68,19 +71,19 @@ def _consistent(orders: list[Order], sweeps: list[str], items: Sequence[Sequence
     if len(sweeps) > 1:
         raise Refusal("Only one word can go with “all” or “rest”, so I did nothing. Give numbers for the others.")
     for label in sweeps:
-        for number, item in enumerate(items, 1):
-            if choice := named(item, label):
-                if choice.opens_form:
-                    raise Refusal(f"“{label}” takes one number at a time, so I did nothing.")
-                by_number.setdefault(number, Order(number, choice))
+        for order in _applying(label, range(1, len(items) + 1), items):
+            if order.choice.takes_text:
+                raise Refusal(f"“{label}” takes one number at a time, so I did nothing.")
+            by_number.setdefault(order.number, order)
     return list(by_number.values())
 
 
-def _order(number: int, label: str, items: Sequence[Sequence[Choice]]) -> Order:
-    choice = named(items[number - 1], label)
-    if choice is None:
-        raise Refusal(f"“{label}” does not apply to {number}, so I did nothing. Leave that number out.")
-    return Order(number, choice)
+def _applying(label: str, numbers: range, items: Sequence[Sequence[Choice]]) -> list[Order]:
+    """A range passes over the entries that are already decided."""
+    orders = [Order(number, choice) for number in numbers if (choice := named(items[number - 1], label))]
+    if not orders:
+        raise Refusal(f"“{label}” is not open for {spans(numbers)}, so I did nothing. Check the numbers.")
+    return orders
 
 
 def _skip(text: str, at: int) -> int:

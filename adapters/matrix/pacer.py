@@ -43,10 +43,6 @@ class Pacer:
         self._closed_until = 0.0
         self._empty_at: float | None = None  # When the allowance was last nil. None until a limit has been met.
 
-    @property
-    def tight(self) -> bool:
-        return self._wait_for(Urgency.TIDY) > 0
-
     async def spend(self, urgency: Urgency, action: Callable[[], Awaitable[T]]) -> T:
         """Run `action` in its turn, and again after each 429. It should check then that it is still wanted."""
         ticket = (urgency, next(self._tickets))
@@ -77,7 +73,8 @@ class Pacer:
             full_since = now - BURST * self._seconds_per_event
             self._empty_at = min(now, max(self._empty_at, full_since) + self._seconds_per_event)
 
-    def _wait_for(self, urgency: Urgency) -> float:
+    def delay(self, urgency: Urgency) -> float:
+        """The seconds until such an event may be sent. Nil or less is now."""
         ready = self._closed_until
         if self._empty_at is not None and urgency in _RESERVE:
             ready = max(ready, self._empty_at + _RESERVE[urgency] * self._seconds_per_event)
@@ -85,7 +82,7 @@ class Pacer:
 
     async def _turn(self, ticket: tuple[Urgency, int]) -> None:
         while True:
-            delay = None if self._busy or ticket != min(self._waiting) else self._wait_for(ticket[0])
+            delay = None if self._busy or ticket != min(self._waiting) else self.delay(ticket[0])
             if delay is not None and delay <= 0:
                 return
             with suppress(TimeoutError):

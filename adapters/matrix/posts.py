@@ -4,7 +4,7 @@ import asyncio
 
 from pydantic import BaseModel
 
-from adapters.matrix.buttons import Choice, choices
+from adapters.matrix.buttons import PENCIL, Choice, asks_yes_or_no, choices, plain
 from skills.chat import Notebook
 from skills.replies import Reply
 
@@ -14,6 +14,7 @@ class Question(BaseModel):
 
     token: str
     inputs: list[str]
+    from_a_list: list[str] = []  # The inputs that take one of a few words.
     about: str | None  # The message that the answer may replace.
 
 
@@ -25,6 +26,7 @@ class Post(BaseModel):
     looks: str = ""  # A keyed hash of what it shows.
     buttons: list[Choice] = []
     items: list[list[Choice]] = []
+    words: list[str] = []  # The labels that its items had when it was drawn.
     question: Question | None = None
     offered: list[str] = []  # Every reaction that has meant something here. Old ones stay visible.
     seeded: list[str] = []  # The reactions that the bot has put there itself.
@@ -32,9 +34,14 @@ class Post(BaseModel):
     moved_to: str | None = None  # The message that took over when others could read this room.
     removed: bool = False
 
+    def is_settled_by(self, reply: Reply) -> bool:
+        """Whether this is a card, and `reply` only says how it was decided."""
+        return PENCIL in self.offered and not asks_yes_or_no(choices(reply.buttons))
+
     def offer(self, reply: Reply) -> None:
         self.buttons = choices(reply.buttons)
         self.items = [choices(item.buttons) for item in reply.items] if any(i.buttons for i in reply.items) else []
+        self.words = sorted({plain(each.label) for item in self.items for each in item})
         self.offered += [each.reaction for each in self.buttons if each.reaction not in ("", *self.offered)]
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from adapters.matrix import media
 from adapters.matrix.account import Account
-from adapters.matrix.buttons import PENCIL, asks_yes_or_no, choices
-from adapters.matrix.chores import Chores, patiently
+from adapters.matrix.buttons import PENCIL
+from adapters.matrix.chores import Chores
 from adapters.matrix.device import Device
 from adapters.matrix.drawing import Drawing, as_edit, draw
 from adapters.matrix.homeserver import Homeserver, Json, Rejected, path
@@ -92,35 +92,40 @@ class Sender:
             raise Undeliverable("The message has been removed.")
         drawing = draw(reply)
         looks = self._looks(drawing)
+        unchanged = looks == post.looks and post.event not in self._wanted
         self._wanted[post.event] = looks
-        decided = asks_yes_or_no(post.buttons) and not asks_yes_or_no(choices(reply.buttons))
-        redraw = partial(self._redraw, post, reply, drawing, nonce)
-        if looks == post.looks:
+        if unchanged:
             await self.posts.change(post, reply)
             self._done_with(post.event, looks)
-        elif urgency != Urgency.ANSWER and self.pacer.tight and (decided or (post.offered and not post.looks)):
-            # The next card matters more than marking this one. If the bot stops first, the decision still stands.
-            await self.posts.change(post, reply, looks="")
-            self.chores.start(lambda: patiently(lambda: redraw(Urgency.TIDY)))
-        else:
-            await redraw(urgency)
+            return
+        if urgency == Urgency.TIDY or (urgency == Urgency.EDIT and post.is_settled_by(reply)):
+            # Undo works from now on, though the next card goes out before this one is marked.
+            await self.posts.change(post, reply)
+            if urgency == Urgency.EDIT and (seconds := self.pacer.delay(Urgency.TIDY)) > 0:
+                raise Unavailable("Events are scarce, and this edit can wait.", seconds)
+        await self._redraw(post, reply, drawing, nonce, urgency)
 
     async def _redraw(self, post: Post, reply: Reply, drawing: Drawing, nonce: str, urgency: Urgency) -> None:
         looks = self._looks(drawing)
 
         async def note(_: str) -> None:
             latest = await self.posts.get(post.event) or post
-            latest.looks = looks
-            latest.offer(reply)
-            await self.posts.shown(latest)
+            was_a_list, latest.looks = bool(latest.items), looks
+            if self._wanted.get(post.event) == looks:
+                latest.offer(reply)
+            await (self.posts.put if was_a_list else self.posts.shown)(latest)
             self._seed(latest)
 
         async def unless_outdated() -> bool:
             if self._wanted.get(post.event) != looks:
                 return False
-            await self._message(post, reply.private, as_edit(drawing.content, post.event), nonce, note)
+            changes = looks != (await self.posts.get(post.event) or post).looks
+            if changes:
+                await self._message(post, reply.private, as_edit(drawing.content, post.event), nonce, note)
+            else:
+                await self.posts.change(post, reply)
             self._done_with(post.event, looks)
-            return True
+            return changes
 
         try:
             if await self.pacer.spend(urgency, unless_outdated):
@@ -155,7 +160,8 @@ class Sender:
             page = await self.server.get(listing, limit="100", **{"from": page["next_batch"]})
 
     async def redact(self, room: str, event: str, urgency: Urgency) -> None:
-        await self.pacer.spend(urgency, lambda: self.server.put(path("rooms", room, "redact", event, "redact"), {}))
+        endpoint = path("rooms", room, "redact", event, f"redact{event}")
+        await self.pacer.spend(urgency, lambda: self.server.put(endpoint, {}))
         self.pacer.count()
 
     async def _message(

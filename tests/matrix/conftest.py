@@ -1,0 +1,54 @@
+import pytest
+
+from tests.matrix.people import Person
+from tests.matrix.relay import Relay
+from tests.matrix.rig import Rig
+from tests.matrix.synapse import NO_LIMITS, Synapse
+
+
+@pytest.fixture(scope="session")
+def synapse(tmp_path_factory):
+    with Synapse(tmp_path_factory.mktemp("synapse"), NO_LIMITS) as server:
+        yield server
+
+
+@pytest.fixture
+async def person(synapse):
+    """Registers someone new, whose app is open unless `listening` is false."""
+    people = []
+
+    async def register(name, listening=True):
+        people.append(someone := Person(synapse.address))
+        await someone.register(name)
+        return await someone.listen() if listening else someone
+
+    yield register
+    for someone in people:
+        await someone.close()
+
+
+@pytest.fixture
+async def sam(person):
+    return await person("sam")
+
+
+@pytest.fixture
+async def kim(person):
+    return await person("kim")
+
+
+@pytest.fixture
+async def rig(synapse, person, tmp_path):
+    account = await person("bot", listening=False)
+    await account.client.logout()
+    running = Rig(synapse.address, account.id, tmp_path)
+    await running.start()
+    yield running
+    await running.stop()
+
+
+@pytest.fixture
+async def relay(synapse):
+    line = Relay(synapse.address)
+    yield line
+    await line.cut()

@@ -1,0 +1,126 @@
+"""The adapter alone, in front of a host that only records what it is told."""
+
+import asyncio
+import json
+import secrets
+from collections import defaultdict
+
+from adapters.matrix.platform import MatrixPlatform
+from adapters.matrix.settings import MatrixSettings
+from skills.chat import Place
+from skills.errors import Refusal
+from skills.replies import Button, Reply
+from tests.matrix.people import PASSWORD, until
+
+
+def buttons(key):
+    return (
+        Button("Approve", "approve", style="yes", token=f"approve-{key}"),
+        Button("Reject", "reject", style="no", token=f"reject-{key}"),
+        Button("Edit", "edit", opens_form=True, token=f"edit-{key}"),
+    )
+
+
+def card(key):
+    return Reply(f"Keeps bees, number {key}", buttons=buttons(key))
+
+
+def decided(token):
+    verb, key = token.split("-")
+    return Reply(f"Did {verb}", buttons=(Button("Undo", "undo", token=f"undo-{key}"),), replaces=True)
+
+
+class RecordingHost:
+    def __init__(self, folder):
+        self.folder = folder
+        self.notes = {}
+        self.heard = []
+        self.callers = []
+        self.files = []
+        self.answers = {}
+        self.limit = 20_000_000
+        self.gates = defaultdict(asyncio.Event)
+
+    def notebook(self, platform):
+        return self
+
+    async def get(self, key):
+        await asyncio.sleep(0)
+        return json.loads(self.notes.get(key, "null"))
+
+    async def put(self, key, value):
+        await asyncio.sleep(0)
+        self.notes[key] = json.dumps(value)
+
+    async def typed(self, caller, line, uploads=()):
+        return await self._take(caller, f"!{line}", uploads) or Reply(f"Ran {line}")
+
+    async def said(self, caller, text, uploads=()):
+        return await self._take(caller, text, uploads)
+
+    async def press(self, caller, token, values=None):
+        self.callers.append(caller)
+        self.heard.append((token, values) if values else token)
+        return self.answers.get(f"{token} filled" if values else token) or decided(token)
+
+    async def _take(self, caller, text, uploads):
+        self.callers.append(caller)
+        for upload in uploads:
+            if upload.name in self.gates:
+                await self.gates[upload.name].wait()
+            target = self.folder / secrets.token_hex()
+            try:
+                await upload.save(target, self.limit)
+            except Refusal as refusal:
+                assert not target.exists()
+                return Reply(str(refusal), refused=True)
+            self.files.append((target, await upload.remove() if caller.place.audience == "shared" else None))
+        self.heard.append(" ".join([text, *(upload.name for upload in uploads)]).strip())
+        return self.answers.get(text)
+
+
+class Rig:
+    def __init__(self, address, user, folder):
+        self.id = user
+        self.folder = folder / "matrix"
+        self.host = RecordingHost(folder)
+        self.settings = MatrixSettings(homeserver=address, user=user, password=PASSWORD, allowed_servers=["localhost"])
+
+    async def start(self, wait=True):
+        self.platform = MatrixPlatform(self.settings, self.folder)
+        self.serving = asyncio.create_task(self.platform.serve(self.host))
+        if wait:
+            await until(lambda: self.platform.connected.is_set() or self.serving.done())
+            if self.serving.done():
+                self.serving.result()
+
+    async def stop(self):
+        self.serving.cancel()
+        await asyncio.wait([self.serving])
+
+    async def restart(self, **settings):
+        await self.stop()
+        self.settings = self.settings.model_copy(update=settings)
+        await self.start()
+
+    async def room_with(self, host, *guests, **options):
+        room = await host.create_room(self.id, *(guest.id for guest in guests), **options)
+        for guest in guests:
+            await guest.join(room)
+        await host.sees_join(room, self.id)
+        return room
+
+    async def post(self, person, room, reply, nonce=None):
+        return await self.platform.send(Place("matrix", person.peer, room), reply, nonce or secrets.token_hex())
+
+    async def hears(self, *expected):
+        await until(lambda: len(self.host.heard) >= len(expected), explain=lambda: self.host.heard)
+        assert self.host.heard == list(expected)
+
+    async def settle(self, person, room):
+        """Everything that `person` sent before this has been handled, and the answers have reached them."""
+        mark = f"mark{secrets.token_hex(4)}"
+        self.host.answers[f"!{mark}"] = Reply(mark, private=False)
+        await person.say(room, f"!{mark}")
+        person.seen.remove(await person.sees(mark))
+        self.host.heard.remove(f"!{mark}")
