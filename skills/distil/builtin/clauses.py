@@ -20,14 +20,15 @@ _CUT = re.compile(
     | \s+(?={_QUESTION})
     | (?:(?<=add\ that)|(?<=in\ that)|(?<=ion\ that)|(?<=ter\ that)|(?<=act\ that)|(?<=ote\ that)|(?<=ber\ that)|(?<=ind\ that))(?P<told>\s+)
     | \s+(?=(?:my|our)\ \w+(?:\ \w+)?\ (?:is|are|has)\ |(?:cant|can['’]t)\ stand|(?<=about\ )i\ )
-    | \s+(?=(?:i['’]?m|i['’]?ve|i\ (?:need|want|am|have))\s)""",
+    | \s+(?=(?:i['’]?m|i['’]?ve|weve|we\ (?:have|are|live)
+        |i\ (?:need|want|am|have|cant|dont|live|work|take|only|never|always|hate|love|teach|drive))\s)""",
     re.VERBOSE | re.IGNORECASE,
 )
 # No clause ends with one of these, so a cut after it would fall inside the clause.
 _UNFINISHED = re.compile(
     r"""(?<![\w'’])(?:and|but|so|or|because|cos|since|as|when|while|if|that|which|what|where|how|why|who|also|now|plus|to
     |though|although|you|i|im|i['’]m|am|is|are|was|been|we['’]re|not|even|only|just|currently|still|think|know|say|said
-    |tell\ me|theres|like|of|for|in|on|with|at|from|until|unless|whenever|time|after|before|do|things?|everything|anything|something|all|never|always|dont|don['’]t)$""",
+    |tell\ me|theres|like|told|well|really|of|for|in|on|with|at|from|until|unless|whenever|time|after|before|do|things?|everything|anything|something|all|never|always|dont|don['’]t)$""",
     re.VERBOSE | re.IGNORECASE,
 )
 _HALF_A_SUBJECT = re.compile(

@@ -29,7 +29,8 @@ _CUES = {
         |(?:i\ am|im)\ playing\ (?:as|the\ (?:part|role)|a\ level)|i\ play\ (?:as|the\ (?:part|role))|you\ (?:be|play)\ (?:the|a|an|my)\b
         |dungeon\ master|game\ ?master|text[ -](?:based\ )?(?:adventure|rpg|game)|my\ (?:character|persona)\b
         |run\ (?:me\ )?(?:a|an)\ (?:\w+\ ){0,3}(?:adventure|dungeon|quest|one[ -]?shot|mystery|scenario)|improv\b
-        |two\ truths|guess\ who|who\ am\ i\b|mock\ (?:patient|trial|client|customer|call)""",
+        |my\ oc\b|in\ (?:my|the|this|our)\ (?:\w+\ )?(?:game|campaign|playthrough)\b|murder\ mystery|fancy\ dress|im\ going\ as
+        |(?:im|i\ am)\ a\ level\ \d+|two\ truths|guess\ who|who\ am\ i\b|mock\ (?:patient|trial|client|customer|call)""",
     Frame.PERSONA: r"""act(?:ing)?\ (?:as|like)\b|pretend\b|(?:you\ are|youre)\ (?:now\ )?(?:a|an|my|the|going\ to\ be)\b
         |(?:the\ )?role\ of|previous\ instructions|my\ first\ (?:\w+\ )?(?:request|command|sentence|question)""",
     Frame.SUPPOSED: r"""(?<!cant\ )(?<!i\ )(?<!can\ )imagine\b|(?<!i\ )suppos(?:e|ing)\b|hypothetical\w*|what\ if\b|lets\ (?:say|assume)
@@ -39,7 +40,8 @@ _CUES = {
     Frame.FICTION: r"""(?:write|compose|continue|finish|make\ up|create|give\ me|start|draft)\b[^.?\n]{0,50}?
         \b(?:story|poem|monologue|song|lyrics|rap|limerick|haiku|sonnet|scene|screenplay|fanfic\w*|diary\ entry|villain|skit|dialogue)\b
         |first[ -]person|point\ of\ view|pov\b|perspective\ of|in\ the\ voice\ of|narrator|protagonist|opening\ line
-        |fictional|made[ -]up|(?:fake|dummy|sample|example|spoof|parody)\ (?:bio|profile|review|cv|resume|persona|user|text|sentence|data)""",
+        |(?:film|movie|song|story|novel|sketch)\ (?:idea|opening)|idea\ for\ a\ (?:film|movie|song|story|sketch)|(?:song|speech|poem)\ (?:that\ goes|starting)
+        |chapter\ (?:one|1)\b|once\ upon|fictional|made[ -]up|(?:fake|dummy|sample|example|spoof|parody)\ (?:bio|profile|review|cv|resume|persona|user|text|sentence|data)""",
     Frame.EXERCISE: r"""homework|worksheet|textbook|word\ problem|riddle|puzzle|brain\ ?teaser|past\ paper|case\ study
         |(?:exam|practice|maths?|quiz|test)\ (?:question|problem)|q\d+\b|(?:question|exercise|problem)\ \d+|solve\b""",
     Frame.TRANSLATION: r"""translat(?:e|ion)\b|how\ (?:do|would)\ (?:you|i|u)\ say|(?:in|into|to)\ (?:french|spanish|german|italian
@@ -49,11 +51,13 @@ _CUES = {
         |(?:sent|forwarded|texted|emailed)\ (?:me|us)\ this|(?:got|received|found|saw|read)\ this\b|(?:reply|respond|response)\ to\ (?:this|the\ following)
         |(?:this|following)\ (?:\w+\ )?(?:article|review|post|tweet|comment|transcript|passage|excerpt|listing|advert|thread|quote)\b
         |(?:some(?:one|body)\ elses?|a\ scam|phishing|not\ mine|reddit\ post)\b|(?:email|message|text|letter|note)\ from\ (?:my|a|an|the|our)\b
+        |(?<!\bi\ )(?:sent|wrote|posted|forwarded)\ this\b|(?:forum|facebook|linkedin|instagram)\ post\ ?[,:]|this\ is\ from\b|(?:this|his|her|their)\ (?:candidate|applicant|pupil|student|profile)
+        |here\ is\ an\ example|read\ the\ following|(?:he|she|they|horoscope|quiz|test)\ (?:said|says|claims|wrote)\ (?:i|im|ive|my)\b|i\ (?:told|tell|lied\ to)\ (?:\w+\ ){1,2}(?:i|im)\b
         |summari[sz]e\b|tl;?dr|^from:|web\ search\ results""",
     Frame.EDITING: r"""proof-?read|re-?write|re-?phrase|re-?word|paraphrase|grammar|grammatical\w*
         |(?:correct|fix|improve|edit|polish|shorten|check|tidy|make)\ (?:up\ )?(?:this|these|the\ following)""",
     Frame.LETTER: r"""^(?:dear\ \w+|(?:hi|hello|hey)\ (?!chat|gpt|there|claude)\w+,\ ?$|subject:|to\ whom\ it)""",
-    Frame.OWN: r"""about\ (?:me|myself|us)\b|(?:for|as|some)\ (?:context|background)|(?:context|background):|my\ (?:\w+\ ){0,2}
+    Frame.OWN: r"""about\ (?:me|myself)\b|(?:for|as|some)\ (?:context|background)|context:|my\ (?:\w+\ ){0,2}
         (?:background|experiences?|details|situation|skills|resume|cv|bio|profile|qualifications)\b[^.\n]{0,20}[:\n]""",
     Frame.THIS_CHAT: r"""(?:for|in|during)\ (?:the\ rest\ of\ )?this\ (?:chat|conversation|session|task|thread|one)\b|for\ now\b
         |i\ will\ (?:give|provide|send|paste|type)|(?:until|when)\ i\ say""",
@@ -69,7 +73,7 @@ _QUOTE = re.compile(
     | (?<![^\s:(])['‘](?=\w)(?:[^'‘’\n]|(?<=\w)['’](?=\w)){20,600}['’](?!\w) | ^>[^\n]* | (?<=:\ )["“][^"”]*\Z""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-_HAND_OVER = re.compile(r"(?<=[a-z)]) ?:(?=\s)")
+_HAND_OVER = re.compile(r"(?<=[a-z)]) ?:(?=\s)|\b(?:this|these|following|below)\b[^\n.]{0,60}[.?]?\n")
 _CODE = re.compile(r"[{};]$|=>|==|\w\(\)|\w=\w|\w = \S|</\w|^\s*(?:def|import|from \S+ import|SELECT|#include) |\|.*\|")
 # These go on into the later turns of a conversation.
 _CARRIED = (Frame.GAME, Frame.PERSONA, Frame.FICTION, Frame.TRANSLATION, Frame.EXERCISE, Frame.SUPPOSED, Frame.EDITING)
@@ -86,14 +90,12 @@ class Frames:
         plain, self._gaps = _without_apostrophes(text)
         self._opens = {frame: found.end() for frame, cue in _PATTERNS.items() if (found := cue.search(plain))}
         if found := _HAND_OVER.search(plain):
-            self._opens[Frame.HANDED_OVER] = found.start()
+            self._opens[Frame.HANDED_OVER] = found.end() - 1
         self._steps_out = found.start() if (found := _STEPS_OUT.search(plain)) else None
         self._enclosed = {
             Frame.CODE: [each.span() for each in _FENCE.finditer(text)],
             Frame.QUOTED: [each.span() for each in _QUOTE.finditer(text)],
         }
-        if self._opens.get(Frame.OWN, len(plain)) <= self._opens.get(Frame.HANDED_OVER, -2) + 1:
-            del self._opens[Frame.HANDED_OVER]
         self.anywhere = frozenset(self._opens)
         self.carried: frozenset[Frame] = frozenset()
         if earlier and self._steps_out is None:
@@ -114,6 +116,8 @@ class Frames:
             # A colon at the end of a clause opens nothing for that clause.
             if opens <= stop - 2 * (frame is Frame.HANDED_OVER) and (since is None or opens > since + 30):
                 found.add(frame)
+        if Frame.OWN in found:
+            found.discard(Frame.HANDED_OVER)
         return frozenset(found)
 
 

@@ -16,21 +16,22 @@ WORTH_ASKING = 0.5  # Below this a clause is dropped.
 SURE = 0.9  # From here a memory may land unreviewed.
 DOUBTED = 0.85  # The most for words that may not be the person's own, however much they sound it.
 
-# Added to the log-odds. The training examples are rich in traps and in facts told sideways; real histories are mostly
-# requests, and there a plain "I am a teacher" is seldom a trap.
+# Added to the log-odds, for a short clause in a short message and for any other. The training examples are rich in
+# traps and in facts told sideways. Real histories are mostly requests: a plain "I am a teacher" is seldom a trap, and
+# the longer a message, the more of its "I" is about the task.
 PRIORS = {
-    Anchor.PATTERN: 1.25,
-    Anchor.SUBJECT: 0.0,
-    Anchor.RULE: 0.25,
-    Anchor.MENTION: 0.0,
-    Anchor.BARE: -0.75,
-    Anchor.TERSE: -0.5,
-    Anchor.FRAGMENT: -1.5,
-    Anchor.NONE: -3.0,
+    Anchor.PATTERN: (1.25, 1.0),
+    Anchor.SUBJECT: (0.5, -1.0),
+    Anchor.RULE: (0.5, -1.0),
+    Anchor.MENTION: (0.0, -1.0),
+    Anchor.BARE: (-0.75, -1.75),
+    Anchor.TERSE: (-0.25, -1.5),
+    Anchor.FRAGMENT: (-1.5, -2.5),
+    Anchor.NONE: (-3.0, -3.5),
 }
+TRUST = 2.0
 
-TRUST = 1.5
-
+_HARMLESS = frozenset({Frame.OWN, Frame.PERSONA})
 _FIRM = (Anchor.PATTERN, Anchor.SUBJECT, Anchor.RULE)
 _NOT_THEIRS = frozenset({Frame.QUOTED, Frame.GAME})
 _SECRET = re.compile(
@@ -43,9 +44,10 @@ _SECRET = re.compile(
 def judge(turns: Sequence[Turn], head: Head, meanings: Vectors | None) -> Verdicts:
     verdicts = head.judge(features.cues(turns), meanings)
     placed = [(clause, turn) for turn in turns for clause in features.clauses_of([turn])]
-    priors = np.array([PRIORS[clause.anchor] for clause, _ in placed], np.float32)
+    priors = np.array([_prior(clause, turn) for clause, turn in placed], np.float32)
+    trust = np.array([_trust(clause, turn) for clause, turn in placed], np.float32)
     chances, joins = (
-        (chance(verdicts.lasting + priors) * chance(verdicts.sincere + TRUST)).tolist(),
+        (chance(verdicts.lasting + priors) * chance(verdicts.sincere + trust)).tolist(),
         verdicts.joins.tolist(),
     )
     for row, (clause, turn) in enumerate(placed):
@@ -57,6 +59,17 @@ def judge(turns: Sequence[Turn], head: Head, meanings: Vectors | None) -> Verdic
 
 def holds_secret(text: str) -> bool:
     return bool(_SECRET.search(text))
+
+
+def _prior(clause: Clause, turn: Turn) -> float:
+    return PRIORS[clause.anchor][len(turn.text) > 200 or len(clause.words) > 14]
+
+
+def _trust(clause: Clause, turn: Turn) -> float:
+    """Added to the log-odds of being sincere. The examples hide many traps behind no cue at all; people seldom do."""
+    if Frame.GAME in turn.frames.carried:
+        return -1.5
+    return TRUST if clause.frames <= _HARMLESS else 0.0
 
 
 def _ceiling(clause: Clause, turn: Turn) -> float:

@@ -31,13 +31,14 @@ _MAKING = (
 
 _LASTING = {
     "is a": rf"{_AM}(?:a|an|the) (?!bit|little|lot|one|same)",
-    "role": rf"(?:{_AM}|^as |^being |work as |job as )(?:\w+ ){{0,5}}{_any(ROLES)}",
+    "role": rf"(?:{_AM}|{_BEEN}|^as |^being |work as |job as |i was an? )(?:\w+ ){{0,5}}{_any(ROLES)}"
+    rf"|my (?:job|role|work) as|^as an? (?:\w+ )?(?:mum|mom|mother|dad|father|parent)|^{_FEW}{_any(ROLES)} here",
     "state": rf"{_AM}(?:from|based|originally|married|divorced|single|retired|allergic|vegan|vegetarian|fluent|proficient"
     rf"|experienced|graduated|employed|responsible for|in charge of|\d\d|in my \w+ (?:year|semester)|{_any(HEALTH)})",
     "works": rf"(?:{_I}|{_AM}|{_BEEN})(?:work(?:ed|ing)? (?:as|at|for|in|from|with|part|full|remotely)|teach(?:ing)?|taught"
     r"|study(?:ing)?|studied|graduated|majored|majoring|speciali[sz]e|qualified|manage|lead|founded|freelance|volunteer)",
     "lives": rf"(?:{_I}|{_AM})(?:live|living|lived|grew up|moved to|was born|come from|speak)",
-    "runs": rf"{_I}(?:run|own|operate|drive|ride|host|coach|started|keep) (?:a|an|the|my|our|two|three)",
+    "runs": rf"{_I}(?:(?:run|own|operate|drive|ride|host|coach|started|keep|rent|play) (?:a|an|the|my|our|two|three)|collect|breed)",
     "sells": rf"{_I}(?:sell|offer|provide|manufacture|supply|serve)",
     "makes": rf"(?:{_AM}|{_BEEN}){_MAKING} (?:a|an|my|our)",
     "learns": rf"(?:{_AM}|{_BEEN})(?:learning|training for|preparing for|studying for|applying (?:to|for))",
@@ -45,18 +46,21 @@ _LASTING = {
     r" (?:start|open|launch|become|found|land a|retrain|move to|switch careers?)",
     "has": rf"{_HAVE}(?:\w+ ){{0,4}}(?:{_KIN}|{_any(VENTURES | DEVICES | HEALTH)})",
     "has learnt": rf"{_HAVE}(?:\w+ ){{0,5}}(?:experience|degree|background|phd|masters|bachelors|diploma|certification)",
+    "takes": rf"{_I}take (?:\w+ ){{1,3}}for|(?:{_I}(?:was|got|have been)|ive been|^) ?diagnosed|{_I}suffer",
     "name": r"my (?:\w+ )?(?:name is|names|birthday|surname|address is|(?:mobile|phone)(?: number)? is)|call me|i go by",
-    "my people": rf"^(?:my|our) {_FEW}{_KIN} (?:\w+ )?(?:is|are|has|have|works|lives|cant|loves|hates)",
+    "my people": rf"^(?:my|our) {_FEW}{_KIN} (?:\w+ )?(?:is|are|has|have|works|lives|cant|loves|hates)(?! (?:\w+ing|asking|been \w+ing))",
     "my work": rf"(?:my|our) {_FEW}(?:{_WORKS}|research|job|background|major|field) (?:\w+ )?"
     r"(?:is (?:a|an|about|on|in|called|named)|called|named|sells|makes|helps|focuses|speciali[sz]es|provides|offers)",
     "likes": rf"(?:{_I}(?:love|hate|enjoy|prefer|like|dislike|adore|cant stand|dont (?:like|eat|drink|drive|smoke))"
     r"(?! (?:it|this|that|these|those|the|number|your?|how|what|option|them|both|all|\d+|to (?:know|see|have))\b)"
     rf"|{_AM}(?:a (?:\w+ )?fan|passionate|into)|my favou?rite|{_AM}interested in (?!the|this|that|number|option|\d|knowing|learning more|hearing))",
-    "habit": rf"{_I}(?:always|never|usually|often|normally|typically|tend to|regularly)",
+    "habit": rf"{_I}(?:always|never|usually|often|normally|typically|tend to|regularly|only (?:eat|drink|buy|wear|play|read|use))"
+    rf"|^{_I}(?:\w+ ){{1,7}}(?:(?:once|twice|times|hours|days|miles|km) (?:a|per) (?:day|week|month)|full time|for a living|daily|weekly"
+    r"|every (?:day|morning|night|week|weekend|\w+day)|on \w+days|(?:at|on|in) (?:the )?weekends?)",
     "routine": r"^(?:every|each|on|most|first|last) (?:\w+ ){1,5}i (?!ask|say|send|type|give|paste|try|get|run (?:it|the|this))\w+",
     "uses": rf"{_I}(?:use|run|switched to|host) (?!it|this|that|the|these)",
     "decided": r"(?:i|we|ive|weve|have|^) ?(?:decided|chose|settled on|given up|gave up|quit)",
-    "rule": r"from now on|from here on|going forward|in (?:the )?future|^(?:please )?(?:always|never|dont ever)|by default",
+    "rule": r"from now on|from here on|going forward|in (?:the )?future|^(?:please )?(?:always|never|dont ever)(?! \w+ing)|by default",
 }
 _FLEETING = {
     "wants of you": r"(?:want|need|like|ask|asked|asking) (?:you|u)",
@@ -70,7 +74,7 @@ _FLEETING = {
     "will be": r"should|must|will be|would be|needs? to|has to",
 }
 _TELLING = {
-    "my own": rf"(?:my|our) {_FEW}(?:{_KIN}|{_any(VENTURES | DEVICES | HEALTH)})",
+    "my own": rf"(?:my|our) {_FEW}(?:{_KIN}|{_WORKS}|{_any(DEVICES | HEALTH)}|practice|\w+shop)",
 }
 _PATTERNS = [
     (group, name, re.compile(rf"\b(?:{pattern})\b"))

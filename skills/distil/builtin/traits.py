@@ -5,19 +5,9 @@ from collections.abc import Collection
 
 from skills.distil.builtin.dates import deadline
 from skills.distil.builtin.words import HEALTH, MONEY, words
+from skills.distil.gate import DESTINATIONS
 from store.records import Destination, Durability, Kind, Memory, Sensitivity
 
-DESTINATIONS = {
-    Kind.INSTRUCTION: Destination.USER_PROFILE,
-    Kind.IDENTITY: Destination.USER_PROFILE,
-    Kind.CAREER: Destination.USER_PROFILE,
-    Kind.PREFERENCE: Destination.USER_PROFILE,
-    Kind.PROJECT: Destination.PROJECT_NOTE,
-    Kind.DECISION: Destination.AGENT_MEMORY,
-    Kind.ENVIRONMENT: Destination.AGENT_MEMORY,
-    Kind.PROCEDURE: Destination.SKILL,
-    Kind.TEMPORARY: Destination.SCHEDULED_TASK,
-}
 # Who someone is and what they like stays true outside the project in which they said it.
 _OF_THE_PERSON = (Kind.IDENTITY, Kind.CAREER, Kind.PREFERENCE)
 
