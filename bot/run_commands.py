@@ -47,6 +47,7 @@ async def chat(launch: Launch, args: Arguments) -> Reply:
 async def setup(launch: Launch, args: Arguments) -> Reply:
     from adapters.discord import setup as discord
     from adapters.matrix import setup as matrix
+    from adapters.web import setup as web
 
     def asked(question: str, secret: bool = False) -> str:
         return read_answer(question if question.endswith(" ") else f"{question}: ", secret)
@@ -59,6 +60,7 @@ async def setup(launch: Launch, args: Arguments) -> Reply:
     steps: dict[str, Callable[[], Awaitable[dict[str, Any]]]] = {
         "discord": lambda: discord.walk_through(asked, say),
         "matrix": lambda: matrix.walk_through(asked, say, data / "matrix"),
+        "web": lambda: web.walk_through(asked, say, launch.settings.web),
     }
     saved = []
     for table, step in steps.items():

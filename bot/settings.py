@@ -12,6 +12,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from adapters.discord.settings import DiscordSettings
 from adapters.matrix.settings import MatrixSettings
 from adapters.shares.settings import ShareSettings
+from adapters.web.settings import WebSettings
 from skills.errors import Refusal
 from skills.options import Options
 
@@ -28,6 +29,7 @@ class Settings(BaseSettings, Options):
     discord: DiscordSettings = Field(default_factory=DiscordSettings)
     matrix: MatrixSettings = Field(default_factory=MatrixSettings)
     shares: ShareSettings = Field(default_factory=ShareSettings)
+    web: WebSettings = Field(default_factory=WebSettings)
 
     @classmethod
     def settings_customise_sources(

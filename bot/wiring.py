@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from bot.settings import Settings
@@ -9,7 +10,7 @@ from skills import catalog
 from skills.app import App
 from skills.chat import Platform
 from skills.errors import Refusal
-from skills.ingest.ports import ExportReader
+from skills.ingest.ports import Exports, UploadPage
 from store.database import Database
 
 if TYPE_CHECKING:
@@ -33,10 +34,16 @@ async def wire(settings: Settings) -> AsyncIterator[App]:
     make_data_folder(settings)
     app = App(await Database.open(settings.data), settings)
 
-    def export_reader() -> ExportReader:
-        from adapters.exports import read
+    def exports() -> Exports:
+        from adapters import exports
 
-        return read
+        return exports
+
+    def upload_page() -> UploadPage:
+        from adapters.web.server import UploadServer
+        from skills.ingest.downloads import find
+
+        return UploadServer(settings.web, settings.largest_upload_mb << 20, partial(find, app))
 
     def embedder() -> "Embedder":
         from adapters.models.embedder import OnnxEmbedder
@@ -55,7 +62,8 @@ async def wire(settings: Settings) -> AsyncIterator[App]:
 
     app.provide("SharePages", share_pages)
     app.provide("ChatModels", chat_models)
-    app.provide("ExportReader", export_reader)
+    app.provide("Exports", exports)
+    app.provide("UploadPage", upload_page)
     app.provide("Embedder", embedder)
     try:
         yield app

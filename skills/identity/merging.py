@@ -8,7 +8,7 @@ from skills import outbox
 from skills.app import App
 from skills.distil.compare import Comparer, Relation
 from skills.distil.gate import CONFLICT
-from skills.distil.keeper import DOUBT_LEFT, link_conflicts
+from skills.distil.keeper import confirmed, link_conflicts
 from skills.fingerprints import digest, digests
 from skills.identity import sharing
 from skills.review import decisions
@@ -110,8 +110,7 @@ async def _fold(editor: Editor, owner: Profile, kept: Memory, repeat: Memory) ->
         if (each.conversation, each.quote) not in seen:
             await memories.add_evidence(kept.id, each.message_id, each.start, each.end)
     if {each.conversation for each in repeat.evidence} - {conversation for conversation, _ in seen}:
-        confidence = 1 - (1 - max(kept.confidence, repeat.confidence)) * DOUBT_LEFT
-        await editor.change(kept, "confirmed", confidence=confidence)
+        await editor.change(kept, "confirmed", confidence=confirmed(kept, repeat))
     await link_conflicts(editor, kept, await memories.some(set(repeat.conflicts_with) - {kept.id}))
     if await sharing.take_back(editor.own.tx, repeat.id) and kept.status == Status.ACTIVE:
         await sharing.share(editor.own.tx, owner, kept)

@@ -1,0 +1,41 @@
+import pytest
+
+from skills.distil import gate
+from skills.distil.gate import YEAR, Gate
+from store.records import Author, Destination, Durability, Kind, Memory, Sensitivity, Status
+
+NOW = 10 * YEAR
+CASES = {
+    "plain": ({}, set()),
+    "doubtful": ({"confidence": 0.5}, {"balanced"}),
+    "health": ({"sensitivity": Sensitivity.HEALTH}, {"balanced"}),
+    "direction": ({"high_impact": True}, {"balanced"}),
+    "inferred": ({"inferred": True}, {"balanced", "trusting"}),
+    "granting": ({"grants_power": True}, {"balanced", "trusting"}),
+    "conflicting": ({"conflicts": True}, {"balanced", "trusting"}),
+    "pasted": ({"author": Author.PASTED}, {"balanced", "trusting"}),
+    "restated": ({"author": Author.ASSISTANT}, {"balanced", "trusting"}),
+    "passing, lately": ({"durability": Durability.PASSING}, set()),
+    "passing, long ago": ({"durability": Durability.PASSING, "said_at": NOW - 2 * YEAR}, {"balanced", "trusting"}),
+}
+
+
+def verdict(mode, author=Author.PERSON, conflicts=False, **fields):
+    memory = Memory(
+        "I keep bees", Kind.IDENTITY, Destination.USER_PROFILE, **{"confidence": 0.95, "said_at": NOW} | fields
+    )
+    return Gate(mode, 0.9, NOW).judge(memory, author, conflicts=conflicts)
+
+
+@pytest.mark.parametrize("mode", ["strict", "balanced", "trusting"])
+@pytest.mark.parametrize("case", CASES)
+def test_what_each_mode_holds(mode, case):
+    fields, held_by = CASES[case]
+    status, reason = verdict(mode, **fields)
+    assert (status == Status.PENDING) == (mode in {"strict", *held_by})
+    assert (reason == gate.OWN_WORDS) == (status == Status.ACTIVE)
+
+
+def test_each_cause_has_its_own_reason():
+    held = [fields for fields, held_by in CASES.values() if held_by]
+    assert len({verdict("balanced", **fields)[1] for fields in held}) == len(held)
