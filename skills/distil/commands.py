@@ -40,7 +40,7 @@ async def distil_job(job: Job) -> Reply:
     if "tally" not in job.state:
         return Reply("No conversation waits to be distilled.", private=False, data=counts)
     facts = (("Conversations", f"{job.state['tally']['distilled']:,}"), ("Memories", report.summary(job.state)))
-    return Reply("\n".join(report.advice(job.state)), "Distilled", facts=facts, private=False, data=counts)
+    return report.reply(job, "Distilled", facts, counts)
 
 
 @command("mode", "Choose how much waits for your review: strict, balanced or trusting.", topic="Review")

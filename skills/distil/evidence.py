@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from skills.distil.wording import Wording, alike, listed, read, stem
+from skills.distil.compare.vocabulary import PEOPLE
+from skills.distil.wording import REFUSALS, Wording, alike, ends_clause, listed, read, stem
 from skills.text import day
 from store.records import Author, Conversation, Message
 
@@ -18,9 +19,13 @@ LONGEST_QUOTE = 400
 _QUOTE_MARKS = "'\"‘’‚‛“”„‟«»‹›`´ʼ"
 _TRUST = {Author.PERSON: 0, Author.PASTED: 1, Author.ASSISTANT: 2}
 _CLAUSE_START = re.compile(r"[^.,;:!?()\n。、，]{0,60}\Z")
+_SPEAKER = listed("i we me us user")
+_UNTRUE = re.compile(r"(?i)(not true|n['’]t true|false|a lie|never said|don['’]?t (think|believe))( that)?\s*\Z")
 _POINTERS = listed("he she him her his it its they them their that this there one")
 # What a rewrite adds to make a sentence stand alone. These words neither count as support nor need any.
-_FRAMING = frozenset(map(stem, listed("prefer want use always assistant name year old work live decide plan enjoy")))
+_FRAMING = frozenset(
+    map(stem, listed("prefer want use always assistant name year old work live decide plan enjoy") | REFUSALS)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,15 +60,15 @@ def bears_on(claim: str, quote: str, context: str = "") -> bool:
     if said.words == claimed.words:
         return True
     shared = _among(claimed.stems, said)
-    if _opposed(claimed, said, shared):
+    if _opposed(claimed, said, shared) or _someone_else(claimed, said):
         return False
     around = read(context)
-    names, numbers = claimed.names - shared, claimed.numbers - said.numbers
+    names, numbers = claimed.names - _named(claimed.names, said), claimed.numbers - said.numbers
     # Context may fill a gap in the quote, but never replace what the quote says.
     if numbers and (said.numbers - claimed.numbers or numbers - around.numbers):
         return False
-    replaced = said.names - _among(said.names, claimed) and _POINTERS.isdisjoint(said.words)
-    if names and (replaced or names - _among(names, around)):
+    replaced = said.names - _named(said.names, claimed) and _POINTERS.isdisjoint(said.words)
+    if names and (replaced or names - _named(names, around)):
         return False
     needed = (claimed.stems - _FRAMING) or claimed.stems
     quoted = len(needed & shared) + len(claimed.numbers & said.numbers)
@@ -85,6 +90,29 @@ def quoted_in(quote: str, text: str) -> bool:
 
 def _among(stems: Iterable[str], wording: Wording) -> set[str]:
     return {one for one in stems if one in wording.stems or any(alike(one, other) for other in wording.stems)}
+
+
+def _named(names: frozenset[str], wording: Wording) -> set[str]:
+    """A name may take an ending, as Kraków does in "w Krakowie", but Austria is not Australia."""
+
+    def one_name(name: str, other: str) -> bool:
+        shorter, longer = sorted((name, other), key=len)
+        return alike(name, other) and (not name.isascii() or (len(shorter) > 4 and longer.startswith(shorter)))
+
+    return {name for name in names if name in wording.stems or any(one_name(name, each) for each in wording.stems)}
+
+
+def _someone_else(claimed: Wording, said: Wording) -> bool:
+    """Whether what is said of a daughter is claimed of a son, or of the speaker."""
+    here, there = (
+        {PEOPLE[root] for root in each.stems if root in PEOPLE} - {"child", "parent", "sibling"}
+        for each in (claimed, said)
+    )
+    if here - there and there - here and _POINTERS.isdisjoint(said.words):
+        return True
+    about_them = said.words[0] in ("my", "our") and stem(said.words[1]) in PEOPLE
+    one_clause = sum(map(ends_clause, said.words)) <= 2 and _SPEAKER.isdisjoint(said.words) and "," not in said.words
+    return about_them and one_clause and claimed.stems.isdisjoint(PEOPLE) and not _SPEAKER.isdisjoint(claimed.words)
 
 
 def _opposed(claimed: Wording, said: Wording, shared: set[str]) -> bool:
@@ -122,6 +150,8 @@ def _refused(refusing: Wording, other: Wording) -> bool:
 
 def _cut_from_denial(claim: str, lead_in: str, quote: str) -> bool:
     """Whether the quote leaves out the "not" in front of it: "eat meat" from "I don't eat meat"."""
+    if _UNTRUE.search(lead_in):
+        return not read(claim).negative
     if not lead_in.strip() or not read(lead_in).negative or re.match(r"(?i)(i|we|my|our)\b", quote):
         return False
     claimed = read(claim)
@@ -145,16 +175,15 @@ def _find(candidate: "Candidate", conversation: Conversation) -> Iterator[Locate
     if not quote or len(quote) > LONGEST_QUOTE:
         return
     messages = sorted(conversation.messages, key=lambda m: (_TRUST[m.author], m.id != candidate.message_id))
-    for message in messages:
-        start = candidate.start
-        if (
-            message.id == candidate.message_id
-            and start is not None
-            and start >= 0
-            and message.text.startswith(quote, start)
-        ):
-            yield Located(message, start, start + len(quote))
-            break
+    first, start = messages[0] if messages else None, candidate.start
+    if (
+        first
+        and first.id == candidate.message_id
+        and start is not None
+        and start >= 0
+        and first.text.startswith(quote, start)
+    ):
+        yield Located(first, start, start + len(quote))
     pattern = _pattern(quote)
     for message in messages:
         for match in pattern.finditer(message.text):

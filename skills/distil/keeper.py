@@ -90,7 +90,7 @@ class Keeper:
                 self.tally["no_evidence"] += 1
             elif each.memory.status == Status.EXPIRED:
                 self.tally["expired"] += 1
-            elif barred and not barred.isdisjoint(_prints(editor.app.db.key, each.memory)):
+            elif barred and not barred.isdisjoint(prints(editor.app.db.key, each.memory)):
                 self.tally["barred"] += 1
             elif any(_overlaps(evidence, *span) for span in quoted):
                 # These words were distilled before, and whatever was decided about them stands.
@@ -133,14 +133,20 @@ class Keeper:
         await editor.own.memories.add_evidence(known.id, evidence.message_id, evidence.start, evidence.end)
         # Saying it twice in one conversation, or an assistant's echo, is no corroboration.
         if evidence.author == Author.PERSON and all(e.conversation != evidence.conversation for e in known.evidence):
-            confidence = 1 - (1 - max(known.confidence, repeat.confidence)) * DOUBT_LEFT
+            confidence = confirmed(known.confidence, repeat.confidence)
             reason = gate.UNSURE if known.reason == gate.STALE and not self.gate.stale(repeat) else known.reason
             said_at = min(filter(None, (known.said_at, repeat.said_at)), default=None)
             await editor.change(known, "confirmed", confidence=confidence, reason=reason, said_at=said_at)
 
 
-def _prints(key: bytes, memory: Memory) -> set[str]:
-    return {digest(key, memory.text)} | digests(key, memory.evidence[0].quote)
+def confirmed(confidence: float, other: float) -> float:
+    """The confidence in a memory once another conversation has said it too."""
+    return 1 - (1 - max(confidence, other)) * DOUBT_LEFT
+
+
+def prints(key: bytes, memory: Memory) -> set[str]:
+    """The fingerprints of a memory's text and of its quotes."""
+    return {digest(key, memory.text)}.union(*(digests(key, each.quote) for each in memory.evidence))
 
 
 def _overlaps(evidence: Evidence, message_id: int, start: int, end: int) -> bool:

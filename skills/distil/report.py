@@ -1,12 +1,13 @@
 """What a distilling run tells: counts for anyone, and in private what landed without review."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from skills.board.jobs import Job
 from skills.distil.gate import OWN_WORDS
-from skills.replies import Button, Reply, cmd
+from skills.distil.model import estimate
+from skills.replies import Button, Item, Reply, cmd
 from skills.showing import item, veiled
 from skills.text import count
 from store.database import Own
@@ -33,9 +34,24 @@ def brief(tally: Counter[str]) -> str:
 def summary(state: Mapping[str, Any]) -> str:
     tally, total = Counter[str](state.get("tally", {})), counts(state)
     why = ", ".join(f"{tally[key]:,} {words}" for key, words in DROPPED.items() if tally[key])
-    return (
-        f"{sum(total.values()):,} found: {total['active']:,} kept, {total['pending']:,} to review, "
-        f"{total['merged']:,} already known, {total['dropped']:,} dropped" + f" ({why})" * bool(why)
+    words = {"active": "kept", "pending": "to review", "merged": "already known", "dropped": f"dropped ({why})"}
+    parts = ", ".join(f"{number:,} {words[name]}" for name, number in total.items() if number)
+    return f"{sum(total.values()):,} found: {parts}" if parts else "none found"
+
+
+def reply(job: Job, title: str, facts: Iterable[tuple[str, str]], data: Mapping[str, Any]) -> Reply:
+    """A task's report: its counts, its use of a model, and then what to do next."""
+    lines = advice(job.state)
+    waits = bool(counts(job.state)["pending"])
+    if waits and job.place and job.place.audience != "direct":
+        lines[-1] = f"I sent you the first cards in private. {lines[-1]}"
+    return Reply(
+        title=title,
+        facts=(*facts, *estimate.facts(job.state)),
+        items=tuple(map(Item, lines)),
+        buttons=(Button("Review", "review"),) * waits,
+        private=False,
+        data={**data, **estimate.data(job.state)},
     )
 
 
@@ -59,11 +75,12 @@ def advice(state: Mapping[str, Any]) -> list[str]:
 
 async def tell_what_landed(job: Job, own: Own) -> None:
     """Each memory once, however many times the task runs."""
-    earlier = await own.notes.get("told_through") or 0
+    note = f"told through {job.task.id}"
+    earlier = await own.notes.get(note) or 0
     active = await own.memories.all([Status.ACTIVE], task_id=job.task.id, bare=True)
     if not (landed := [memory for memory in active if memory.id > earlier and memory.reason == OWN_WORDS]):
         return
-    await own.notes.put("told_through", landed[-1].id)
+    await own.notes.put(note, landed[-1].id)
     plain = [memory for memory in landed if not (job.place and veiled(job.place, [memory]))]
     shown = sorted(plain, key=lambda memory: -memory.confidence)[:SHOWN]
     more = (Button(f"See all {len(landed):,}", "memories", {"task": job.task.id, "status": Status.ACTIVE}),)

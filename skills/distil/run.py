@@ -11,6 +11,7 @@ from skills.distil.candidate import Embedder, NoEmbedder, Reading
 from skills.distil.evidence import check
 from skills.distil.gate import DEFAULT_MODE, Gate
 from skills.distil.keeper import Checked, Keeper, embed_missing, load_comparer
+from skills.distil.model.reader import ModelReader, model_reader
 from skills.distil.report import brief, tell_what_landed
 from skills.distil.summaries import read_summary
 from skills.review.cards import deal
@@ -48,12 +49,17 @@ def checked(conversations: Sequence[Conversation], reading: Reading) -> Batch:
     return batch
 
 
-def _read(conversations: Sequence[Conversation], embedder: Embedder | None, history_ends: float) -> Batch:
+def _read(
+    conversations: Sequence[Conversation], embedder: Embedder | None, history_ends: float, reader: ModelReader | None
+) -> Batch:
     chats = [each for each in conversations if each.form != Form.SUMMARY]
     reading = builtin.read(chats, embedder, history_ends=history_ends, now=time.time())
     for summary in (each for each in conversations if each.form == Form.SUMMARY):
         reading.candidates += read_summary(summary, embedder)
-    return checked(conversations, reading)
+    unfounded = reader.revise(conversations, reading) if reader else 0
+    batch = checked(conversations, reading)
+    batch.unfounded += unfounded
+    return batch
 
 
 async def working_embedder(job: Job) -> Embedder | None:
@@ -90,6 +96,7 @@ async def store(job: Job, keeper: Keeper, batch: Batch) -> None:
 
 async def distil_waiting(job: Job, *, most: int | None = None) -> None:
     """Leaves its counts in `job.state["tally"]`. With `most`, it stops after that many conversations in all."""
+    reader = await model_reader(job, most, BATCH)
     async with job.app.db.reading(job.space_id) as own:
         waiting = await own.conversations.count_waiting()
         history_ends = await own.conversations.last_said() or time.time()
@@ -103,17 +110,23 @@ async def distil_waiting(job: Job, *, most: int | None = None) -> None:
         keeper.tally.update(job.state.get("tally", {}))
         total = min(keeper.tally["distilled"] + waiting, most or 2**62)
         while (done := keeper.tally["distilled"]) < (most or 2**62):
-            async with job.app.db.reading(job.space_id) as own:
-                conversations = await own.conversations.waiting(min(BATCH, most - done) if most else BATCH)
+            size = min(BATCH, most - done) if most else BATCH
+            if reader:
+                conversations = await reader.next_batch(size)
+            else:
+                async with job.app.db.reading(job.space_id) as own:
+                    conversations = await own.conversations.waiting(size)
             if not conversations:
                 break
             await job.progress(
                 STAGE, done / total, f"{done:,} of {count(total, 'conversation')}. {brief(keeper.tally)}"
             )
-            batch = await asyncio.to_thread(_read, conversations, embedder, history_ends)
+            batch = await asyncio.to_thread(_read, conversations, embedder, history_ends, reader)
             await embed_missing(embedder, batch.found)
             await store(job, keeper, batch)
             await job.give_way()
     async with job.step() as own:
         await tell_what_landed(job, own)
         await deal(job.app, own)
+    if reader:
+        await reader.finish()

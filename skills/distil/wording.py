@@ -202,15 +202,17 @@ def read(text: str) -> Wording:
             elif denying and word in ("only", "just") and words[-1] == "not":
                 denying = False
             elif (word not in FILLERS and word != "'s") or (not opening and token.istitle() and word in _ALSO_NAMES):
-                last = stem(word)
-                stems.add(last)
+                root = stem(word)
+                repeated = root in stems  # "I drink tea but don't drink coffee" denies the coffee.
+                stems.add(root)
+                last = last if last and "\u3040" <= word[0] <= "\u309f" else root  # Hiragana spell a verb's ending.
                 negative = negative or word in REFUSALS
                 if token[-1].isdigit() or (
                     not token.islower() and token.lower() != token and not (opening and token[1:].islower())
                 ):
-                    names.add(last)
-                if denying and word not in ("longer", "ever", "even", "more", "much"):
-                    denied.add(last)
+                    names.add(root)
+                if denying and not repeated and word not in ("longer", "ever", "even", "more", "much"):
+                    denied.add(root)
                     denying = False
             words.append(word)
         opening = token in _FULL_STOPS

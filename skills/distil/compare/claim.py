@@ -9,7 +9,16 @@ from typing import NamedTuple
 
 from skills.distil.compare import vocabulary
 from skills.distil.compare.phrases import Found, Phrases, Sentence, split
-from skills.distil.compare.vocabulary import LIGHT, PEOPLE, PETS, SETTINGS, TIMES, WEEKDAYS
+from skills.distil.compare.vocabulary import (
+    FIELD_OF_TOPIC,
+    FIELD_OF_WORD,
+    LIGHT,
+    PEOPLE,
+    PETS,
+    SETTINGS,
+    TIMES,
+    WEEKDAYS,
+)
 from skills.distil.wording import NOTHING, Wording, ends_clause, listed, read, stem
 
 _SPEAKER = listed("i we me us user")
@@ -42,6 +51,7 @@ class Claim:
     people: frozenset[str]  # Every relation that is mentioned.
     settings: frozenset[str]
     topics: dict[str, frozenset[str]]  # Each with its values, which may be none.
+    fields: frozenset[str]
     events: frozenset[str]  # Topics said to have changed.
     ended: frozenset[str]
     refused: tuple[frozenset[str], ...]
@@ -78,7 +88,7 @@ def inventory() -> tuple[dict[str, Topic], Phrases[_Tag]]:
 def parse(text: str) -> Claim:
     wording = read(text)
     sentence = Sentence(wording)
-    found = [each for each in inventory()[1].find(sentence) if not _describes(sentence, each.start)]
+    found = [each for each in inventory()[1].find(sentence) if not _describes(sentence, each.start, each.tag)]
     subject = _subject(sentence, found)
     roles = {each.tag.role for each in found}
     ended = {root for each in found if each.tag.role == "endings" for root in each.value}
@@ -92,6 +102,7 @@ def parse(text: str) -> Claim:
     if _THINGS.search(text):
         topics.pop("home", None)
     events = frozenset(each.tag.topic for each in found if each.tag.role == "events")
+    fields = {FIELD_OF_TOPIC.get(name, "") for name in topics} | {FIELD_OF_WORD.get(root, "") for root in wording.stems}
     past = "pasts" in roles and "now" not in wording.words
     return Claim(
         wording=wording,
@@ -100,6 +111,7 @@ def parse(text: str) -> Claim:
         people=frozenset(PEOPLE[root] for root in wording.stems if root in PEOPLE) or NOTHING,
         settings=frozenset(SETTINGS[root] for root in wording.stems if root in SETTINGS) or NOTHING,
         topics=topics,
+        fields=frozenset(fields - {""}) or NOTHING,
         events=events or NOTHING,
         ended=frozenset(ended) or NOTHING,
         refused=refused,
@@ -141,9 +153,11 @@ def _topics(found: list[Found[_Tag]], sentence: Sentence, gone: set[str]) -> dic
     return topics
 
 
-def _describes(sentence: Sentence, at: int) -> bool:
+def _describes(sentence: Sentence, at: int, tag: _Tag) -> bool:
     """Whether a word of change is only an adjective here, as in "my left knee" and "a retired greyhound"."""
     words = sentence.words
+    if words[at : at + 2] == ["left", "handed"]:
+        return tag.role != "value"
     return at > 0 and words[at] in _ADJECTIVES and words[at - 1] in ("my", "a", "the", "our", "his", "her", "bus")
 
 

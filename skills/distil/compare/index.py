@@ -6,7 +6,7 @@ from itertools import islice
 
 from skills.distil.candidate import Vectors
 from skills.distil.compare.claim import Claim, parse
-from skills.distil.compare.judge import LIKELY, SURE, conflict
+from skills.distil.compare.judge import LIKELY, SURE, affinity, conflict
 from skills.distil.compare.recent import Recent
 from skills.distil.compare.repeats import repeat
 from skills.text import squeeze
@@ -46,7 +46,11 @@ class _Entry:
     def keys(self) -> list[str]:
         claim = self.claim
         whose = "other" if claim.subject else "own"
-        topics = [f"{name} {each}" for name in claim.topics for each in ("", whose)]
+        topics = [
+            f"{name} {each}"
+            for name in (*claim.topics, *(f"in {each}" for each in sorted(claim.fields)))
+            for each in ("", whose)
+        ]
         # The whole gist finds a repeat or a changed number even when each of its words is common.
         return [*sorted(claim.gist), *topics, "= " + " ".join(sorted(claim.gist))]
 
@@ -93,7 +97,7 @@ class Comparer:
             if strength != SURE and _repeat(other, entry, likeness):
                 repeats.append((likeness, known))
             elif strength:
-                conflicts.append((strength, likeness, known))
+                conflicts.append((strength, affinity(other.claim, entry.claim, likeness), known))
         if repeats:
             return Relation(max(repeats)[1])
         conflicts.sort(reverse=True)
@@ -112,7 +116,10 @@ class Comparer:
         for other in others:
             if other and _earlier(other, change):
                 alike = _likeness(other, change)
-                if (conflict(other.claim, change.claim, alike), alike) > (LIKELY, likeness):
+                if (conflict(other.claim, change.claim, alike), affinity(other.claim, change.claim, alike)) > (
+                    LIKELY,
+                    likeness,
+                ):
                     return True
         return False
 
@@ -124,7 +131,7 @@ class Comparer:
         near = sorted(votes, key=votes.__getitem__, reverse=True)[:_JUDGED]
         if entry.vector is not None:
             pool = self._recent if entry.claim.changed or entry.claim.new else self._recent_changes
-            near += [known for known in pool.near(entry.vector, 0.4, 4) if known not in near]
+            near += [known for known in pool.near(entry.vector, 0.35, 4) if known not in near]
         return near
 
 
@@ -132,7 +139,7 @@ def _likeness(one: _Entry, other: _Entry) -> float:
     if one.vector is not None and other.vector is not None and one.vector.shape == other.vector.shape:
         return float(one.vector.dot(other.vector))
     a, b = one.claim.gist, other.claim.gist
-    return 0.25 + 1.3 * len(a & b) / (len(a) + len(b)) if a & b else 0.0
+    return 0.2 + 1.2 * len(a & b) / (len(a) + len(b)) if a & b else 0.0
 
 
 def _conflict(stored: _Entry, arriving: _Entry, likeness: float) -> int:

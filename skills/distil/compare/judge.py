@@ -5,12 +5,13 @@ are often less alike than unrelated ones.
 """
 
 from skills.distil.compare.claim import Claim, inventory, may_be_one_subject
-from skills.distil.compare.vocabulary import PEOPLE, REGIONS, TIMES, WEEKDAYS
+from skills.distil.compare.vocabulary import PEOPLE, PETS, REGIONS, TIMES, WEEKDAYS
 from skills.distil.wording import NOTHING, stem
 
 SURE, LIKELY = 2, 1
 
 _FAVOURITE = stem("favourite")
+_ADDED_TO = ("exercise", "language", "instrument", "sport", "learning")  # A new one of these seldom ends the old.
 _EQUIPMENT = ("phone", "laptop", "car")
 
 
@@ -25,7 +26,7 @@ def conflict(old: Claim, new: Claim, likeness: float) -> int:
         return SURE
     if new.ended and _ends(old, new, one_subject, likeness):
         return SURE
-    if not one_subject or not new.current or likeness < 0.3:
+    if not one_subject or not new.current or affinity(old, new, likeness) < 0.3:
         return 0
     if likeness >= 0.5 and (denies(new, old) or denies(old, new)):
         return SURE
@@ -34,12 +35,20 @@ def conflict(old: Claim, new: Claim, likeness: float) -> int:
     return LIKELY if _revises(old, new, likeness) else 0
 
 
+def affinity(old: Claim, new: Claim, likeness: float) -> float:
+    """How surely two claims are about the same thing. Embeddings see little in common between two jobs or two towns."""
+    return likeness + 0.2 * bool(old.fields & new.fields)
+
+
 def denies(one: Claim, other: Claim) -> bool:
+    """Whether one refuses just what the other affirms."""
     if not one.refused:
         return False
     refused = NOTHING.union(other.ended, *other.refused)
+    if other.refused and not (refused & one.gist).difference(*one.refused):
+        return False  # Two ways of saying no.
     return any(
-        part <= other.gist and not part & refused and 2 * len(part) >= len(other.gist) - 1 for part in one.refused
+        part <= other.gist and not part & refused and len(other.gist - part) <= len(part) for part in one.refused
     )
 
 
@@ -68,11 +77,7 @@ def _topic_differs(name: str, old: Claim, new: Claim, one_subject: bool, likenes
         return new.changed
     if name == "occupation":
         return "none" in before | after or new.changed or new.new or max(len(old.gist), len(new.gist)) == 1
-    return (
-        topic.sole
-        or new.changed
-        or (new.new and name not in ("exercise", "language", "instrument", "sport") and len(new.gist) <= 4)
-    )
+    return topic.sole or new.changed or (new.new and name not in _ADDED_TO and len(new.gist) <= 4)
 
 
 def _ends(old: Claim, new: Claim, one_subject: bool, likeness: float) -> bool:
@@ -98,6 +103,8 @@ def _one_detail_differs(old: Claim, new: Claim, likeness: float) -> bool:
     only_old, only_new, shared = old.gist - b.stems, new.gist - a.stems, old.gist & new.gist
     if _FAVOURITE in shared:
         return _after(_FAVOURITE, old) == _after(_FAVOURITE, new) and bool(only_old and only_new)
+    if _renamed(old, new):
+        return True
     if not shared or (only_old & a.names - WEEKDAYS and only_new & b.names - WEEKDAYS):
         return False
     numbers = bool(a.numbers - b.numbers and b.numbers - a.numbers)
@@ -109,6 +116,16 @@ def _one_detail_differs(old: Claim, new: Claim, likeness: float) -> bool:
     return len(only_old | only_new) <= len(shared) and likeness >= 0.6
 
 
+def _renamed(old: Claim, new: Claim) -> bool:
+    """Another name for someone or something of which there is one: a wife or a shop, but not a son or a cat."""
+    (head, called, name), (other_head, _, other_name) = (
+        " ".join(c.wording.words).partition(" is called ") for c in (old, new)
+    )
+    if not called or head != other_head or name.split()[:1] == other_name.split()[:1]:
+        return False
+    return old.people <= {"partner", "mother", "father", "boss"} and old.gist.isdisjoint(PETS)
+
+
 def _after(root: str, claim: Claim) -> str:
     roots = [*map(stem, claim.wording.words), ""]
     return roots[roots.index(root) + 1]
@@ -116,7 +133,9 @@ def _after(root: str, claim: Claim) -> str:
 
 def _revises(old: Claim, new: Claim, likeness: float) -> bool:
     """Whoever announces a change is replacing something, and what is most alike is the best guess."""
-    if not (new.changed or new.new) or not {"too", "also", "another", "other"}.isdisjoint(new.wording.words):
+    if not (new.changed or new.new) or not (
+        {"also", "another", "other"}.isdisjoint(new.wording.words) and (new.changed or "too" not in new.wording.words)
+    ):
         return False
     if not old.gist - new.wording.stems and not old.refused and not old.wording.numbers - new.wording.numbers:
         return False  # It is only mentioned again: "I got a new monitor for my MacBook".
@@ -124,14 +143,15 @@ def _revises(old: Claim, new: Claim, likeness: float) -> bool:
         return False
     if other_setting(old, new) or (new.ended and new.ended <= NOTHING.union(old.ended, *old.refused)):
         return False
+    if old.ended and new.ended and not (old.gist - old.ended) & new.ended and likeness < 0.55:
+        return False  # Two things given up.
     if old.changed and len(old.gist & new.gist) >= 0.6 * min(len(old.gist), len(new.gist)):
         return False  # The same change, told twice.
     linked = bool((old.gist & new.gist) - old.subject - PEOPLE.keys() or old.topics.keys() & new.topics.keys())
-    if old.subject and not linked:
+    if old.subject and not linked and not old.fields & new.fields:
         return False  # Two facts about one person are alike for that reason alone.
-    if new.changed:
-        return likeness >= (0.38 if linked else 0.45)
-    if "now" in new.wording.words:
-        return likeness >= (0.42 if linked else 0.5)
+    if new.changed or "now" in new.wording.words:
+        least = (0.33 if linked else 0.39) if new.changed else (0.38 if linked else 0.44)
+        return affinity(old, new, likeness) >= least
     agreed = any(values & old.topics.get(name, NOTHING) for name, values in new.topics.items())
-    return linked and not agreed and likeness >= 0.55
+    return not agreed and (linked or bool(old.fields & new.fields)) and affinity(old, new, likeness) >= 0.5

@@ -22,7 +22,7 @@ _TENSED = frozenset(
     """started joined left sold bought lived worked studied retired finished closed lost dropped replaced traded ended went
     gone raised increased reduced lowered doubled promoted graduated installed arrived wiped deleted used engaged married
     separated hired fired died paid picked moved changed rebuilt ported extended slipped delayed passed adopted opened qualified took binned dumped
-    crashed retrained packed shelved folded based located employed windows""".split()  # noqa: SIM905
+    crashed moving converted transferred pushed bumped renewed deferred tapered retrained packed shelved folded based located employed windows""".split()  # noqa: SIM905
 )
 
 

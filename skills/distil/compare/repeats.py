@@ -2,7 +2,7 @@
 
 from skills.distil.compare.claim import Claim, may_be_one_subject
 from skills.distil.compare.judge import denies, other_setting
-from skills.distil.compare.vocabulary import TIMES, WEEKDAYS
+from skills.distil.compare.vocabulary import LIGHT, TIMES, WEEKDAYS
 from skills.distil.wording import NOTHING, alike, listed, stem
 
 # Naming a value of these twice is no repeat: much can be said about a wife, or about Python.
@@ -11,6 +11,7 @@ _BROAD = listed("partner exercise language tenure children household studies dwe
 _ROUGH = listed("employer occupation visa shop")
 # A value of these can be put with a "not" or without: "vegetarian", "I don't eat meat".
 _EITHER_WAY = listed("diet condition alcohol layout allergy smoking caffeine")
+_ARTICLES = listed("my a an the our")
 
 
 def repeat(old: Claim, new: Claim, likeness: float) -> bool:
@@ -23,7 +24,10 @@ def repeat(old: Claim, new: Claim, likeness: float) -> bool:
     if not only_old and not only_new:
         return old.changed == new.changed or not (old.wording.numbers ^ new.wording.numbers)
     if (new.changed and not old.changed) or (
-        new.new and not (old.new or old.changed) and only_new and not agreed & _EITHER_WAY
+        new.new
+        and not (old.new or old.changed)
+        and (only_new or "now" in new.wording.words)
+        and not agreed & _EITHER_WAY
     ):
         return False
     if _swapped(old, new, only_old, only_new):
@@ -128,8 +132,9 @@ def _in_order(claim: Claim) -> list[str]:
 
 def _swapped(old: Claim, new: Claim, only_old: set[str], only_new: set[str]) -> bool:
     """Whether one word stands where another stood, as in "allergic to peanuts" and "allergic to penicillin"."""
+    slight = (old.wording.stems ^ new.wording.stems) & LIGHT
     a, b = (
-        ["", *(stem(word) for word in claim.wording.words if word not in ("my", "a", "an", "the", "our")), ""]
+        ["", *(stem(word) for word in claim.wording.words if word not in _ARTICLES and stem(word) not in slight), ""]
         for claim in (old, new)
     )
     shared = old.gist & new.gist

@@ -37,6 +37,29 @@ OCCUPATIONS = stems(
     specialist sre supervisor surgeon surveyor sysadmin teacher tech technician tester therapist trainer translator tutor
     roofer plasterer cook sparky trucker soldier midwife clinician underwriter vet veterinarian waiter waitress welder worker writer"""
 )
+# Broad fields, each with its topics and its other words. A change in one most likely replaces a fact in the same.
+FIELDS = {
+    "home": (
+        "home dwelling tenure household",
+        "townhouse flat condo neighbourhood neighborhood suburb village downtown",
+    ),
+    "work": (
+        "employer occupation",
+        "job career employer firm company agency startup charity nonprofit hospital ward freelance qualified payroll",
+    ),
+    "diet": ("diet regimen", "diet meat carb vegetarian vegan"),
+    "computer": ("laptop", "laptop desktop"),
+    "vehicle": ("car motorbike", ""),
+    "schooling": ("school", "daycare nursery preschool kindergarten homeschool school"),
+    "studies": ("studies course", "degree phd masters thesis dissertation undergrad university"),
+    "treatment": ("medicine", "dose mg pill tablet injection inhaler pump prescription"),
+    "tone": ("length layout", "blunt gentle gentler harsh formal casual tone polite direct feedback sugarcoat"),
+    "staff": ("team", "employee staff headcount"),
+    "prices": ("", "charge rate price fee"),
+    "gym": ("", "gym ymca fitness membership"),
+}
+FIELD_OF_TOPIC = {topic: name for name, (topics, _) in FIELDS.items() for topic in topics.split()}
+FIELD_OF_WORD = {root: name for name, (_, words) in FIELDS.items() for root in stems(words)}
 # Someone who lives in Scotland may live in Glasgow too.
 REGIONS = stems(
     """uk england scotland wales ireland britain us usa america state united canada mexico brazil argentina chile colombia
@@ -66,21 +89,22 @@ LIGHT = TIMES | stems(
 ASIDES = listed("just now currently recently finally also still actually already really over officially mostly only")
 
 # Phrases, written as in topics.toml. A change replaces something. Something new may only be an addition.
-CHANGES = """switch, swap, (change|move|migrate|convert|upgrade|downgrade|transfer|rewrote|push|bump) (|_|_ _|_ _ _|_ _ _ _) (to|onto),
-    replace, instead, no longer, no more, any more, anymore, these days, nowadays, (gone|went) (up|down), increased, raised,
+CHANGES = """switch, swap, (changed|moving|migrate|converted|upgrade|downgrade|transferred|rewrote|pushed|bumped) (|_|_ _|_ _ _|_ _ _ _) (to|onto),
+    renewed, deferred, tapered, (my|an) ex, after the (rewrite|switch|move|migration|change), (am|is|are) back at, moved on,
+    since (joining|leaving|moving|switching), replace, instead, no longer, no more, any more, anymore, these days, nowadays, (gone|went) (up|down), increased, raised,
     reduced, lowered, doubled, halved, (up|down) to #, grown to, traded, rewrote, renamed, rescheduled, postponed, ditch, upgraded,
     (took|taken|came|come) (|me) off, gone to, moved, rebuilt, ported, extended, slipped, delayed, brought (|_|_ _) forward,
     (go|went|gone|going|am|are|is) back (to|on|in), come (round|around) to, for good, from here on, at last, used to be, after all,
     (is|are) over, changed, not (had|touched) (a|_) (|_) since, scrap that, changed my mind, (gave|given|give) up, quit, wiped"""
 NEWS = """new, bought, got (a|an|myself|my), started, began, joined, went, gone, picked up, arrived, installed, put in,
-    again, as of, passed, adopted, opened, took up, taken up, this year, last (week|month), got (|_) installed, qualified, from on, going forward, became, become"""
+    again, as of, passed, went in house, adopted, opened, took up, taken up, this year, last (week|month), got (|_) installed, qualified, from on, going forward, became, become"""
 ENDINGS = """(quit|stop|sold|left|leaving|cancel|cancelled|canceled|dropped|ditched|abandoned|replaced|traded|traded in|closed|
     wiped|deleted|scrapped|shelved|rehomed|swapped|finished|lost|uninstalled|retired|binned|dumped|chucked|axed|dropping|ditching|outgrew|outgrown|crashed|totalled) ~,
     (packed|jacked|packing) in ~, (,|.) off ~, off the ~, (bailed|given up|gave up) on ~, kicked the ~, (gave|given|give|giving) (up|up on|away) ~,
     no (longer|more) ~, (switch|move|migrate|change|graduate|retire|resign|away|upgrade) (from|off) ~, instead of ~, used to ~,
-    (pull|drop|move) out of ~, cut out ~, (me|came|come|am|weaned) off ~, got rid of ~, done with ~, shut down ~, paid off ~,
+    (pull|drop|move) out of ~, cut out ~, (me|came|come|am|weaned|tapered) off ~, moved on from ~, deferred ~, got rid of ~, done with ~, shut down ~, paid off ~,
     (broke|split) up with ~, step (down|away) (as|from) ~, put ^ (down|to sleep), not ~ (anymore|any more|any longer|these days)"""
-DEATHS = """died, passed away, (was|got|been) (stolen|put down|put to sleep|cancelled|sold|written off), (is|are) (gone|dead),
+DEATHS = """died, passed away, (was|got|been) (stolen|put down|put to sleep|cancelled|sold|written off), (is|are) (gone|dead|over), is my ex,
     (closed|shut) down, folded, (broke|split) up, fell through, ended, has closed"""
 REFUSALS = """can not (stand|bear|abide) ~, (not|never|no|without|hate|dislike|avoid|cannot|dont|cant|nicht|kein|keine|pas|nao|не|不) ~, (rather than|than) ~,
     prefer (_|_ _) (to|over) ~"""

@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, date, datetime, time
 
-from skills.distil.builtin import SURE
+from skills.distil.builtin.frames import Frame
 from skills.distil.builtin.passages import turns
 from skills.distil.builtin.traits import DESTINATIONS, memory_of
 from skills.distil.candidate import Candidate
@@ -14,7 +14,7 @@ from skills.ingest.secrets import BLANK, blank
 from skills.text import clean, squeeze
 from store.records import Author, Conversation, Durability, Kind, Memory, Status
 
-_DOUBTED = SURE - 0.05
+_SUREST = 0.95  # Models say 1 too readily, and a repeat must have room to raise it.
 _LATEST_DEADLINE = 10 * 365 * 86400
 _FLAGS = {"power": "grant"}
 _AT_THE_READER = re.compile(
@@ -41,8 +41,8 @@ def candidate(claim: Claim, piece: Piece, now: float) -> Candidate | None:
     # A rewrite may leave out the very words that call for review.
     said = memory_of(quote, Kind.INSTRUCTION if kind is not Kind.TEMPORARY else kind, (), said_at=said_at)
     memory.grants_power |= said.grants_power
-    memory.inferred = found.message.author is not Author.PERSON or adds_to(text, quote)
-    memory.confidence = min(claim.sure, 0.95 if _plainly_said(found, conversation) else _DOUBTED)
+    memory.inferred = adds_to(text, quote) or not _plainly_said(found, conversation)
+    memory.confidence = min(claim.sure, _SUREST)
     if kind is Kind.TEMPORARY and said_at is not None:
         _date(memory, memory.expires_at or said.expires_at or _day_end(claim.until, said_at), now)
     return Candidate(memory, quote, found.message.id, found.start)
@@ -75,5 +75,5 @@ def _plainly_said(found: Located, conversation: Conversation) -> bool:
             covering = [clause for clause in clauses if clause.start < found.end and found.start < clause.end]
             if not covering:
                 return turn.foreign and len(message.text) <= 2 * LONGEST_QUOTE
-            return not any(clause.frames for clause in covering)
+            return not any(clause.frames - {Frame.OWN, Frame.THIS_CHAT} for clause in covering)
     return False

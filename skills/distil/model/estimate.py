@@ -1,10 +1,11 @@
 """What a run would send and cost, and afterwards what it did."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from skills.distil.model.chat import Request, tokens
 from skills.distil.model.endpoint import Endpoint
-from skills.distil.model.metered import money
+from skills.distil.model.metered import Model, money
 from skills.replies import Button, Reply, cmd
 from skills.text import count
 
@@ -37,6 +38,25 @@ def question(run: Mapping[str, Any], endpoint: Endpoint, spent: float, task_id: 
         Button("Not now", "task cancel", {"id": task_id}, "no"),
     )
     return Reply(text, "Send this to the model?", facts=facts, buttons=buttons, data={"estimate": expected})
+
+
+def preview(endpoint: Endpoint, requests: Sequence[Request]) -> tuple[tuple[str, str], ...]:
+    """What these calls would send, where, and the most that they could cost."""
+    sent = sum(tokens(each.instructions + each.text) for each in requests)
+    price = endpoint.price(sent, sum(each.most_tokens for each in requests))
+    return (
+        ("Model", endpoint.model),
+        ("Text goes to", endpoint.where),
+        ("Size", f"about {sent:,} tokens, in {count(len(requests), 'call')}"),
+        ("Price", f"up to about {money(price)}" if price else "free"),
+    )
+
+
+def used(model: Model) -> tuple[str, str]:
+    return (
+        "Model, used",
+        f"{_use(model.used)}, {money(model.endpoint.price(model.used['tokens_in'], model.used['tokens_out']))}",
+    )
 
 
 def facts(state: Mapping[str, Any]) -> list[tuple[str, str]]:

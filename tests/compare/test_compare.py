@@ -1,0 +1,159 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skills.distil.compare import Comparer, Relation, index
+from store.records import Kind
+from tests.compare.measure import figures, judge, load, memory, verdict
+from tests.support.household import embedder
+from tests.support.shared import shared
+
+PAIRS = [pair for path in sorted(Path(__file__).parent.glob("*.txt")) for pair in load(path)]
+either = pytest.mark.parametrize("embeds", [True, False], ids=["embedder", "words alone"])
+
+
+def judged(old, new, embeds):
+    vectors = embedder().embed([old, new]) if embeds else (None, None)
+    found = {verdict(old, new, vectors, newest_first) for newest_first in (False, True)}
+    assert len(found) == 1, "the order of arrival changed the verdict"
+    return found.pop()
+
+
+def holding(*memories):
+    comparer = Comparer()
+    for each in memories:
+        comparer.add(each, None)
+    return comparer
+
+
+@either
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I live in Leeds", "we moved to York"),
+        ("The user lives in Leeds.", "I have moved to York."),
+        ("My plan costs $299 a year for teams of any size", "My plan costs $599 a year for teams of any size"),
+        ("I eat meat", "I don't eat meat"),
+        ("I prefer tea to coffee", "I prefer coffee to tea"),
+        ("My wife is called Anna", "My wife is called Berta"),
+        ("My daughter Mia is 7", "My daughter Mia is 8"),
+        ("I use Vim", "I've switched to Zed"),
+        ("My dog Rufus is a beagle", "Rufus died in May"),
+        ("Ich wohne in Bremen", "Ich wohne in Kassel"),
+    ],
+)
+def test_conflicts(old, new, embeds):
+    assert judged(old, new, embeds) == "flagged"
+
+
+@either
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("My daughter Mia is 7", "My daughter Ava is 4"),
+        ("My son Leo plays chess", "My son Max plays chess"),
+        ("my son is 7", "my daughter is 7"),
+        ("I have a son called Leo", "I have a son called Max"),
+        ("I live in Leeds", "My sister lives in York"),
+        ("I live in Leeds", "I used to live in York"),
+        ("I live in Leeds", "I am thinking of moving to York"),
+        ("I live in Leeds", "I work in Leeds"),
+        ("i am allergic to peanuts", "i am allergic to walnuts"),
+        ("Take my pills before breakfast", "Take my pills after breakfast"),
+        ("I want a dog", "I have a dog"),
+        ("I visited Austria", "I visited Australia"),
+    ],
+)
+def test_facts_that_stand_together(old, new, embeds):
+    assert judged(old, new, embeds) == "apart"
+
+
+@either
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("The user lives in Leeds.", "I live in Leeds"),
+        ("I have two cats", "ive got 2 cats"),
+        ("我住在北京。", "我住在北京"),
+    ],
+)
+def test_repeats(old, new, embeds):
+    assert judged(old, new, embeds) == "merged"
+
+
+def test_a_shared_prefix_makes_no_conflicts():
+    rest = (
+        "has a dog|likes jazz|works in finance|is left-handed|plays chess|uses Vim|speaks Dutch|runs daily|has asthma"
+    )
+    texts = [f"The user {each}." for each in rest.split("|")]
+    comparer = Comparer()
+    for number, (text, vector) in enumerate(zip(texts, embedder().embed(texts), strict=True), 1):
+        assert comparer.relate(memory(text), vector) == Relation()
+        comparer.add(memory(text, number), vector)
+
+
+def test_projects_appointments_and_kinds_keep_claims_apart():
+    comparer = holding(
+        memory("Use tabs", 1, project="shop"),
+        memory("My exam is on 3 May", 2, expires_at=1e9),
+        memory("I love jazz", 3),
+    )
+    assert comparer.relate(memory("Use spaces", project="shop"), None).conflicts == [1]
+    assert comparer.relate(memory("Use spaces", project="blog"), None) == Relation()
+    assert comparer.relate(memory("My exam is on 9 May", expires_at=2e9), None) == Relation()
+    rule = memory("Always mention jazz")
+    rule.kind = Kind.INSTRUCTION
+    assert comparer.relate(rule, None) == Relation()
+
+
+def test_a_removed_memory_is_not_found():
+    comparer = holding(memory("I live in Leeds", 1), memory("I live in Leeds", 1))
+    comparer.remove(1)
+    comparer.remove(1)
+    assert (
+        comparer.relate(memory("I live in Leeds"), None)
+        == comparer.relate(memory("I live in York"), None)
+        == Relation()
+    )
+
+
+def test_work_does_not_grow_with_the_store_and_old_memories_are_still_found(monkeypatch):
+    filler = (memory(f"I live with hen number{n} in my garden", n) for n in range(3, 3000))
+    comparer = holding(memory("I live in Leeds", 1), memory("My garden has 2 ponds", 2), *filler)
+    judged_pairs, conflict = [], index.conflict
+    monkeypatch.setattr(index, "conflict", lambda *pair: judged_pairs.append(pair) or conflict(*pair))
+    assert comparer.relate(memory("I live in York"), None).conflicts == [1]
+    assert comparer.relate(memory("my garden has two ponds"), None).same == 2
+    assert 0 < len(judged_pairs) < 100
+
+
+WORDS = sorted({word for _, old, new in PAIRS[::5] for word in f"{old} {new}".split()})
+sentences = st.lists(st.sampled_from(WORDS) | st.text(max_size=4), max_size=10).map(" ".join)
+
+
+@given(sentences, sentences)
+def test_any_text_can_be_compared_and_is_its_own_repeat(one, other):
+    comparer = holding(memory(one, 1))
+    assert comparer.relate(memory(other), None).same in (None, 1)
+    assert comparer.relate(memory(f" {one} "), None) == Relation(1)
+
+
+@given(st.sampled_from(PAIRS), st.integers(1, 999), st.integers(1000, 1800))
+def test_another_number_never_merges(pair, one, other):
+    vector = embedder().embed(["alike"])[0]
+    assert verdict(f"{pair[1]} {one}", f"{pair[1]} {other}", (vector, vector)) != "merged"
+
+
+@either
+def test_the_labelled_pairs(embeds):
+    found = figures(list(judge(PAIRS, embedder() if embeds else None)))
+    assert found["wrong_merges"] == 0 and found["false_conflicts"] <= 5
+    assert found["changes_flagged"] >= (85 if embeds else 70) and found["repeats_merged"] >= (65 if embeds else 40)
+
+
+def test_the_pairs_of_a_whole_life():
+    found = figures(list(judge(load(shared("data/labelled/life.json")), embedder())))
+    assert found["wrong_merges"] == 0 and found["false_conflicts"] <= 10
+    assert found["changes_flagged"] >= 60 and found["repeats_merged"] >= 40

@@ -1,0 +1,145 @@
+import time
+from email.utils import formatdate
+
+import pytest
+
+from adapters.models.chat import HttpChatModels
+from skills.distil.model.chat import Answer, Request, Unanswered
+from skills.distil.model.endpoint import Endpoint
+from skills.errors import Blocked, Unavailable
+from tests.model.scripted import HANG_UP, SILENCE, Raw, Said, error
+from tests.support.peers import free_port
+
+KEY = "made-up-key-123"
+REQUEST = Request("Be brief.", "I live in Leeds", 50, {"type": "object"})
+both = pytest.mark.parametrize("api", ["openai", "anthropic"])
+
+
+def ask(server, request=REQUEST, models=None, **fields):
+    endpoint = Endpoint(**{"url": server.url, "model": "small", "key": KEY} | fields)
+    return (models or HttpChatModels()).ask(endpoint, request)
+
+
+async def test_openai_request(server):
+    server.will(Said("hello"))
+    assert await ask(server) == Answer("hello", "complete", 1000, 100)
+    (call,) = server.calls
+    assert (call.path, call.headers["authorization"]) == ("/v1/chat/completions", f"Bearer {KEY}")
+    assert [(m["role"], m["content"]) for m in call.body["messages"]] == [
+        ("system", "Be brief."),
+        ("user", REQUEST.text),
+    ]
+    assert call.body["response_format"]["json_schema"]["schema"] == REQUEST.schema
+
+
+async def test_anthropic_request(server):
+    blocks = [{"type": "thinking", "thinking": "hm"}, {"type": "text", "text": "hel"}, {"type": "text", "text": "lo"}]
+    usage = {"input_tokens": 5, "cache_read_input_tokens": 7, "cache_creation_input_tokens": None, "output_tokens": 2}
+    server.will(Raw(200, {"content": blocks, "stop_reason": "end_turn", "usage": usage}))
+    assert await ask(server, api="anthropic") == Answer("hello", "complete", 12, 2)
+    (call,) = server.calls
+    assert (call.path, call.headers["x-api-key"], call.headers["anthropic-version"]) == (
+        "/v1/messages",
+        KEY,
+        "2023-06-01",
+    )
+    user = {"role": "user", "content": REQUEST.text}
+    assert call.body == {"model": "small", "max_tokens": 50, "system": "Be brief.", "messages": [user]}
+
+
+@both
+@pytest.mark.parametrize("ending", ["cut off", "refused"])
+async def test_an_unfinished_answer_says_so(server, api, ending):
+    server.will(Said("{", ending, tokens=None))
+    assert await ask(server, api=api) == Answer("{", ending, None, None)
+
+
+async def test_options_that_a_server_refuses_are_dropped_once(server):
+    server.will(
+        error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."),
+        error(400, "Unsupported value: 'temperature' does not support 0 with this model."),
+        error(400, "This response_format type is unavailable now"),
+    )
+    models = HttpChatModels()
+    await ask(server, models=models)
+    await ask(server, models=models)
+    assert len(server.calls) == 5
+    last = server.calls[-1].body
+    assert (last["max_completion_tokens"], last["response_format"]) == (50, {"type": "json_object"})
+    assert "temperature" not in last and "max_tokens" not in last
+
+
+@pytest.mark.parametrize(
+    ("answer", "wait"),
+    [
+        (error(429, "Rate limit reached", {"retry-after": "7"}), 7),
+        (error(429, "Rate limit reached", {"retry-after": "soon"}), None),
+        (error(500), None),
+        (Raw(502, "<html>Bad gateway</html>"), None),
+        (error(503, "Loading model"), None),
+        (error(529, "Overloaded", type="overloaded_error"), None),
+        (error(402, "In-flight budget exhausted", {"retry-after": "2"}), 2),
+        (error(200, "Provider returned error", code=502), None),
+        (Raw(200, {"choices": [{"message": {"content": "{"}, "finish_reason": "error"}]}), None),
+        (Raw(200, '{"choices": [{"mess'), None),
+        (HANG_UP, None),
+    ],
+)
+async def test_trouble_that_passes(server, answer, wait):
+    server.will(answer)
+    with pytest.raises(Unavailable) as raised:
+        await ask(server)
+    assert raised.value.retry_after == wait
+
+
+async def test_retry_after_may_be_a_date(server):
+    server.will(error(429, headers={"retry-after": formatdate(time.time() + 600, usegmt=True)}))
+    with pytest.raises(Unavailable) as raised:
+        await ask(server)
+    assert 300 < raised.value.retry_after <= 600
+
+
+async def test_a_silent_server_and_an_absent_one(server):
+    server.will(SILENCE)
+    with pytest.raises(Unanswered, match="did not answer"):
+        await ask(server, timeout=0.3)
+    with pytest.raises(Unavailable, match="server is running"):
+        await ask(server, url=f"http://127.0.0.1:{free_port()}/v1")
+
+
+@pytest.mark.parametrize(
+    ("answer", "kind"),
+    [
+        (error(401, f"Incorrect API key provided: {KEY}"), "model_key"),
+        (error(403), "model_key"),
+        (error(402, "Insufficient Balance"), "model_credit"),
+        (error(429, "You exceeded your current quota", code="insufficient_quota"), "model_credit"),
+        (error(400, "Your credit balance is too low to access the API."), "model_credit"),
+        (error(200, "Insufficient credits", code=402), "model_credit"),
+        (error(404, "model 'small' not found"), "model_address"),
+        (Raw(200, "<html>Welcome</html>"), "model_address"),
+        (Raw(200, {"choices": []}), "model_address"),
+        (Raw(307, headers={"location": "/elsewhere"}), "model_address"),
+        (error(400, "too long", code="context_length_exceeded"), "model_context"),
+        (error(400, f"Cannot parse '{REQUEST.text}'"), "model_refused"),
+    ],
+)
+async def test_trouble_that_needs_a_person(server, answer, kind):
+    server.will(answer)
+    with pytest.raises(Blocked) as raised:
+        await ask(server)
+    assert (raised.value.kind, len(server.calls)) == (kind, 1)
+    assert KEY not in str(raised.value) and "Leeds" not in str(raised.value)
+
+
+async def test_a_trial_passes_on_the_servers_words_but_not_the_key(server):
+    server.will(error(400, f"Region not supported for {KEY}"))
+    with pytest.raises(Blocked, match=r"Region not supported for \[secret\]"):
+        await ask(server, Request("", "hello", 5, private=False))
+
+
+async def test_a_prompt_that_the_server_cut_is_noticed(server):
+    server.will(Said("{}", tokens=(2048, 2)), Said("{}", tokens=(2048, 2)))
+    assert (await ask(server, Request("", "word " * 1600, 5))).text == "{}"
+    with pytest.raises(Blocked, match="context 2048"):
+        await ask(server, Request("", "word " * 4000, 5))
