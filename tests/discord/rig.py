@@ -6,14 +6,15 @@
         await ada.press(cards(ada)[0], "Approve")
 
 The simulator waits for every task that the bot starts, so the worker and the outbox have no loops here. They are
-drained after each action, unless `rig.draining` is off.
+drained after each action, unless `rig.draining` is off. People say "go on" to the questions of a first import, unless
+`rig.agreeing` is off.
 """
 
 import io
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from bot.delivery import Courier
-from tests.discord.simulator import Server, labels_of, simulated, text_of
+from tests.discord.simulator import Server, kept, labels_of, simulated, text_of
 from tests.support.chatgpt import write_export
 from tests.support.household import Member, household
 
@@ -24,15 +25,15 @@ def export(*chats, name="export.zip"):
 
 def cards(person):
     """The cards that wait for this person's answer, wherever they were dealt."""
-    kept = [message for message in person.sees() if not message.flags.ephemeral]
     asks = ("### Keep this?", "### Which is true now?", "### Memory ")
-    return [message for message in kept if text_of(message).startswith(asks) and labels_of(message)]
+    return [message for message in kept(person.sees()) if text_of(message).startswith(asks) and labels_of(message)]
 
 
 class Rig(Server):
     def __init__(self, env, folder, others, options, **settings):
         super().__init__(env, **settings)
-        self.draining = True
+        self.draining = self.agreeing = True
+        self._agreed = set()
         self._opening = folder, others, options
         self._process = AsyncExitStack()
 
@@ -48,10 +49,16 @@ class Rig(Server):
     async def stop(self):
         await self._process.aclose()
 
-    async def after_each_action(self):
-        if self.draining:
-            await self.bot.drain()
-            await self.env.settle()
+    async def after_action_of(self, person):
+        if not self.draining:
+            return
+        await self.bot.drain()
+        await self.env.settle()
+        for message in person.sees() if self.agreeing else ():
+            for label in {"Import everything", "Go on"} & set(labels_of(message)):
+                if (asked := (person.peer, message.id, label)) not in self._agreed:
+                    self._agreed.add(asked)
+                    await person.press(message, label)
 
     async def deliver(self):
         """Empty the outbox, and leave the tasks alone."""

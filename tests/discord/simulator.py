@@ -45,6 +45,10 @@ def options_of(message):
     return {option["label"]: (menu["custom_id"], option["value"]) for menu in menus for option in menu["options"]}
 
 
+def kept(messages):
+    return [message for message in messages if not message.flags.ephemeral]
+
+
 def answers(result):
     """The messages that an interaction made or changed."""
     return [message for message in (result.response, *result.followups) if message]
@@ -109,7 +113,7 @@ class Person:
 
     async def _done(self, acting):
         result = await acting
-        await self.server.after_each_action()
+        await self.server.after_action_of(self)
         return result
 
 
@@ -130,7 +134,7 @@ class Server:
     async def connect(self, host):
         await self.env.restart_bot(self.platform.client(host))
 
-    async def after_each_action(self):
+    async def after_action_of(self, person):
         pass
 
     def person(self, name, member=True):

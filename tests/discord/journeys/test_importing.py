@@ -4,7 +4,7 @@ import re
 
 from skills.board.jobs import Job
 from tests.discord.rig import cards, export
-from tests.discord.simulator import answers, labels_of, text_of
+from tests.discord.simulator import answers, kept, labels_of, text_of
 from tests.support.chatgpt import chat
 
 CHATS = (
@@ -29,9 +29,9 @@ async def test_from_upload_to_recall_with_a_restart_and_a_curious_member(server,
 
     server.draining = True
     await server.restart()
-    await server.after_each_action()
-    (report,) = thread.history(viewer=ada.member)
-    assert "3 found: 3 imported, 0 unchanged" in text_of(report)
+    await server.after_action_of(ada)
+    (report,) = kept(thread.history(viewer=ada.member))
+    assert "3 found: 3 imported" in text_of(report)
     assert f"{len(cards(ada))} to review" in text_of(report)
     (card,) = [each for each in cards(ada) if "Zanzibar" in text_of(each)]
     for part in ("> I live in Zanzibar", "2026-03-01", "Quokka dinners", "https://chatgpt.com/c/move"):
@@ -68,7 +68,7 @@ async def test_one_message_shows_the_progress_and_then_the_report(server, ada, m
 
     monkeypatch.setattr(Job, "progress", delivered)
     await ada.say(where=server.imports, files=[export(*CHATS)])
-    (message,) = server.imports.threads[0].history(viewer=ada.member)
+    (message,) = kept(server.imports.threads[0].history(viewer=ada.member))
     edits = [request for request in server.env.http_requests if request.path.endswith(f"/messages/{message.id}")]
     versions = [json.dumps(request.json, ensure_ascii=False) for request in edits]
     assert any(re.search(r"Reading.*[█░]{10}.*%.*conversation", version) for version in versions)
@@ -81,8 +81,9 @@ async def test_in_direct_messages_the_same_message_updates_and_a_repeat_adds_not
     before = await server.behind(ada).memories()
     await ada.slash("import", file=export(*CHATS))
     await ada.say(files=[export(*CHATS, chat("new", "How do magnets work?"))])
-    reports = re.findall(r"\d+ found: \d+ imported, \d+ unchanged", text_of(*ada.inbox))
-    assert reports == [f"{a + b} found: {a} imported, {b} unchanged" for a, b in [(3, 0), (0, 3), (1, 3)]]
+    reports = [text_of(message) for message in ada.inbox if "Import done" in text_of(message)]
+    counts = [re.findall(r"[1-9] (?:imported|unchanged)", report) for report in reports]
+    assert counts == [["3 imported"], ["3 unchanged"], ["1 imported", "3 unchanged"]]
     assert before and await server.behind(ada).memories() == before
     assert "Waiting to start" not in text_of(*ada.inbox)
     assert "still download" not in text_of(*ada.inbox)
@@ -120,7 +121,8 @@ async def test_only_the_owner_can_stop_an_import(server, ada, ben):
     (waiting,) = ben.sees()
     (refusal,) = (await ben.press(waiting, "Stop")).followups
     assert refusal.ephemeral and "not yours" in text_of(refusal)
-    await server.bot.drain()
+    server.draining = True
+    await server.after_action_of(ada)
     assert "Import done" in text_of(*ben.sees())
 
 
@@ -128,7 +130,7 @@ async def test_a_newcomer_is_welcomed_once_and_a_stranger_gets_nothing(server, a
     await ada.say("hello")
     await ada.slash("status")
     (welcome,) = [text_of(message) for message in ada.inbox if "Welcome" in text_of(message)]
-    assert "I store" in welcome and re.search(r"up to \d+ MB", welcome)
+    assert "I store" in welcome and re.search(r"\d+ MB", welcome)
 
     stranger = server.person("stranger", member=False)
     await stranger.say(files=[export(*CHATS)])
@@ -142,5 +144,17 @@ async def test_an_outage_delays_the_cards_and_loses_none(server, ada, monkeypatc
     await ada.slash("mode", mode="strict")
     server.env.inject_error("POST", "/channels/*/messages", status=503, times=3)
     await ada.slash("import", file=export(*CHATS))
-    await server.after_each_action()
+    await server.after_action_of(ada)
     assert len(cards(ada)) == len(await server.behind(ada).memories("pending")) > 0
+
+
+async def test_a_first_import_asks_in_its_one_message(server, ada):
+    server.agreeing = False
+    trivia = [chat(f"sum-{n}", f"What is {n} times 17?") for n in range(12)]
+    await ada.say(where=server.imports, files=[export(*CHATS, *trivia)])
+    (thread,) = server.imports.threads
+    for label in ("Import everything", "Go on"):
+        (message,) = kept(thread.history(viewer=ada.member))
+        await ada.press(message, label)
+    (report,) = kept(thread.history(viewer=ada.member))
+    assert report.id == message.id and "15 imported" in text_of(report)
