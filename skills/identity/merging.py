@@ -110,7 +110,7 @@ async def _fold(editor: Editor, owner: Profile, kept: Memory, repeat: Memory) ->
         if (each.conversation, each.quote) not in seen:
             await memories.add_evidence(kept.id, each.message_id, each.start, each.end)
     if {each.conversation for each in repeat.evidence} - {conversation for conversation, _ in seen}:
-        await editor.change(kept, "confirmed", confidence=confirmed(kept, repeat))
+        await editor.change(kept, "confirmed", confidence=confirmed(kept.confidence, repeat.confidence))
     await link_conflicts(editor, kept, await memories.some(set(repeat.conflicts_with) - {kept.id}))
     if await sharing.take_back(editor.own.tx, repeat.id) and kept.status == Status.ACTIVE:
         await sharing.share(editor.own.tx, owner, kept)
