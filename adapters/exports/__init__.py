@@ -1,5 +1,7 @@
-"""Readers of AI chat exports, agents' logs and notes."""
+"""Readers of AI chat exports, agents' logs and notes. This module is the `skills.ingest.ports.Exports`."""
 
-from adapters.exports.reader import read
+from adapters.exports.claude_code import local_folder as claude_code_folder
+from adapters.exports.pasted import is_reply, parse
+from adapters.exports.reader import read, read_all
 
-__all__ = ["read"]
+__all__ = ["claude_code_folder", "is_reply", "parse", "read", "read_all"]

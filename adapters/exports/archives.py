@@ -43,7 +43,7 @@ DAMAGED = "It is damaged or was not downloaded to the end. Download it again."
 
 
 class PastLimit(Refusal):
-    """Ends the whole import, where another fault in one member only loses that member."""
+    """Ends the reading of a whole path, where another fault in one member only loses that member."""
 
 
 def _wanted(name: PurePosixPath) -> bool:
@@ -98,19 +98,29 @@ class Contents(ExitStack):
     def __init__(self, scratch: Path | None) -> None:
         super().__init__()
         self.files: list[File] = []
-        self.unreadable: list[tuple[PurePosixPath, str]] = []
+        self.unreadable: list[tuple[int, PurePosixPath, str]] = []  # With the root that each came from, and why.
+        self._root = -1
         self.vaults: set[PurePosixPath] = set()  # Folders that Obsidian has marked as its own.
         self._scratch = scratch
         self._spool: IO[bytes] | None = None
         self._archives = self._seen = self._expanded = self._packed = 0
 
     def gather(self, path: Path, name: str) -> None:
-        if path.is_dir():
-            self._folder(path, PurePosixPath(name))
-        elif path.is_file():
-            self._on_disk(path, PurePosixPath(name), alone=True)
-        else:
-            raise Refusal("There is no file or folder at that path. Check the name and try again.")
+        self._root += 1
+        self._archives = self._seen = self._expanded = self._packed = 0
+        before, root = len(self.files), PurePosixPath(name)
+        try:
+            if path.is_dir():
+                self._folder(path, root)
+            elif path.is_file():
+                self._on_disk(path, root, alone=True)
+            else:
+                raise Refusal("There is no file or folder at that path. Check the name and try again.")
+        except Blocked:
+            raise
+        except (Refusal, OSError) as error:
+            del self.files[before:]
+            self.unreadable.append((self._root, root, explain(error)))
 
     def _on_disk(self, path: Path, name: PurePosixPath, alone: bool = False) -> None:
         length = path.stat().st_size
@@ -120,7 +130,7 @@ class Contents(ExitStack):
 
     def _folder(self, root: Path, name: PurePosixPath) -> None:
         def unlisted(error: OSError) -> None:
-            self.unreadable.append((PurePosixPath(error.filename), explain(error)))
+            self.unreadable.append((self._root, PurePosixPath(error.filename), explain(error)))
 
         for folder, folders, names in os.walk(root, onerror=unlisted):
             folders[:] = sorted(each for each in folders if not _UNWANTED_FOLDER.fullmatch(each.lower()))
@@ -150,7 +160,7 @@ class Contents(ExitStack):
         except (PastLimit, Blocked):
             raise
         except (Refusal, *_ARCHIVE_ERRORS) as error:
-            self.unreadable.append((name, explain(error)))
+            self.unreadable.append((self._root, name, explain(error)))
 
     def _add(self, file: File, depth: int) -> None:
         named_archive = file.name.suffix.lower() in _ARCHIVES
@@ -158,6 +168,7 @@ class Contents(ExitStack):
         expand = next((opener for mark, opener in _COMPRESSIONS.items() if start.startswith(mark)), None)
         is_zip, is_tar = start.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")), start[257:262] == b"ustar"
         if not (is_zip or is_tar or expand):
+            file.root = self._root
             self.files.append(file)
             return
         self._archives += 1

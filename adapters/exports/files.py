@@ -54,6 +54,7 @@ class File:
     open: Callable[[], IO[bytes]]
     path: Path | None = None  # If it lies on disk as it is.
     alone: bool = False  # The person named this very file.
+    root: int = 0  # Which of the paths that were given it came from.
     position: int = 0  # How many bytes have been read.
 
     def start(self) -> bytes:

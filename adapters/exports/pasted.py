@@ -83,14 +83,20 @@ def parse(text: str) -> list[Entry]:
         lines = (line for line in text.split("\n") if not (_TALK.match(line) or line.startswith("```")))
         summarise(summary, "\n".join(lines))
     if not isinstance(found := summary.finish(), Found):
+        if any(map(_STATUS.match, talk)):  # The last line of an answer that was sent in parts.
+            raise Refusal(MORE_REMAIN if _more_remain(talk) else "The assistant says that those were all its memories.")
         raise Refusal("I found no list of memories in that. Use the prompt command, and send me the whole answer.")
     return [found, Remark(MORE_REMAIN)] if _more_remain(talk) else [found]
 
 
-def is_reply(text: str) -> bool:
-    """Whether text that came with no explanation is such an answer."""
+def is_reply(text: str, expected: bool = False) -> bool:
+    """Whether unexplained text is such an answer, or a part of one. Less will do if one is `expected`."""
     entries, talk = _entries(text[:65_536])
-    dated = sum(entry.marked for entry in entries)
+    listed = sum(entry.marked or " " in entry.text for entry in entries) > 1  # Not a list of links.
+    if expected and (listed or _DECLINED.search(text) or _PROMPT.search(text) or any(map(_STATUS.match, talk))):
+        return True
+    # One line in brackets could be anything, unless they hold a date or a kind.
+    dated = sum(entry.marked and (len(entries) > 1 or "label" not in entry.hints) for entry in entries)
     closed = any(_STATUS.match(line) or _VENDOR.match(line) for line in talk)
     headed = len(re.findall(r"^\*\*(?:Work context|Personal context|Top of mind|Brief history)\*\*", text, re.M)) > 1
     return headed or (dated > 0 and (closed or 2 * dated >= len(entries)))

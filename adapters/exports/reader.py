@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from adapters.exports import formats, team
@@ -32,22 +32,26 @@ _STRAYS = 1000  # A file whose first records are all unknown is something else, 
 def read(
     path: Path, account: str | None = None, *, name: str | None = None, scratch: Path | None = None
 ) -> Iterator[Entry]:
-    """Everything in a file, folder or archive. It blocks, and holds one conversation at a time.
+    return read_all([(path, name or path.absolute().name)], account, scratch)
 
-    `name` is what the person called the file, if it is kept under another. Nested archives are unpacked in `scratch`.
-    Raises Refusal if nothing at all can be read, and WhichAccount, before anything is yielded, for a Team export.
+
+def read_all(
+    paths: Sequence[tuple[Path, str]], account: str | None = None, scratch: Path | None = None
+) -> Iterator[Entry]:
+    """Everything in some files, folders or archives. It blocks, and holds one conversation at a time.
+
+    Each path comes with what the person called it. Nested archives are unpacked in `scratch`. Raises Refusal if
+    nothing at all can be read, and WhichAccount, before anything is yielded, for a Team export.
     """
     with Contents(scratch) as contents:
-        try:
-            contents.gather(path, name or path.absolute().name)
-        except READ_ERRORS as error:
-            raise Refusal(f"I could not read that file. {explain(error)}") from error
+        for path, name in paths:
+            contents.gather(path, name)
         reading = Reading(contents.files, contents.vaults, team.choose(contents.files, account), account, scratch)
         # Until something has been read, failures and remarks may turn out to be the reason for a refusal.
-        held: list[Entry] = [_failed(name, reason) for name, reason in contents.unreadable]
-        export = _Export(reading)
+        held: list[Entry] = [_failed(name, reason) for _, name, reason in contents.unreadable]
+        export = _Export(reading, {root for root, _, _ in contents.unreadable})
         anything = False
-        for entry in export.entries():
+        for entry in export.entries([name for _, name in paths]):
             if not anything and (isinstance(entry, Found) or (isinstance(entry, Skipped) and entry.source != "file")):
                 anything = True
                 yield from held
@@ -56,7 +60,9 @@ def read(
             else:
                 held.append(entry)
         if not anything:
-            raise Refusal(export.why_nothing(held))
+            causes = [f"I could not read {each.key}. {each.reason}" for each in held if isinstance(each, Skipped)]
+            causes += [each.text for each in held if isinstance(each, Remark)]
+            raise Refusal(" ".join(list(dict.fromkeys(causes))[:3]) or export.why_nothing(0))
 
 
 def _failed(name: PurePosixPath, reason: str) -> Skipped:
@@ -68,14 +74,15 @@ def _known(item: Json) -> bool:
 
 
 class _Export:
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: Reading, heard: set[int]) -> None:
         self.reading = reading
-        self.recognised = False
+        self.heard = heard  # The roots that have given anything, if only a failure.
+        self.recognised: set[int] = set()  # The roots that hold an export or a log.
         self.total = sum(file.size for file in reading.files) or 1
         self.done = 0
         self.shown = 0.0
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self, names: list[str]) -> Iterator[Entry]:
         loose: list[File] = []
         # A database may ask whose chats to take, and that must come before anything else.
         for file in sorted(self.reading.files, key=lambda file: file.name.suffix.lower() not in (".db", ".sqlite")):
@@ -83,12 +90,19 @@ class _Export:
             self.done -= file.size if loose and loose[-1] is file else 0
         notes = 0
         for file in loose:
-            if not self.recognised or self.reading.in_vault(file):
+            if file.alone or file.root not in self.recognised or self.reading.in_vault(file):
                 yield from self._guarded(file, self._loose(file))
             else:
                 notes += file.name.suffix.lower() == ".md"
         if notes:
             yield Remark(f"I left out {count(notes, 'Markdown file')} beside the export. Import notes on their own.")
+        for root, name in enumerate(names if len(names) > 1 else []):
+            if root in self.heard or root in self.recognised:
+                continue
+            if any(file.alone for file in self.reading.files if file.root == root):
+                yield _failed(PurePosixPath(name), self.why_nothing(root))
+            else:  # Such as the zip of account details that comes with Claude's others.
+                yield Remark(f"{label(name)} holds no conversations, memories or notes.")
         for gatherer in self.reading.gatherers.values():
             yield from gatherer.finish()
         yield Progress(1.0)
@@ -96,6 +110,7 @@ class _Export:
     def _guarded(self, file: File, entries: Iterable[Entry]) -> Iterator[Entry]:
         try:
             for entry in entries:
+                self.heard.add(file.root)
                 yield entry
                 done = min(1.0, (self.done + file.position) / self.total)
                 if done >= self.shown + 0.002:
@@ -104,6 +119,7 @@ class _Export:
         except (Blocked, WhichAccount):
             raise
         except (Refusal, *READ_ERRORS) as error:
+            self.heard.add(file.root)
             yield _failed(file.name, explain(error))
         except Exception as error:
             log.warning("A reader failed on a file with %s", type(error).__name__)
@@ -114,7 +130,7 @@ class _Export:
         head = file.head()
         for each in formats.FILES:
             if each.matches(file, head):
-                self.recognised = True
+                self.recognised.add(file.root)
                 yield from each.read(file, self.reading)
                 return
         if _JSON.match(head):
@@ -142,7 +158,8 @@ class _Export:
             for number, item in enumerate(Records(text, _known), 1):
                 found = next((each for each in formats.RECORDS if isinstance(item, dict) and each.matches(item)), None)
                 if found and isinstance(item, dict):
-                    recognised = self.recognised = True
+                    recognised = True
+                    self.recognised.add(file.root)
                     yield from self._record(found, item, number)
                 elif isinstance(item, Damage):
                     damaged = True
@@ -173,15 +190,10 @@ class _Export:
             key = label(identifier(item.get("id"), item.get("uuid"), number))
             return [Skipped(Outcome.FAILED, "unknown", key, "It is laid out in a way that I do not know.")]
 
-    def why_nothing(self, held: list[Entry]) -> str:
-        for entry in held:
-            if isinstance(entry, Skipped):
-                return f"I could not read {entry.key}. {entry.reason}"
-        if remarks := [entry.text for entry in held if isinstance(entry, Remark)]:
-            return " ".join(dict.fromkeys(remarks))
-        if self.recognised or self.reading.gatherers:
+    def why_nothing(self, root: int) -> str:
+        if root in self.recognised:
             return f"That export holds no conversations, instructions or memories. {_WHAT_TO_SEND}"
-        files = self.reading.files
+        files = [file for file in self.reading.files if file.root == root]
         if len(files) != 1 or not files[0].alone:
             return f"I found no conversations, memories or notes in there. {_WHAT_TO_SEND}"
         start, head = files[0].start(), files[0].head()

@@ -1,25 +1,50 @@
 """Keeps what a person has forgotten from coming back with a later import."""
 
-from skills.distil.sentences import split
 from skills.fingerprints import digest
+from skills.forget.spans import Span, cut, sentences
+from skills.forget.words import tokens
 
-FORGOTTEN = "[forgotten]"
+
+def conversation_print(key: bytes, source: str, name: str) -> str:
+    return digest(key, f"conversation {source} {name}")
+
+
+def echo_print(key: bytes, source: str, name: str, word: str = "") -> str:
+    """Of a word that must stay out of one conversation. With no word, it says that the conversation has some."""
+    return digest(key, f"echo {source} {name} {word}")
 
 
 class Forgotten:
-    def __init__(self, key: bytes, fingerprints: set[str]) -> None:
+    def __init__(self, key: bytes, fingerprints: set[str], inside: tuple[str, str] | None = None) -> None:
         self.key = key
         self.fingerprints = fingerprints
+        self.inside = inside
 
     def bars(self, source: str, key: str) -> bool:
         """Whether this whole conversation was forgotten."""
-        return bool(self.fingerprints) and digest(self.key, f"conversation {source} {key}") in self.fingerprints
+        return bool(self.fingerprints) and conversation_print(self.key, source, key) in self.fingerprints
+
+    def within(self, source: str, key: str) -> "Forgotten":
+        """For one conversation, which may have gone on since and repeated what was forgotten in other words."""
+        echoes = bool(self.fingerprints) and echo_print(self.key, source, key) in self.fingerprints
+        return Forgotten(self.key, self.fingerprints, (source, key)) if echoes else self
+
+    def repeats(self, text: str) -> list[Span]:
+        """The sentences that were forgotten."""
+        spans = sentences(text) if self.fingerprints else ()
+        return [(start, end) for start, end in spans if digest(self.key, text[start:end]) in self.fingerprints]
+
+    def holds(self, text: str) -> bool:
+        return bool(self.repeats(text))
+
+    def echoes(self, text: str) -> list[Span]:
+        """The sentences with a word that was forgotten in this conversation."""
+        if not (inside := self.inside):
+            return []
+        barred = {word for word in tokens(text) if echo_print(self.key, *inside, word) in self.fingerprints}
+        return [(start, end) for start, end in (sentences(text) if barred else ()) if barred & tokens(text[start:end])]
 
     def scrub(self, text: str) -> tuple[str, int]:
         """The text with each forgotten sentence replaced, and how many there were."""
-        kept, at = [], 0
-        for start, end in split(text) if self.fingerprints else ():
-            if digest(self.key, text[start:end]) in self.fingerprints:
-                kept.append(text[at:start])
-                at = end
-        return FORGOTTEN.join([*kept, text[at:]]), len(kept)
+        spans = {*self.repeats(text), *self.echoes(text)}
+        return cut(text, spans) if spans else text, len(spans)

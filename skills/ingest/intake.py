@@ -2,13 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from skills.app import App
 from skills.ingest.forgotten import Forgotten
 from skills.ingest.never import Never
 from skills.ingest.secrets import blank_together
-from store.database import Own
 from store.records import Conversation
+
+if TYPE_CHECKING:  # The reader's process starts sooner without the database's libraries.
+    from skills.app import App
+    from store.database import Own
 
 RULES = "never"  # The preference that holds a profile's rules.
 
@@ -19,7 +22,7 @@ class Intake:
     forgotten: Forgotten
 
     @classmethod
-    async def of(cls, app: App, own: Own) -> "Intake":
+    async def of(cls, app: "App", own: "Own") -> "Intake":
         profile = await own.tx.profiles.owner(own.space_id)
         rules = (await own.tx.profiles.preferences(profile.id)).get(RULES) if profile else None
         return cls(Never(rules or ()), Forgotten(app.db.key, await own.fingerprints.all("forgotten")))
@@ -54,9 +57,3 @@ class Intake:
         if dropped or forgotten:
             tally.update(never=dropped, forgotten=forgotten)
         return text
-
-
-def prepare(conversation: Conversation) -> int:
-    tally = Counter[str]()
-    Intake(Never(()), Forgotten(b"", set())).admit(conversation, tally)
-    return tally["secrets"]

@@ -1,78 +1,150 @@
 """The import task: read and store, then distil, then report."""
 
 import asyncio
+import shutil
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from contextlib import aclosing
+from functools import partial
 from pathlib import Path
 
 from skills.board.jobs import Job
-from skills.distil import report as distilled
-from skills.errors import Blocked
-from skills.ingest.intake import prepare
-from skills.ingest.ports import ExportReader
+from skills.errors import Blocked, Refusal
+from skills.ingest import apart, holding, questions, report
+from skills.ingest.batches import Batch, Order, batches, is_chat
+from skills.ingest.intake import Intake
+from skills.ingest.ports import Exports
 from skills.replies import Reply
-from skills.sources import Entry, Found, Outcome, Progress, Remark, Skipped
+from skills.share.claiming import offer_claims
+from skills.sources import Outcome, WhichAccount
 from skills.text import count
-from store.conversations import CHATS
+from store.database import Own
+from store.imports import Imports
 
-BATCH = 100
+SMALL_BYTES = 100_000  # Read sooner than a process starts.
+# While the bot serves people, their presses wait behind each batch's transaction.
+BATCH_CHARACTERS = 250_000
+TERMINAL_BATCH_CHARACTERS = 1_500_000
 MOST_REMARKS = 10
 
 
 async def run_import(job: Job) -> Reply:
-    tally = Counter[str](job.state.get("intake", {}))
+    folder = holding.folder_of(job.app, job.profile, job.space_id, job.task.key or str(job.task.id))
     if not job.state.get("stored"):
-        await _store(job, tally)
-    if not job.payload["no_distil"]:
-        from skills.distil.run import distil_waiting
-
-        await distil_waiting(job)
-    outcomes = {outcome.value: tally[outcome] for outcome in Outcome}
-    found = sum(outcomes.values())
-    parts = ", ".join(f"{number:,} {name.replace('_', ' ')}" for name, number in outcomes.items())
-    facts = [("Conversations", f"{found:,} found: {parts}"), ("Memories", distilled.summary(job.state))]
-    facts += [("Secrets blanked", f"{tally['secrets']:,}")] if tally["secrets"] else []
-    data = {"conversations": {"found": found} | outcomes, "memories": distilled.counts(job.state)}
-    return Reply("\n".join(distilled.advice(job.state)), "Import done", facts=tuple(facts), private=False, data=data)
+        await _read(job, folder)
+    _let_go(job)
+    if not (job.payload.get("no_distil") or job.payload.get("dry_run")):
+        await _distil(job)
+    return await _finish(job, folder)
 
 
-def _entries(job: Job) -> Iterator[Entry]:
-    read = job.app.port(ExportReader)
-    for file in job.payload["files"]:
-        yield from read(Path(file["path"]), name=file["name"], scratch=job.app.folder(job.profile, "uploads"))
+async def _finish(job: Job, folder: Path) -> Reply:
+    summary = report.reply(job)
+    if target := job.payload.get("report"):
+        await asyncio.to_thread(report.write, Path(target), summary, folder / "journal")
+    shutil.rmtree(folder, ignore_errors=True)
+    return summary
 
 
-def _next(entries: Iterator[Entry]) -> tuple[list[Entry], int]:
-    batch = list(islice(entries, BATCH))
-    return batch, sum(prepare(entry.conversation) for entry in batch if isinstance(entry, Found))
+def _let_go(job: Job) -> None:
+    for file in (each for each in job.payload["files"] if each["ours"]):
+        if job.app.options.keep_originals and not job.payload.get("dry_run"):
+            holding.keep_original(job.app, job.profile, job.task.id, Path(file["path"]), file["name"])
+        Path(file["path"]).unlink(missing_ok=True)
 
 
-async def _store(job: Job, tally: Counter[str]) -> None:
-    entries, done = islice(_entries(job), tally["entries"], None), 0.0
-    while True:
-        await job.progress("Reading", done, count(sum(tally[each] for each in Outcome), "conversation"))
-        batch, blanked = await asyncio.to_thread(_next, entries)
-        if not batch:
-            break
-        conversations = [entry.conversation for entry in batch if isinstance(entry, Found)]
-        done = max([done, *(entry.done for entry in batch if isinstance(entry, Progress))])
-        async with job.step() as own:
-            gained = await own.conversations.add(conversations, job.task.id)
-            for each, new in zip(conversations, gained, strict=True):
-                tally["other" if each.form not in CHATS else Outcome.IMPORTED if new else Outcome.UNCHANGED] += 1
-            tally.update(entry.outcome for entry in batch if isinstance(entry, Skipped))
-            tally.update(entries=len(batch), secrets=blanked)
-            job.state["intake"] = dict(tally)
-            notes = [e.text for e in batch if isinstance(e, Remark)]
-            notes += [f"{e.key}: {e.reason}" for e in batch if isinstance(e, Skipped) and e.outcome == Outcome.FAILED]
-            if notes:
-                await job.tell(own, Reply("\n".join(notes[:MOST_REMARKS])))
-    if not (tally[Outcome.IMPORTED] or tally[Outcome.UNCHANGED] or tally["other"]):
-        why = ", ".join(f"{tally[each]:,} {each.replace('_', ' ')}" for each in Outcome if tally[each])
-        raise Blocked("nothing", f"Nothing was imported ({why}). Check that this is the export that you meant.")
+async def _read(job: Job, folder: Path) -> None:
+    if any(each["ours"] and not Path(each["path"]).exists() for each in job.payload["files"]):
+        raise holding.gone()
+    try:
+        await _store(job, folder)
+    except WhichAccount as which:
+        # At the terminal, --yes would pick the first account.
+        raise (questions.whose_account(job, which.choices) if job.place else which) from None
+    except Blocked:
+        raise
+    except Refusal:
+        _let_go(job)
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    tally = Counter[str](job.state["intake"])
+    if any(tally[each] for each in (Outcome.IMPORTED, Outcome.UNCHANGED, "instructions", "summary")):
+        async with job.step():
+            job.state["stored"] = True
+        return
+    _let_go(job)
+    await _finish(job, folder)
     async with job.step():
-        job.state["stored"] = True
-    for file in job.payload["files"]:
-        if file["ours"] and not job.app.options.keep_originals:
-            Path(file["path"]).unlink(missing_ok=True)
+        job.state.clear()  # With other rules, the same file may give something.
+    raise Blocked("nothing", report.why_nothing(tally))
+
+
+async def _store(job: Job, folder: Path) -> None:
+    paths = [(Path(each["path"]), each["name"]) for each in job.payload["files"]]
+    # Going on by position is only right for the very same files. The bot's own copies are named by their content.
+    theirs = [Path(each["path"]) for each in job.payload["files"] if not each["ours"]]
+    seen = [await asyncio.to_thread(holding.signature, path) for path in theirs] + [bool(job.payload.get("report"))]
+    async with job.app.db.reading(job.space_id) as own:
+        intake = await Intake.of(job.app, own)
+        if job.state.get("seen") != seen:
+            job.state |= {"seen": seen, "position": 0, "intake": {}, "journal": 0, "told": 0}
+        job.state.setdefault("first", not await own.conversations.count())
+    chosen = {name: job.payload.get(name) for name in ("account", "after", "before", "limit")}
+    characters = TERMINAL_BATCH_CHARACTERS if job.watcher else BATCH_CHARACTERS
+    order = Order(
+        job.app.port(Exports).read_all, paths, folder, intake, characters, skip=job.state["position"], **chosen
+    )
+    small = all(path.is_file() for path, _ in paths) and sum(path.stat().st_size for path, _ in paths) < SMALL_BYTES
+    await job.progress("Reading")
+    async with aclosing((apart.in_thread if small else apart.in_process)(partial(batches, order))) as ready:
+        async for batch in ready:
+            if _asks(job, "never") and not intake.never and any(map(is_chat, batch.conversations)):
+                raise questions.what_to_keep_out(job)
+            async with job.step() as own:
+                tally = await _keep(job, own, batch, folder)
+            await job.progress("Reading", batch.done, count(sum(tally[each] for each in Outcome), "conversation"))
+
+
+async def _keep(job: Job, own: Own, batch: Batch, folder: Path) -> Counter[str]:
+    if job.payload.get("dry_run"):
+        gained = await Imports(own.tx.connection, own.space_id).would_gain(batch.conversations)
+    else:
+        gained = await own.conversations.add(batch.conversations, job.task.id)
+        await offer_claims(job, own, batch.conversations)
+    tally, news = Counter[str](job.state["intake"]) + batch.tally, iter(gained)
+    counted = []
+    for line in batch.lines:
+        if line.conversation:
+            new = next(news)
+            line.outcome = Outcome.IMPORTED if new else Outcome.UNCHANGED
+            if not is_chat(line.conversation):
+                form = line.conversation.form.value
+                tally.update({form: len(line.conversation.messages), f"new_{form}": new})
+                continue
+        tally[line.outcome] += 1
+        counted.append(line)
+    if job.payload.get("report"):
+        job.state["journal"] = report.note(folder / "journal", job.state["journal"], counted)
+    failures = [f"{line.key}: {line.reason}" for line in counted if line.outcome == Outcome.FAILED]
+    # Advice is never crowded out, but a ruined file must not send a message for each conversation.
+    failures = list(dict.fromkeys(failures))[: max(0, MOST_REMARKS - job.state["told"])]
+    if notes := [*list(dict.fromkeys(batch.remarks))[:MOST_REMARKS], *failures]:
+        await job.tell(own, Reply("\n".join(notes)))
+    job.state |= {"position": batch.position, "intake": dict(tally), "told": job.state["told"] + len(failures)}
+    return tally
+
+
+def _asks(job: Job, question: str) -> bool:
+    """Only a first import in chat asks, and each thing once."""
+    hurried = any(job.payload.get(option) for option in ("yes", "no_distil", "dry_run", "example"))
+    return bool(job.place and job.state.get("first") and not hurried and not job.payload.get(f"answered_{question}"))
+
+
+async def _distil(job: Job) -> None:
+    from skills.distil.run import distil_waiting
+
+    if _asks(job, "trial") and job.state["intake"].get(Outcome.IMPORTED, 0) > questions.TRIAL:
+        await distil_waiting(job, most=questions.TRIAL)
+        async with job.app.db.reading(job.space_id) as own:
+            if waiting := await own.conversations.count_waiting():
+                raise questions.after_trial(job, waiting)
+    await distil_waiting(job)

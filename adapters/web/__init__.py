@@ -1,0 +1,1 @@
+"""The upload page, for files that are too large for chat."""

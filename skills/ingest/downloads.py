@@ -1,0 +1,33 @@
+"""Private, expiring links to one file, for what is too large to send in chat. Any process may make one."""
+
+import hashlib
+import secrets
+import time
+from pathlib import Path
+
+from skills.app import App
+from skills.ingest.ports import UploadPage
+
+_NOTE = "downloads"
+
+
+def _key(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+async def offer(app: App, path: Path) -> str | None:
+    """None if the page has no address or cannot listen. It writes, so call it outside a transaction."""
+    page, token, now = app.port(UploadPage), secrets.token_urlsafe(24), time.time()
+    if not page.address or page.trouble:
+        return None
+    async with app.db.write() as tx:
+        live = {key: each for key, each in (await tx.notes.get(_NOTE) or {}).items() if each["until"] > now}
+        await tx.notes.put(_NOTE, live | {_key(token): {"path": str(path), "until": now + 60 * page.minutes}})
+    return f"{page.address}/#get.{token}"
+
+
+async def find(app: App, token: str) -> Path | None:
+    async with app.db.read() as tx:
+        offered = (await tx.notes.get(_NOTE) or {}).get(_key(token))
+    path = Path(offered["path"]) if offered and offered["until"] > time.time() else None
+    return path if path and path.is_file() else None

@@ -1,0 +1,66 @@
+"""The real command, in processes of its own."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import time
+from collections import Counter
+from contextlib import closing, suppress
+from functools import partial
+
+import pytest
+
+from skills.errors import Blocked
+from skills.ingest.apart import in_process
+from tests.support.chatgpt import chat
+from tests.support.shared import shared
+
+
+def conversations_in(data):
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{data}/hearthkeep.db?mode=ro", uri=True)) as database:
+        return database.execute("SELECT count(*) FROM conversations").fetchone()[0]
+    return 0
+
+
+def test_an_import_resumes_after_kill_9_and_its_report_adds_up(cli, tmp_path):
+    chats = [chat(f"c{n}", f"Note {n}. " + "More words. " * 100) if n % 10 else chat(f"c{n}") for n in range(1500)]
+    (path := tmp_path / "conversations.json").write_text(json.dumps(chats))
+    words = ("import", path, "--no-distil", "--report", tmp_path / "report.json")
+    with subprocess.Popen(cli.command(*words, "--profile", "sam"), env=cli.env, stderr=subprocess.PIPE) as first:
+        while not conversations_in(cli.data):
+            assert first.poll() is None
+            time.sleep(0.005)
+        first.kill()
+        # This ends only when the reader's process, which shares the pipe, has ended too.
+        assert b"Traceback" not in first.stderr.read()
+    assert 0 < conversations_in(cli.data) < 1350
+
+    counts = cli(*words)["conversations"]
+    assert counts == {"found": 1500, "imported": 1350, "unchanged": 0, "empty": 150, "opted_out": 0, "failed": 0}
+    lines = json.loads((tmp_path / "report.json").read_text())["each"]
+    assert [each["conversation"] for each in lines] == [each["id"] for each in chats]
+    assert conversations_in(cli.data) == 1350
+
+
+def test_the_samples_give_their_counts(cli):
+    root = shared("samples/exports")
+    paths = [each for each in sorted(root.glob("*/*")) if each.name != "agent-sessions"]
+    counts = cli("import", *paths, "--no-distil")["conversations"]
+    assert (counts["found"], counts["imported"], counts["empty"]) == (100, 16, 84)
+    listed = cli("conversations", "--limit", "0")
+    typed = Counter(each["source"] for each in listed for message in each["messages"] if message["author"] == "person")
+    assert typed == {"chatgpt": 18, "claude": 7, "grok": 5, "claude-code": 10, "codex": 3, "gemini": 9}
+
+
+def test_a_refusal_from_the_readers_process_has_no_traceback(cli, tmp_path):
+    (path := tmp_path / "other.json").write_text(json.dumps([{"n": n} for n in range(50_000)]))
+    done = cli.attempt("import", path, "--profile", "sam")
+    assert done.returncode == 1
+    assert "not laid out as any export" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+async def test_a_reader_that_dies_blocks_the_task():
+    with pytest.raises(Blocked, match="reader was stopped"):
+        await anext(in_process(partial(os._exit, 1)))
