@@ -107,17 +107,11 @@ def _report(job: Job, share: Conversation) -> Reply:
     facts += [(LEFT_OUT[key], f"{number:,}") for key, number in job.state["left_out"].items() if number]
     lines = [f"Warning: {warning}" for warning in written["warnings"]]
     data = {"title": share.title, "conversation": share.key, "url": share.url, "claimed": share.claimed} | written
+    title, attached = f"Fetched: {share.title}", tuple(Path(file["path"]) for file in files) if job.place else ()
     if share.claimed:
         facts.append(("Memories", distilled.summary(job.state)))
-        lines += distilled.advice(job.state)
-        data["memories"] = distilled.counts(job.state)
+        reply = distilled.reply(job, title, facts, data | {"memories": distilled.counts(job.state)})
     else:
         lines.append(WHY_UNCLAIMED if job.place else f"{WHY_UNCLAIMED} {how_to_claim(share)}")
-    return Reply(
-        "\n".join(lines),
-        f"Fetched: {share.title}",
-        facts=tuple(facts),
-        files=tuple(Path(file["path"]) for file in files) if job.place else (),
-        buttons=() if share.claimed else (claim_button(share),),
-        data=data,
-    )
+        reply = Reply(title=title, facts=tuple(facts), buttons=(claim_button(share),), data=data)
+    return replace(reply, text="\n".join(lines), files=attached, private=True)

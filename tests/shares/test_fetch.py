@@ -128,9 +128,10 @@ async def test_fetching_again_updates_the_same_task_and_files(home, sam, pages):
     assert "Rye is quicker." in report(sam).files[0].read_text()
 
 
-async def test_each_person_has_their_own_copy_and_a_channel_sees_none_of_it(home, sam):
+@pytest.mark.parametrize("option", ["", "--yes"])
+async def test_each_person_has_their_own_copy_and_a_channel_sees_none_of_it(home, sam, option):
     alex = home.member("alex", "matrix")
-    answer = await sam.in_channel().do(f"fetch {LINK} --into bread")
+    answer = await sam.in_channel().do(f"fetch {LINK} --into bread {option}")
     await alex.say(f"{LINK} {LINKS['claude']}")
     assert files(home) == [
         f"alex/chatgpt-shares/chatgpt-share-{ID}.md",
@@ -197,6 +198,7 @@ async def test_what_cannot_work_is_refused_before_anything_is_opened(sam, pages,
 async def test_a_dropped_share_waits_for_its_claim_too(home, sam):
     (home.scratch / "saved.md").write_text(write_markdown(SHARE, "now"))
     await sam.say("", home.scratch / "saved.md")
+    await sam.press(sam.inbox[-1], "Import everything")
     assert await sam.memories() == []
     (offer,) = [reply for reply in sam.inbox if "someone else's chat" in reply.text]
     await sam.press(offer, CLAIM, 1)
