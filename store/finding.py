@@ -1,26 +1,79 @@
-"""The reads behind recall and search, for one space."""
+"""The reads behind searching the history, for one space."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import and_, func, select
 
-from store.filters import Filtering, Filters
+from store.bound import Condition, chunks
+from store.conversations import VISIBLE
+from store.filters import SAID_AT, Filtering, Filters
 from store.keywords import keyword_index
-from store.tables.history import conversations, messages
-from store.tables.memory import memories
+from store.records import Author
+from store.tables.history import conversations, messages, sentence_vectors
+
+_IN_CONVERSATION = conversations.c.id == messages.c.conversation_id
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A message as ranking sees it, without its text."""
+
+    id: int
+    conversation_id: int
+    position: int
+    author: str
+    said_at: float | None
+    spans: list[tuple[int, int]] | None
+    vectors: bytes | None  # One for each span.
 
 
 class Finder(Filtering):
-    async def messages_with(self, terms: Sequence[str], limit: int, filters: Filters) -> list[tuple[int, float]]:
-        visible = conversations.c.folded_into.is_(None)
-        inside = select(conversations.c.id).where(
-            conversations.c.id == messages.c.conversation_id, visible, *self.of_messages(filters)
-        )
-        return await keyword_index(self.connection, self.space_id, messages).search(terms, limit, inside.exists())
+    async def with_words(self, terms: Sequence[str], limit: int, filters: Filters) -> dict[int, float]:
+        """Messages with their keyword scores. Folded copies may be among them: `passages` leaves those out."""
+        index = keyword_index(self.connection, self.space_id, messages)
+        if not (conditions := self.of_messages(filters)):
+            return dict(await index.search(terms, limit))
+        passes = select(conversations.c.id).where(_IN_CONVERSATION, *conditions).correlate(messages).exists()
+        return dict(await index.search(terms, limit, passes))
 
-    async def memories_with(
-        self, terms: Sequence[str], limit: int, filters: Filters, now: float
-    ) -> list[tuple[int, float]]:
-        return await keyword_index(self.connection, self.space_id, memories).search(
-            terms, limit, *self.of_memories(filters, now)
+    async def titled(self, terms: Sequence[str], limit: int) -> dict[int, str]:
+        """The first message of each conversation whose title holds all the terms, with that title."""
+        holds = [conversations.c.title.icontains(term, autoescape=True) for term in terms]
+        first = select(func.min(messages.c.id)).where(self.mine(messages, _IN_CONVERSATION)).scalar_subquery()
+        query = select(first, conversations.c.title).where(self.mine(conversations, *holds)).limit(limit)
+        return {key: title for key, title in await self.connection.execute(query) if key}
+
+    async def passages(self, ids: Iterable[int], model: str | None, filters: Filters) -> list[Passage]:
+        """Those of these messages that exist and pass the filters."""
+        columns = (*messages.c["id", "conversation_id", "position", "author"], SAID_AT)
+        query = (
+            select(*columns, *sentence_vectors.c["spans", "vectors"])
+            .join_from(messages, conversations, _IN_CONVERSATION)
+            .outerjoin(sentence_vectors, self._embedded_by(model))
+            # In this form the planner is not tempted by the index on the column.
+            .where(self.mine(messages, func.coalesce(conversations.c.folded_into, 0) == 0, *self.of_messages(filters)))
         )
+        found = []
+        for some in chunks(sorted(ids)):
+            found += [Passage(*row) for row in await self.connection.execute(query.where(messages.c.id.in_(some)))]
+        return found
+
+    def _embedded_by(self, model: str | None) -> Condition:
+        same = and_(sentence_vectors.c.message_id == messages.c.id, sentence_vectors.c.model == (model or ""))
+        return self.mine(sentence_vectors, same)
+
+    async def unembedded(self, model: str, limit: int, after: int = 0) -> list[int]:
+        """The person's messages that distilling will not come to, and that have no vectors by this model."""
+        passed_by = (messages.c.id <= conversations.c.distilled_through) | ~conversations.c.claimed
+        query = (
+            select(messages.c.id)
+            .join(conversations, _IN_CONVERSATION)
+            .where(self.mine(messages, messages.c.id > after, messages.c.author == Author.PERSON, passed_by, VISIBLE))
+            .where(~select(sentence_vectors.c.id).where(self._embedded_by(model)).exists())
+        )
+        return list(await self.connection.scalars(query.order_by(messages.c.id).limit(limit)))
+
+    async def has_vectors(self, model: str) -> bool:
+        query = select(sentence_vectors.c.id).where(self.mine(sentence_vectors, sentence_vectors.c.model == model))
+        return await self.connection.scalar(query.limit(1)) is not None

@@ -12,6 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from store.bound import Bound, Condition
 from store.tables.history import messages
 from store.tables.memory import memories
+from store.words import open_ended
 
 INDEXED = (messages, memories)
 
@@ -31,7 +32,10 @@ class KeywordIndex(Protocol):
         """Index everything afresh, which also drops every trace of removed words."""
 
     async def search(self, terms: Sequence[str], limit: int, *conditions: Condition) -> list[tuple[int, float]]:
-        """The ids of rows that hold any of the terms, best first, each with a positive score."""
+        """The ids of rows that hold any of the terms, best first, each with a positive score.
+
+        A term with spaces is a phrase. See also `open_ended`.
+        """
 
 
 def keyword_index(connection: AsyncConnection, space_id: int, source: Table) -> KeywordIndex:
@@ -43,7 +47,7 @@ class Fts5Index(Bound):
         super().__init__(connection, space_id)
         self.source = source
         self.name = f"words_{source.name}_{space_id:d}"
-        self.table = table(self.name, column(self.name), column("rowid"), column("text"), column("rank"))
+        self.table = table(self.name, column(self.name), column("rowid"), column("text"))
 
     async def create(self) -> None:
         # Contentless, so that the text is stored only once.
@@ -71,18 +75,13 @@ class Fts5Index(Bound):
     async def search(self, terms: Sequence[str], limit: int, *conditions: Condition) -> list[tuple[int, float]]:
         if not terms:
             return []
-        expression = " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)
-        found = (
-            select(self.table.c.rowid, self.table.c.rank)
-            .where(self.table.c[self.name].match(expression))
-            .cte("found")
-            .prefix_with("MATERIALIZED")
-        )
-        query = (
-            select(found.c.rowid, found.c.rank)
-            .join(self.source, self.source.c.id == found.c.rowid)
-            .where(self.mine(self.source, *conditions))
-            .order_by(found.c.rank, found.c.rowid)
-            .limit(limit)
-        )
-        return [(row_id, -rank) for row_id, rank in await self.connection.execute(query)]
+        expression = " OR ".join('"' + term.replace('"', '""') + '"' + "*" * open_ended(term) for term in terms)
+        score = func.bm25(self.table.c[self.name]).label("score")
+        query = select(self.table.c.rowid, score).where(self.table.c[self.name].match(expression))
+        if conditions:
+            # Kept apart, or the planner may run the whole match once for each row that passes the conditions.
+            found = query.cte("found").prefix_with("MATERIALIZED")
+            query = select(found).join(self.source, self.source.c.id == found.c.rowid)
+            query = query.where(self.mine(self.source, *conditions))
+        rows = await self.connection.execute(query.order_by(*reversed(query.selected_columns)).limit(limit))
+        return [(row_id, -rank) for row_id, rank in rows]

@@ -1,64 +1,100 @@
-"""Recalling memories and searching the history."""
+"""Recalling memories, searching the history, and keeping both indexed."""
 
-from datetime import date
-from typing import Annotated
+from collections.abc import Sequence
 
 from pydantic import Field
 
+from skills.app import App
+from skills.board.jobs import Job, job, start
 from skills.context import Context
-from skills.declare import POSITIONAL, Arguments, command
-from skills.replies import Item, Quote, Reply
-from skills.showing import item, memory_json, veiled
-from skills.text import day, shorten, squeeze
-from store.records import Status
-from store.tables.memory import memories
-from store.words import terms
+from skills.declare import Arguments, chore, command
+from skills.recall.arguments import Query
+from skills.recall.drawing import fleeting, memory_item, message_item
+from skills.recall.results import MemoryHit, MessageHit
+from skills.replies import Reply, cmd
+from skills.review.changes import follows_memories
+from skills.showing import veiled
+from store.cues import Cues
+from store.database import Own
+from store.filters import Filters
+from store.records import Author, Memory, Status
 
-MOST_IN_CHAT = 10
+NEAREST = "Nothing fits closely. These are the nearest."
 
 
-class Recall(Arguments):
-    query: Annotated[str, POSITIONAL] = Field(min_length=1, max_length=2000, description="What you want to know.")
-    limit: int = Field(5, ge=1, le=1000, description="How many to show.")
+class Recall(Query):
+    superseded: bool = Field(False, description="Also show what was replaced or has expired.")
 
 
-class Search(Recall):
-    today: date | None = Field(None, description="The day from which words like “last month” are counted.")
+class Search(Query):
+    author: Author | None = Field(None, description="Only what you typed, what you pasted, or the assistant's replies.")
+
+
+def _text(hits: Sequence[MemoryHit | MessageHit], nothing: str, caveat: str) -> str:
+    opening = NEAREST * (not any(hit.close for hit in hits)) if hits else nothing
+    return f"{opening} {caveat}".strip()
 
 
 @command("recall", "Ask your memories.", topic="Find")
 async def recall(ctx: Context, args: Recall) -> Reply:
-    limit = args.limit if ctx.local else min(args.limit, MOST_IN_CHAT)
-    async with ctx.read() as own:
-        hits = await own.memories.index.search(terms(args.query), limit, memories.c.status == Status.ACTIVE)
-        found = await own.memories.some(key for key, _ in hits)
+    from skills.recall.memories import recall_memories
+
+    filters = args.filters(superseded=args.superseded)
+    found = await recall_memories(ctx.app, ctx.space.id, args.query, filters, limit=args.most(ctx), today=args.anchor())
+    nothing = f"None of your memories fits that. {cmd('search')} looks through your whole history."
+    if not found.hits:
+        async with ctx.read() as own:
+            if await own.memories.count([Status.PENDING]):
+                nothing += f" Memories that wait in {cmd('review')} are not recalled."
     return Reply(
-        "" if found else "None of your memories fits that.",
-        items=tuple(map(item, found)),
-        ephemeral=veiled(ctx.caller.place, found),
-        data=[memory_json(memory) for memory in found],
+        _text(found.hits, nothing, found.caveat),
+        items=tuple(map(memory_item, found.hits)),
+        ephemeral=veiled(ctx.caller.place, [hit.memory for hit in found.hits]),
+        data=[hit.json() for hit in found.hits],
     )
 
 
 @command("search", "Search all your imported conversations.", topic="Find")
 async def search(ctx: Context, args: Search) -> Reply:
-    async with ctx.read() as own:
-        hits = await own.conversations.index.search(terms(args.query), args.limit if ctx.local else MOST_IN_CHAT)
-        messages = await own.conversations.messages(key for key, _ in hits)
-        chats = {each.id: each for each in await own.conversations.get({c for c, _ in messages.values()}, brief=True)}
-    found = [(chats[messages[key][0]], messages[key][1]) for key, _ in hits][: args.limit]
-    data = [
-        {
-            "conversation": c.key,
-            "title": c.title,
-            "date": day(m.said_at),
-            "author": m.author,
-            "text": m.text,
-            "url": c.url,
-        }
-        for c, m in found
-    ]
-    items = [
-        Item(c.title, quotes=(Quote(shorten(squeeze(m.text), 300), day(m.said_at) or "", c.url),)) for c, m in found
-    ]
-    return Reply("" if found else "Nothing in your history fits that.", items=tuple(items), data=data)
+    from skills.recall.history import search_history
+    from skills.recall.indexing import top_up
+
+    filters = args.filters(author=args.author)
+    # At the terminal there may be no running bot to keep the index up.
+    behind = ctx.local and await top_up(ctx.app, ctx.space.id)
+    found = await search_history(ctx.app, ctx.space.id, args.query, filters, limit=args.most(ctx), today=args.anchor())
+    advice = "Try other words." if filters == Filters() else "Try other words, or fewer filters."
+    caveat = f"I matched some messages by keywords only. {cmd('reindex')} adds their meaning." if behind else ""
+    return Reply(
+        _text(found.hits, f"Nothing in your history fits that. {advice}", found.caveat or caveat),
+        items=tuple(map(message_item, found.hits)),
+        ephemeral=fleeting(ctx),
+        data=[hit.json() for hit in found.hits],
+    )
+
+
+@command("reindex", "Index the meaning of whatever can be found by keywords only.", topic="Tidy")
+async def reindex(ctx: Context, args: Arguments) -> Reply:
+    from skills.recall.indexing import KIND, TITLE
+
+    return await start(ctx, KIND, KIND, TITLE, {})
+
+
+@job("reindex")
+async def reindex_job(job: Job) -> Reply:
+    from skills.recall import indexing
+
+    return await indexing.reindex(job)
+
+
+@chore(600)
+async def keep_indexed(app: App) -> None:
+    from skills.recall.indexing import look_after
+
+    await look_after(app)
+
+
+@follows_memories
+async def _drop_cue(app: App, own: Own, before: Memory | None, after: Memory | None) -> None:
+    if before and after and before.text != after.text:
+        await Cues(own.tx.connection, own.space_id).drop([before.id])

@@ -1,12 +1,55 @@
 """Recalling memories."""
 
+import re
 import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
 
 from skills.app import App
+from skills.distil.candidate import Vectors
+from skills.recall.cues import make_cues, maker, unit
+from skills.recall.question import Question, embed, read
+from skills.recall.ranking import timeliness
 from skills.recall.results import Found, MemoryHit
+from skills.text import count
+from skills.vectors import unpack
+from store.cues import Cue, Cues
 from store.filters import Filters
-from store.finding import Finder
-from store.words import terms
+
+MOST_MADE_ON_THE_SPOT = 2000
+KEYWORD_HITS = 200
+GIST, WORDS, TIME = 0.4, 0.06, 0.1  # What each counts for, beside the cosine of the whole question.
+# Cosines. Unless the best memory reaches NEAR, nothing fits; once it does, those down to FAINT may follow it.
+CLOSE, NEAR, FAINT = 0.4, 0.2, 0.1
+MOST_OF_IT = 0.6  # The share of a question's words that makes a match close without meaning.
+
+
+def _in_scope(cues: Sequence[Cue], question: str) -> list[Cue]:
+    """A question that names a project is not answered from another."""
+    projects = {each.project.casefold() for each in cues if each.project}
+    named = {each for each in projects if re.search(rf"(?<!\w){re.escape(each)}(?!\w)", question.casefold())}
+    return [each for each in cues if not (named and each.project) or each.project.casefold() in named]
+
+
+def _meanings(question: Question, cues: Sequence[Cue]) -> Vectors:
+    meanings = np.zeros(len(cues), np.float32)
+    if question.whole is not None and question.gist is not None:
+        vectors = unpack(b"".join(each.vector or b"" for each in cues)).reshape(-1, len(question.whole))
+        meanings[[bool(each.vector) for each in cues]] = vectors @ unit(question.whole + GIST * question.gist)
+    return meanings
+
+
+def _rank(question: Question, cues: Sequence[Cue], keywords: Mapping[int, float]) -> Iterable[tuple[int, float, float]]:
+    """Ids, best first, each with its score and its cosine."""
+    meanings = _meanings(question, cues)
+    words = np.array([keywords.get(each.memory_id, 0) for each in cues])
+    scores = meanings + WORDS * words / (words.max() or 1) + TIME * timeliness(question.period, cues)
+    fits = (words > 0) | ((meanings >= FAINT) & (meanings.max() >= NEAR))
+    order = np.argsort(-scores, kind="stable")
+    return ((cues[row].memory_id, float(scores[row]), float(meanings[row])) for row in order[fits[order]])
 
 
 async def recall_memories(
@@ -19,10 +62,37 @@ async def recall_memories(
     shared: bool = True,
     today: float | None = None,
 ) -> Found[MemoryHit]:
-    async with app.db.reading(space_id) as own:
-        scores = dict(
-            await Finder(own.tx.connection, space_id).memories_with(
-                terms(query), limit, filters or Filters(), time.time()
-            )
-        )
-        return Found([MemoryHit(each, scores[each.id]) for each in await own.memories.some(scores)])
+    """The space's memories that fit, with the household's if `shared`. Call it outside any transaction."""
+    question, filters, now = read(query, today), filters or Filters(), today or time.time()
+    async with app.db.read() as tx:
+        spaces = {space_id, (await tx.profiles.household()).id} if shared else {space_id}
+    await embed(app, question)
+    for each in spaces if question.model else ():
+        await make_cues(app, each, MOST_MADE_ON_THE_SPOT)
+    async with app.db.read() as tx:
+        cues: list[Cue] = []
+        keywords: dict[int, float] = {}
+        for each in spaces:
+            repository = Cues(tx.connection, each)
+            cues += await repository.all(question.model and maker(question.model), filters, now)
+            # Scores from two indexes are not on one scale, so each is taken as a share of its index's best.
+            scores = await repository.with_words(question.terms, max(limit, KEYWORD_HITS), filters, now)
+            best = max(scores.values(), default=1)
+            keywords |= {key: score / best for key, score in scores.items()}
+        # The household's copy of one of these would only repeat it.
+        own = {each.memory_id for each in cues}
+        cues = [each for each in cues if each.copy_of not in own]
+        cues = cues if filters.project else _in_scope(cues, question.text)
+        if not cues:
+            return Found([], question.caveat)
+        ranked = {key: rest for key, *rest in islice(_rank(question, cues, keywords), limit)}
+        hits = [
+            MemoryHit(memory, ranked[memory.id][0], each != space_id, ranked[memory.id][1] >= CLOSE)
+            for each in spaces
+            for memory in await tx.space(each).memories.some(ranked)
+        ]
+    hits = [replace(hit, close=hit.close or question.share_in(hit.memory.text) >= MOST_OF_IT) for hit in hits]
+    caveat = question.caveat
+    if question.model and (behind := sum(not each.vector for each in cues)):
+        caveat = f"I matched {count(behind, 'memory')} by keywords only, as I am still indexing."
+    return Found(sorted(hits, key=lambda hit: -hit.score), caveat)

@@ -1,0 +1,63 @@
+"""The arguments that the commands for finding things share."""
+
+import re
+from calendar import monthrange
+from datetime import date
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from skills.context import Context
+from skills.declare import POSITIONAL, Arguments, InSpace
+from skills.errors import Refusal
+from skills.recall.periods import DAY, midnight
+from store.filters import Filters
+from store.records import Kind
+
+MOST_IN_CHAT = 10
+_DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?")
+
+
+def _day(value: Any, *, last: bool) -> Any:
+    """A year or a month stands for its first day, or its last."""
+    if not isinstance(value, str):
+        return value
+    if not (found := _DATE.fullmatch(value.strip())):
+        raise ValueError("write it like 2024-03-31, 2024-03 or 2024")
+    year, month = int(found[1]), int(found[2] or (12 if last else 1))
+    return date(year, month, int(found[3] or (monthrange(year, month)[1] if last else 1)))
+
+
+FirstDay = Annotated[date | None, BeforeValidator(lambda value: _day(value, last=False))]
+LastDay = Annotated[date | None, BeforeValidator(lambda value: _day(value, last=True))]
+
+
+def end_of(day: date | None) -> float | None:
+    return midnight(day) + DAY if day else None
+
+
+class Query(Arguments):
+    query: Annotated[str, POSITIONAL] = Field(min_length=1, max_length=2000, description="What you want to know.")
+    limit: int = Field(5, ge=1, le=1000, description="How many to show.")
+    since: FirstDay = Field(None, description="Only what was said from this day, month or year on, like 2024-03.")
+    until: LastDay = Field(None, description="Only what was said up to this day, month or year.")
+    source: str | None = Field(None, max_length=100, description="Only from this source, such as chatgpt or claude.")
+    kind: Kind | None = Field(None, description="Only memories of this kind, or the messages that they quote.")
+    project: str | None = Field(None, max_length=200, description="Keep to this project.")
+    as_of: LastDay = Field(None, description="Answer as things stood on this day.")
+    today: LastDay = Field(None, description="The day from which words like “last month” are counted.")
+    space: InSpace = None
+
+    def filters(self, **more: Any) -> Filters:
+        if self.since and self.until and self.since > self.until:
+            raise Refusal(f"No day is both since {self.since} and until {self.until}. Swap them.")
+        since = midnight(self.since) if self.since else None
+        named = (self.source, self.kind, self.project)
+        return Filters(since, end_of(self.until), *named, as_of=end_of(self.as_of), **more)
+
+    def anchor(self) -> float | None:
+        day = self.today or self.as_of
+        return midnight(day) if day else None
+
+    def most(self, ctx: Context) -> int:
+        return self.limit if ctx.local else min(self.limit, MOST_IN_CHAT)

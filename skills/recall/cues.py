@@ -1,0 +1,96 @@
+"""The vector by which a memory is recalled.
+
+A memory is a few words, and a question about it often shares none of them. So its cue also holds what it was said
+about: the quote, the conversation's title, and what such a fact bears on.
+"""
+
+import asyncio
+import zlib
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from skills.app import App
+from skills.distil.candidate import Embedder, Vectors
+from skills.recall.bearings import LISTING, bearings
+from skills.vectors import pack, unpack
+from store.cues import Cues
+from store.filters import Filters
+from store.finding import Finder, Passage
+from store.records import Memory
+
+BATCH = 200
+MOST_QUOTES = 3
+WEIGHTS = (1.0, 1.0, 0.5, 0.5)  # Of the memory's words, its bearings, its quotes and their titles.
+_EDITION = zlib.crc32(repr((LISTING, WEIGHTS)).encode())
+
+
+def maker(model: str) -> str:
+    """What cues are filed under, so that those made in another way are made again."""
+    return f"{model} {_EDITION:x}"
+
+
+def unit(vectors: Vectors) -> Vectors:
+    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return scaled
+
+
+def _parts(memory: Memory) -> tuple[list[str], ...]:
+    quoted = memory.evidence[:MOST_QUOTES]
+    # Every note to the bot has the same title, which says nothing of it.
+    titles = [each.title for each in quoted if each.title and each.source != "hearthkeep"]
+    return [memory.text], bearings(memory.text), [each.quote for each in quoted], titles
+
+
+def _stored_quotes(memories: Sequence[Memory], passages: Iterable[Passage]) -> dict[str, Vectors]:
+    """The sentences of a quote were embedded when it was distilled."""
+    by_id, known = {each.id: each for each in passages}, {}
+    for quote in (each for memory in memories for each in memory.evidence[:MOST_QUOTES]):
+        passage = by_id.get(quote.message_id)
+        if passage and passage.spans and passage.vectors:
+            inside = [start < quote.end and end > quote.start for start, end in passage.spans]
+            if any(inside):
+                known[quote.quote] = unit(unpack(passage.vectors).reshape(len(inside), -1)[inside].sum(axis=0))
+    return known
+
+
+def _cues(embedder: Embedder, memories: Sequence[Memory], known: dict[str, Vectors]) -> list[Vectors]:
+    """Adds all that it embeds to `known`."""
+    parts = [_parts(memory) for memory in memories]
+    if missing := list({text: 0 for each in parts for part in each for text in part if text not in known}):
+        known.update(zip(missing, embedder.embed(missing), strict=True))
+    means = [[unit(np.sum([known[text] for text in part or each[0]], axis=0)) for part in each] for each in parts]
+    return [unit(np.array(WEIGHTS, np.float32) @ each) for each in means]
+
+
+async def make_cues(app: App, space_id: int, most: int, *, pending: bool = False) -> int:
+    """Give cues, and vectors of their own, to memories that lack them. Returns how many. Raises NoEmbedder."""
+    embedder = app.port(Embedder)
+    done = 0
+    known: dict[str, Vectors] = {}
+    while done < most:
+        async with app.db.reading(space_id) as own:
+            cues = Cues(own.tx.connection, space_id)
+            if not (ids := await cues.lacking(maker(embedder.name), min(BATCH, most - done), pending=pending)):
+                break
+            memories = await own.memories.some(ids)
+            plain = await cues.plain_vectors(embedder.name, ids)
+            quoted = {each.message_id for memory in memories for each in memory.evidence[:MOST_QUOTES]}
+            passages = await Finder(own.tx.connection, space_id).passages(quoted, embedder.name, Filters())
+        known |= _stored_quotes(memories, passages)
+        known |= {each.text: unpack(plain[each.id]) for each in memories if each.id in plain}
+        vectors = await asyncio.to_thread(_cues, embedder, memories, known)
+        async with app.db.writing(space_id) as own:
+            # What was edited or forgotten meanwhile must not get a vector of its old words.
+            now = {each.id: (each.text, each.evidence) for each in await own.memories.some(ids)}
+            same = [
+                pair
+                for pair in zip(memories, vectors, strict=True)
+                if now.get(pair[0].id) == (pair[0].text, pair[0].evidence)
+            ]
+            await Cues(own.tx.connection, space_id).put(maker(embedder.name), {m.id: pack(v) for m, v in same})
+            await own.memories.put_vectors(
+                embedder.name, [(m, pack(known[m.text])) for m, _ in same if m.id not in plain]
+            )
+        done += len(ids)
+    return done

@@ -1,0 +1,36 @@
+"""Hits as the entries of a reply."""
+
+from dataclasses import replace
+
+from skills.context import Context
+from skills.recall.results import MemoryHit, MessageHit
+from skills.replies import Button, Item, Quote
+from skills.showing import VEILING_PLATFORMS, item, limits
+from skills.text import day, shorten, squeeze
+from store.records import Author
+
+SPEAKERS = {Author.PERSON: "you", Author.PASTED: "pasted text", Author.ASSISTANT: "the assistant"}
+
+
+def fleeting(ctx: Context) -> bool:
+    """Whether passages of the history are shown without being kept. Nothing marks the sensitive ones."""
+    return ctx.caller.place.platform in VEILING_PLATFORMS
+
+
+def memory_item(hit: MemoryHit) -> Item:
+    memory = hit.memory
+    if not hit.shared:
+        return item(memory)
+    parts = ("household", memory.reason.rstrip("."), memory.kind.value, day(memory.said_at), limits(memory))
+    return replace(item(memory, quoted=False), note=" · ".join(filter(None, parts)), buttons=())
+
+
+def message_item(hit: MessageHit) -> Item:
+    chat, name = hit.conversation, f"m{hit.message.id}"
+    caption = f"{SPEAKERS[hit.message.author]}, {day(hit.said_at) or 'undated'}"
+    return Item(
+        shorten(squeeze(chat.title), 100) or "Untitled",
+        " · ".join(filter(None, (name, chat.source, chat.project and f"project {shorten(chat.project, 60)}"))),
+        (Quote(hit.quote, caption, chat.url),),
+        (Button("Source", "source", {"id": name}),),
+    )

@@ -1,0 +1,94 @@
+"""Embedding what lacks a vector: after an edit or a merge, a change of model, or a time without one."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from skills.app import App
+from skills.board.jobs import Job, enqueue
+from skills.distil.builtin.passages import turns
+from skills.distil.candidate import Embedder, NoEmbedder
+from skills.distil.sentences import LONGEST
+from skills.errors import Blocked
+from skills.recall.cues import make_cues
+from skills.replies import Reply
+from skills.text import count
+from skills.vectors import pack
+from store.conversations import Embedded
+from store.database import Own
+from store.finding import Finder
+from store.records import Message
+
+KIND, TITLE = "reindex", "Index for search"
+BATCH = 200
+
+
+def _embed(embedder: Embedder, messages: Sequence[Message]) -> list[Embedded]:
+    """The same sentences as distilling embeds. A message without any gets one vector, so that it counts as done."""
+    spans = [
+        [(each.start, each.end) for each in turn.sentences] or [(0, min(len(message.text), LONGEST))]
+        for message in messages
+        for turn in turns([message.text])
+    ]
+    vectors = embedder.embed([m.text[a:b] for m, each in zip(messages, spans, strict=True) for a, b in each])
+    parts = np.split(vectors, np.cumsum([len(each) for each in spans[:-1]], dtype=int))
+    return [Embedded(m.id, embedder.name, each, pack(p)) for m, each, p in zip(messages, spans, parts, strict=True)]
+
+
+async def _next(app: App, space_id: int, after: int = 0) -> list[tuple[Message, Embedded]]:
+    embedder = app.port(Embedder)
+    async with app.db.reading(space_id) as own:
+        ids = await Finder(own.tx.connection, space_id).unembedded(embedder.name, BATCH, after)
+        messages = [message for _, message in (await own.conversations.messages(ids)).values()]
+    return list(zip(messages, await asyncio.to_thread(_embed, embedder, messages), strict=True)) if ids else []
+
+
+async def _keep(own: Own, batch: Sequence[tuple[Message, Embedded]]) -> None:
+    # A message that was changed meanwhile, by forgetting, must not get a vector of its old words.
+    now = {key: each.text for key, (_, each) in (await own.conversations.messages(m.id for m, _ in batch)).items()}
+    await own.conversations.put_vectors([vectors for message, vectors in batch if now.get(message.id) == message.text])
+
+
+async def top_up(app: App, space_id: int) -> bool:
+    """Embed one batch of messages. Returns whether more may be left, which is never so without an embedder."""
+    with suppress(NoEmbedder):
+        if batch := await _next(app, space_id):
+            async with app.db.writing(space_id) as own:
+                await _keep(own, batch)
+        return len(batch) == BATCH
+    return False
+
+
+async def look_after(app: App) -> None:
+    """A little is done on the spot, and a lot becomes a task on its owner's board."""
+    async with app.db.read() as tx:
+        spaces, household = await tx.profiles.all_spaces(), await tx.profiles.household()
+    with suppress(NoEmbedder):
+        await make_cues(app, household.id, BATCH)
+        for space in spaces:
+            if await make_cues(app, space.id, BATCH, pending=True) == BATCH or await top_up(app, space.id):
+                async with app.db.writing(space.id) as own:
+                    await enqueue(own, KIND, KIND, TITLE, {})
+
+
+async def reindex(job: Job) -> Reply:
+    done = job.state.setdefault("done", {"messages": 0, "memories": 0})
+    try:
+        while made := await make_cues(job.app, job.space_id, BATCH, pending=True):
+            async with job.step():
+                done["memories"] += made
+            await job.give_way()
+        after = 0
+        while batch := await _next(job.app, job.space_id, after):
+            async with job.step() as own:
+                await _keep(own, batch)
+                done["messages"] += len(batch)
+            after = batch[-1][0].id
+            await job.progress("Indexing", None, count(done["messages"], "message"))
+            await job.give_way()
+    except NoEmbedder as error:
+        raise Blocked("no_embedder", str(error)) from error
+    text = f"Indexed {count(done['messages'], 'message')} and {count(done['memories'], 'memory')}."
+    return Reply(text if any(done.values()) else "Everything is indexed already.", private=False, data=done)

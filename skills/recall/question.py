@@ -1,0 +1,73 @@
+"""A question, read once for all the ways in which it is matched."""
+
+import asyncio
+import re
+import time
+from dataclasses import dataclass
+
+from skills.app import App
+from skills.distil.candidate import Embedder, NoEmbedder, Vectors
+from skills.distil.wording import listed, stem
+from skills.recall.periods import Period, period
+from store.words import STOP_WORDS, segment, terms
+
+LONGEST = 2000
+# These say how something is asked for, and are seldom in the answer.
+_FRAMING = listed(
+    """total number amount average combined compared different ago days weeks months years times passed between first
+    last order earliest latest currently current previous previously recently recent long often suggest recommend tips
+    advice suggestions ideas happened remember remind mentioned said say tell told conversation chat talked discussed
+    wondering thinking"""
+)
+_WORD = re.compile(r"[^\W_]+")
+_NOT_LATIN = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
+# A model that knows only English puts all Chinese or Russian text close together, whatever it says.
+_ALIKE_IF_MULTILINGUAL = ("I like drinking tea.", "我喜欢喝茶。", "Я люблю пить чай.")
+ENGLISH_ONLY = "I matched keywords only, because the embedding model does not know this language."
+NO_MODEL = "I matched keywords only, because the embedding model could not be loaded. The operator can run `doctor`."
+
+
+@dataclass
+class Question:
+    text: str
+    terms: list[str]
+    period: Period | None
+    model: str | None = None
+    whole: Vectors | None = None
+    gist: Vectors | None = None  # Of the terms alone.
+    caveat: str = ""
+
+    def share_in(self, text: str) -> float:
+        """How much of the question a text repeats. A longer word tells more, so it counts for more."""
+        text = segment(text.lower())
+        stems = set(map(stem, _WORD.findall(text)))
+        held = [each for each in self.terms if stem(each) in stems or (not each.isascii() and each in text)]
+        return sum(map(len, held)) / max(1, sum(map(len, self.terms)))
+
+
+def read(text: str, today: float | None = None) -> Question:
+    text = text[:LONGEST]
+    when = period(text, time.time() if today is None else today)
+    undated = " ".join(text.lower().split()).replace(when.words, " ") if when else text
+    telling = [each for each in terms(undated) if each not in _FRAMING and each not in STOP_WORDS]
+    # "Cyberpunk 2077" and "Windows 2019" are names, so a year is looked for as a word too.
+    years = re.findall(r"^\d{4}$", when.words) if when and telling else []
+    return Question(text, telling + years or terms(text), when)
+
+
+async def embed(app: App, question: Question) -> None:
+    """Give the question its vectors, or else a caveat that says why not."""
+    if not question.terms:
+        return
+    embedder = app.port(Embedder)
+    foreign = 2 * len(_NOT_LATIN.findall(question.text)) > sum(map(str.isalpha, question.text))
+    texts = [question.text, " ".join(question.terms), *_ALIKE_IF_MULTILINGUAL * foreign]
+    try:
+        whole, gist, *probes = await asyncio.to_thread(embedder.embed, texts)
+    except NoEmbedder:
+        question.caveat = NO_MODEL
+        return
+    if probes and min(probes[0] @ each for each in probes[1:]) < 0.6:
+        question.caveat = ENGLISH_ONLY
+    else:
+        question.model, question.whole, question.gist = embedder.name, whole, gist
