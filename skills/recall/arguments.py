@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from skills.context import Context
-from skills.declare import POSITIONAL, Arguments, InSpace
+from skills.declare import POSITIONAL, Arguments, InSpace, Yes
 from skills.errors import Refusal
 from skills.recall.periods import DAY, midnight
 from store.filters import Filters
@@ -61,3 +61,8 @@ class Query(Arguments):
 
     def most(self, ctx: Context) -> int:
         return self.limit if ctx.local else min(self.limit, MOST_IN_CHAT)
+
+
+class Ask(Query):
+    no_model: bool = Field(False, description="Only show the evidence, and send nothing to a model.")
+    yes: Yes = False

@@ -32,5 +32,5 @@ def message_item(hit: MessageHit) -> Item:
         shorten(squeeze(chat.title), 100) or "Untitled",
         " · ".join(filter(None, (name, chat.source, chat.project and f"project {shorten(chat.project, 60)}"))),
         (Quote(hit.quote, caption, chat.url),),
-        (Button("Source", "source", {"id": name}),),
+        (Button("Source", "source", {"id": name, "at": hit.span[0]}),),
     )

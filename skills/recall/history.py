@@ -11,7 +11,7 @@ from skills.recall.question import Question, embed, read
 from skills.recall.ranking import Ranked, rank
 from skills.recall.results import Found, MessageHit
 from skills.replies import cmd
-from skills.text import count, shorten, squeeze
+from skills.text import count
 from skills.vectors import pack
 from store.database import Own
 from store.filters import Filters
@@ -61,10 +61,10 @@ async def _neighbours(app: App, space_id: int, question: Question, filters: Filt
     return found
 
 
-def _quote(question: Question, text: str, ranked: Ranked) -> str:
+def _span(question: Question, text: str, ranked: Ranked) -> tuple[int, int]:
     """The sentence that fits best, with as much of what follows as there is room for."""
     if len(text) <= LONGEST_QUOTE:
-        return squeeze(text)
+        return 0, len(text)
     start = ranked.span[0] if ranked.span else 0
     if ranked.meaning < CLOSE:
         # Only sentences near a word of the question are weighed, as a pasted message can be a whole book.
@@ -74,7 +74,9 @@ def _quote(question: Question, text: str, ranked: Ranked) -> str:
         near = text[offset : offset + 8000]
         share, earliest = max(((question.share_in(near[a:b]), -a) for a, b in split(near)), default=(0, 0))
         start = offset - earliest if share else start
-    return "…" * bool(start) + shorten(squeeze(text[start : start + 4 * LONGEST_QUOTE]), LONGEST_QUOTE)
+    end = start + LONGEST_QUOTE
+    pause = text.rfind(" ", end - 30, end)
+    return start, len(text) if end >= len(text) else pause if pause > 0 else end
 
 
 async def _hits(own: Own, question: Question, best: list[Ranked]) -> list[MessageHit]:
@@ -83,9 +85,9 @@ async def _hits(own: Own, question: Question, best: list[Ranked]) -> list[Messag
     chats, hits = {each.id: each for each in homes}, []
     for each in best:
         chat, message = chats[each.passage.conversation_id], messages[each.passage.id][1]
-        quote = _quote(question, message.text, each)
-        close = each.meaning >= CLOSE or question.share_in(f"{chat.title} {quote}") >= MOST_OF_IT
-        hits.append(MessageHit(chat, message, quote, each.score, close))
+        start, end = _span(question, message.text, each)
+        close = each.meaning >= CLOSE or question.share_in(f"{chat.title} {message.text[start:end]}") >= MOST_OF_IT
+        hits.append(MessageHit(chat, message, (start, end), each.score, close))
     return hits
 
 

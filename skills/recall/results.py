@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from skills.showing import limits, memory_json
-from skills.text import day
+from skills.text import day, squeeze
 from store.records import Conversation, Memory, Message
 
 T = TypeVar("T")
@@ -26,9 +26,14 @@ class MemoryHit:
 class MessageHit:
     conversation: Conversation  # Without its messages.
     message: Message
-    quote: str  # The part of the message that fits best.
+    span: tuple[int, int]  # The part of the message that fits best.
     score: float
     close: bool = True
+
+    @property
+    def quote(self) -> str:
+        start, end = self.span
+        return "…" * bool(start) + squeeze(self.message.text[start:end]) + "…" * (end < len(self.message.text))
 
     @property
     def said_at(self) -> float | None:

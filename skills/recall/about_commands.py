@@ -1,0 +1,40 @@
+"""What the bot knows of someone as a whole: their profile, an answer, a picture."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from skills.context import Context
+from skills.declare import POSITIONAL, Arguments, InSpace, command
+from skills.recall.arguments import Ask
+from skills.replies import Reply
+
+
+class Stats(Arguments):
+    space: InSpace = None
+
+
+class Profile(Arguments):
+    name: Annotated[str, POSITIONAL] = Field("", max_length=200, description="A person or a project to open.")
+    space: InSpace = None
+
+
+@command("profile", "See who I think you are, with your people and projects.", topic="Find")
+async def profile(ctx: Context, args: Profile) -> Reply:
+    from skills.recall.profile import about, overview
+
+    return await (about(ctx, args.name) if args.name else overview(ctx))
+
+
+@command("ask", "Ask a question about yourself, and get an answer with its evidence.", topic="Find")
+async def ask(ctx: Context, args: Ask) -> Reply:
+    from skills.recall.answering import answer
+
+    return await answer(ctx, args)
+
+
+@command("stats", "Draw your memories over time, by kind and by source.", topic="Find")
+async def stats(ctx: Context, args: Stats) -> Reply:
+    from skills.recall import stats
+
+    return await stats.stats(ctx)
