@@ -111,13 +111,13 @@ async def test_a_memory_can_be_edited_and_removed_where_it_is_listed(server, ada
     listing = (await ada.slash("memories", server.general)).response
     await ada.fill(await ada.press(listing, "Edit"), listing, text="I keep bees on the roof", kind=["identity"])
     (memory,) = await server.behind(ada).memories()
-    story = text_of((await ada.slash("why", id=memory.id)).response)
+    story = text_of(*answers(await ada.slash("why", id=memory.id)))
     assert "on the roof" in story and "It was: I keep bees" in story
-    await ada.press((await ada.slash("recall", query="bees")).response, "Remove")
+    await ada.press(answers(await ada.slash("recall", query="bees"))[0], "Remove")
     assert await server.behind(ada).memories() == []
 
 
 async def test_search_and_status(server, ada):
     await server.behind(ada).has("I keep bees", date="2025-04-02")
-    assert re.search("I keep bees.*2025-04-02", text_of((await ada.slash("search", query="bees")).response), re.DOTALL)
-    assert "1 active" in text_of((await ada.slash("status")).response)
+    assert re.search("I keep bees.*2025-04-02", text_of(*answers(await ada.slash("search", query="bees"))), re.DOTALL)
+    assert "1 active" in text_of(*answers(await ada.slash("status")))
