@@ -1,0 +1,1 @@
+"""Forgetting for good: plan, erase, sweep the files, read back."""

@@ -1,0 +1,63 @@
+"""After a merge: what one side forgot or rejected does not come back with the other."""
+
+import asyncio
+
+from skills.fingerprints import digest, digests
+from skills.forget.erasing import carry_out
+from skills.forget.plan import Plan, quotable
+from skills.forget.planning import widen
+from skills.forget.spans import FORGOTTEN, Span, overlaps
+from skills.forget.words import Needles
+from skills.ingest.forgotten import Forgotten
+from skills.review import decisions
+from skills.review.changes import Editor
+from store.records import Memory, Status
+from store.traces import Said, Traces
+
+
+async def keep_barred_out(editor: Editor) -> None:
+    """Scrub the editor's space by its fingerprints. Once that is committed, `sweep.finish` clears the files."""
+    own, key = editor.own, editor.app.db.key
+    if fingerprints := await own.fingerprints.all("forgotten"):
+        plan = await _plan(editor, Forgotten(key, fingerprints))
+        if plan:
+            await carry_out(editor, plan, files=None, bar=False)
+    rejected = await own.fingerprints.all("rejected")
+    for memory in await own.memories.all(Status) if rejected else ():
+        if _prints(key, memory) & rejected:
+            await decisions.reject(editor, memory)
+
+
+def _prints(key: bytes, memory: Memory) -> set[str]:
+    return {digest(key, memory.text)}.union(*(digests(key, each.quote) for each in memory.evidence))
+
+
+async def _plan(editor: Editor, forgotten: Forgotten) -> Plan:
+    traces = Traces(editor.own.tx.connection, editor.own.space_id)
+    plan = await Plan.of(traces)
+    plan.take_conversations(key for key, each in plan.headings.items() if forgotten.bars(each.source, each.key))
+    plan.take([key for key, each in plan.known.items() if _prints(forgotten.key, each) & forgotten.fingerprints])
+    inside = {key: forgotten.within(each.source, each.key) for key, each in plan.headings.items()}
+    quoted: dict[int, list[Span]] = {}
+    for each in (each for key in plan.memories for each in plan.known[key].evidence):
+        quoted.setdefault(each.message_id, []).append((each.start, each.end))
+
+    def mark(batch: list[Said]) -> list[tuple[Said, list[Span], list[Span]]]:
+        marks = []
+        for said in (each for each in batch if each.conversation_id not in plan.conversations):
+            here, must = inside[said.conversation_id], quoted.get(said.id, [])
+            repeats = here.repeats(said.text)
+            # Where the quote of a barred memory accounts for a sentence, another memory's part of it may stay.
+            must = must + [each for each in repeats if not overlaps(each, must)]
+            if (echoes := here.echoes(said.text)) or must:
+                marks.append((said, must, echoes))
+        return marks
+
+    plan.settle([each async for batch in traces.messages() for each in await asyncio.to_thread(mark, batch)])
+    for key, heading in plan.headings.items():
+        if key not in plan.conversations and inside[key].scrub(heading.title)[1]:
+            plan.titles[key] = FORGOTTEN
+    going = [plan.known[key] for key in plan.memories]
+    plan.needles = Needles(quotable(each.quote for memory in going for each in memory.evidence))
+    widen(plan)
+    return plan

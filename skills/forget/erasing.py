@@ -1,0 +1,172 @@
+"""Carrying out a plan, in one transaction."""
+
+import asyncio
+from dataclasses import replace
+from typing import Any
+
+from skills.forget import sweep
+from skills.forget.plan import Plan
+from skills.forget.spans import FORGOTTEN, cut, overlaps, sentences
+from skills.forget.words import Needles
+from skills.identity import sharing
+from skills.review.changes import Editor
+from store.answers import Answers
+from store.records import Form, TaskStatus
+from store.tasks import OPEN
+from store.traces import Cell, Traces
+
+_DROPPED = ("actions", "model_answers")
+_WORDED = ("text", "project", "reason")  # Of the fields in a memory's history.
+_SCRUBBED = {
+    ("messages", "hints"),
+    ("conversations", "project"),
+    ("memories", "project"),
+    ("tasks", "title"),
+    ("tasks", "block_reason"),
+    ("comments", "text"),
+}
+
+
+class Outdated(Exception):
+    """Something changed between the plan and its transaction."""
+
+
+def scrubbed(value: Any, needles: Needles) -> Any:
+    """A JSON value without the sentences that hold the words."""
+    if isinstance(value, dict):
+        return {name: scrubbed(each, needles) for name, each in value.items()}
+    if isinstance(value, list):
+        return [scrubbed(each, needles) for each in value]
+    if isinstance(value, str) and (found := needles.find(value)):
+        return cut(value, found + [each for each in sentences(value) if overlaps(each, found)])
+    return value
+
+
+def erasable(cell: Cell) -> bool:
+    """Whether words here are a person's, and not those with which the bot explains itself or finds its way."""
+    if cell.table == "tasks":
+        return cell.column != "state"
+    return (cell.table, cell.column) in _SCRUBBED or cell.table in (*_DROPPED, "posts", "changes")
+
+
+def worded(cell: Cell) -> Any:
+    """The part of a cell that can be someone's words."""
+    if cell.table == "changes":
+        return [cell.value.get(name) for name in ("text", "project")]
+    return None if (cell.table, cell.column) == ("memories", "reason") else cell.value
+
+
+async def carry_out(editor: Editor, plan: Plan, *, files: list[str] | None, bar: bool = True) -> sweep.Debt:
+    """`files` are the fingerprints of the paths to delete. With None, the sweep looks for them."""
+    own = editor.own
+    traces = Traces(own.tx.connection, own.space_id)
+    await _check(traces, plan)
+    await traces.interrupt()
+    if plan.task and (task := await own.tasks.get(plan.task)) and task.status in OPEN:
+        await own.tasks.update(task.id, status=TaskStatus.CANCELLED, state={}, result=None)
+    for memory in plan.going:
+        await editor.erase(memory)
+    await own.memories.delete(plan.memories)
+    await _take_back(editor, traces, plan)
+    for memory_id, text in plan.reworded.items():
+        await editor.change(plan.known[memory_id], "reworded", text=text)
+        for change in await own.memories.history(memory_id):
+            before, after = (
+                {name: to for name, to in each.items() if name != "text"} for each in (change.before, change.after)
+            )
+            await traces.put("changes", change.id, before=before, after=after)
+    texts = {key: cut(each.said.text, each.spans) for key, each in plan.cuts.items()}
+    await traces.rewrite_messages(texts)
+    for key, each in plan.cuts.items():
+        await traces.move_evidence(key, [span for span in each.evidence if span[0] not in plan.memories])
+    for key, title in plan.titles.items():
+        await traces.put("conversations", key, title=title)
+    spent = {each.said.conversation_id for key, each in plan.cuts.items() if texts[key] == FORGOTTEN}
+    notes = {key for key in spent if (plan.headings[key].source, plan.headings[key].form) == ("hearthkeep", Form.NOTE)}
+    await own.conversations.delete(plan.conversations | notes)
+    quoted = {each.conversation_id for key in plan.memories for each in plan.known[key].evidence}
+    await Answers(own.tx.connection, own.space_id).forget(plan.touched | quoted)
+    await _scrub_the_rest(editor, traces, plan)
+    if bar:
+        await own.fingerprints.add(plan.prints, "forgotten")
+    return await sweep.owe(own.tx, spaces=[own.space_id], memories=sorted(plan.memories), files=files)
+
+
+async def _check(traces: Traces, plan: Plan) -> None:
+    now = await Plan.of(traces)
+    if (now.known, now.folded) != (plan.known, plan.folded) and _stakes(now, plan) != _stakes(plan, plan):
+        raise Outdated
+    for key, each in plan.cuts.items():
+        if await traces.value("messages", key, "text") != each.said.text:
+            raise Outdated
+    # Followers must hear of each memory as it is now.
+    plan.known |= now.known
+
+
+def _stakes(state: Plan, plan: Plan) -> object:
+    """The wording and evidence of the memories that a plan bears on."""
+    return [
+        (memory.id, memory.text, memory.evidence, state.folded.get(memory.id))
+        for memory in state.known.values()
+        if memory.id in plan.memories
+        or any(each.message_id in plan.cuts or each.conversation_id in plan.conversations for each in memory.evidence)
+    ]
+
+
+async def _take_back(editor: Editor, traces: Traces, plan: Plan) -> None:
+    """Messages and copies of memories that stay may still show what goes. Cards that still wait are dealt anew."""
+    own = editor.own
+    retitled = {key for key, memory in plan.known.items() for e in memory.evidence if e.conversation_id in plan.titles}
+    await own.posts.withdraw(post.id for post in await own.posts.showing(retitled | plan.requoted))
+    common, copies = await sharing.household(own.tx)
+    for original, copy_id in (await copies.originals()).items():
+        # A copy keeps the wording that it was shared with.
+        copy = await common.memories.get(copy_id) if original in plan.known else None
+        if copy and (original in plan.memories or original in plan.reworded or plan.needles.find(copy.text)):
+            await sharing.take_back(own.tx, original)
+    for heading in (plan.headings[key] for key in plan.conversations | plan.touched):
+        if heading.form == Form.SHARE and (task := await own.tasks.keyed(f"fetch:{heading.source}:{heading.key}")):
+            await own.posts.withdraw(await traces.posts_of_task(task.id))
+            await traces.put("tasks", task.id, result={"text": FORGOTTEN})
+
+
+async def _scrub_the_rest(editor: Editor, traces: Traces, plan: Plan) -> None:
+    own, needles = editor.own, plan.derived
+    cells = await traces.cells()
+    hits = await asyncio.to_thread(lambda: [each for each in cells if erasable(each) and needles.holds(worded(each))])
+    for cell in hits:
+        if cell.table in _DROPPED:
+            await traces.drop(cell.table, [cell.id])
+        elif cell.table == "posts":
+            await own.posts.withdraw([cell.id])
+        elif cell.table == "changes":
+            worded_fields = {name: scrubbed(cell.value[name], needles) for name in _WORDED if name in cell.value}
+            await traces.put(cell.table, cell.id, **{cell.column: cell.value | worded_fields})
+            if change := await traces.value("changes", cell.id, "memory_id"):
+                await own.posts.withdraw(post.id for post in await own.posts.showing([change]))
+        elif cell.table == "tasks":
+            await _scrub_task(editor, traces, cell, needles)
+        elif (cell.table, cell.column) == ("memories", "project") and cell.id not in plan.folded:
+            await _rename_project(editor, traces, cell, plan)
+        elif cell.column != "project" or plan.needles.holds(cell.value):
+            await traces.put(cell.table, cell.id, **{cell.column: scrubbed(cell.value, needles)})
+
+
+async def _rename_project(editor: Editor, traces: Traces, cell: Cell, plan: Plan) -> None:
+    # Dropping the name altogether would make the project's memories hold everywhere.
+    if plan.needles.holds(cell.value) and (memory := await editor.own.memories.get(cell.id)):
+        await editor.change(replace(memory, project=""), "limited", project=FORGOTTEN)
+        for change in (await editor.own.memories.history(memory.id))[-1:]:
+            await traces.put("changes", change.id, before={"project": FORGOTTEN})
+        await sharing.take_back(editor.own.tx, memory.id)
+
+
+async def _scrub_task(editor: Editor, traces: Traces, cell: Cell, needles: Needles) -> None:
+    task = await editor.own.tasks.get(cell.id)
+    # A job that has still to run needs its payload. Reading back reports it.
+    if not task or (cell.column == "payload" and task.kind and task.status in OPEN):
+        return
+    value = {"text": FORGOTTEN} if cell.column == "result" else scrubbed(cell.value, needles)
+    await traces.put("tasks", task.id, **{cell.column: value})
+    if cell.column != "payload":
+        await editor.own.posts.withdraw(await traces.posts_of_task(task.id))

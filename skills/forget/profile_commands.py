@@ -1,0 +1,87 @@
+"""Erasing a whole profile."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from skills.context import Context
+from skills.declare import HIDDEN, Arguments, Yes, command, question
+from skills.forget import copies, sweep
+from skills.forget.copies import Erased, Line
+from skills.identity import sharing
+from skills.identity.link_commands import holdings
+from skills.replies import Button, Reply, cmd
+from skills.text import count
+from store.database import Transaction
+from store.records import Profile, Status
+
+
+class EraseMe(Arguments):
+    yes: Yes = False
+    accounts: Annotated[list[str] | None, HIDDEN] = None
+
+
+@command("erase-me", "Remove your whole profile and all that I hold about you.", topic="You")
+async def erase_me(ctx: Context, args: EraseMe) -> Reply:
+    async with ctx.app.db.read() as tx:
+        accounts = await tx.profiles.aliases(ctx.profile.id)
+        held = await holdings(tx, ctx.profile)
+    # After a link or a merge, an earlier question was about less than would go now.
+    if args.yes and args.accounts in (None, accounts):
+        return await _erase(ctx)
+    text = (
+        f"This removes everything of {', '.join(accounts)}, in every space: {held}\n"
+        f"It cannot be undone. To keep a copy, use {cmd('export')} first."
+    )
+    asked = question(Reply(text, "Erase your profile?"), "Erase everything", "erase-me", accounts=accounts)
+    return replace(asked, buttons=(asked.buttons[0], Button("Export first", "export"), *asked.buttons[1:]))
+
+
+async def _erase(ctx: Context) -> Reply:
+    from skills.forget.forgetting import ALWAYS_OUT_OF_REACH
+
+    app, lines = ctx.app, list[Line]()
+    async with app.db.read() as tx:
+        spaces = [tx.space(each.id) for each in await tx.profiles.spaces(ctx.profile.id)]
+        held = {own.space_id: [each.id for each in await own.memories.all(Status, bare=True)] for own in spaces}
+        conversations = sum([await own.conversations.count() for own in spaces])
+    # First, because the profile's rows say where its copies are.
+    for space_id, ids in held.items():
+        lines += await copies.remove(app, Erased(ctx.profile, space_id, ids, lambda text: True, everything=True))
+    async with app.db.write() as tx:
+        names = [each.name for each in (ctx.profile, *await tx.profiles.former(ctx.profile.id))]
+        messages = await _remove(tx, ctx.profile)
+        debt = await sweep.owe(tx, spaces=list(held), folders=names)
+    lines += await sweep.pay(app, [debt])
+    if any((app.options.data / "profiles" / name).exists() for name in names):
+        lines.append(Line("Some files in your folder that I could not delete. Ask the operator.", reached=False))
+    memories = sum(map(len, held.values()))
+    said = [f"Your profile is gone, with {count(memories, 'memory')} and {count(conversations, 'conversation')}."]
+    said += [f"I am taking {count(messages, 'message')} of mine out of the chat."] * bool(messages)
+    said += [each.text for each in lines if each.reached]
+    unreached = [*(each.text for each in lines if not each.reached), *ALWAYS_OUT_OF_REACH]
+    return Reply(
+        "\n".join([*said, "If you use me again, you start afresh."]),
+        facts=(("Out of my reach", "\n".join(unreached)),),
+        replaces=True,
+        data={"erased": ctx.profile.name, "memories": memories, "conversations": conversations}
+        | {"confirmed": all(each.reached for each in lines), "out_of_reach": unreached},
+    )
+
+
+async def _remove(tx: Transaction, profile: Profile) -> int:
+    """Returns how many messages are to be taken out of the chat."""
+    from store.traces import Traces
+
+    common, shared = await sharing.household(tx)
+    messages = 0
+    for space in await tx.profiles.spaces(profile.id):
+        own, traces = tx.space(space.id), Traces(tx.connection, space.id)
+        for memory_id in (await shared.originals()).keys() & {each.id for each in await traces.memories()}:
+            await sharing.take_back(tx, memory_id)
+        posts = await own.posts.all()
+        messages += sum(bool(post.message) for post in posts)
+        await own.posts.withdraw(post.id for post in posts)
+        await traces.bequeath_withdrawn(common.space_id)
+    await tx.notes.put(f"guesses:{profile.id}", None)
+    await tx.profiles.erase(profile.id)
+    return messages

@@ -1,0 +1,123 @@
+import sqlite3
+from contextlib import closing
+
+from tests.forget.conftest import stored, talk
+from tests.support.chatgpt import chat
+from tests.support.household import text
+
+
+def buttons(home):
+    with closing(sqlite3.connect(home.data / "hearthkeep.db")) as db:
+        return " ".join(row[0] for row in db.execute("SELECT arguments FROM actions")).lower()
+
+
+async def test_a_topic_goes_from_every_conversation_and_no_button_holds_it(home, sam, illness):
+    await talk(sam, "c2", "Trips", "Is Kraków far? Zorblaxias are rare. Planning is hard.", "About ZORBLAXIA: rest.")
+    await sam.do("task add Ask about zorblaxia")
+
+    preview = await sam.do('forget --topic "my zorblaxia, krakow, ann"')
+    assert "zorblax" not in buttons(home) and "krak" not in buttons(home)
+    report = await sam.press(preview, "Forget")
+
+    assert report.data["confirmed"] and not home.holds("zorblax") and not home.holds("kraków")
+    assert await stored(sam, "c2") == ["Trips", "[forgotten] Planning is hard.", "[forgotten]"]
+    assert [each.text for each in await sam.memories()] == ["I live in Leeds"]
+
+
+async def test_a_topic_of_several_words_needs_them_all_in_one_sentence(sam):
+    await talk(sam, "c", "Work", "The job at Acme was dull. Acme makes anvils. I want a job.")
+    await sam.do('forget --topic "Acme job" --yes')
+    assert (await stored(sam, "c"))[1] == "[forgotten] Acme makes anvils. I want a job."
+
+
+async def test_a_whole_field_is_a_topic(sam):
+    await talk(sam, "c", "Notes", "I take insulin daily. I like jazz.", facts=["I take insulin daily", "I like jazz"])
+    await sam.press(await sam.do("forget --topic health"), "Forget")
+    assert [each.text for each in await sam.memories()] == ["I like jazz"]
+
+
+async def test_a_topic_that_is_the_bots_own_word_breaks_nothing(sam, illness):
+    await sam.imports(chat("x", "That person is done with active imports."), options="--no-distil")
+    await sam.do('forget --topic "person, done, active, import, chatgpt" --yes')
+    assert len(await sam.memories()) == 2
+    assert not (await sam.do("board")).refused and not (await sam.do("task show 1")).refused
+
+
+async def test_a_topic_only_on_the_board(home, sam):
+    await sam.do("task add Ring Quillfeather")
+    await sam.press(await sam.do("forget --topic quillfeather"), "Forget")
+    assert not home.holds("quillfeather")
+    assert "nothing" in (await sam.do("forget --topic quillfeather")).text
+
+
+async def test_the_button_erases_no_more_than_was_previewed(sam, illness):
+    preview = await sam.do("forget --topic zorblaxia")
+    await sam.has("My sister has zorblaxia too")
+
+    again = await sam.press(preview, "Forget")
+
+    assert again.question and "has changed" in again.text and len(await sam.memories()) == 3
+    assert (await sam.press(again, "Forget")).data["memories"] == 2
+    assert (await sam.press(again, "Forget")).refused
+
+
+async def test_a_conversation_takes_only_the_memories_that_rest_on_it_alone(home, sam, illness):
+    await sam.do(f"edit {illness[1]} I live in Leeds, on Wumpus Street")
+    await talk(sam, "c2", "Buses", "I live in Leeds. Which bus?", facts=[(illness[1], "I live in Leeds")])
+
+    await sam.press(await sam.do('forget --conversation "cooking with zorblaxia"'), "Forget")
+
+    assert await stored(sam, "c1") is None
+    (kept,) = await sam.memories()
+    assert (kept.text, [each.conversation for each in kept.evidence]) == ("I live in Leeds", ["c2"])
+    assert not any(map(home.holds, ("zorblax", "lentil", "wumpus")))
+
+
+async def test_an_import_takes_what_it_added_and_leaves_the_rest(home, sam):
+    await sam.imports(chat("a", "First words."), options="--no-distil")
+    later = chat("a", "First words.", "Then came Quillfeather."), chat("b", "All about Wumpuses.")
+    second = await sam.imports(*later, options="--no-distil")
+
+    report = await sam.press(await sam.do(f"forget --import {second.task}"), "Forget")
+
+    assert report.data["conversations"] == 1 and report.data["confirmed"]
+    await sam.imports(*later, options="--no-distil")
+    assert (await stored(sam, "a"))[1:] == ["First words.", "Here you go.", "[forgotten]", "[forgotten]"]
+    assert not home.holds("quillfeather") and not home.holds("wumpus")
+
+
+async def test_an_import_made_by_mistake_may_return(sam):
+    first = await sam.imports(chat("a", "Wrong space."), options="--no-distil")
+    await sam.do(f"forget --import {first.task} --may-return --yes")
+    assert await stored(sam, "a") is None
+    await sam.imports(chat("a", "Wrong space."), options="--no-distil")
+    assert await stored(sam, "a")
+
+
+async def test_erase_me_offers_the_export_then_leaves_nothing(home, sam, illness):
+    kim, old = home.member("kim"), home.operator("oldname")
+    await kim.has("I row on Sundays")
+    await old.has("I collect Wumpus stamps")
+    (home.app.folder((await old.context()).profile, "keys") / "model-1").write_text("k")
+    await home.operator(sam.peer).do("merge oldname --yes")
+    await sam.do(f"share-memory {illness[0]}")
+    await sam.has("I keep a Quillfeather", "pending")
+    name = (await sam.context()).profile.name
+    assert sam.cards
+
+    asked = await sam.do("erase-me")
+    assert "Export first" in text(asked) and len(await sam.memories()) == 4
+    report = await sam.press(asked, "Erase everything")
+
+    assert report.data["confirmed"] and sam.posts == []
+    assert not any(map(home.holds, ("zorblax", "leeds", "wumpus", "quillfeather", "oldname", name)))
+    assert not (home.data / "profiles" / "oldname").exists()
+    assert len(await kim.memories()) == 1 and (await kim.do("household")).data == []
+    assert await sam.memories() == []
+
+
+async def test_erase_me_asks_again_after_a_merge(home, sam, illness):
+    asked = await sam.do("erase-me")
+    await home.operator("other").has("I row on Sundays")
+    await home.operator(sam.peer).do("merge other --yes")
+    assert (await sam.press(asked, "Erase everything")).question
