@@ -1,0 +1,1 @@
+"""Agents and memory servers. Nothing is imported here, to keep start-up short."""

@@ -1,0 +1,1 @@
+"""Handing memories to agents: what may leave, Hermes, and the tools behind MCP."""

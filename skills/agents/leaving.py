@@ -1,0 +1,85 @@
+"""What may leave a space for an agent, and how it is worded. Whatever is recalled gets sent to a model again."""
+
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from skills.app import App
+from skills.replies import cmd
+from skills.showing import last_said, limits
+from skills.text import count, day, squeeze
+from store.database import Own
+from store.memories import WORTH
+from store.records import Durability, Memory, Sensitivity, Status
+
+SENSITIVE = "send-sensitive"  # A space's note, so that a merge never hands the permission on.
+YEAR = 365 * 86400.0
+
+Follower = Callable[[App, Own], Awaitable[None]]
+_FOLLOWERS: list[Follower] = []
+
+
+@dataclass(frozen=True)
+class Leaving:
+    memories: list[Memory]  # Oldest first.
+    withheld: list[Memory]  # Those that stay only because they are sensitive.
+
+    @property
+    def remark(self) -> str:
+        if not self.withheld:
+            return ""
+        held = count(len(self.withheld), "memory")
+        return f"I held back {held} about health or money. {cmd('send-sensitive on')} lets them go."
+
+
+async def sends_sensitive(own: Own) -> bool:
+    return bool(await own.notes.get(SENSITIVE))
+
+
+def follows_permission(follower: Follower) -> Follower:
+    """Be called, in the same transaction, when a space starts or stops letting sensitive memories go."""
+    _FOLLOWERS.append(follower)
+    return follower
+
+
+async def allow_sensitive(app: App, own: Own, allowed: bool) -> None:
+    if allowed != await sends_sensitive(own):
+        await own.notes.put(SENSITIVE, allowed or None)
+        for follower in _FOLLOWERS:
+            await follower(app, own)
+
+
+def may_leave(memory: Memory, *, sensitive: bool) -> bool:
+    standing = memory.status == Status.ACTIVE and (memory.expires_at is None or memory.expires_at > time.time())
+    return standing and (sensitive or memory.sensitivity == Sensitivity.NONE)
+
+
+async def leaving(own: Own, *, bare: bool = False) -> Leaving:
+    """`bare` leaves out the evidence, and so dates each memory by when it was first said."""
+    sensitive = await sends_sensitive(own)
+    found = Leaving([], [])
+    for memory in await own.memories.all([Status.ACTIVE], bare=bare):
+        if may_leave(memory, sensitive=True):
+            (found.memories if may_leave(memory, sensitive=sensitive) else found.withheld).append(memory)
+    return found
+
+
+def line(memory: Memory) -> str:
+    """One line that holds on its own: the words, when they were last said, and their limits."""
+    notes = "; ".join(filter(None, (day(last_said(memory)), limits(memory))))
+    return squeeze(f"{memory.text} ({notes})" if notes else memory.text)
+
+
+def by_value(memories: list[Memory]) -> list[Memory]:
+    """Pinned first, then what is most worth its place in every prompt.
+
+    Age is counted from the newest memory and not from today, so that the order changes only when a memory does.
+    """
+    newest = max((last_said(each) or 0.0 for each in memories), default=0.0)
+
+    def value(memory: Memory) -> float:
+        years = (newest - (last_said(memory) or newest)) / YEAR
+        fading = 0.5 if memory.durability == Durability.PASSING else 0.9
+        return WORTH[memory.kind] * memory.confidence * float(fading**years)
+
+    return sorted(memories, key=lambda each: (not each.pinned, -value(each), each.id))
