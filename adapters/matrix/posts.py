@@ -4,7 +4,7 @@ import asyncio
 
 from pydantic import BaseModel
 
-from adapters.matrix.buttons import PENCIL, Choice, asks_yes_or_no, choices, plain
+from adapters.matrix.buttons import NO, PENCIL, YES, Choice, asks_yes_or_no, choices, plain
 from skills.chat import Notebook
 from skills.replies import Reply
 
@@ -30,13 +30,19 @@ class Post(BaseModel):
     question: Question | None = None
     offered: list[str] = []  # Every reaction that has meant something here. Old ones stay visible.
     seeded: list[str] = []  # The reactions that the bot has put there itself.
+    pressed: list[str] = []  # The reactions that its owner has used, and cannot add a second time.
     files: list[str] = []  # The events that carry its files.
-    moved_to: str | None = None  # The message that took over when others could read this room.
+    moved_to: str | None = None  # The message that took over from this one.
     removed: bool = False
 
     def is_settled_by(self, reply: Reply) -> bool:
         """Whether this is a card, and `reply` only says how it was decided."""
         return PENCIL in self.offered and not asks_yes_or_no(choices(reply.buttons))
+
+    def cannot_ask(self, reply: Reply) -> bool:
+        """Whether `reply` has a new yes or no for a reaction that the person has already put here."""
+        new = (each for each in choices(reply.buttons) if each not in self.buttons)
+        return any(each.reaction in (YES, NO) and each.reaction in self.pressed for each in new)
 
     def offer(self, reply: Reply) -> None:
         self.buttons = choices(reply.buttons)

@@ -26,6 +26,8 @@ class Presses:
 
     async def reacted(self, caller: Caller, post: Post, key: str) -> None:
         if choice := named(post.buttons, key):
+            if post.user == user_of(caller.place):
+                await self.posts.change(post, pressed=sorted({*post.pressed, choice.reaction}))
             await self._press(caller, post, choice.token, by_reaction=True)
         elif plain(key) in map(plain, post.offered) and post.user == user_of(caller.place):
             self._explain(caller, post, "That choice is no longer open.")
@@ -79,12 +81,14 @@ class Presses:
             self._show(caller, token, reply, about=post)
 
     def _show(self, caller: Caller, token: str, reply: Reply, about: Post | None = None) -> None:
-        question = reply.form and Question(
-            token=token,
-            inputs=[field.name for field in reply.form.inputs],
-            from_a_list=[field.name for field in reply.form.inputs if field.choices],
-            about=about.event if about else None,
-        )
+        question = None
+        if reply.form:
+            question = Question(
+                token=token,
+                inputs=[field.name for field in reply.form.inputs],
+                from_a_list=[field.name for field in reply.form.inputs if field.choices],
+                about=about.event if about else None,
+            )
         self.answers.give(caller, reply, question)
 
     async def _carry_out(self, caller: Caller, post: Post, orders: list[Order]) -> None:

@@ -94,6 +94,12 @@ class Sender:
         looks = self._looks(drawing)
         unchanged = looks == post.looks and post.event not in self._wanted
         self._wanted[post.event] = looks
+        if post.cannot_ask(reply):
+            await self._move(post, reply, nonce, urgency)
+            pointer = Reply("Continued below.", private=False)
+            self._wanted[post.event] = self._looks(draw(pointer))
+            self.chores.start(partial(self._redraw, post, pointer, draw(pointer), f"moved{post.event}", Urgency.TIDY))
+            return
         if unchanged:
             await self.posts.change(post, reply)
             self._done_with(post.event, looks)
@@ -131,9 +137,16 @@ class Sender:
             if await self.pacer.spend(urgency, unless_outdated):
                 await self._attach(post, reply, drawing, nonce, urgency)
         except _Overheard:
-            moved = await self.send(Place(NAME, peer_of(post.user)), reply, nonce, urgency)
-            await self.posts.change(post, Reply(), moved_to=moved.message)
+            await self._move(post, reply, nonce, urgency)
             self._done_with(post.event, looks)
+
+    async def _move(self, post: Post, reply: Reply, nonce: str, urgency: Urgency) -> None:
+        """Go on in a new message. Its nonce is fixed, so that two edits at once still make only one."""
+        moved = await self.send(
+            Place(NAME, peer_of(post.user), post.room, post.thread), reply, f"after{post.event}", urgency
+        )
+        await self.posts.change(post, Reply(), moved_to=moved.message)
+        await self.edit(moved, reply, nonce, urgency)
 
     def _done_with(self, event: str, looks: str) -> None:
         if self._wanted.get(event) == looks:

@@ -2,7 +2,7 @@ import pytest
 
 from tests.matrix.people import Person
 from tests.matrix.relay import Relay
-from tests.matrix.rig import Rig
+from tests.matrix.rig import Rig, WholeBot
 from tests.matrix.synapse import NO_LIMITS, Synapse
 
 
@@ -52,3 +52,11 @@ async def relay(synapse):
     line = Relay(synapse.address)
     yield line
     await line.cut()
+
+
+@pytest.fixture
+async def bot(synapse, person, tmp_path):
+    running = WholeBot(synapse.address, (await person("bot", listening=False)).id, tmp_path)
+    await running.start()
+    yield running
+    await running.stop()

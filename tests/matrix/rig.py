@@ -1,16 +1,18 @@
-"""The adapter alone, in front of a host that only records what it is told."""
+"""The adapter on Synapse: alone, with a host that only records what it is told, or as part of the whole bot."""
 
 import asyncio
 import json
 import secrets
 from collections import defaultdict
+from contextlib import AsyncExitStack
 
 from adapters.matrix.platform import MatrixPlatform
 from adapters.matrix.settings import MatrixSettings
-from skills.chat import Place
+from skills.chat import Caller, Place
 from skills.errors import Refusal
 from skills.replies import Button, Reply
 from tests.matrix.people import PASSWORD, until
+from tests.support.household import Member, household
 
 
 def buttons(key):
@@ -79,16 +81,15 @@ class RecordingHost:
         return self.answers.get(text)
 
 
-class Rig:
+class Account:
     def __init__(self, address, user, folder):
         self.id = user
-        self.folder = folder / "matrix"
-        self.host = RecordingHost(folder)
+        self.folder = folder / "data" / "matrix"
         self.settings = MatrixSettings(homeserver=address, user=user, password=PASSWORD, allowed_servers=["localhost"])
 
     async def start(self, wait=True):
         self.platform = MatrixPlatform(self.settings, self.folder)
-        self.serving = asyncio.create_task(self.platform.serve(self.host))
+        self.serving = asyncio.create_task(await self.open())
         if wait:
             await until(lambda: self.platform.connected.is_set() or self.serving.done())
             if self.serving.done():
@@ -109,6 +110,38 @@ class Rig:
             await guest.join(room)
         await host.sees_join(room, self.id)
         return room
+
+
+class WholeBot(Account):
+    """A stop keeps nothing but the data folder."""
+
+    def __init__(self, address, user, folder, others=()):
+        super().__init__(address, user, folder)
+        self._opening = folder, others
+        self._process = AsyncExitStack()
+
+    async def open(self):
+        folder, others = self._opening
+        self.home = await self._process.enter_async_context(household(folder, [self.platform, *others]))
+        self.home.bot.drain = lambda: asyncio.sleep(0)  # The loops do it.
+        return self.home.bot.serve()
+
+    async def stop(self):
+        await super().stop()
+        await self._process.aclose()
+
+    def behind(self, person):
+        """The same account without Matrix in between, to put memories in the store and to look at it."""
+        return Member(self.home, Caller(Place("matrix", person.peer), "someone", True))
+
+
+class Rig(Account):
+    def __init__(self, address, user, folder):
+        super().__init__(address, user, folder)
+        self.host = RecordingHost(folder)
+
+    async def open(self):
+        return self.platform.serve(self.host)
 
     async def post(self, person, room, reply, nonce=None):
         return await self.platform.send(Place("matrix", person.peer, room), reply, nonce or secrets.token_hex())

@@ -1,5 +1,7 @@
 """Reactions and replies in place of buttons."""
 
+from dataclasses import replace
+
 from skills.replies import Button, Input, Item, Prompt, Reply
 from tests.matrix.people import ok, until
 from tests.matrix.rig import buttons, card, decided
@@ -26,6 +28,20 @@ async def test_a_card_is_decided_by_reaction_after_a_restart_and_undone_by_reply
     assert len(shown.versions) == 2
     await sam.reply(shown, "Undo")
     await rig.hears("approve-1", "undo-1")
+
+
+async def test_a_second_question_gets_a_new_message_since_a_reaction_cannot_be_repeated(rig, sam):
+    room = await rig.room_with(sam)
+    rig.host.answers["approve-1"] = replace(card(2), replaces=True)
+    sent = await rig.post(sam, room, card(1))
+    first = await sam.sees("number 1")
+    await sam.react(first, "✅")
+    await rig.hears("approve-1")
+    await rig.platform.edit(sent, card(2), "from the outbox")
+    await sam.react(await sam.sees("number 2"), "✅")
+    await sam.sees("Did approve")
+    await rig.hears("approve-1", "approve-2")
+    await until(lambda: [seen.text[:9] for seen in sam.seen] == ["Continued", "Did appro"])
 
 
 async def test_a_reply_edits_a_card_and_a_form_is_asked_as_a_question(rig, sam):
