@@ -20,6 +20,7 @@ from skills.distil.builtin.anchors import Anchor
 from skills.distil.builtin.frames import Frame
 from skills.distil.builtin.head import FLAGS, KINDS, PROBE, WEIGHTS, chance
 from skills.distil.builtin.judging import SURE, WORTH_ASKING
+from tests.training.counterparts import counterparts
 from tests.training.examples import DATA, Mark, conversations, joins, label
 
 
@@ -33,7 +34,7 @@ class View:
 
 
 OWN = {"": 1, "~": 1, "^": 1, "#": 2, "!": 3}
-LASTING = View(0.08, OWN | {"!": 5, "|": 1, ">": 1}, (6, 3, 0))
+LASTING = View(0.05, OWN | {"": 1.7, "^": 2, "!": 5, "|": 1, ">": 1}, (5, 4, 0))
 SINCERE = View(0.1, {"@": 3, "<": 1}, (0, 0, 8))
 JOINS = View(0.1, OWN | {"!": 1, "|": 1, ">": 1}, (3, 3, 0))
 KIND = View(0.3, OWN, (10, 0, 0))
@@ -58,7 +59,9 @@ class Table:
 def table(embedder):
     turns, marks, framed, patterned, joined, files = [], [], [], [], [], []
     for number, path in enumerate(sorted(DATA.glob("*.txt"))):
-        for conversation in conversations(path):
+        written = conversations(path)
+        made = [each for seed, source in enumerate(written) for each in counterparts(source, f"{path.name} {seed}")]
+        for conversation in written + made:
             for turn, example in zip(passages.turns(each.text for each in conversation), conversation, strict=True):
                 turns.append(turn)
                 for sentence in turn.sentences:

@@ -13,7 +13,7 @@ _CUT = re.compile(
     rf"""(?<=[,;:])\s+ | \s+(?=[-–—]+\s) | (?<=\w)(?=—) | (?<=[a-z],)(?=[a-z])
     | \s+(?=(?:but|because|cos|coz|cause|bc|although|though|whereas|if)\s)
     | \s+(?=so\s(?!much|many|far|long|that))
-    | \s+(?=(?:and|&|since|as|when|while|now\ that|given|given\ that|plus|also)\s+{_SUBJECT})
+    | \s+(?=(?:and|&|since|as|(?<!days\ )when|while|now\ that|given|given\ that|plus|also)\s+{_SUBJECT})
     | \s+(?=and\s+(?:he|she|they|it|its|it['’]s|hes|shes|theyre|the|there|now|need|needs|want|wanted|would|am|have
         |can|cant|can['’]t|could|will|since|got|keeps?|they['’]?ve|theres|\w+\ (?:is|has|was|keeps|wont)|dont|don['’]t|what|how|was|nobody|no|this|that|you)\b)
     | \s+(?=(?:that|who)\s+(?:needs?|wants?)\s|(?:looking|wondering)\s+(?:for|to|if|how|what)\s)
@@ -28,7 +28,7 @@ _CUT = re.compile(
 _UNFINISHED = re.compile(
     r"""(?<![\w'’])(?:and|but|so|or|because|cos|since|as|when|while|if|that|which|what|where|how|why|who|also|now|plus|to
     |though|although|you|i|im|i['’]m|am|is|are|was|been|we['’]re|not|even|only|just|currently|still|think|know|say|said
-    |tell\ me|theres|like|told|well|really|of|for|in|on|with|at|from|until|unless|whenever|time|after|before|do|things?|everything|anything|something|all|never|always|dont|don['’]t)$""",
+    |tell\ me|theres|like|actually|always|told|well|really|of|for|in|on|with|at|from|until|unless|whenever|time|after|before|do|things?|everything|anything|something|all|never|always|dont|don['’]t)$""",
     re.VERBOSE | re.IGNORECASE,
 )
 _HALF_A_SUBJECT = re.compile(

@@ -47,7 +47,7 @@ def _needs(clause: Clause, previous: Clause, kind: Kind) -> bool:
         return grammar.core(previous.words)[0] in _CONDITIONS or (previous.chance >= 0.3 and clause.joins >= 0.3)
     if before is Opening.REQUEST:
         return False
-    if previous.chance >= 0.3 and clause.joins >= 0.5:
+    if previous.chance >= 0.4 and clause.joins >= 0.5:
         return True
     if opening in (Opening.SELF, Opening.MINE):
         return previous.words[:2] in (["as", "a"], ["as", "an"]) or (
@@ -76,9 +76,20 @@ def _goes_on(run: list[Clause], rest: list[Clause], kind: Kind) -> bool:
             and said.endswith(",")
             and grammar.core(run[0].words)[0] in _CONDITIONS
         )
-        return limits or unfinished or clause.joins >= 0.4 or clause.chance >= 0.4
+        remark = opening in (Opening.SELF, Opening.MINE) or first in ("youve", "youre")
+        return limits or unfinished or (not remark and max(clause.joins, clause.chance) >= 0.4)
+    # In "my mum lives alone and can't drive" the second half has no other subject.
+    if (
+        first == "and"
+        and opening is Opening.BARE
+        and clause.chance >= 0.5
+        and grammar.opening(run[0].words) is not Opening.SELF
+    ):
+        return True
     if kind is Kind.PROCEDURE and any("then" in each.words for each in rest):
         return True
+    if first in ("if", "so") and clause.joins < 0.8:
+        return False
     if opening is Opening.REQUEST and (clause.joins < 0.7 or first in ASKING):
         return False
     if first in ("but", "though", "although") and not _REVERSALS.isdisjoint(clause.words):

@@ -79,7 +79,7 @@ def cues(turns: Sequence[Turn]) -> Iterator[list[str]]:
                     *(f"@{frame}" for frame in clause.frames),
                     *(f"@later {frame}" for frame in turn.frames.anywhere - clause.frames),
                     *(f"<{word}" for word in previous[-25:]),
-                    "|" + " ".join(previous[-1:]),
+                    *(f"|{word}" for word in previous[-1:] if place),
                     ">" + " ".join(following[:1]),
                     ">>" + " ".join(following[:2]),
                 ]
@@ -111,7 +111,6 @@ def own_cues(found: list[str]) -> list[str]:
 
 
 def _form(clause: Clause, sentence: Sentence, place: int) -> Iterator[str]:
-    yield f"#clause {min(place, 2)}"
     if place:
         mark = sentence.clauses[place - 1].text[-1]
         yield f"#{grammar.opening(clause.words)} after {mark if mark in ',;:' else 'a word'}"

@@ -27,8 +27,8 @@ class Verdicts:
     kinds: Vectors
     flags: Vectors
 
-    def kind(self, row: int) -> Kind:
-        return KINDS[int(self.kinds[row].argmax())]
+    def ranked_kinds(self, row: int) -> list[Kind]:
+        return [KINDS[index] for index in np.argsort(-self.kinds[row])]
 
     def flagged(self, row: int) -> set[str]:
         return {flag for flag, score in zip(FLAGS, self.flags[row], strict=True) if score > 0}

@@ -10,6 +10,7 @@ from skills.distil.builtin.anchors import Anchor
 from skills.distil.builtin.frames import Frame
 from skills.distil.builtin.head import Head, Verdicts, chance
 from skills.distil.builtin.passages import Clause, Turn
+from skills.distil.builtin.patterns import FLEETING, IDLE
 from skills.distil.candidate import Vectors
 
 WORTH_ASKING = 0.5  # Below this a clause is dropped.
@@ -32,7 +33,7 @@ PRIORS = {
 TRUST = 2.0
 
 _HARMLESS = frozenset({Frame.OWN, Frame.PERSONA})
-_FIRM = (Anchor.PATTERN, Anchor.SUBJECT, Anchor.RULE)
+_FIRM = (Anchor.SUBJECT, Anchor.RULE, Anchor.BARE)
 _NOT_THEIRS = frozenset({Frame.QUOTED, Frame.GAME})
 _SECRET = re.compile(
     r"\[secret\]|\b(?:password|passcode|passphrase|pin(?: number| code)?|api key|token|seed phrase|cvv|ssn"
@@ -62,7 +63,8 @@ def holds_secret(text: str) -> bool:
 
 
 def _prior(clause: Clause, turn: Turn) -> float:
-    return PRIORS[clause.anchor][len(turn.text) > 200 or len(clause.words) > 14]
+    idle = not IDLE.isdisjoint(clause.patterns) and clause.anchor is not Anchor.RULE
+    return PRIORS[clause.anchor][not _is_brief(clause, turn)] - 1.5 * idle
 
 
 def _trust(clause: Clause, turn: Turn) -> float:
@@ -75,6 +77,11 @@ def _trust(clause: Clause, turn: Turn) -> float:
 def _ceiling(clause: Clause, turn: Turn) -> float:
     if turn.foreign or not clause.words or holds_secret(clause.text) or clause.frames & _NOT_THEIRS:
         return 0.0
-    if clause.frames - {Frame.OWN} or turn.frames.carried or len(turn.text) > 1500 or clause.anchor not in _FIRM:
+    if clause.frames - {Frame.OWN} or turn.frames.carried or len(turn.text) > 1500:
         return DOUBTED
-    return 1.0
+    firm = clause.anchor is Anchor.PATTERN or (clause.anchor in _FIRM and _is_brief(clause, turn))
+    return 1.0 if firm and FLEETING not in clause.patterns else DOUBTED
+
+
+def _is_brief(clause: Clause, turn: Turn) -> bool:
+    return len(turn.text) <= 200 and len(clause.words) <= 14

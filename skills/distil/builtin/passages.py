@@ -8,12 +8,10 @@ from skills.distil.builtin.clauses import cut
 from skills.distil.builtin.frames import Frame, Frames, is_code
 from skills.distil.builtin.language import is_foreign
 from skills.distil.builtin.patterns import matched
-from skills.distil.builtin.words import ME, words
+from skills.distil.builtin.words import words
 from skills.distil.sentences import split
 
-# Nobody types this much. Beyond it only sentences in the first person are embedded; keywords still find the rest.
-TYPED = 1500
-# Beyond this a message is a pasted document, whoever its "I" is.
+# Beyond this a message is a pasted document, whoever its "I" is. Keywords still find the rest.
 READ = 20_000
 BRIEF = 300
 
@@ -62,7 +60,7 @@ def turns(texts: Iterable[str]) -> Iterator[Turn]:
 def _sentences(text: str, frames: Frames, cut_short: bool) -> Iterator[Sentence]:
     for start, end in split(text)[: -1 if cut_short else None]:
         said = text[start:end]
-        if is_code(said) or (start > TYPED and end < len(text) - 300 and ME.isdisjoint(words(said))):
+        if is_code(said):
             continue
         clauses = []
         for a, b in cut(said):

@@ -23,14 +23,31 @@ _HAVE = rf"(?:i|we|ive|weve) {_SOFT}(?:have got|have|got) "
 _BEEN = rf"(?:ive|weve|i have|we have|^)\b ?{_SOFT}been "
 _FEW = r"(?:\w+ ){0,3}"
 _KIN = _any(WOMEN | MEN | PEOPLE | GROUPS | PETS)
-_WORKS = _any(VENTURES | {"app", "product", "website", "site", "platform", "project", "book", "course", "game", "line"})
+_WORKS = _any(
+    VENTURES
+    | {
+        "app",
+        "product",
+        "website",
+        "site",
+        "platform",
+        "project",
+        "book",
+        "course",
+        "game",
+        "line",
+        "portal",
+        "marketplace",
+        "community",
+    }
+)
 _MAKING = (
     "(?:building|creating|developing|designing|making|writing|working on|starting|launching|planning|running|opening"
     "|organi[sz]ing|renovating|restoring|setting up|producing|researching|doing)"
 )
 
 _LASTING = {
-    "is a": rf"{_AM}(?:a|an|the) (?!bit|little|lot|one|same)",
+    "is a": rf"{_AM}(?:a|an|the) (?!bit|little|lot|one|same|tad)\w+",
     "role": rf"(?:{_AM}|{_BEEN}|^as |^being |work as |job as |i was an? )(?:\w+ ){{0,5}}{_any(ROLES)}"
     rf"|my (?:job|role|work) as|^as an? (?:\w+ )?(?:mum|mom|mother|dad|father|parent)|^{_FEW}{_any(ROLES)} here",
     "state": rf"{_AM}(?:from|based|originally|married|divorced|single|retired|allergic|vegan|vegetarian|fluent|proficient"
@@ -44,7 +61,13 @@ _LASTING = {
     "learns": rf"(?:{_AM}|{_BEEN})(?:learning|training for|preparing for|studying for|applying (?:to|for))",
     "means to": rf"(?:{_I}(?:want|plan|would like|hope|intend)|id like|{_AM}(?:planning|going|looking|about)) to"
     r" (?:start|open|launch|become|found|land a|retrain|move to|switch careers?)",
-    "has": rf"{_HAVE}(?:\w+ ){{0,4}}(?:{_KIN}|{_any(VENTURES | DEVICES | HEALTH)})",
+    "means to make": rf"(?:{_I}(?:want|plan|would like|intend|need)|id like|{_AM}(?:planning|going|looking|trying)) to"
+    rf" (?:create|build|make|develop|write|design|set up) (?:a|an|my|our) (?:\w+ ){{0,4}}{_WORKS}",
+    "has": rf"{_HAVE}(?:\w+ ){{0,4}}(?:{_KIN}|{_WORKS}|{_any(DEVICES | HEALTH)}|bu[sz]+i?ne?s+)",
+    "made": rf"(?:{_I}|ive |weve |{_HAVE})(?:built|created|developed|launched|published|opened|written|wrote) (?:a|an|my|our)"
+    rf" (?:\w+ ){{0,4}}{_WORKS}",
+    "aims": r"^(?:my|our) (?:\w+ ){0,2}(?:dream|ambition|mission|passion|hobby|hobbies|interests|skills|expertise|speciality|specialty)",
+    "is new to": rf"{_AM}(?:new to|(?:very |quite )?(?:good at|skilled|familiar with|certified|trained|licensed))",
     "has learnt": rf"{_HAVE}(?:\w+ ){{0,5}}(?:experience|degree|background|phd|masters|bachelors|diploma|certification)",
     "takes": rf"{_I}take (?:\w+ ){{1,3}}for|(?:{_I}(?:was|got|have been)|ive been|^) ?diagnosed|{_I}suffer",
     "name": r"my (?:\w+ )?(?:name is|names|birthday|surname|address is|(?:mobile|phone)(?: number)? is)|call me|i go by",
@@ -53,11 +76,11 @@ _LASTING = {
     r"(?:is (?:a|an|about|on|in|called|named)|called|named|sells|makes|helps|focuses|speciali[sz]es|provides|offers)",
     "likes": rf"(?:{_I}(?:love|hate|enjoy|prefer|like|dislike|adore|cant stand|dont (?:like|eat|drink|drive|smoke))"
     r"(?! (?:it|this|that|these|those|the|number|your?|how|what|option|them|both|all|\d+|to (?:know|see|have))\b)"
-    rf"|{_AM}(?:a (?:\w+ )?fan|passionate|into)|my favou?rite|{_AM}interested in (?!the|this|that|number|option|\d|knowing|learning more|hearing))",
+    rf"|{_AM}(?:a (?:\w+ )?fan|passionate|into)|my favou?rite|{_AM}interested in (?!(?:the|this|that|these|those|number|option|how|what|your?|\d+|\w+ing)\b)\w+)",
     "habit": rf"{_I}(?:always|never|usually|often|normally|typically|tend to|regularly|only (?:eat|drink|buy|wear|play|read|use))"
     rf"|^{_I}(?:\w+ ){{1,7}}(?:(?:once|twice|times|hours|days|miles|km) (?:a|per) (?:day|week|month)|full time|for a living|daily|weekly"
     r"|every (?:day|morning|night|week|weekend|\w+day)|on \w+days|(?:at|on|in) (?:the )?weekends?)",
-    "routine": r"^(?:every|each|on|most|first|last) (?:\w+ ){1,5}i (?!ask|say|send|type|give|paste|try|get|run (?:it|the|this))\w+",
+    "routine": r"^(?:every|each|most|on \w+days|(?:first|last) \w+ (?:of|monthly)) (?:\w+ ){0,4}i (?!ask|say|send|type|give|paste|try|get|run (?:it|the|this))\w+",
     "uses": rf"{_I}(?:use|run|switched to|host) (?!it|this|that|the|these)",
     "decided": r"(?:i|we|ive|weve|have|^) ?(?:decided|chose|settled on|given up|gave up|quit)",
     "rule": r"from now on|from here on|going forward|in (?:the )?future|^(?:please )?(?:always|never|dont ever)(?! \w+ing)|by default",
@@ -70,10 +93,18 @@ _FLEETING = {
     r"|dont (?:think|know|understand|see|get|want|need)|didnt|tried|noticed|heard|read|asked|appreciate)",
     "is trying": rf"{_AM}(?:trying|getting|having|not sure|confused|curious|wondering|sorry|stuck|unable|looking for|asking)",
     "asks how": r"(?:how|what|where|when|why|which|^)\b ?(?:do|can|should|could|would|will|shall) (?:i|we)",
+    "half means": rf"(?:{_AM}|{_BEEN}|i was )(?:thinking|considering|leaning|hoping|meaning|wondering|deciding|looking (?:to|forward|at))"
+    r"|^(?:i think )?(?:ill|i will|well|i might|i may|i could|i should)",
+    "feels": rf"{_AM}(?:so |very |a bit |a little |particularly )?(?:glad|excited|worried|concerned|nervous|feeling|happy|intrigued"
+    r"|confident|sure|drawn|open)|(?:ive|i have) (?:heard|noticed|read|seen)|i never (?:knew|reali[sz]ed)",
+    "happened": r"yesterday|last (?:night|week|weekend|\w+day)|this (?:morning|afternoon)|just (?:got back|finished|remembered)",
+    "points back": r"those|these|you (?:mentioned|suggested|said|gave|listed)",
     "if": r"^(?:if|when|once|after|before|unless)",
     "will be": r"should|must|will be|would be|needs? to|has to",
 }
 _TELLING = {
+    "a venture": rf"^(?:\w+ ){{1,3}}is (?:a|an) (?:\w+ ){{0,5}}(?:{_WORKS}) (?:that|which|for|based|in)",
+    "my liking": r"my (?:love|passion|interest|experience|career|background) (?:for|of|in|as|with)",
     "my own": rf"(?:my|our) {_FEW}(?:{_KIN}|{_WORKS}|{_any(DEVICES | HEALTH)}|practice|\w+shop)",
 }
 _PATTERNS = [
@@ -81,7 +112,8 @@ _PATTERNS = [
     for group, patterns in (("lasting", _LASTING), ("fleeting", _FLEETING), ("telling", _TELLING))
     for name, pattern in patterns.items()
 ]
-LASTING = "!lasting"
+LASTING, FLEETING = "!lasting", "!fleeting"
+IDLE = frozenset({"!half means", "!feels", "!points back", "!will hand over"})
 TELLING = frozenset({"!lasting inside", "!telling"})
 
 

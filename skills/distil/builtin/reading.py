@@ -12,15 +12,18 @@ from skills.distil.builtin.grammar import Opening
 from skills.distil.builtin.head import PROBE, Verdicts, shipped
 from skills.distil.builtin.judging import DOUBTED, SURE, WORTH_ASKING, holds_secret, judge
 from skills.distil.builtin.passages import Clause, Sentence, Turn, turns
-from skills.distil.builtin.traits import memory_of
+from skills.distil.builtin.referents import leans_on_context
+from skills.distil.builtin.traits import can_be, memory_of
 from skills.distil.builtin.wording import standalone
-from skills.distil.builtin.words import ME
+from skills.distil.builtin.words import CLASS_OF, ME, among
 from skills.distil.candidate import Candidate, Embedder, NoEmbedder, Reading, Sentences, Vectors
 from store.records import Author, Conversation, Form, Kind, Memory, Message, Status
 
 log = logging.getLogger(__name__)
 
 LOOK_BACK = 500  # Characters in which to find who "she" is.
+_ORDERING = among("you youre when if dont never always treat act be")
+_OF_PEOPLE = frozenset({"ROLE", "KIN", "PET", "HEALTH"})
 _THE_USER = re.compile(r"\b(?:the )?user(['’]s)?\b", re.IGNORECASE)
 
 
@@ -69,7 +72,8 @@ def describe(text: str, embedder: Embedder | None, *, said_at: float | None) -> 
         meanings = None
     verdicts = shipped().judge(features.cues([turn]), meanings)
     likeliest = int(verdicts.lasting.argmax())
-    return memory_of(text, verdicts.kind(likeliest), verdicts.flagged(likeliest), said_at=said_at)
+    clauses[likeliest].row = likeliest
+    return memory_of(text, _kind(clauses[likeliest], verdicts), verdicts.flagged(likeliest), said_at=said_at)
 
 
 def fits(embedder: Embedder) -> bool:
@@ -110,6 +114,8 @@ def _candidates(conversation: Conversation, message: Message, turn: Turn, verdic
             wording = standalone(words, _before(turn, run[0].start), is_rule=kind is Kind.INSTRUCTION)
             if wording is None or holds_secret(words):
                 continue
+            if conversation.form is not Form.INSTRUCTIONS and leans_on_context(wording.text):
+                confidence = min(confidence, DOUBTED)
             flags = verdicts.flagged(seed.row)
             memory = memory_of(wording.text, kind, flags, said_at=said_at, project=conversation.project)
             memory.confidence, memory.inferred = round(confidence, 3), wording.inferred
@@ -118,11 +124,7 @@ def _candidates(conversation: Conversation, message: Message, turn: Turn, verdic
 
 
 def _kind(clause: Clause, verdicts: Verdicts) -> Kind:
-    kind = verdicts.kind(clause.row)
-    # "Won't touch olives" sounds like an order, but the one who won't is the person.
-    if kind is Kind.INSTRUCTION and grammar.core(clause.words)[0] in ("wont", "cant", "been", "hate", "love", "prefer"):
-        return Kind.PREFERENCE
-    return kind
+    return next(kind for kind in verdicts.ranked_kinds(clause.row) if can_be(kind, clause.words))
 
 
 def _quoted(sentence: Sentence, run: list[Clause], *, alone: bool) -> tuple[int, int]:
@@ -141,11 +143,19 @@ def _standing(sentence: Sentence, turn: Turn, verdicts: Verdicts) -> list[tuple[
         return []
     seed = max(clauses, key=lambda clause: clause.chance)
     opening, first = grammar.opening(clauses[0].words), grammar.core(clauses[0].words)[0]
-    ordering = first in ("be", "dont", "never", "always", "no", "you", "youre", "when", "if", "prefer", "only", "treat")
-    if ordering or opening is Opening.REQUEST:
-        kind = Kind.INSTRUCTION
-    else:
-        kind = verdicts.kind(seed.row)
+    # In this box a sentence with no subject is an order: "Speak directly", not "I speak directly".
+    describes = (
+        opening in (Opening.SELF, Opening.MINE, Opening.PRONOUN)
+        or grammar.is_participle(first)
+        or (
+            opening is Opening.OTHER
+            and first not in _ORDERING
+            and _OF_PEOPLE.intersection(map(CLASS_OF.get, clauses[0].words[:4]))
+        )
+    )
+    kind = (
+        _kind(seed, verdicts) if describes or first in ("been", "as", "name", "age", "location") else Kind.INSTRUCTION
+    )
     plain = (kind is Kind.INSTRUCTION or not ME.isdisjoint(clauses[0].words)) and not (
         seed.frames - {Frame.HANDED_OVER} or len(turn.text) > 3000
     )

@@ -26,6 +26,7 @@ _FITTING = {
     "they": GROUPS | {each + "s" for each in PETS | PEOPLE | WOMEN | MEN},
     "it": _THINGS,
 }
+_POINTERS = among("it its them they him his her these those there")
 _OWNERS = {"his": "he", "her": "she", "their": "they"}
 _PRONOUN = re.compile(r"(he|she|they|it|his|her|their)(['’]?(?:s|re|ve|ll|d))?\b", re.IGNORECASE)
 _VAGUE = re.compile(r"(?:this|that|these|those|which|who)(?:['’]?s|\s+(?:is|was|are|has|will|one|means))\b", re.I)
@@ -54,6 +55,11 @@ def resolve(text: str, before: str) -> str | None:
     perfect = re.match(r" (?:\w+ )?(?:got|been|had|started|moved|gone)\b", rest)
     spelt = {"s": " has" if perfect else " is", "re": " are", "ve": " have", "ll": " will", "d": " would", "": ""}
     return referent + spelt[verb] + rest
+
+
+def leans_on_context(text: str) -> bool:
+    """Whether "it" or "those" comes so early that it cannot point at anything in the text itself."""
+    return not _POINTERS.isdisjoint(words(text)[:6])
 
 
 def _latest(before: str, nouns: frozenset[str]) -> str | None:

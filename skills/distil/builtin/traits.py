@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection
 
+from skills.distil.builtin import grammar
+from skills.distil.builtin.grammar import Opening
 from skills.distil.builtin.dates import deadline
 from skills.distil.builtin.words import HEALTH, MONEY, words
 from skills.distil.gate import DESTINATIONS
@@ -51,7 +53,24 @@ _DIRECTION = re.compile(
 _NAMED_PROJECT = re.compile(
     r"\b(?:in|on|for) (?:the |my |our )([\w][\w./-]*) (?:repo|repository|project|codebase)\b(?!s)", re.IGNORECASE
 )
+_PAST = re.compile(
+    r"\b(?:i|we) (?:just |recently |finally |actually )?(?:bought|went|took|had|was|were|saw|made|started|attended|finished"
+    r"|moved|joined|got(?! (?:to|until|till)))\b|\b(?:since|ago)\b|^when i have\b"
+)
 _NO_NAME = frozenset({"same", "current", "whole", "main", "new", "next", "own", "side", "first", "final", "entire"})
+
+
+def can_be(kind: Kind, found: list[str]) -> bool:
+    """Rules out the kinds that a clause's grammar does not allow."""
+    if kind is Kind.INSTRUCTION:
+        # "Won't touch olives" sounds like an order, but the one who won't is the person.
+        own = grammar.core(found)[:1] in (["wont"], ["cant"], ["been"], ["hate"], ["love"])
+        states = grammar.opening(found) in (Opening.SELF, Opening.MINE, Opening.PRONOUN) or _PAST.search(
+            " ".join(found)
+        )
+        return not own and (not states or not {"you", "your", "answers", "replies", "responses"}.isdisjoint(found))
+    # "I bought it on 5 May" has a date, and is no commitment.
+    return kind is not Kind.TEMPORARY or not _PAST.search(" ".join(found))
 
 
 def grants_power(plain: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from skills.distil.builtin import grammar
 from skills.distil.builtin.grammar import Opening
 from skills.distil.builtin.referents import resolve
-from skills.distil.builtin.words import CLASS_OF, FINITE, IRREGULAR_PAST, ME, MONTHS, ROLES, WEEKDAYS, among, words
+from skills.distil.builtin.words import CLASS_OF, FINITE, HEALTH, IRREGULAR_PAST, MONTHS, ROLES, WEEKDAYS, among, words
 from skills.text import squeeze
 
 _ASIDE = r"""by\ the\ way|btw|fyi|for\ (?:context|reference|background|info|the\ record|what\ it['’]?s\ worth)|as\ (?:context|background)
@@ -23,13 +23,16 @@ _LEAD_IN = re.compile(
       )(?![\w'’-])[\s,:;!.]*)+""",
     re.VERBOSE | re.IGNORECASE,
 )
-_TAIL = re.compile(rf"(?:(?:[\s,]+(?:{_ASIDE}|and|but|so|please|pls))|[\s,;:.!?…\-–—\\])+$", re.VERBOSE | re.IGNORECASE)
+_TAIL = re.compile(
+    rf"(?:(?:[\s,]+(?:{_ASIDE}|and|but|so|or|if|because|please|pls))|[\s,;:.!?…\-–—\\])+$", re.VERBOSE | re.IGNORECASE
+)
 _MIDDLE = re.compile(r",? (?:by the way|btw),?(?= )|(?<=\bI) also\b|(?<=\bI['’]m) also\b|(?<=\bI['’]ve) also\b", re.I)
 _OWN_START = re.compile(
     r"""\b(?:(?<!\bdo\ )(?<!can\ )(?<!ould\ )(?<!\bam\ )(?<!will\ )(?<!shall\ )(?<!did\ )(?<!may\ )(?<!\bif\ )(?<!how\ )(?<!what\ )
         (?:i|im|ive|we|weve)\b(?!\ (?:need|can|could|should|want\ you|would\ like\ you))|(?:my|our)\b)""",
     re.VERBOSE | re.IGNORECASE,
 )
+_OWN_THING = re.compile(r"\b(?:promote|for|about|of|with) (?:my|our) ", re.IGNORECASE)
 _THAT = re.compile(r"\b(?:that|when|mention|say) (?=\w+ \w+ \w)", re.IGNORECASE)
 _HELP_ME = re.compile(
     r"\bhelp (?:me|us) (?:to )?(?=(?:make|build|create|start|launch|develop|design|write|plan) an? )", re.I
@@ -45,10 +48,16 @@ _APOSTROPHES = {
     if word not in ("may", "march")
 }
 _BARE_WORD = re.compile(r"(?<![\w./@#'’-])[A-Za-z]+(?![\w/@-]|\.\w)")
+_NAMED = re.compile(r"(?:(?<=is called )|(?<=is named )|(?<=name is ))[a-z]+(?: [a-z]+)?$")
 _STATES = among("""allergic married divorced retired based born diagnosed engaged interested obsessed vegetarian vegan
     pescatarian pregnant single widowed terrified scared self lactose gluten left colourblind colorblind dyslexic diabetic
     not originally from teetotal fluent""")
 _OWNED = among("car van bike house flat apartment job name wife husband partner birthday budget stack setup rent")
+_WORTH_OWNING = among("app product website site platform project book course game line practice love passion research")
+_UNCOUNTED = (HEALTH - among("allergy disorder disability injury inhaler epipen therapist")) | among(
+    "children research"
+)
+_DESCRIBING = among("called named that which who about on for in with")
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +81,11 @@ def standalone(said: str, before: str, *, is_rule: bool) -> Wording | None:
         inferred |= resolved != text
         text = _with_subject(resolved)
     text = _tidy(text)
-    return Wording(text, inferred) if text.count(" ") >= 1 else None
+    return (
+        Wording(text, inferred)
+        if text.count(" ") >= (1 if is_rule else 2) or text.startswith("I'm") and " " in text
+        else None
+    )
 
 
 def _trim(said: str) -> str:
@@ -87,32 +100,55 @@ def _without_request(text: str) -> tuple[str, bool] | None:
     found = words(text)
     opening = grammar.opening(found)
     if opening is Opening.MINE:
-        return _owned(text)
-    addressed = opening is Opening.OTHER and found[:1] in (["you"], ["youre"], ["for"], ["if"], ["about"])
+        return _owned(text, alone=True)
+    # The tail of a request, as in "…, and promote my shop", has a "my" but no verb for it.
+    fragment = (
+        not grammar.has_verb(found) and grammar.SUBJECTS.isdisjoint(found) and not {"my", "our"}.isdisjoint(found[1:])
+    )
+    addressed = opening is Opening.OTHER and (
+        found[:1] in (["you"], ["youre"], ["for"], ["if"], ["about"], ["when"], ["first"], ["to"], ["who"])
+        or (fragment and _OWN_THING.search(text) is not None and not any(word.endswith("s") for word in found[:4]))
+    )
+    if found[:1] == ["first"] and "i" in found[1:5]:
+        addressed = False
     if opening is not Opening.REQUEST and not addressed:
         return text, False
     if own := _OWN_START.search(text, 1):
         rest = text[own.start() :]
-        return _owned(rest) if own[0].lower() in ("my", "our") else (rest, False)
+        return _owned(rest, alone=False) if own[0].lower() in ("my", "our") else (rest, False)
     if wish := _HELP_ME.search(text):
         return "I want to " + text[wish.end() :], True
-    if (that := _THAT.search(text)) and not ME.isdisjoint(found) | grammar.has_verb(words(text[that.end() :])):
+    if (that := _THAT.search(text)) and grammar.has_verb(words(text[that.end() :])):
         return text[that.end() :], False
     return (text, False) if found[0] in grammar.SUBJECTS else None
 
 
-def _owned(text: str) -> tuple[str, bool]:
-    """ "My sister Ana" becomes "I have a sister Ana". With a verb it is a sentence already."""
+def _owned(text: str, *, alone: bool) -> tuple[str, bool] | None:
+    """Makes "I have a sister Ana" of "my sister Ana". `alone` is false if the words were lifted out of a request."""
     owner, _, thing = text.partition(" ")
     found = words(thing)
-    if grammar.has_verb(found) or not ME.isdisjoint(found) or any(word.endswith("s") for word in found[1:4]):
-        return text, False
-    if owner.lower() not in ("my", "our") or not found or len(found) > 8:
-        return text, False
-    article = "" if found[0].endswith("s") and found[0][-2:] != "ss" else "an " if found[0][0] in "aeio8" else "a "
-    if found[0] in ("two", "three", "four", "own", "first") and found[1:2] != ["year"]:
-        article = "" if found[0] in ("two", "three", "four") else owner.lower() + " "
-    return f"{'I' if owner.lower() == 'my' else 'We'} have {article}{thing}", True
+    noun = next((n for n, word in enumerate(found[:5]) if _worth_owning(word)), None)
+    after = found[1:] if noun is None else found[noun + 1 :]
+    described = next((n for n, word in enumerate(after) if word in _DESCRIBING), len(after))
+    acts = grammar.has_verb(after[:described]) or any(
+        word.endswith("s") for word in after[: min(described, 2)] if alone
+    )
+    if acts or not grammar.SUBJECTS.isdisjoint(found[:4]) or (alone and (noun is None or len(found) > 6)):
+        return (text, False) if len(found) > 1 else None
+    if (
+        noun is None
+        or not {"next", "first", "last", "new", "current", "own"}.isdisjoint(found[:noun])
+        or len(found) < 2
+    ):
+        return (text, False) if noun is not None and len(found) > 3 else None
+    uncounted = (found[noun].endswith("s") and not found[noun].endswith("ss")) or found[noun] in _UNCOUNTED
+    article = "" if uncounted else "an " if found[0][0] in "aeio8" else "a "
+    return f"{'We' if owner.lower() == 'our' else 'I'} have {article}{thing}", True
+
+
+def _worth_owning(word: str) -> bool:
+    classes = ("KIN", "PET", "VENTURE", "DEVICE", "HEALTH")
+    return word in _WORTH_OWNING or CLASS_OF.get(word) in classes or CLASS_OF.get(word.removesuffix("s")) in classes
 
 
 def _with_subject(text: str) -> str:
@@ -152,6 +188,8 @@ def _with_subject(text: str) -> str:
         return "I've " + lower
     if first in _STATES and not (first == "left" and second != "handed") and not (first == "from" and second == "now"):
         return ("I was " if first in ("born", "diagnosed") else "I'm ") + lower
+    if second in ("me", "us") or (second == "of" and first.endswith("ing") and first != "thinking"):
+        return text
     if first.endswith("ing") and grammar.is_participle(first):
         return text if not FINITE.isdisjoint(found[:7]) else "I'm " + lower
     if first in grammar.BARE_VERBS or first in IRREGULAR_PAST or grammar.is_participle(first):
@@ -172,6 +210,7 @@ def _tidy(text: str) -> str:
         text = text[:-1]
     if text.count('"') % 2:
         text = text.strip('"') if '"' in (text[0], text[-1]) else text + '"'
+    text = _NAMED.sub(lambda name: name[0].title(), text)
     first = text.partition(" ")[0]
     # "iPhone" and "example.org" keep their spelling.
     return text[0].upper() + text[1:] if first.replace("'", "").rstrip(",").isalpha() and first.islower() else text
