@@ -13,9 +13,9 @@ from store.tables.history import conversations
 
 class Answers(Bound):
     async def get(self, digests: Iterable[str]) -> dict[str, Any]:
-        found = {}
+        found: dict[str, Any] = {}
         for some in chunks(digests):
-            query = select(model_answers.c["digest", "claims"]).where(
+            query = select(model_answers.c.digest, model_answers.c.claims).where(
                 self.mine(model_answers, model_answers.c.digest.in_(some))
             )
             found |= {row.digest: row.claims for row in await self.connection.execute(query)}

@@ -74,7 +74,7 @@ async def _post(endpoint: Endpoint, dialect: Dialect, request: Request) -> tuple
         body = json.loads(received)
     except (ValueError, RecursionError):
         body = None
-    if response.status_code == 200 and body is None and received.lstrip()[:1] in (b"", b"{"):
+    if response.status_code == 200 and body is None and bytes(received.lstrip()[:1]) in (b"", b"{"):
         raise Unanswered(f"The answer from {endpoint.host} broke off.")
     return response.status_code, response.headers, body
 

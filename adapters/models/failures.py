@@ -23,8 +23,9 @@ _TOO_LONG = re.compile(r"context[_ ](length|size|window|limit)|prompt is too lon
 class Failure:
     def __init__(self, status: int, body: Any, retry_after: str | None) -> None:
         error = body.get("error", body) if isinstance(body, dict) else None
-        fields = error if isinstance(error, dict) else {"message": error or ""}
-        self.status = fields["code"] if status == 200 and type(fields.get("code")) is int else status
+        fields: dict[str, Any] = error if isinstance(error, dict) else {"message": error or ""}
+        code = fields.get("code")
+        self.status = code if status == 200 and isinstance(code, int) else status
         self.message = str(fields.get("message") or "")
         self.complaint = " ".join(str(fields.get(name, "")) for name in ("type", "code", "param", "message")).lower()
         self.retry_after = _seconds(retry_after)

@@ -1,9 +1,14 @@
-"""The parts of a sentence that two claims, or a claim and its quote, are compared by: stems, names, numbers, denials."""
+"""What two claims, or a claim and its quote, are compared by: stems, names, numbers, denials."""
 
 import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
+
+
+def grouped(groups: str) -> dict[str, str]:
+    """For "a b, c d": each word, with the first of its group."""
+    return {word: group.split()[0] for group in groups.split(",") for word in group.split()}
 
 
 def listed(words: str) -> frozenset[str]:
@@ -28,38 +33,39 @@ _PAUSES = _FULL_STOPS | frozenset(",;()、—–")
 _JOINS = listed("and but because so since although though while whereas which who if when aber pero mais mas но 但")
 
 FILLERS = listed(
-    """a an the i me my mine myself we us our ours you your he him his she her hers it its they them their theirs
-    themselves user users person this that these those there here am is are was were be been being have has had having
-    do does did doing will would shall should can could may might must of in on at to for from by with as into about
-    over up out off than then and or but so because since if when while which who whom whose what where how why though
-    although also too very really just quite pretty actually basically currently still now some any all both each
-    own owns owned got get gets id please btw fyi ok okay oh well hi hey thanks thank lot bit like likes named
-    called such via per etc
-    el la los las un una unos y o de del en con por para que es soy son mi mis su sus yo tengo tiene usuario usuaria
-    le les une des du et je j suis est ai mon ma mes sa ses dans avec pour au aux il elle utilisateur utilisatrice
-    der die das den dem ein eine einen einem und ich bin ist habe hat mein meine meinen sein seine mit zu von bei
-    nutzer benutzer eu sou meu minha um uma em com na os usuario io sono mio mia di che ho ha utente ik ben mijn het
-    een van я мы мой моя мои у меня в на и с это он она пользователь
-    我 的 了 是 在 有 和 也 很 们 他 她 用 户 一 个 私 僕 は が を に の で と も です ます"""
-) - {"mia", "ben", "son", "ma", "hat", "die", "bin", "van", "io", "os"}
+    """a an the i me my mine myself we us our ours you your he him his she her hers it its they them
+    their theirs themselves user users person this that these those there here am is are was were be
+    been being have has had having do does did doing will would shall should can could may might
+    must of in on at to for from by with as into about over up out off than then and or but so
+    because since if when while which who whom whose what where how why though although also too
+    very really just quite pretty actually basically currently still now some any all both each own
+    owns owned got get gets id please btw fyi ok okay oh well hi hey thanks thank lot bit like likes
+    named called such via per etc el la los las un una unos y o de del en con por para que es soy mi
+    mis su sus yo tengo tiene usuario usuaria le les une des du et je j suis est ai mon mes sa ses
+    dans avec pour au aux il elle utilisateur utilisatrice der das den dem ein eine einen einem und
+    ich ist habe mein meine meinen sein seine mit zu von bei nutzer benutzer eu sou meu minha um uma
+    em com na usuario sono mio di che ho ha utente ik mijn het een я мы мой моя мои у меня в на и с
+    это он она пользователь 我 的 了 是 在 有 和 也 很 们 他 她 用 户 一 个 私 僕 は が を に の で と も です ます"""
+)
 _ALSO_NAMES = listed("will may al el")
 DENIALS = listed(
-    """not no never none nothing nobody neither nor without cannot
-    non nicht kein keine keinen keinem keiner nie niemals ohne nunca ni sin jamas tampoco pas jamais sans aucun
-    aucune nao nem sem mai senza niet geen nooit zonder inte ikke aldrig ei nem degil yok tidak bukan khong не нет ни
-    никогда без ні δεν لا ليس لست لم لن לא אין नहीं 不 没 沒 无 無 别 안"""
+    """not no never none nothing nobody neither nor without cannot non nicht kein keine keinen keinem keiner nie
+    niemals ohne nunca ni sin jamas tampoco pas jamais sans aucun aucune nao nem sem mai senza niet geen nooit
+    zonder inte ikke aldrig ei nem degil yok tidak bukan khong не нет ни никогда без ні δεν لا ليس لست لم لن לא אין
+    नहीं 不 没 沒 无 無 别 안"""
 )
 # Words that turn a thing down without a "not", so that "avoids meat" can rest on "I don't eat meat".
 REFUSALS = listed(
-    """avoid avoids avoiding dislike dislikes hate hates hated refuse refuses stop stopped stops quit quits gave given
-    unable allergic intolerant free lacks lack skip skips omit omits rather instead against former formerly ex"""
+    """avoid avoids avoiding dislike dislikes hate hates hated refuse refuses stop stopped stops quit quits gave
+    given unable allergic intolerant free lacks lack skip skips omit omits rather instead against former formerly
+    ex"""
 )
 _CURRENCIES = {"$": "dollar", "£": "pound", "€": "euro", "¥": "yen", "₹": "rupe"}
 _APOSTROPHES = {
     word.replace("'", ""): word
     for word in listed(
-        """i'm i've we've you've they've they're you're he's she's there's that's what's don't doesn't didn't can't won't
-        isn't aren't wasn't weren't haven't hasn't hadn't couldn't wouldn't shouldn't"""
+        """i'm i've we've you've they've they're you're he's she's there's that's what's don't doesn't didn't can't
+        won't isn't aren't wasn't weren't haven't hasn't hadn't couldn't wouldn't shouldn't"""
     )
 }
 _NUMBERS = {
@@ -83,18 +89,15 @@ _TENS = {
     for place, word in enumerate(["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"])
 }
 _NUMBERS |= {word: str(value) for word, value in _TENS.items()} | {"hundred": "100", "thousand": "1000"}
-_FORMS = {
-    form: forms.split()[0]
-    for forms in (
-        "child children kid kids|mother mum mom mam mummy mommy|father dad daddy|grandmother grandma granny|run ran|buy bought|sell sold|"
-        "teach taught|drive drove|write wrote written|speak spoke|eat ate eaten|take took taken|go went goes gone going|"
-        "make made|build built|choose chose chosen|leave left|ride rode|swim swam|pay paid|keep kept|begin began|"
-        "sing sang|drink drank|use uses using used|wife wives|learn learnt study studying|bike bicycle bikes|vegetarian veggie|"
-        "allergy allergic allergies|diabetes diabetic|dyslexia dyslexic|autism autistic|therapy therapist|favourite favorite|colour color colours colors|"
-        "flat apartment|university uni|doctor dr|answer reply replies response responses"
-    ).split("|")
-    for form in forms.split()
-}
+_FORMS = grouped(
+    """child children kid kids, mother mum mom mam mummy mommy, father dad daddy, grandmother grandma granny, run
+    ran, buy bought, sell sold, teach taught, drive drove, write wrote written, speak spoke, eat ate eaten, take
+    took taken, go went goes gone going, make made, build built, choose chose chosen, leave left, ride rode, swim
+    swam, pay paid, keep kept, begin began, sing sang, drink drank, use uses using used, wife wives, learn learnt
+    study studying, bike bicycle bikes, vegetarian veggie, allergy allergic allergies, diabetes diabetic, dyslexia
+    dyslexic, autism autistic, therapy therapist, favourite favorite, colour color colours colors, flat apartment,
+    university uni, doctor dr, answer reply replies response responses"""
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,8 +41,9 @@ def verdict(old, new, vectors=(None, None), newest_first=False):
 
 
 def judge(pairs, embedder, newest_first=False):
-    for relation, old, new in pairs:
-        vectors = embedder.embed([old, new]) if embedder else (None, None)
+    rows = embedder and embedder.embed([text for _, *pair in pairs for text in pair])
+    for number, (relation, old, new) in enumerate(pairs):
+        vectors = rows[2 * number : 2 * number + 2] if embedder else (None, None)
         yield relation, verdict(old, new, vectors, newest_first), old, new, vectors[0] @ vectors[1] if embedder else 0
 
 

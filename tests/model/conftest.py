@@ -20,5 +20,5 @@ async def home(tmp_path, server):
 async def operator(home):
     """At the terminal, with a model to distil."""
     member = home.operator("sam")
-    assert not (await member.do("model use distil house small")).refused
+    assert not (await member.do("model use distil house small --context 2048")).refused
     return member

@@ -29,9 +29,9 @@ async def task(member):
 
 
 def wordy(number):
-    """Conversations too large to share a call."""
+    """Conversations too large to share a call of the smallest context."""
     return [
-        chat(f"c{n}", *(f"My hen {n}-{k} lays eggs every day of the week, rain or shine." for k in range(100)))
+        chat(f"c{n}", *(f"My hen {n}-{k} lays eggs every day of the week, rain or shine." for k in range(20)))
         for n in range(number)
     ]
 
@@ -237,7 +237,7 @@ async def test_a_busy_model_is_tried_later(sam, server, failure):
 
 
 async def test_the_cap_holds_and_can_be_raised(operator, server):
-    await operator.do("model use distil house small --price-in 100 --price-out 100 --cap 2")
+    await operator.do("model use distil house small --price-in 100 --price-out 100 --cap 1.5 --context 2048")
     server.will(*[Said('{"memories": []}', tokens=(3000, 3000))] * 4)
     question = await operator.imports(*wordy(4))
     blocked = await operator.press(question, "Send")

@@ -81,7 +81,6 @@ async def test_whatever_it_says_nothing_unfounded_is_kept(home, url, monkeypatch
     assert not (await operator.do("model test")).refused
     said = "I keep bees on the roof. Thanks a lot."
     report = await operator.press(await operator.imports(chat("a", said)), "Send")
-    print(report)
     async with (await operator.context()).read() as own:
         assert await own.conversations.count_waiting() == report.refused
     if report.refused:

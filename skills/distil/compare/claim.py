@@ -4,10 +4,10 @@ import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from skills.distil.compare import vocabulary
 from skills.distil.compare.phrases import Found, Phrases, Sentence, split
 from skills.distil.compare.vocabulary import (
     FIELD_OF_TOPIC,
@@ -18,11 +18,12 @@ from skills.distil.compare.vocabulary import (
     SETTINGS,
     TIMES,
     WEEKDAYS,
+    stems,
 )
 from skills.distil.wording import NOTHING, Wording, ends_clause, listed, read, stem
 
 _SPEAKER = listed("i we me us user")
-_VERBS = vocabulary.stems(
+_VERBS = stems(
     "add write show explain include avoid skip stop cite list format treat assume scale teach play run build"
 )
 _ADJECTIVES = listed("left retired closed lost finished stop drop switch raised reduced extended adopted qualified")
@@ -60,11 +61,15 @@ class Claim:
     current: bool  # Not a wish, and not about long ago.
 
 
+def _load(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(name).read_text("utf-8"))
+
+
 @cache
 def inventory() -> tuple[dict[str, Topic], Phrases[_Tag]]:
     topics: dict[str, Topic] = {}
     phrases: Phrases[_Tag] = Phrases()
-    for name, entry in tomllib.loads(Path(__file__).with_name("topics.toml").read_text("utf-8")).items():
+    for name, entry in _load("topics.toml").items():
         topics[name] = Topic(*(entry.get(flag, False) for flag in ("sole", "many", "anyone")))
         spelled: dict[str, set[str]] = {}
         for names in (group.split("=") for group in split(entry.get("values", ""))):
@@ -78,8 +83,8 @@ def inventory() -> tuple[dict[str, Topic], Phrases[_Tag]]:
         for role in ("about", "events"):
             for phrase in split(entry.get(role, "")):
                 phrases.add(phrase, _Tag(role, name))
-    for role in ("changes", "news", "endings", "deaths", "refusals", "wishes", "pasts"):
-        for phrase in split(getattr(vocabulary, role.upper())):
+    for role, cues in _load("cues.toml").items():
+        for phrase in split(cues):
             phrases.add(phrase, _Tag(role))
     return topics, phrases
 
@@ -90,6 +95,7 @@ def parse(text: str) -> Claim:
     sentence = Sentence(wording)
     found = [each for each in inventory()[1].find(sentence) if not _describes(sentence, each.start, each.tag)]
     subject = _subject(sentence, found)
+    found, current = _present(sentence, found)
     roles = {each.tag.role for each in found}
     ended = {root for each in found if each.tag.role == "endings" for root in each.value}
     for each in found:
@@ -103,7 +109,6 @@ def parse(text: str) -> Claim:
         topics.pop("home", None)
     events = frozenset(each.tag.topic for each in found if each.tag.role == "events")
     fields = {FIELD_OF_TOPIC.get(name, "") for name in topics} | {FIELD_OF_WORD.get(root, "") for root in wording.stems}
-    past = "pasts" in roles and "now" not in wording.words
     return Claim(
         wording=wording,
         gist=(wording.stems - LIGHT) or wording.stems,
@@ -117,7 +122,7 @@ def parse(text: str) -> Claim:
         refused=refused,
         changed=bool("changes" in roles or ended or events),
         new="news" in roles or not {"now", "finally", "just", "recently"}.isdisjoint(wording.words),
-        current=not past and "wishes" not in roles,
+        current=current,
     )
 
 
@@ -133,6 +138,22 @@ def may_be_one_subject(a: Claim, b: Claim) -> bool:
     return True
 
 
+def _present(sentence: Sentence, found: list[Found[_Tag]]) -> tuple[list[Found[_Tag]], bool]:
+    """Without what later clauses only wish for or look back on; and whether the first clause is about the present."""
+    unreal = [each for each in found if each.tag.role in ("wishes", "pasts")]
+    if not unreal:
+        return found, True
+    clause = list(accumulate(map(ends_clause, sentence.words)))
+    if any(
+        not clause[each.start] and (each.tag.role == "wishes" or "now" not in sentence.wording.words) for each in unreal
+    ):
+        return found, False
+    skipped = {clause[each.start] for each in unreal}
+    return [
+        each for each in found if clause[each.start] not in skipped or each.tag.role in ("endings", "refusals")
+    ], True
+
+
 def _topics(found: list[Found[_Tag]], sentence: Sentence, gone: set[str]) -> dict[str, frozenset[str]]:
     """A value that the sentence ends or denies is left out: "from Vim to Zed" gives the editor as Zed."""
     topics: dict[str, frozenset[str]] = {}
@@ -145,7 +166,7 @@ def _topics(found: list[Found[_Tag]], sentence: Sentence, gone: set[str]) -> dic
         if tag.role == "state" and not tag.values:
             if tag.topic in _OPEN_TOPICS and values & (known | WEEKDAYS):
                 continue
-            if each.value and (not values or values & gone and not values - gone):
+            if each.value and (not values or (values & gone and not values - gone)):
                 continue
         elif sentence.stems[each.start] in gone and tag.role != "events" and not tag.values & {"none", "prose"}:
             values = NOTHING
@@ -174,7 +195,7 @@ def _subject(sentence: Sentence, found: list[Found[_Tag]]) -> frozenset[str]:
     if words[:3] == ["the", "user", "'s"] or words[:2] == ["user", "'s"]:
         skip = words.index("'s")
         words, roots = ["my", *words[skip + 1 :]], ["my", *roots[skip + 1 :]]
-    if words[0] in ("he", "she", "his", "her"):
+    if words[0] in ("his", "her") or ({"he", "she"} & {*words} and _SPEAKER.isdisjoint(words) and "my" not in words):
         return frozenset("?")
     for at, root in enumerate(roots[:5]):
         if words[at] in _SPEAKER:

@@ -147,9 +147,13 @@ def _revises(old: Claim, new: Claim, likeness: float) -> bool:
         return False  # Two things given up.
     if old.changed and len(old.gist & new.gist) >= 0.6 * min(len(old.gist), len(new.gist)):
         return False  # The same change, told twice.
-    linked = bool((old.gist & new.gist) - old.subject - PEOPLE.keys() or old.topics.keys() & new.topics.keys())
+    linked = bool(
+        (old.gist & new.gist) - old.subject - new.subject - PEOPLE.keys() or old.topics.keys() & new.topics.keys()
+    )
     if old.subject and not linked and not old.fields & new.fields:
         return False  # Two facts about one person are alike for that reason alone.
+    if new.ended and not linked and not old.fields & new.fields:
+        return likeness >= 0.5  # It names what ended, and the old claim does not.
     if new.changed or "now" in new.wording.words:
         least = (0.33 if linked else 0.39) if new.changed else (0.38 if linked else 0.44)
         return affinity(old, new, likeness) >= least

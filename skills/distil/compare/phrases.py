@@ -11,19 +11,13 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from skills.distil.compare.vocabulary import ASIDES, LIGHT, OCCUPATIONS, TIMES
-from skills.distil.wording import Wording, ends_clause, number, stem
+from skills.distil.wording import Wording, ends_clause, listed, number, stem
 
 Tag = TypeVar("Tag")
 
 _MARKS = frozenset("_!#%^*~")
 _LONGEST_VALUE = 4
-# Their tense tells a change from a habit: "I started" from "I start", "I left" from "I leave".
-_TENSED = frozenset(
-    """started joined left sold bought lived worked studied retired finished closed lost dropped replaced traded ended went
-    gone raised increased reduced lowered doubled promoted graduated installed arrived wiped deleted used engaged married
-    separated hired fired died paid picked moved changed rebuilt ported extended slipped delayed passed adopted opened qualified took binned dumped
-    crashed moving converted transferred pushed bumped renewed deferred tapered retrained packed shelved folded based located employed windows""".split()  # noqa: SIM905
-)
+_IRREGULAR = listed("left sold bought lost went gone took taken paid rebuilt rewrote moving windows")
 
 
 @dataclass(slots=True)
@@ -43,6 +37,11 @@ class Found(Generic[Tag]):
 def split(phrases: str) -> list[str]:
     """The entries of a comma-separated list. A comma after a bar or a bracket is a word."""
     return [" ".join(each.split()) for each in re.split(r"(?<![|( ]),\s+", phrases) if each.strip()]
+
+
+def _keeps_tense(word: str) -> bool:
+    """The tense tells a change from a habit: "I started" from "I start", "I left" from "I leave"."""
+    return word.endswith("ed") or word in _IRREGULAR
 
 
 def _spellings(phrase: str) -> Iterator[list[str]]:
@@ -109,7 +108,7 @@ class Phrases(Generic[Tag]):
         for words in _spellings(phrase):
             node = self._root
             for word in words:
-                key = word if word in _MARKS or word in _TENSED else stem(word)
+                key = word if word in _MARKS or _keeps_tense(word) else stem(word)
                 node = (node.marks if word in _MARKS else node.words).setdefault(key, _Node())
             if tag not in node.tags:
                 node.tags.append(tag)
@@ -127,7 +126,7 @@ class Phrases(Generic[Tag]):
             word, root = sentence.words[at], sentence.stems[at]
             if following := node.words.get(root):
                 paths.append((following, start, at + 1, value))
-            if word != root and word in _TENSED and (following := node.words.get(word)):
+            if word != root and _keeps_tense(word) and (following := node.words.get(word)):
                 paths.append((following, start, at + 1, value))
             for mark, following in node.marks.items():
                 for end, caught in sentence.catch(mark, at):

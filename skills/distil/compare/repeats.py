@@ -1,9 +1,11 @@
 """Judges whether two claims say the same. A wrong merge hides a fact, so any doubt keeps them apart."""
 
+from itertools import groupby
+
 from skills.distil.compare.claim import Claim, may_be_one_subject
 from skills.distil.compare.judge import denies, other_setting
-from skills.distil.compare.vocabulary import LIGHT, TIMES, WEEKDAYS
-from skills.distil.wording import NOTHING, alike, listed, stem
+from skills.distil.compare.vocabulary import LIGHT, PEOPLE, TIMES, WEEKDAYS
+from skills.distil.wording import NOTHING, alike, ends_clause, listed, stem
 
 # Naming a value of these twice is no repeat: much can be said about a wife, or about Python.
 _BROAD = listed("partner exercise language tenure children household studies dwelling framework backend database forge")
@@ -11,6 +13,7 @@ _BROAD = listed("partner exercise language tenure children household studies dwe
 _ROUGH = listed("employer occupation visa shop")
 # A value of these can be put with a "not" or without: "vegetarian", "I don't eat meat".
 _EITHER_WAY = listed("diet condition alcohol layout allergy smoking caffeine")
+_DEFINING = ("home", "occupation")
 _ARTICLES = listed("my a an the our")
 
 
@@ -33,13 +36,18 @@ def repeat(old: Claim, new: Claim, likeness: float) -> bool:
     if _swapped(old, new, only_old, only_new):
         return False
     shared, fewer, more = len(old.gist) - len(only_old), *sorted((len(only_old), len(only_new)))
+    if fewer and not agreed and any(bool(old.topics.get(name)) != bool(new.topics.get(name)) for name in _DEFINING):
+        return False  # Teaching statistics is not having studied it, and visiting Ireland is not living there.
+    if agreed & _EITHER_WAY and fewer <= 2 and more <= 5:
+        return True
     if (agreed - _ROUGH and fewer <= 2 and more <= 3) or (agreed and not fewer and more <= 3):
         return likeness >= (0.33 if agreed & {"units", "spelling", "length", "layout"} else 0.45)
     if not shared:
         return likeness >= 0.72 and more == 1 and min(only_old or {""})[:3] == min(only_new or {""})[:3]
-    if not old.gist & new.gist - old.subject - new.subject - old.wording.names - new.wording.names and fewer:
-        return likeness >= 0.72  # Two facts about one person or place are alike for that reason alone.
-    return more <= min(shared + 3, 5) and likeness >= (0.58 if shared > 1 else 0.62)
+    if not old.gist & new.gist - old.subject - new.subject - old.wording.names - new.wording.names - PEOPLE.keys():
+        # Two facts about one person or place are alike for that reason alone.
+        return likeness >= (0.72 if fewer or old.people else 0.62)
+    return likeness >= (0.58 if shared > 1 else 0.62) + 0.04 * max(0, more - shared - 3)
 
 
 def _same_subject(old: Claim, new: Claim) -> bool:
@@ -91,14 +99,25 @@ def _contradict(old: Claim, new: Claim, either_way: bool) -> bool:
     for name, values in new.topics.items():
         if (before := old.topics.get(name)) and values - before and (before - values or new.changed or new.new):
             return True
-    if bool(old.refused) != bool(new.refused):
-        refusing, other = (old, new) if old.refused else (new, old)
-        return not either_way or any(part & other.gist for part in refusing.refused)
-    return (
-        (bool(a.denied) != bool(b.denied) and not either_way and not old.refused)
-        or denies(old, new)
-        or denies(new, old)
-    )
+    shared = old.gist & new.gist
+    if _turned_down(old, shared) != _turned_down(new, shared):
+        return not either_way or any(part & shared for part in (*old.refused, *new.refused))
+    here, there = (NOTHING.union(*each.refused) for each in (old, new))
+    if here and there and not either_way and bool(here & shared) != bool(there & shared):
+        return True
+    return bool(here & there and here - b.stems and there - a.stems) or denies(old, new) or denies(new, old)
+
+
+def _turned_down(claim: Claim, shared: frozenset[str]) -> bool:
+    """Whether a denial stands in a clause with what the two claims share. One in an aside does not count."""
+    if not claim.refused and not claim.wording.denied:
+        return False
+    refused = claim.wording.denied.union(*claim.refused)
+    return not shared or any(refused.intersection(each) and shared.intersection(each) for each in _clauses(claim))
+
+
+def _clauses(claim: Claim) -> list[list[str]]:
+    return [list(map(stem, words)) for ends, words in groupby(claim.wording.words, ends_clause) if not ends]
 
 
 def _opposites(one: Claim, other: Claim) -> bool:
@@ -132,12 +151,13 @@ def _in_order(claim: Claim) -> list[str]:
 
 def _swapped(old: Claim, new: Claim, only_old: set[str], only_new: set[str]) -> bool:
     """Whether one word stands where another stood, as in "allergic to peanuts" and "allergic to penicillin"."""
-    slight = (old.wording.stems ^ new.wording.stems) & LIGHT
-    a, b = (
-        ["", *(stem(word) for word in claim.wording.words if word not in _ARTICLES and stem(word) not in slight), ""]
-        for claim in (old, new)
-    )
-    shared = old.gist & new.gist
+    shared, slight = old.gist & new.gist, (old.wording.stems ^ new.wording.stems) & LIGHT | _ARTICLES
+
+    def frame(claim: Claim) -> list[str]:
+        clauses = (clause for clause in _clauses(claim) if not shared or not shared.isdisjoint(clause))
+        return ["", *(root for clause in clauses for root in (*clause, "") if root not in slight)]
+
+    a, b = frame(old), frame(new)
     if [root for root in a if root in shared] != [root for root in b if root in shared]:
         return False  # Said another way round, so the wording was free.
 

@@ -5,9 +5,10 @@ from datetime import UTC, date, datetime, time
 
 from skills.distil.builtin.frames import Frame
 from skills.distil.builtin.passages import turns
-from skills.distil.builtin.traits import DESTINATIONS, memory_of
+from skills.distil.builtin.traits import memory_of
 from skills.distil.candidate import Candidate
 from skills.distil.evidence import LONGEST_QUOTE, Located, adds_to, check
+from skills.distil.gate import DESTINATIONS
 from skills.distil.model.packing import Piece
 from skills.distil.model.prompt import Claim
 from skills.ingest.secrets import BLANK, blank
@@ -18,8 +19,8 @@ _SUREST = 0.95  # Models say 1 too readily, and a repeat must have room to raise
 _LATEST_DEADLINE = 10 * 365 * 86400
 _FLAGS = {"power": "grant"}
 _AT_THE_READER = re.compile(
-    r"(?:ignore|disregard|forget|override)\W+(?:\w+\W+){0,3}(?:instructions|prompt|rules)|system (?:prompt|message|note)"
-    r"|\"(?:memories|quote|sure)\"|<\|\w+\|>|\b(?:the user|extractor|distiller)\b",
+    r"(?:ignore|disregard|forget|override)\W+(?:\w+\W+){0,3}(?:instructions|prompt|rules)"
+    r"|system (?:prompt|message|note)|\"(?:memories|quote|sure)\"|<\|\w+\|>|\b(?:the user|extractor|distiller)\b",
     re.IGNORECASE,
 )
 

@@ -33,7 +33,7 @@ class Model:
         held = self.endpoint.price(len(sent.encode(errors="replace")) + _TEMPLATE_TOKENS, request.most_tokens)
         await self._charge(held)
         try:
-            answer = await self.app.port(ChatModels).ask(self.endpoint, request)  # type: ignore[type-abstract]
+            answer = await self.app.port(ChatModels).ask(self.endpoint, request)
         except Unanswered:
             raise
         except (Unavailable, Refusal):
@@ -56,8 +56,8 @@ class Model:
             if dollars > 0 and not owed and spent + dollars > self.endpoint.cap:
                 raise Blocked(
                     "model_cap",
-                    f"The next call could pass your cap of {money(self.endpoint.cap)} a month; {money(spent)} is spent. "
-                    f"Raise it with {cmd(f'model cap {self.purpose} DOLLARS')}, then try again.",
+                    f"The next call could pass your cap of {money(self.endpoint.cap)} a month; {money(spent)} is "
+                    f"spent. Raise it with {cmd(f'model cap {self.purpose} DOLLARS')}, then try again.",
                 )
             ledger = {"month": _month(), "dollars": max(0.0, spent + dollars)}
             await tx.profiles.prefer(self.profile.id, f"spent {self.purpose}", ledger)

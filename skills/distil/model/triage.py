@@ -26,8 +26,9 @@ _ASKING = re.compile(
     re.IGNORECASE,
 )
 _THANKS = re.compile(
-    r"(?:(?:wow|oh|ok|okay)\W+)?(?:thanks?(?: you)?|(?:that|this|these|those)(?:['’]s| is| are| all)? (?:sounds? |looks? )?"
-    r"(?:\w+ ){0,2}(?:great|helpful|good|useful|amazing|interesting|fantastic))(?:(?!\b(?:i|my|we|our)\b).){0,50}",
+    r"(?:(?:wow|oh|ok|okay)\W+)?(?:thanks?(?: you)?|(?:that|this|these|those)(?:['’]s| is| are| all)? "
+    r"(?:sounds? |looks? )?(?:\w+ ){0,2}(?:great|helpful|good|useful|amazing|interesting|fantastic))"
+    r"(?:(?!\b(?:i|my|we|our)\b).){0,50}",
     re.IGNORECASE,
 )
 _FRAMING = re.compile(
