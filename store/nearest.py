@@ -13,6 +13,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from store.bound import Condition, Record
 from store.filters import SAID_AT, Filtering, Filters
+from store.postgres.nearest import PgVectorIndex
 from store.tables.history import conversations, messages, sentence_vectors
 
 IDLE_SECONDS = 300.0
@@ -29,7 +30,7 @@ class VectorIndex(Protocol):
 
 
 def vector_index(connection: AsyncConnection, space_id: int) -> VectorIndex:
-    return SignIndex(connection, space_id)
+    return (PgVectorIndex if connection.dialect.name == "postgresql" else SignIndex)(connection, space_id)
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,9 @@ class _Shelf:
 _SHELVES: WeakKeyDictionary[Engine, dict[int, _Shelf]] = WeakKeyDictionary()
 
 
-def held_bytes() -> int:
-    return sum(shelf.size for shelves in _SHELVES.values() for shelf in shelves.values())
+def shelves(engine: Engine) -> dict[int, _Shelf]:
+    """What is held in memory for one database, by space."""
+    return _SHELVES.setdefault(engine, {})
 
 
 def _bits(packed: bytes, width: int) -> NDArray[np.uint64]:
@@ -111,8 +113,8 @@ class SignIndex(Filtering):
         return await asyncio.to_thread(_scan, parts, vector, limit, filters, chats) if parts else []
 
     async def _current(self, model: str, width: int) -> list[_Signs]:
-        shelves = _SHELVES.setdefault(self.connection.sync_engine, {})
-        shelf = shelves.setdefault(self.space_id, _Shelf(model))
+        held = shelves(self.connection.sync_engine)
+        shelf = held.setdefault(self.space_id, _Shelf(model))
         async with shelf.lock:
             stored = await self._summary()
             if (shelf.model, shelf.seen) != (model, stored):
@@ -125,9 +127,9 @@ class SignIndex(Filtering):
             shelf.used = time.monotonic()
             if shelf.timer:
                 shelf.timer.cancel()
-            shelf.timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, shelves.pop, self.space_id, None)
-            while sum(each.size for each in shelves.values()) > MOST_BYTES:
-                del shelves[min(shelves, key=lambda space_id: shelves[space_id].used)]
+            shelf.timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, held.pop, self.space_id, None)
+            while sum(each.size for each in held.values()) > MOST_BYTES:
+                del held[min(held, key=lambda space_id: held[space_id].used)]
             return shelf.parts
 
     async def _summary(self, *conditions: Condition) -> tuple[int, int, int]:

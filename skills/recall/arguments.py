@@ -1,39 +1,17 @@
 """The arguments that the commands for finding things share."""
 
-import re
-from calendar import monthrange
-from datetime import date
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from skills.context import Context
 from skills.declare import POSITIONAL, Arguments, InSpace, Yes
 from skills.errors import Refusal
-from skills.recall.periods import DAY, midnight
+from skills.recall.days import FirstDay, LastDay, end_of, midnight
 from store.filters import Filters
 from store.records import Kind
 
 MOST_IN_CHAT = 10
-_DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?")
-
-
-def _day(value: Any, *, last: bool) -> Any:
-    """A year or a month stands for its first day, or its last."""
-    if not isinstance(value, str):
-        return value
-    if not (found := _DATE.fullmatch(value.strip())):
-        raise ValueError("write it like 2024-03-31, 2024-03 or 2024")
-    year, month = int(found[1]), int(found[2] or (12 if last else 1))
-    return date(year, month, int(found[3] or (monthrange(year, month)[1] if last else 1)))
-
-
-FirstDay = Annotated[date | None, BeforeValidator(lambda value: _day(value, last=False))]
-LastDay = Annotated[date | None, BeforeValidator(lambda value: _day(value, last=True))]
-
-
-def end_of(day: date | None) -> float | None:
-    return midnight(day) + DAY if day else None
 
 
 class Query(Arguments):

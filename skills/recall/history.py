@@ -5,24 +5,24 @@ from dataclasses import replace
 
 from skills.app import App
 from skills.distil.candidate import Embedder
-from skills.distil.sentences import split
-from skills.recall.cues import unit
 from skills.recall.question import Question, embed, read
-from skills.recall.ranking import Ranked, rank
+from skills.recall.quoting import quote_from, wordiest
+from skills.recall.ranking import GIST, Meaning, Ranked, cosines, meanings, rank
 from skills.recall.results import Found, MessageHit
 from skills.replies import cmd
 from skills.text import count
 from skills.vectors import pack
 from store.database import Own
 from store.filters import Filters
-from store.finding import Finder
+from store.finding import Finder, Passage
 from store.nearest import vector_index
+from store.records import Conversation, Message
 
 CANDIDATES = 250  # From each way of looking.
 TITLE_TERMS = 5
-LONGEST_QUOTE = 320
-# Cosines. Without a shared word, a message must reach NEAR to be shown at all.
-CLOSE, NEAR = 0.5, 0.33
+READ_ON_THE_SPOT = 5
+NOT_OWN_WORDS = 0.85  # People mostly look for what they said themselves.
+CLOSE = 0.5  # A cosine.
 MOST_OF_IT = 0.6  # The share of a question's words that makes a match close without meaning.
 
 
@@ -52,43 +52,46 @@ async def _neighbours(app: App, space_id: int, question: Question, filters: Filt
         indexed = await Finder(own.tx.connection, space_id).has_vectors(app.port(Embedder).name)
     if indexed:
         await embed(app, question)
-    if question.model is None or question.whole is None or question.gist is None:
+    if not question.model:
         return set()
-    vector, found = pack(unit(question.whole + question.gist)), set()
+    vector, found = pack(question.blend(GIST)), set()
     async with app.db.reading(space_id) as own:
         for each in _dated(question, filters):
             found.update(await vector_index(own.tx.connection, space_id).nearest(question.model, vector, most, each))
     return found
 
 
-def _span(question: Question, text: str, ranked: Ranked) -> tuple[int, int]:
-    """The sentence that fits best, with as much of what follows as there is room for."""
-    if len(text) <= LONGEST_QUOTE:
-        return 0, len(text)
-    start = ranked.span[0] if ranked.span else 0
-    if ranked.meaning < CLOSE:
-        # Only sentences near a word of the question are weighed, as a pasted message can be a whole book.
-        lower = text.lower()
-        places = [at for term in question.terms if (at := lower.find(term[:5])) >= 0]
-        offset = max(0, min(places, default=0) - 2000)
-        near = text[offset : offset + 8000]
-        share, earliest = max(((question.share_in(near[a:b]), -a) for a, b in split(near)), default=(0, 0))
-        start = offset - earliest if share else start
-    end = start + LONGEST_QUOTE
-    pause = text.rfind(" ", end - 30, end)
-    return start, len(text) if end >= len(text) else pause if pause > 0 else end
+def _read_on_the_spot(question: Question, embedder: Embedder, texts: dict[int, str]) -> dict[int, Meaning]:
+    """Replies and attachments have no vectors, so the sentence that matched is embedded now, to rank among the rest."""
+    if not (spans := {key: span for key, text in texts.items() if (span := wordiest(question, text))}):
+        return {}
+    vectors = embedder.embed([texts[key][start:end] for key, (start, end) in spans.items()])
+    found = NOT_OWN_WORDS * cosines(question, vectors, list(spans.values()))
+    return {key: Meaning(cosine, spans[key]) for key, cosine in zip(spans, found.tolist(), strict=True)}
+
+
+def _rank(
+    app: App, question: Question, passages: list[Passage], keywords: dict[int, float], texts: dict[int, str]
+) -> list[Ranked]:
+    meant = meanings(question, passages)
+    if texts:
+        meant |= _read_on_the_spot(question, app.port(Embedder), texts)
+    return rank(question, passages, keywords, meant)
+
+
+def _hit(question: Question, ranked: Ranked, chat: Conversation, message: Message) -> MessageHit:
+    meaning, text = ranked.meaning, message.text
+    sentence = meaning.span if meaning.cosine >= CLOSE else wordiest(question, text) or meaning.span
+    start, end = quote_from(text, sentence)
+    close = meaning.cosine >= CLOSE or question.share_in(f"{chat.title} {text[start:end]}") >= MOST_OF_IT
+    return MessageHit(chat, message, (start, end), ranked.score, close or question.only_when)
 
 
 async def _hits(own: Own, question: Question, best: list[Ranked]) -> list[MessageHit]:
     messages = await own.conversations.messages(each.passage.id for each in best)
     homes = await own.conversations.get({each.passage.conversation_id for each in best}, brief=True)
-    chats, hits = {each.id: each for each in homes}, []
-    for each in best:
-        chat, message = chats[each.passage.conversation_id], messages[each.passage.id][1]
-        start, end = _span(question, message.text, each)
-        close = each.meaning >= CLOSE or question.share_in(f"{chat.title} {message.text[start:end]}") >= MOST_OF_IT
-        hits.append(MessageHit(chat, message, (start, end), each.score, close))
-    return hits
+    chats = {each.id: each for each in homes}
+    return [_hit(question, each, chats[each.passage.conversation_id], messages[each.passage.id][1]) for each in best]
 
 
 async def _caveat(own: Own, question: Question) -> str:
@@ -113,6 +116,8 @@ async def search_history(
     wordy = sorted(keywords, key=lambda key: -keywords[key])[: None if question.period else most]
     async with app.db.reading(space_id) as own:
         passages = await Finder(own.tx.connection, space_id).passages({*wordy, *neighbours}, question.model, filters)
-        ranked = await asyncio.to_thread(rank, question, passages, keywords)
-        fitting = [each for each in ranked if each.passage.id in keywords or each.meaning >= NEAR]
-        return Found(await _hits(own, question, fitting[:limit]), await _caveat(own, question))
+        bare = [each.id for each in passages if question.model and not each.vectors and each.id in keywords]
+        chosen = await own.conversations.messages(sorted(bare, key=lambda key: -keywords[key])[:READ_ON_THE_SPOT])
+        texts = {key: message.text for key, (_, message) in chosen.items()}
+        ranked = await asyncio.to_thread(_rank, app, question, passages, keywords, texts)
+        return Found(await _hits(own, question, ranked[:limit]), await _caveat(own, question))

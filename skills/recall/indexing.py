@@ -25,7 +25,7 @@ KIND, TITLE = "reindex", "Index for search"
 BATCH = 200
 
 
-def _embed(embedder: Embedder, messages: Sequence[Message]) -> list[Embedded]:
+def embedded(embedder: Embedder, messages: Sequence[Message]) -> list[Embedded]:
     """The same sentences as distilling embeds. A message without any gets one vector, so that it counts as done."""
     spans = [
         [(each.start, each.end) for each in turn.sentences] or [(0, min(len(message.text), LONGEST))]
@@ -42,7 +42,7 @@ async def _next(app: App, space_id: int, after: int = 0) -> list[tuple[Message, 
     async with app.db.reading(space_id) as own:
         ids = await Finder(own.tx.connection, space_id).unembedded(embedder.name, BATCH, after)
         messages = [message for _, message in (await own.conversations.messages(ids)).values()]
-    return list(zip(messages, await asyncio.to_thread(_embed, embedder, messages), strict=True)) if ids else []
+    return list(zip(messages, await asyncio.to_thread(embedded, embedder, messages), strict=True)) if ids else []
 
 
 async def _keep(own: Own, batch: Sequence[tuple[Message, Embedded]]) -> None:

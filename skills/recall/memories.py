@@ -1,6 +1,5 @@
 """Recalling memories."""
 
-import re
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -11,6 +10,7 @@ import numpy as np
 from skills.app import App
 from skills.distil.candidate import Vectors
 from skills.recall.cues import make_cues, maker, unit
+from skills.recall.people import mentions
 from skills.recall.question import Question, embed, read
 from skills.recall.ranking import timeliness
 from skills.recall.results import Found, MemoryHit
@@ -21,24 +21,23 @@ from store.filters import Filters
 
 MOST_MADE_ON_THE_SPOT = 2000
 KEYWORD_HITS = 200
-GIST, WORDS, TIME = 0.4, 0.06, 0.1  # What each counts for, beside the cosine of the whole question.
+GIST, WORDS, TIME = 0.25, 0.05, 0.1  # As for the history, but memories are short and share words by chance.
 # Cosines. Unless the best memory reaches NEAR, nothing fits; once it does, those down to FAINT may follow it.
-CLOSE, NEAR, FAINT = 0.4, 0.2, 0.1
+CLOSE, NEAR, FAINT = 0.42, 0.22, 0.17
 MOST_OF_IT = 0.6  # The share of a question's words that makes a match close without meaning.
 
 
-def _in_scope(cues: Sequence[Cue], question: str) -> list[Cue]:
-    """A question that names a project is not answered from another."""
-    projects = {each.project.casefold() for each in cues if each.project}
-    named = {each for each in projects if re.search(rf"(?<!\w){re.escape(each)}(?!\w)", question.casefold())}
-    return [each for each in cues if not (named and each.project) or each.project.casefold() in named]
+def _of_named_projects(cues: Sequence[Cue], question: str) -> set[int]:
+    named = {project for project in {each.project for each in cues} if project and mentions(question, project)}
+    return {each.memory_id for each in cues if each.project in named}
 
 
 def _meanings(question: Question, cues: Sequence[Cue]) -> Vectors:
     meanings = np.zeros(len(cues), np.float32)
-    if question.whole is not None and question.gist is not None:
-        vectors = unpack(b"".join(each.vector or b"" for each in cues)).reshape(-1, len(question.whole))
-        meanings[[bool(each.vector) for each in cues]] = vectors @ unit(question.whole + GIST * question.gist)
+    if question.model:
+        wanted = unit(question.blend(GIST))
+        vectors = unpack(b"".join(each.vector or b"" for each in cues)).reshape(-1, len(wanted))
+        meanings[[bool(each.vector) for each in cues]] = vectors @ wanted
     return meanings
 
 
@@ -46,8 +45,10 @@ def _rank(question: Question, cues: Sequence[Cue], keywords: Mapping[int, float]
     """Ids, best first, each with its score and its cosine."""
     meanings = _meanings(question, cues)
     words = np.array([keywords.get(each.memory_id, 0) for each in cues])
-    scores = meanings + WORDS * words / (words.max() or 1) + TIME * timeliness(question.period, cues)
-    fits = (words > 0) | ((meanings >= FAINT) & (meanings.max() >= NEAR))
+    timely = timeliness(question.period, cues)
+    scores = meanings + WORDS * words / (words.max() or 1) + (1 if question.only_when else TIME) * timely
+    near, faint = (CLOSE, CLOSE) if question.terse else (NEAR, FAINT)
+    fits = (words > 0) | ((meanings >= faint) & (meanings.max() >= near)) | (question.only_when & (timely == 1))
     order = np.argsort(-scores, kind="stable")
     return ((cues[row].memory_id, float(scores[row]), float(meanings[row])) for row in order[fits[order]])
 
@@ -63,7 +64,7 @@ async def recall_memories(
     today: float | None = None,
 ) -> Found[MemoryHit]:
     """The space's memories that fit, with the household's if `shared`. Call it outside any transaction."""
-    question, filters, now = read(query, today), filters or Filters(), today or time.time()
+    question, filters, now = read(query, today), filters or Filters(), time.time()
     async with app.db.read() as tx:
         spaces = {space_id, (await tx.profiles.household()).id} if shared else {space_id}
     await embed(app, question)
@@ -82,7 +83,10 @@ async def recall_memories(
         # The household's copy of one of these would only repeat it.
         own = {each.memory_id for each in cues}
         cues = [each for each in cues if each.copy_of not in own]
-        cues = cues if filters.project else _in_scope(cues, question.text)
+        # A project's name is a keyword of each of its notes, and a question that names one is not about another.
+        if notes := _of_named_projects(cues, question.text):
+            cues = [each for each in cues if not each.project or each.memory_id in notes]
+            keywords |= {key: keywords.get(key, 0) + 1 for key in notes}
         if not cues:
             return Found([], question.caveat)
         ranked = {key: rest for key, *rest in islice(_rank(question, cues, keywords), limit)}
@@ -91,7 +95,12 @@ async def recall_memories(
             for each in spaces
             for memory in await tx.space(each).memories.some(ranked)
         ]
-    hits = [replace(hit, close=hit.close or question.share_in(hit.memory.text) >= MOST_OF_IT) for hit in hits]
+    hits = [
+        replace(
+            hit, close=hit.close or question.share_in(f"{hit.memory.project or ''} {hit.memory.text}") >= MOST_OF_IT
+        )
+        for hit in hits
+    ]
     caveat = question.caveat
     if question.model and (behind := sum(not each.vector for each in cues)):
         caveat = f"I matched {count(behind, 'memory')} by keywords only, as I am still indexing."

@@ -10,7 +10,13 @@ from store.records import Memory
 
 _ANIMALS = PETS - {"lab"}
 _RELATIONS = (WOMEN | MEN | PEOPLE | _ANIMALS) - {"ex", "girl", "boy", "lad"}
-_NO_NAME = GRAMMAR | HABIT | _RELATIONS | {*MONTHS, *WEEKDAYS} - {"april", "june"} | among("only often then even too")
+_NO_NAME = (
+    GRAMMAR
+    | HABIT
+    | _RELATIONS
+    | {*MONTHS, *WEEKDAYS} - {"april", "june"}
+    | among("only often then even too dr mr mrs ms prof")
+)
 _WORD = r"[^\W\d_][\w-]*"
 _RELATION = rf"(?P<relation>(?:{'|'.join(sorted(_RELATIONS))})(?:-in-law| in law)?)\b"
 _MINE = rf"\b(?:my|our|(?:have|got) an?) (?:(?!(?:for|with|and|of|to|in|at|is)\b){_WORD} ){{0,2}}?{_RELATION}"
@@ -39,7 +45,11 @@ def _is_name(found: re.Match[str]) -> bool:
         return True
     # Typed without capitals, a name shows by the verb after it. "My dog food is" is too likely to risk.
     verb = (found["next"] or "").strip()
-    return verb in FINITE | {"who"} and found["relation"].lower() not in _ANIMALS and not name.endswith(("ly", "ed"))
+    return (
+        (verb in FINITE | {"who"} or verb.endswith("ed"))
+        and found["relation"].lower() not in _ANIMALS
+        and not name.endswith(("ly", "ed"))
+    )
 
 
 def _introductions(text: str) -> Iterator[tuple[str | None, str]]:

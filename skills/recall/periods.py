@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, timedelta
 
 from skills.distil.builtin.words import MONTHS, NUMBERS, WEEKDAYS
+from skills.recall.days import DAY, midnight
 
-DAY = 86_400.0
 Days = tuple[date, date]  # The first day, and the day after the last.
 
 _AMOUNTS = {"a couple of": 2, "a couple": 2, "a few": 3, "couple of": 2, "few": 3, "several": 4, "an": 1, "a": 1}
@@ -46,10 +46,6 @@ class Period:
     def slack(self) -> float:
         """How far outside it a thing may lie and still be what was meant."""
         return min(max((self.end - self.start) / 4, DAY), 30 * DAY)
-
-
-def midnight(day: date) -> float:
-    return datetime.combine(day, time(), UTC).timestamp()
 
 
 def _months(year: int, month: int, length: int = 1) -> Days:
@@ -130,8 +126,8 @@ _READERS: list[tuple[str, Callable[[re.Match[str], date], Days]]] = [
     (rf"\bq(?P<quarter>[1-4]){_OF_YEAR}", _quarter),
     (rf"\b(?P<amount>{_AMOUNT}) (?P<unit>{_UNIT})s? (?:ago|back)\b", _ago),
     (rf"\b(?:past|the last|last(?= (?:{_AMOUNT}) ))(?: (?P<amount>{_AMOUNT}))? (?P<unit>{_UNIT})s?\b(?! of)", _past),
-    (r"\b(?P<which>last|this|past) (?P<unit>weekend|week|month|year)\b", _near),
-    (rf"\b(?:last|on|past) (?P<weekday>{'|'.join(WEEKDAYS)})\b", _weekday),
+    (r"\b(?P<which>last|this|past) (?P<unit>weekend|week|month|year)\b(?! of)", _near),
+    (rf"\b(?:last|on|past) (?P<weekday>{'|'.join(WEEKDAYS)})\b(?! [a-z]+s\b)", _weekday),
     (r"\b(?:yesterday|last night)\b", lambda _, today: _one(today - timedelta(1))),
     (r"(?<![a-z\d$£€#.:])(20\d\d)(?![a-z\d])年?", lambda found, _: _months(int(found[1]), 1, 12)),
 ]
@@ -156,8 +152,14 @@ def _read(text: str, today: date) -> tuple[Days, int, int] | None:
 def period(question: str, now: float) -> Period | None:
     """None if the question names no time, or only one that is still to come."""
     today, text = datetime.fromtimestamp(now, UTC).date(), " ".join(question.lower().split())
-    for english, pattern in () if text.isascii() else _IDEOGRAPHS.items():
-        text = re.sub(pattern, f" {english} ", text)
+    for english, pattern in _IDEOGRAPHS.items():
+        if (named := re.search(pattern, text)) and (meant := _period(english, today)):
+            return replace(meant, words=named[0])
+    found = _period(text, today)
+    return found if found and found.start < found.end else None
+
+
+def _period(text: str, today: date) -> Period | None:
     # "Between March and May 2023": the second date is read, and lends its year to the first.
     if span := re.search(r"\b(?:between|from) ([\w ,-]{3,25}?) (?:and|to|until) ", text):
         last = _read(f"in {text[span.end() :]}", today)
@@ -168,7 +170,7 @@ def period(question: str, now: float) -> Period | None:
         return None
     (first, after), start, end = found
     if bound := _BOUND.search(text, 0, start):
-        dawn, tomorrow = date(1970, 1, 1), today + timedelta(1)
-        open_ended = {"since": (first, tomorrow), "after": (after, tomorrow), "before": (dawn, first)}
-        (first, after), start = open_ended.get(bound[1], (dawn, after)), bound.start()
+        opens, closes, tomorrow = midnight(first), midnight(after), midnight(today) + DAY
+        edges = {"since": (opens, tomorrow), "after": (closes, tomorrow), "before": (0, opens), "until": (0, closes)}
+        return Period(*edges[bound[1]], text[bound.start() : end])
     return Period(midnight(first), midnight(after), text[start:end])

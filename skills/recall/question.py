@@ -17,7 +17,7 @@ _FRAMING = listed(
     """total number amount average combined compared different ago days weeks months years times passed between first
     last order earliest latest currently current previous previously recently recent long often suggest recommend tips
     advice suggestions ideas happened remember remind mentioned said say tell told conversation chat talked discussed
-    wondering thinking"""
+    wondering thinking talk discuss ask asked asking talking"""
 )
 _WORD = re.compile(r"[^\W_]+")
 _NOT_LATIN = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
@@ -32,10 +32,21 @@ class Question:
     text: str
     terms: list[str]
     period: Period | None
+    only_when: bool  # It names a time and no subject: "what did I say last week?"
     model: str | None = None
-    whole: Vectors | None = None
-    gist: Vectors | None = None  # Of the terms alone.
+    vectors: Vectors | None = None  # Of the whole question, and of its terms alone.
     caveat: str = ""
+
+    @property
+    def terse(self) -> bool:
+        """A word or two on their own lie near many things, even when they are nonsense."""
+        return len(self.text.split()) <= 2
+
+    def blend(self, gist: float) -> Vectors:
+        """Its vector, with this share taken from the terms alone. Only a question with a model has one."""
+        assert self.vectors is not None
+        blended: Vectors = (1 - gist) * self.vectors[0] + gist * self.vectors[1]
+        return blended
 
     def share_in(self, text: str) -> float:
         """How much of the question a text repeats. A longer word tells more, so it counts for more."""
@@ -52,7 +63,7 @@ def read(text: str, today: float | None = None) -> Question:
     telling = [each for each in terms(undated) if each not in _FRAMING and each not in STOP_WORDS]
     # "Cyberpunk 2077" and "Windows 2019" are names, so a year is looked for as a word too.
     years = re.findall(r"^\d{4}$", when.words) if when and telling else []
-    return Question(text, telling + years or terms(text), when)
+    return Question(text, telling + years or terms(text), when, only_when=bool(when and not telling))
 
 
 async def embed(app: App, question: Question) -> None:
@@ -63,11 +74,11 @@ async def embed(app: App, question: Question) -> None:
     foreign = 2 * len(_NOT_LATIN.findall(question.text)) > sum(map(str.isalpha, question.text))
     texts = [question.text, " ".join(question.terms), *_ALIKE_IF_MULTILINGUAL * foreign]
     try:
-        whole, gist, *probes = await asyncio.to_thread(embedder.embed, texts)
+        vectors = await asyncio.to_thread(embedder.embed, texts)
     except NoEmbedder:
         question.caveat = NO_MODEL
         return
-    if probes and min(probes[0] @ each for each in probes[1:]) < 0.6:
+    if foreign and (vectors[3:] @ vectors[2]).min() < 0.6:
         question.caveat = ENGLISH_ONLY
     else:
-        question.model, question.whole, question.gist = embedder.name, whole, gist
+        question.model, question.vectors = embedder.name, vectors[:2]
