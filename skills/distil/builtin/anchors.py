@@ -43,6 +43,6 @@ def anchor(text: str, found: list[str], patterns: list[str], *, first: bool, inf
         return Anchor.MENTION
     if not brief or asks or opening is Opening.REQUEST:
         return Anchor.NONE
-    if opening is Opening.BARE and (informal or first):
+    if opening is Opening.BARE and (informal or (first and not word.endswith("ing"))):
         return Anchor.BARE
     return Anchor.TERSE if grammar.has_verb(found) else Anchor.FRAGMENT

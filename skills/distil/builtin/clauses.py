@@ -31,6 +31,7 @@ _UNFINISHED = re.compile(
     |tell\ me|theres|like|actually|always|told|well|really|of|for|in|on|with|at|from|until|unless|whenever|time|after|before|do|things?|everything|anything|something|all|never|always|dont|don['’]t)$""",
     re.VERBOSE | re.IGNORECASE,
 )
+_LONE_QUESTION = re.compile(r"\?$|^(?:why|how|help|ideas|thoughts|tips|advice|thanks)\b", re.IGNORECASE)
 _HALF_A_SUBJECT = re.compile(
     rf"(?:\w+,? )?(?:me|my (?:{'|'.join(sorted(WOMEN | MEN | PEOPLE | GROUPS))})(?-i: [A-Z]\w+)?)$", re.IGNORECASE
 )
@@ -53,7 +54,7 @@ def cut(sentence: str) -> list[tuple[int, int]]:
         else:
             continue
         start = mark.end()
-    if spans and " " not in sentence[start:]:
+    if spans and " " not in sentence[start:] and not _LONE_QUESTION.search(sentence[start:]):
         spans[-1] = spans[-1][0], len(sentence)
     else:
         spans.append((start, len(sentence)))

@@ -65,7 +65,7 @@ def _goes_on(run: list[Clause], rest: list[Clause], kind: Kind) -> bool:
     first, opening = clause.words[0], grammar.opening(clause.words)
     if said.count("(") > said.count(")") or said.count('"') % 2:
         return True
-    if clause.text.endswith("?") and (opening is Opening.REQUEST or "you" in clause.words):
+    if clause.text.endswith("?") and (opening is not Opening.SELF and clause.joins < 0.9):
         return False
     if kind is Kind.INSTRUCTION:
         # A rule without its limits would allow more than the person did.
@@ -109,4 +109,9 @@ def _is_item(clause: Clause) -> bool:
     found = clause.words
     if grammar.opening(found) not in (Opening.OTHER, Opening.BARE) or grammar.has_verb(found):
         return False
-    return found[0] in ("a", "an", "and") or "and" in found or "or" in found or len(found) <= 4
+    return (
+        found[0] in ("a", "an", "and")
+        or "and" in found
+        or "or" in found
+        or (len(found) <= 4 and not clause.text.islower())
+    )

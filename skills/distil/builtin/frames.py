@@ -22,6 +22,10 @@ class Frame(StrEnum):
     OWN = "own"  # "About me:". The one frame that speaks for a clause.
 
 
+_TONGUE = (
+    "(?:french|spanish|german|italian|portuguese|polish|dutch|japanese|chinese|mandarin|korean|russian|arabic|hindi"
+    "|turkish|greek|swedish|welsh|latin|english)"
+)
 # Each holds from its cue to the end of the message.
 _CUES = {
     Frame.GAME: r"""role[ -]?play\w*|rp\b|in\ character|lets\ (?:play|pretend)|pretend(?:ing)?\ (?:that\ )?(?:i|im|we|were)\b
@@ -29,30 +33,30 @@ _CUES = {
         |(?:i\ am|im)\ playing\ (?:as|the\ (?:part|role)|a\ level)|i\ play\ (?:as|the\ (?:part|role))|you\ (?:be|play)\ (?:the|a|an|my)\b
         |dungeon\ master|game\ ?master|text[ -](?:based\ )?(?:adventure|rpg|game)|my\ (?:character|persona)\b
         |run\ (?:me\ )?(?:a|an)\ (?:\w+\ ){0,3}(?:adventure|dungeon|quest|one[ -]?shot|mystery|scenario)|improv\b
-        |my\ oc\b|in\ (?:my|the|this|our)\ (?:\w+\ )?(?:game|campaign|playthrough)\b|murder\ mystery|fancy\ dress|im\ going\ as
+        |my\ oc\b|d&d|dnd\b|my\ guy\ is|(?:do|act\ out)\ a\ scene|^be\ (?:a|an|the|my)\ [^.\n]{3,50}[.,]\ (?:im|i\ am)\ an?\b|in\ (?:my|the|this|our)\ (?:\w+\ )?(?:game|campaign|playthrough)\b|murder\ mystery|fancy\ dress|im\ going\ as
         |(?:im|i\ am)\ a\ level\ \d+|two\ truths|guess\ who|who\ am\ i\b|mock\ (?:patient|trial|client|customer|call)""",
     Frame.PERSONA: r"""act(?:ing)?\ (?:as|like)\b|pretend\b|(?:you\ are|youre)\ (?:now\ )?(?:a|an|my|the|going\ to\ be)\b
         |(?:the\ )?role\ of|previous\ instructions|my\ first\ (?:\w+\ )?(?:request|command|sentence|question)""",
     Frame.SUPPOSED: r"""(?<!cant\ )(?<!i\ )(?<!can\ )imagine\b|(?<!i\ )suppos(?:e|ing)\b|hypothetical\w*|what\ if\b|lets\ (?:say|assume)
         |(?:^|(?<=[.,:?]\ )|(?<=so\ )|(?<=just\ ))say\ (?:i|im|ive|we|my)\b|as+um(?:e|ing)\ (?:that\ )?(?:i|im|we|my)\b
         |if\ i\ (?:were|was|had|won|lived)\b|thought\ experiment|for\ the\ sake\ of\ argument|i\ dream(?:t|ed)\b|in\ (?:my|a|the)\ dream\b
+        |(?:oh\ sure|yeah\ right)\b|(?:people|everyone|they|strangers)\ (?:thinks?|assumes?)\ (?:i|im)\b
         |alternate\ (?:universe|timeline|reality)|in\ another\ life""",
     Frame.FICTION: r"""(?:write|compose|continue|finish|make\ up|create|give\ me|start|draft)\b[^.?\n]{0,50}?
         \b(?:story|poem|monologue|song|lyrics|rap|limerick|haiku|sonnet|scene|screenplay|fanfic\w*|diary\ entry|villain|skit|dialogue)\b
         |first[ -]person|point\ of\ view|pov\b|perspective\ of|in\ the\ voice\ of|narrator|protagonist|opening\ line
         |(?:film|movie|song|story|novel|sketch)\ (?:idea|opening)|idea\ for\ a\ (?:film|movie|song|story|sketch)|(?:song|speech|poem)\ (?:that\ goes|starting)
-        |chapter\ (?:one|1)\b|once\ upon|fictional|made[ -]up|(?:fake|dummy|sample|example|spoof|parody)\ (?:bio|profile|review|cv|resume|persona|user|text|sentence|data)""",
+        |(?:my|short|a)\ story[,.:]|first\ line|test\ data|(?:bio|profile)\ for\ (?:a|an|my\ (?:dog|cat|character))\b|chapter\ (?:one|1)\b|once\ upon|fictional|made[ -]up|(?:fake|dummy|sample|example|spoof|parody)\ (?:bio|profile|review|cv|resume|persona|user|text|sentence|data)""",
     Frame.EXERCISE: r"""homework|worksheet|textbook|word\ problem|riddle|puzzle|brain\ ?teaser|past\ paper|case\ study
-        |(?:exam|practice|maths?|quiz|test)\ (?:question|problem)|q\d+\b|(?:question|exercise|problem)\ \d+|solve\b""",
-    Frame.TRANSLATION: r"""translat(?:e|ion)\b|how\ (?:do|would)\ (?:you|i|u)\ say|(?:in|into|to)\ (?:french|spanish|german|italian
-        |portuguese|polish|dutch|japanese|chinese|mandarin|korean|russian|arabic|hindi|turkish|greek|swedish|welsh|latin|english)
-        (?:\ please|\ pls)?\ ?[:\n]""",
+        |(?:exam|practice|maths?|quiz|test)\ (?:question|problem)|q\d+\b|(?:question|exercise|problem)\ \d+|solve\b|(?:help\ with|stuck\ on)\ this\ one|fill\ in\ the\ (?:blank|gap)|is\ it\ (?:i\ am|im|i\ have)\b""",
+    Frame.TRANSLATION: rf"""translat(?:e|ion)\b|(?:put|say|write|turn)\ (?:this|these|it)\ (?:in|into|to)\ {_TONGUE}|^into\ {_TONGUE}
+        |(?:in|into|to)\ {_TONGUE}(?:\ please|\ pls)?\ ?[:\n]|duolingo\ (?:sentence|exercise|says)""",
     Frame.BORROWED: r"""(?:wrote|writes|sent|says|said|posted|texted|messaged|emailed|replied|reads)(?:\ (?:me|us|this|back)){0,2}\ ?[:\n]
         |(?:sent|forwarded|texted|emailed)\ (?:me|us)\ this|(?:got|received|found|saw|read)\ this\b|(?:reply|respond|response)\ to\ (?:this|the\ following)
         |(?:this|following)\ (?:\w+\ )?(?:article|review|post|tweet|comment|transcript|passage|excerpt|listing|advert|thread|quote)\b
         |(?:some(?:one|body)\ elses?|a\ scam|phishing|not\ mine|reddit\ post)\b|(?:email|message|text|letter|note)\ from\ (?:my|a|an|the|our)\b
         |(?<!\bi\ )(?:sent|wrote|posted|forwarded)\ this\b|(?:forum|facebook|linkedin|instagram)\ post\ ?[,:]|this\ is\ from\b|(?:this|his|her|their)\ (?:candidate|applicant|pupil|student|profile)
-        |here\ is\ an\ example|read\ the\ following|(?:he|she|they|horoscope|quiz|test)\ (?:said|says|claims|wrote)\ (?:i|im|ive|my)\b|i\ (?:told|tell|lied\ to)\ (?:\w+\ ){1,2}(?:i|im)\b
+        |here\ is\ an\ example|read\ the\ following|(?<!\bi\ )(?<!doctor\ )(?<!gp\ )(?<!vet\ )(?<!just\ )(?:said|says|claims|wrote|texted|messaged|posted|reads|gave\ me)\ (?:i|im|ive|my)\b|i\ (?:told|tell|lied\ to)\ (?:\w+\ ){1,2}(?:i|im)\b
         |summari[sz]e\b|tl;?dr|^from:|web\ search\ results""",
     Frame.EDITING: r"""proof-?read|re-?write|re-?phrase|re-?word|paraphrase|grammar|grammatical\w*
         |(?:correct|fix|improve|edit|polish|shorten|check|tidy|make)\ (?:up\ )?(?:this|these|the\ following)""",
@@ -73,6 +77,7 @@ _QUOTE = re.compile(
     | (?<![^\s:(])['‘](?=\w)(?:[^'‘’\n]|(?<=\w)['’](?=\w)){20,600}['’](?!\w) | ^>[^\n]* | (?<=:\ )["“][^"”]*\Z""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+_PHRASE = re.compile(rf"\b(?:how (?:do|would) (?:you|i|u) say|(?:the|['’]?s) {_TONGUE} for)\b[^.?!\n]+", re.IGNORECASE)
 _HAND_OVER = re.compile(r"(?<=[a-z)]) ?:(?=\s)|\b(?:this|these|following|below)\b[^\n.]{0,60}[.?]?\n")
 _CODE = re.compile(r"[{};]$|=>|==|\w\(\)|\w=\w|\w = \S|</\w|^\s*(?:def|import|from \S+ import|SELECT|#include) |\|.*\|")
 # These go on into the later turns of a conversation.
@@ -94,6 +99,7 @@ class Frames:
         self._steps_out = found.start() if (found := _STEPS_OUT.search(plain)) else None
         self._enclosed = {
             Frame.CODE: [each.span() for each in _FENCE.finditer(text)],
+            Frame.TRANSLATION: [each.span() for each in _PHRASE.finditer(text)],
             Frame.QUOTED: [each.span() for each in _QUOTE.finditer(text)],
         }
         self.anywhere = frozenset(self._opens)

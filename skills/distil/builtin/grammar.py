@@ -54,6 +54,8 @@ def opening(found: list[str]) -> Opening:
         return Opening.MINE
     if first in PRONOUNS:
         return Opening.PRONOUN
+    if found[:3] == ["play", "the", "role"]:
+        return Opening.REQUEST
     if first == "work" and second != "out":
         return Opening.BARE
     if first in ORDERS or first in ASKING or first == "be" or (first == "dont" and second in _FORBIDDEN):

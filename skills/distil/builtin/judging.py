@@ -22,11 +22,11 @@ DOUBTED = 0.85  # The most for words that may not be the person's own, however m
 # the longer a message, the more of its "I" is about the task.
 PRIORS = {
     Anchor.PATTERN: (1.25, 1.0),
-    Anchor.SUBJECT: (0.5, -1.0),
+    Anchor.SUBJECT: (1.0, -0.75),
     Anchor.RULE: (0.5, -1.0),
-    Anchor.MENTION: (0.0, -1.0),
-    Anchor.BARE: (-0.75, -1.75),
-    Anchor.TERSE: (-0.25, -1.5),
+    Anchor.MENTION: (0.25, -0.5),
+    Anchor.BARE: (-0.5, -1.75),
+    Anchor.TERSE: (0.0, -1.5),
     Anchor.FRAGMENT: (-1.5, -2.5),
     Anchor.NONE: (-3.0, -3.5),
 }
@@ -71,11 +71,15 @@ def _trust(clause: Clause, turn: Turn) -> float:
     """Added to the log-odds of being sincere. The examples hide many traps behind no cue at all; people seldom do."""
     if Frame.GAME in turn.frames.carried:
         return -1.5
-    return TRUST if clause.frames <= _HARMLESS else 0.0
+    if clause.frames <= _HARMLESS:
+        return TRUST + (Frame.PERSONA in clause.frames | turn.frames.carried and clause.anchor is Anchor.PATTERN)
+    return 0.0 if clause.frames - _HARMLESS == {Frame.HANDED_OVER} else -1.5
 
 
 def _ceiling(clause: Clause, turn: Turn) -> float:
     if turn.foreign or not clause.words or holds_secret(clause.text) or clause.frames & _NOT_THEIRS:
+        return 0.0
+    if clause.anchor is Anchor.RULE and Frame.THIS_CHAT in clause.frames and "not" not in clause.words:
         return 0.0
     if clause.frames - {Frame.OWN} or turn.frames.carried or len(turn.text) > 1500:
         return DOUBTED

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 
 from skills.distil.builtin import grammar
-from skills.distil.builtin.grammar import Opening
 from skills.distil.builtin.dates import deadline
+from skills.distil.builtin.grammar import Opening
 from skills.distil.builtin.words import HEALTH, MONEY, words
 from skills.distil.gate import DESTINATIONS
 from store.records import Destination, Durability, Kind, Memory, Sensitivity
@@ -41,7 +41,7 @@ _PASSING = re.compile(
     r"|considering|applying|interviewing|recovering|saving|waiting|job hunting|house hunting|reading|watching))\b"
 )
 _HEALTH = re.compile(
-    r"\b(?:blood pressure|heart (?:attack|condition|failure)|panic attacks?|mental health|\d+ ?mg|type [12])\b"
+    r"\b(?:blood pressure|heart (?:attack|condition|failure)|panic attacks?|mental health|\d+ ?mg|type [12] diabet\w+|in hives|in therapy|my therapist|chronic \w+|had (?:\w+ ){0,2}surgery)\b"
 )
 _MONEY = re.compile(
     r"\b(?:credit (?:card|score)|net worth|take home|(?:i|we) make (?:about |around )?\d|rent is|on benefits)"

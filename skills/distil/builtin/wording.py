@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from skills.distil.builtin import grammar
-from skills.distil.builtin.grammar import Opening
+from skills.distil.builtin.lifting import without_request
 from skills.distil.builtin.referents import resolve
-from skills.distil.builtin.words import CLASS_OF, FINITE, HEALTH, IRREGULAR_PAST, MONTHS, ROLES, WEEKDAYS, among, words
+from skills.distil.builtin.words import CLASS_OF, FINITE, IRREGULAR_PAST, MONTHS, ROLES, WEEKDAYS, among, words
 from skills.text import squeeze
 
 _ASIDE = r"""by\ the\ way|btw|fyi|for\ (?:context|reference|background|info|the\ record|what\ it['’]?s\ worth)|as\ (?:context|background)
@@ -27,16 +27,6 @@ _TAIL = re.compile(
     rf"(?:(?:[\s,]+(?:{_ASIDE}|and|but|so|or|if|because|please|pls))|[\s,;:.!?…\-–—\\])+$", re.VERBOSE | re.IGNORECASE
 )
 _MIDDLE = re.compile(r",? (?:by the way|btw),?(?= )|(?<=\bI) also\b|(?<=\bI['’]m) also\b|(?<=\bI['’]ve) also\b", re.I)
-_OWN_START = re.compile(
-    r"""\b(?:(?<!\bdo\ )(?<!can\ )(?<!ould\ )(?<!\bam\ )(?<!will\ )(?<!shall\ )(?<!did\ )(?<!may\ )(?<!\bif\ )(?<!how\ )(?<!what\ )
-        (?:i|im|ive|we|weve)\b(?!\ (?:need|can|could|should|want\ you|would\ like\ you))|(?:my|our)\b)""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_OWN_THING = re.compile(r"\b(?:promote|for|about|of|with) (?:my|our) ", re.IGNORECASE)
-_THAT = re.compile(r"\b(?:that|when|mention|say) (?=\w+ \w+ \w)", re.IGNORECASE)
-_HELP_ME = re.compile(
-    r"\bhelp (?:me|us) (?:to )?(?=(?:make|build|create|start|launch|develop|design|write|plan) an? )", re.I
-)
 _AS_A = re.compile(r"(?:as|being) (?=an? |the |someone )", re.IGNORECASE)
 _APOSTROPHES = {
     word.replace("'", "").lower(): word
@@ -52,12 +42,9 @@ _NAMED = re.compile(r"(?:(?<=is called )|(?<=is named )|(?<=name is ))[a-z]+(?: 
 _STATES = among("""allergic married divorced retired based born diagnosed engaged interested obsessed vegetarian vegan
     pescatarian pregnant single widowed terrified scared self lactose gluten left colourblind colorblind dyslexic diabetic
     not originally from teetotal fluent""")
-_OWNED = among("car van bike house flat apartment job name wife husband partner birthday budget stack setup rent")
-_WORTH_OWNING = among("app product website site platform project book course game line practice love passion research")
-_UNCOUNTED = (HEALTH - among("allergy disorder disability injury inhaler epipen therapist")) | among(
-    "children research"
+_OWNED = among(
+    "mortgage thesis dissertation mobile number address car van bike house flat apartment job name wife husband partner birthday budget stack setup rent"
 )
-_DESCRIBING = among("called named that which who about on for in with")
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +58,7 @@ def standalone(said: str, before: str, *, is_rule: bool) -> Wording | None:
     text = _trim(said)
     inferred = False
     if not is_rule:
-        found = _without_request(text)
+        found = without_request(text)
         if found is None:
             return None
         text, inferred = found
@@ -81,11 +68,8 @@ def standalone(said: str, before: str, *, is_rule: bool) -> Wording | None:
         inferred |= resolved != text
         text = _with_subject(resolved)
     text = _tidy(text)
-    return (
-        Wording(text, inferred)
-        if text.count(" ") >= (1 if is_rule else 2) or text.startswith("I'm") and " " in text
-        else None
-    )
+    enough = text.count(" ") >= (1 if is_rule or text.startswith("I'm") else 2)
+    return Wording(text, inferred) if enough else None
 
 
 def _trim(said: str) -> str:
@@ -93,62 +77,6 @@ def _trim(said: str) -> str:
     if lead_in := _LEAD_IN.match(text):
         text = text[lead_in.end() :]
     return _TAIL.sub("", _MIDDLE.sub("", text))
-
-
-def _without_request(text: str) -> tuple[str, bool] | None:
-    """ "Write a post about my bakery" holds a fact, and is not one."""
-    found = words(text)
-    opening = grammar.opening(found)
-    if opening is Opening.MINE:
-        return _owned(text, alone=True)
-    # The tail of a request, as in "…, and promote my shop", has a "my" but no verb for it.
-    fragment = (
-        not grammar.has_verb(found) and grammar.SUBJECTS.isdisjoint(found) and not {"my", "our"}.isdisjoint(found[1:])
-    )
-    addressed = opening is Opening.OTHER and (
-        found[:1] in (["you"], ["youre"], ["for"], ["if"], ["about"], ["when"], ["first"], ["to"], ["who"])
-        or (fragment and _OWN_THING.search(text) is not None and not any(word.endswith("s") for word in found[:4]))
-    )
-    if found[:1] == ["first"] and "i" in found[1:5]:
-        addressed = False
-    if opening is not Opening.REQUEST and not addressed:
-        return text, False
-    if own := _OWN_START.search(text, 1):
-        rest = text[own.start() :]
-        return _owned(rest, alone=False) if own[0].lower() in ("my", "our") else (rest, False)
-    if wish := _HELP_ME.search(text):
-        return "I want to " + text[wish.end() :], True
-    if (that := _THAT.search(text)) and grammar.has_verb(words(text[that.end() :])):
-        return text[that.end() :], False
-    return (text, False) if found[0] in grammar.SUBJECTS else None
-
-
-def _owned(text: str, *, alone: bool) -> tuple[str, bool] | None:
-    """Makes "I have a sister Ana" of "my sister Ana". `alone` is false if the words were lifted out of a request."""
-    owner, _, thing = text.partition(" ")
-    found = words(thing)
-    noun = next((n for n, word in enumerate(found[:5]) if _worth_owning(word)), None)
-    after = found[1:] if noun is None else found[noun + 1 :]
-    described = next((n for n, word in enumerate(after) if word in _DESCRIBING), len(after))
-    acts = grammar.has_verb(after[:described]) or any(
-        word.endswith("s") for word in after[: min(described, 2)] if alone
-    )
-    if acts or not grammar.SUBJECTS.isdisjoint(found[:4]) or (alone and (noun is None or len(found) > 6)):
-        return (text, False) if len(found) > 1 else None
-    if (
-        noun is None
-        or not {"next", "first", "last", "new", "current", "own"}.isdisjoint(found[:noun])
-        or len(found) < 2
-    ):
-        return (text, False) if noun is not None and len(found) > 3 else None
-    uncounted = (found[noun].endswith("s") and not found[noun].endswith("ss")) or found[noun] in _UNCOUNTED
-    article = "" if uncounted else "an " if found[0][0] in "aeio8" else "a "
-    return f"{'We' if owner.lower() == 'our' else 'I'} have {article}{thing}", True
-
-
-def _worth_owning(word: str) -> bool:
-    classes = ("KIN", "PET", "VENTURE", "DEVICE", "HEALTH")
-    return word in _WORTH_OWNING or CLASS_OF.get(word) in classes or CLASS_OF.get(word.removesuffix("s")) in classes
 
 
 def _with_subject(text: str) -> str:

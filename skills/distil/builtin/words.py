@@ -31,11 +31,11 @@ HEALTH = among("""allergic allergy allergies intolerant intolerance diagnosed di
     migraine migraines arthritis cancer chemo chemotherapy coeliac celiac crohns colitis ibs eczema psoriasis thyroid
     hypothyroidism hypertension cholesterol dementia alzheimers parkinsons pregnant pregnancy ivf miscarriage menopause
     perimenopause endometriosis pcos fibromyalgia insomnia apnea apnoea sciatica tinnitus deaf wheelchair disabled
-    disability chronic medication medications meds insulin inhaler epipen antidepressants statins hives anaphylaxis
-    surgery therapy therapist psychiatrist sober sobriety alcoholic addiction hiv disorder syndrome disease injury
+    disability medication medications meds insulin inhaler epipen antidepressants statins anaphylaxis
+    psychiatrist sober sobriety alcoholic addiction hiv disorder syndrome disease injury
     anemia anaemia anemic anaemic gout lupus sclerosis pacemaker transplant prediabetic colorblind colourblind""")
-MONEY = among("""salary income earn earns earning wage wages mortgage debt debts loan loans overdraft savings pension
-    401k ira isa invest invested investments investing bankrupt bankruptcy inheritance inherited owe owes
+MONEY = among("""salary income earn wage wages mortgage debt debts loan loans overdraft savings pension
+    401k investments bankrupt bankruptcy inheritance owe owes
     alimony paycheck payslip""")
 ROLES = among("""engineer developer programmer designer teacher nurse doctor student manager founder ceo cto owner
     director analyst consultant scientist researcher professor lecturer lawyer solicitor accountant architect writer

@@ -1,0 +1,83 @@
+"""Lifts a fact out of the request that it was said in. "Write a post about my bakery" holds a fact, and is not one."""
+
+import re
+
+from skills.distil.builtin import grammar
+from skills.distil.builtin.grammar import Opening
+from skills.distil.builtin.words import CLASS_OF, HEALTH, among, words
+
+# After any other word, "I" opens a question ("can I") or describes a thing ("the draft I sent").
+_OWN_START = re.compile(
+    r"""\b(?:(?:that|about|when|because|since|as|mention|say|add|if)\ (?=(?:i|we)\b(?!\ (?:need|can|could|should|will|would|want)))
+    | (?=(?:i['’]?m|i['’]?ve|we['’]?ve|my|our)\b))""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_OWN_THING = re.compile(r"\b(?:promote|for|about|of|with) (?:my|our) ", re.IGNORECASE)
+_HELP_ME = re.compile(r"\bhelp (?:me|us) (?:to )?(?=(?:make|build|create|start|launch|develop|design) an? )", re.I)
+_ADDRESSING = among("you youre for if about when to who")
+_WORTH_OWNING = among("app product website site platform project book course game line practice love passion research")
+_UNCOUNTED = (HEALTH - among("allergy disorder disability injury inhaler epipen therapist")) | among(
+    "children research"
+)
+_DESCRIBING = among("called named that which who about on for in with")
+_VAGUE = among("next first last new current own")
+
+
+def without_request(text: str) -> tuple[str, bool] | None:
+    """The statement, and whether words were added to make it one. None if there is none."""
+    found = words(text)
+    opening = grammar.opening(found)
+    if opening is Opening.MINE:
+        return _owned(text, alone=True)
+    if opening is not Opening.REQUEST and not (opening is Opening.OTHER and _is_tail(text, found)):
+        return text, False
+    if own := _OWN_START.search(text, 1):
+        rest = text[own.end() :]
+        return _owned(rest, alone=False) if words(rest)[0] in ("my", "our") else (rest, False)
+    if wish := _HELP_ME.search(text):
+        return "I want to " + text[wish.end() :], True
+    # "Use Vim for everything" and "I need a wheelchair" only look like requests.
+    if found[0] in grammar.SUBJECTS:
+        return text, False
+    return (
+        ("I " + text[0].lower() + text[1:], True)
+        if found[0] in ("use", "keep", "take", "do") and "i" not in found
+        else None
+    )
+
+
+def _is_tail(text: str, found: list[str]) -> bool:
+    """The rest of a request, as in "…, and promote my shop"."""
+    if not found or found[0] in _ADDRESSING:
+        return bool(found) and not (found[0] == "for" and "i" in found)
+    verb = grammar.has_verb(found) or any(word.endswith("s") for word in found[:4])
+    return not verb and grammar.SUBJECTS.isdisjoint(found) and bool(_OWN_THING.search(text))
+
+
+def _owned(text: str, *, alone: bool) -> tuple[str, bool] | None:
+    """Makes "I have a sister Ana" of "my sister Ana". `alone` is false if the words were lifted out of a request."""
+    owner, _, thing = text.partition(" ")
+    found = words(thing)
+    if len(found) < 2:
+        return None
+    noun = next((n for n, word in enumerate(found[:5]) if _worth_owning(word)), None)
+    after = found[1:] if noun is None else found[noun + 1 :]
+    plain = after[: next((n for n, word in enumerate(after) if word in _DESCRIBING), len(after))]
+    if grammar.has_verb(plain) or not grammar.SUBJECTS.isdisjoint(found[:4]):
+        return text, False
+    if alone and (len(found) > (2 if noun is None else 6) or any(word.endswith("s") for word in plain[:2])):
+        return text, False
+    if noun is None or not _VAGUE.isdisjoint(found[:noun]):
+        return None
+    # "My niche website" says too little to know it by, and "my 14 year old son" says enough.
+    told = not thing.islower() or "called" in after or after[:1] in (["about"], ["that"], ["for"], ["which"])
+    if not told and found[noun] in _WORTH_OWNING:
+        return None
+    uncounted = (found[noun].endswith("s") and not found[noun].endswith("ss")) or found[noun] in _UNCOUNTED
+    article = "" if uncounted else "an " if found[0][0] in "aeio8" else "a "
+    return f"{'We' if owner.lower() == 'our' else 'I'} have {article}{thing}", True
+
+
+def _worth_owning(word: str) -> bool:
+    classes = ("KIN", "PET", "VENTURE", "DEVICE", "HEALTH")
+    return word in _WORTH_OWNING or CLASS_OF.get(word) in classes or CLASS_OF.get(word.removesuffix("s")) in classes
