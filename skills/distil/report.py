@@ -66,7 +66,11 @@ def advice(state: Mapping[str, Any]) -> list[str]:
     if tally["needs_model"]:
         lines.append(
             f"{count(tally['needs_model'], 'conversation')} in a language that I cannot judge alone: "
-            f"stored and searchable, but distilling needs a model. See {cmd('model')}."
+            f"stored and searchable, but distilling needs a model. See {cmd('models')}."
+        )
+    if later := state.get("model", {}).get("later"):
+        lines.append(
+            f"Not sent, as the estimate did not cover them: {count(later, 'conversation')}. Use {cmd('distil')}."
         )
     if tally["pending"]:
         lines.append(f"Next: {cmd('review')} goes through what waits.")

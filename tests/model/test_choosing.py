@@ -19,14 +19,14 @@ async def give_key(member, key=KEY):
 
 async def test_each_job_and_profile_has_its_own_model(home, sam):
     await sam.do("model use answer house small")
-    assert {job: bool(model) for job, model in (await sam.do("model")).data.items()} == {
+    assert {job: bool(model) for job, model in (await sam.do("models")).data.items()} == {
         "distil": False,
         "consolidate": False,
         "answer": True,
     }
-    assert not any((await home.member("kim").do("model")).data.values())
+    assert not any((await home.member("kim").do("models")).data.values())
     await sam.do("model off answer")
-    assert not any((await sam.do("model")).data.values())
+    assert not any((await sam.do("models")).data.values())
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ async def test_each_job_and_profile_has_its_own_model(home, sam):
 async def test_a_choice_that_cannot_work_is_refused(sam, server, line, words):
     reply = await sam.do("model use " + line.format(url=server.url))
     assert reply.refused and words in reply.text
-    assert (await sam.do("model")).data["distil"] is None
+    assert (await sam.do("models")).data["distil"] is None
 
 
 async def test_the_operator_may_give_an_address_in_any_usual_form(home, server):
@@ -67,7 +67,7 @@ async def test_a_key_is_private_and_goes_only_to_its_own_server(tmp_path, server
                 await member.do("model test")
             assert [call.headers.get("authorization") for call in server.calls] == [f"Bearer {KEY}", None]
 
-            shown = await sam.do("model")
+            shown = await sam.do("models")
             assert KEY not in text(saved) + text(shown) + json.dumps(shown.data) + caplog.text
             (file,) = [path for path in home.data.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
             assert file.parent.name == "keys" and stat.S_IMODE(file.stat().st_mode) == 0o600
@@ -81,7 +81,7 @@ async def test_chat_cannot_read_a_key_from_the_machine(sam, monkeypatch):
     monkeypatch.setenv("OPERATORS_KEY", KEY)
     await sam.do("model use distil house small")
     assert (await sam.do("model key distil --env OPERATORS_KEY")).refused
-    assert not (await sam.do("model")).data["distil"]["has_key"]
+    assert not (await sam.do("models")).data["distil"]["has_key"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -100,10 +100,10 @@ async def test_the_operators_key_keeps_the_operators_cap(tmp_path, server):
         sam = home.member("sam")
         assert (await sam.do("model cap distil 100")).data == {"cap": 1}
         await sam.do("model use distil house small --price-in 0 --price-out 0")
-        assert (await sam.do("model")).data["distil"]["price_in"] == 1
+        assert (await sam.do("models")).data["distil"]["price_in"] == 1
         await sam.do("model use distil house dearer")
-        assert not (await sam.do("model")).data["distil"]["has_key"]
-        assert (await home.member("sam", "matrix").do("model")).data["distil"] is None
+        assert not (await sam.do("models")).data["distil"]["has_key"]
+        assert (await home.member("sam", "matrix").do("models")).data["distil"] is None
 
 
 async def test_each_model_is_examined_with_a_real_call(home, sam, server):

@@ -71,7 +71,7 @@ async def test_agreement_does_not_carry_over_to_another_model(operator, server):
 async def test_agreement_covers_only_what_was_estimated(operator, server):
     question = await operator.imports(chat("a", BEES))
     await operator.imports(chat("b", LEEDS), options="--no-distil")
-    await operator.press(question, "Send")
+    assert "did not cover them: 1 conversation" in text(await operator.press(question, "Send"))
     assert [LEEDS in call.text for call in server.calls] == [False] and await waiting(operator) == 1
 
 
@@ -233,7 +233,7 @@ async def test_a_busy_model_is_tried_later(sam, server, failure):
     await sam.press(sam.inbox[-1], "Send")
     later = await task(sam)
     assert later.status == TaskStatus.TODO and later.not_before > later.updated_at + 290
-    assert await waiting(sam) == 1 and (await sam.do("model")).data["distil"]["spent"] == 0
+    assert await waiting(sam) == 1 and (await sam.do("models")).data["distil"]["spent"] == 0
 
 
 async def test_the_cap_holds_and_can_be_raised(operator, server):
@@ -242,7 +242,7 @@ async def test_the_cap_holds_and_can_be_raised(operator, server):
     question = await operator.imports(*wordy(4))
     blocked = await operator.press(question, "Send")
     assert (await task(operator)).block_kind == "model_cap" and 0 < len(server.calls) < 4
-    assert (await operator.do("model")).data["distil"]["spent"] == pytest.approx(0.6 * len(server.calls))
+    assert (await operator.do("models")).data["distil"]["spent"] == pytest.approx(0.6 * len(server.calls))
     await operator.do("model cap distil 10")
     assert not (await operator.press(blocked, "Retry")).refused and len(server.calls) == 4
 
@@ -251,7 +251,7 @@ async def test_a_call_that_got_no_answer_counts_against_the_cap(operator, server
     await operator.do("model use distil house small --price-in 100 --price-out 100")
     server.will(HANG_UP)
     assert (await operator.do("model test")).refused
-    assert (await operator.do("model")).data["distil"]["spent"] > 0
+    assert (await operator.do("models")).data["distil"]["spent"] > 0
 
 
 async def test_answers_go_with_their_conversation(operator, server):

@@ -117,3 +117,10 @@ async def test_a_fault_repeats_only_the_batch_in_flight(home, monkeypatch, fault
     faults.clear()
     report = await member.press(blocked, "Retry")
     assert batches == ["a", "b", "b"] and sum(report.data["memories"].values()) == len(await member.memories()) == 2
+
+
+async def test_a_projects_details_become_its_notes_but_its_rules_do_not(sam):
+    await sam.do("remember The database is Postgres --kind environment --project shop")
+    await sam.do("remember Always write tests first --kind instruction --project shop")
+    await sam.do("remember My laptop is a ThinkPad --kind environment")
+    assert [each.destination for each in await sam.memories()] == ["project note", "user profile", "agent memory"]

@@ -1,10 +1,11 @@
 """From the model's claims to candidates. Code decides what may land unreviewed; the model can only add caution."""
 
 import re
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime, time
 
 from skills.distil.builtin.frames import Frame
-from skills.distil.builtin.passages import turns
+from skills.distil.builtin.passages import Turn, turns
 from skills.distil.builtin.traits import memory_of
 from skills.distil.candidate import Candidate
 from skills.distil.evidence import LONGEST_QUOTE, Located, adds_to, check
@@ -13,7 +14,7 @@ from skills.distil.model.packing import Piece
 from skills.distil.model.prompt import Claim
 from skills.ingest.secrets import BLANK, blank
 from skills.text import clean, squeeze
-from store.records import Author, Conversation, Durability, Kind, Memory, Status
+from store.records import Author, Durability, Kind, Memory, Status
 
 _SUREST = 0.95  # Models say 1 too readily, and a repeat must have room to raise it.
 _LATEST_DEADLINE = 10 * 365 * 86400
@@ -25,8 +26,17 @@ _AT_THE_READER = re.compile(
 )
 
 
-def candidate(claim: Claim, piece: Piece, now: float) -> Candidate | None:
-    """None if the claim fails the evidence check, or is about a secret."""
+def candidates(answers: Iterable[tuple[Piece, list[Claim]]], now: float) -> Iterator[Candidate | None]:
+    """None for each claim that fails the evidence check, or is about a secret."""
+    framed: dict[int, Turn] = {}
+    for piece, claims in answers:
+        typed = [message for message in piece.conversation.messages if message.author is Author.PERSON]
+        if claims and typed[0].id not in framed:
+            framed |= zip((message.id for message in typed), turns(message.text for message in typed), strict=True)
+        yield from (_candidate(claim, piece, framed, now) for claim in claims)
+
+
+def _candidate(claim: Claim, piece: Piece, framed: Mapping[int, Turn], now: float) -> Candidate | None:
     conversation, text = piece.conversation, squeeze(clean(claim.text))
     if not 0 < len(text) <= LONGEST_QUOTE or BLANK in text or blank(text)[1]:
         return None
@@ -42,7 +52,7 @@ def candidate(claim: Claim, piece: Piece, now: float) -> Candidate | None:
     # A rewrite may leave out the very words that call for review.
     said = memory_of(quote, Kind.INSTRUCTION if kind is not Kind.TEMPORARY else kind, (), said_at=said_at)
     memory.grants_power |= said.grants_power
-    memory.inferred = adds_to(text, quote) or not _plainly_said(found, conversation)
+    memory.inferred = adds_to(text, quote) or not _plainly_said(found, framed.get(found.message.id))
     memory.confidence = min(claim.sure, _SUREST)
     if kind is Kind.TEMPORARY and said_at is not None:
         _date(memory, memory.expires_at or said.expires_at or _day_end(claim.until, said_at), now)
@@ -65,16 +75,12 @@ def _day_end(until: str, said_at: float) -> float | None:
     return ends if 0 <= ends - said_at <= _LATEST_DEADLINE else None
 
 
-def _plainly_said(found: Located, conversation: Conversation) -> bool:
+def _plainly_said(found: Located, turn: Turn | None) -> bool:
     """Whether the quote stands outside role-play, pasted text and anything that tries to steer its reader."""
-    if found.message.author is not Author.PERSON or _AT_THE_READER.search(found.message.text):
+    if not turn or _AT_THE_READER.search(found.message.text):
         return False
-    typed = [message for message in conversation.messages if message.author is Author.PERSON]
-    for message, turn in zip(typed, turns(message.text for message in typed), strict=False):
-        if message is found.message:
-            clauses = [clause for sentence in turn.sentences for clause in sentence.clauses]
-            covering = [clause for clause in clauses if clause.start < found.end and found.start < clause.end]
-            if not covering:
-                return turn.foreign and len(message.text) <= 2 * LONGEST_QUOTE
-            return not any(clause.frames - {Frame.OWN, Frame.THIS_CHAT} for clause in covering)
-    return False
+    clauses = (clause for sentence in turn.sentences for clause in sentence.clauses)
+    covering = [clause for clause in clauses if clause.start < found.end and found.start < clause.end]
+    if not covering:
+        return turn.foreign and len(found.message.text) <= 2 * LONGEST_QUOTE
+    return not any(clause.frames - {Frame.OWN, Frame.THIS_CHAT} for clause in covering)

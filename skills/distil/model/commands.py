@@ -60,7 +60,7 @@ class Redo(Arguments):
     yes: Yes = False
 
 
-@command("model", "Show which model does each job, and what it has cost this month.", topic=TOPIC)
+@command("models", "Show which model does each job, and what it has cost this month.", topic=TOPIC)
 async def show(ctx: Context, args: Arguments) -> Reply:
     facts, data = [], dict[str, Any]()
     for purpose in PURPOSES:

@@ -88,7 +88,9 @@ class Endpoint(BaseModel):
 
     @property
     def where(self) -> str:
-        """Where text goes, for a person to read. A nearby server may still pass it on."""
+        """Where text goes, for a person to read."""
+        if self.nearby and self.model.endswith((":cloud", "-cloud")):
+            return f"Ollama's cloud, by way of {self.host}"
         if self.on_this_machine:
             return f"the server at {urlsplit(self.url).netloc}, on this machine"
         return f"{self.host}, on your own network" if self.nearby else self.host

@@ -10,7 +10,7 @@ from typing import Any
 from skills.board.jobs import Ask, Job
 from skills.distil.candidate import Reading
 from skills.distil.model import asking, estimate, packing
-from skills.distil.model.candidates import candidate
+from skills.distil.model.candidates import candidates
 from skills.distil.model.chat import tokens
 from skills.distil.model.metered import Model, model_for
 from skills.distil.model.packing import Piece
@@ -38,11 +38,15 @@ async def model_reader(job: Job, most: int | None, batch: int) -> "ModelReader |
     endpoint = model.endpoint
     terms = [endpoint.url, endpoint.model, endpoint.price_in, endpoint.price_out]
     run = job.state.get("model", {})
-    if run.get("terms") == terms and run["offer"] == job.payload.get("offer"):
+    if (
+        run.get("terms") == terms
+        and run["runs"] == job.task.runs
+        and (run["offer"] == job.payload.get("offer") or not run["estimate"]["calls"])
+    ):
         return reader
     async with job.step() as own:
         await answers(own).read_again(only_foreign=True)
-    run = await reader.survey(most, batch) | {"terms": terms, "offer": secrets.token_hex(8)}
+    run = await reader.survey(most, batch) | {"terms": terms, "runs": job.task.runs, "offer": secrets.token_hex(8)}
     async with job.step():
         job.state["model"] = run
     if run["estimate"]["calls"]:
@@ -56,7 +60,7 @@ class ModelReader:
         self.model = model
         self._limit = packing.room(model.endpoint)[0]
         self._claims: list[tuple[Piece, list[Claim]]] = []
-        self._unread: set[int] = set()  # The model failed on these.
+        self._unread: set[int] = set()  # The model has no answer for some piece of these.
         self._later: set[int] = set()  # These came after the estimate, so they wait for one of their own.
         self._malformed = 0
 
@@ -106,8 +110,7 @@ class ModelReader:
     def revise(self, conversations: Sequence[Conversation], reading: Reading) -> int:
         """Put the model's candidates in place of the built-in distiller's. Returns how many had no evidence. Blocks."""
         read = {message.id for each in conversations if _is_for_model(each) for message in each.messages}
-        now = time.time()
-        proposed = [candidate(claim, piece, now) for piece, claims in self._claims for claim in claims]
+        proposed = list(candidates(self._claims, time.time()))
         reading.candidates = [each for each in reading.candidates if each.message_id not in read]
         reading.candidates += filter(None, proposed)
         reading.needs_model.clear()
@@ -117,6 +120,7 @@ class ModelReader:
     async def finish(self) -> None:
         """Block the task if the model failed on anything. A retry then asks about those again."""
         run = self.job.state["model"]
+        run["later"] = len(self._later)
         if failed := run.get("failed"):
             async with self.job.step():
                 run["failed"], run["failures"] = [], 0
@@ -143,6 +147,10 @@ class ModelReader:
         run = self.job.state["model"]
         failed = set(run.get("failed", ()))
         wanted = {d: piece for d, piece in pieces if d not in known and piece.conversation.id not in failed}
+        if not run["estimate"]["calls"]:
+            # Nobody was asked, as all was cached. What has left the cache since must wait for an estimate.
+            self._later |= {piece.conversation.id for piece in wanted.values()}
+            wanted.clear()
         for pack in packing.pack(wanted.values(), self._limit):
             await self._progress()
             before = len(known)
