@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from functools import partial
 
-from bot import loops
+from bot import health, loops
 from bot.delivery import Courier
 from bot.dispatch import Dispatcher
 from bot.settings import Settings
@@ -17,6 +17,7 @@ from skills.chat import Platform
 from skills.declare import CHORES
 from skills.errors import Refusal
 from skills.faults import log_fault
+from skills.forget import sweep
 
 log = logging.getLogger(__name__)
 LONGEST_PAUSE = 300.0
@@ -28,6 +29,7 @@ class Bot:
         self.settings = settings
         self.host = Dispatcher(app)
         self.worker = Worker(app, settings.workers)
+        self.refused: dict[str, str] = {}  # Why a platform is off.
 
     def add(self, platforms: Iterable[Platform]) -> None:
         self.app.platforms |= {platform.name: platform for platform in platforms}
@@ -45,31 +47,39 @@ class Bot:
         for chore in CHORES:
             await chore.run(self.app)
 
-    async def serve(self) -> None:
-        """Until cancelled, or until the settings of every platform have been refused."""
+    async def serve(self, wait: float = 0.0) -> None:
+        """Until cancelled, or until the settings of every platform have been refused. It connects after `wait`."""
         platforms = list(self.app.platforms.values())
         work = [self.worker.serve(), *(Courier(self.app, each).serve() for each in platforms)]
         work += [loops.every(each.seconds, each.run.__name__, partial(each.run, self.app)) for each in CHORES]
+        work.append(loops.every(health.PULSE_SECONDS, "the pulse", self._pulse))
         tasks = [asyncio.create_task(each) for each in work]
         try:
-            refusals = await asyncio.gather(*map(self._connect, platforms))
-            if refusals:
-                raise Refusal(" ".join(refusals))
+            await asyncio.sleep(wait)
+            await asyncio.gather(*map(self._connect, platforms))
+            if platforms:
+                raise Refusal(" ".join(self.refused.values()))
             await asyncio.gather(*tasks)
         finally:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _connect(self, platform: Platform) -> str:
-        """Keep one platform connected, whatever happens to the other. Returns why it cannot be."""
+    async def _pulse(self) -> None:
+        async with self.app.db.read() as tx:
+            await tx.profiles.household()
+        health.pulse(self.settings.data, self.refused)
+
+    async def _connect(self, platform: Platform) -> None:
+        """Keep one platform connected, whatever happens to the other, unless its settings are refused."""
         pause = 5.0
         while True:
             try:
                 await platform.serve(self.host)
             except Refusal as refusal:
                 log.error("%s is off: %s", platform.name, refusal)
-                return str(refusal)
+                self.refused[platform.name] = str(refusal)
+                return
             except Exception as error:
                 log_fault(log, platform.name, error)
             await asyncio.sleep(pause)
@@ -82,6 +92,7 @@ async def open_bot(settings: Settings, platforms: Iterable[Platform] = ()) -> As
         bot = Bot(app, settings)
         bot.add(platforms)
         try:
+            await sweep.finish(app)  # A forgetting that was cut short is finished before anything else.
             yield bot
         finally:
             await bot.worker.close()

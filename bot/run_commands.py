@@ -1,35 +1,74 @@
 """Starting the bot, the terminal chat and the set-up."""
 
+import asyncio
 import getpass
 import logging
 import sys
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from pydantic import Field
+
 from adapters.console.screen import Screen, read_answer
-from bot import settings, wiring
+from bot import health, settings, wiring
 from bot.process import open_bot
 from bot.programs import Launch
 from bot.terminal import Terminal
 from skills.context import local_caller
 from skills.declare import Arguments, command
+from skills.errors import Refusal
 from skills.identity.joining import enter
 from skills.replies import Reply, cmd
 
+log = logging.getLogger(__name__)
 TOPIC = "Operator"
+
+
+class Run(Arguments):
+    headless: bool = Field(False, description="Never open the terminal chat. For services and containers.")
+
+
+def _log_what_happens() -> None:
+    for name in ("bot", "adapters", "skills"):
+        logging.getLogger(name).setLevel(logging.INFO)
 
 
 @command(
     "run", "Run the bot on the platforms that are set up, or else the terminal chat.", topic=TOPIC, where="terminal"
 )
-async def run(launch: Launch, args: Arguments) -> Reply:
-    if not (platforms := wiring.platforms(launch.settings)):
+async def run(launch: Launch, args: Run) -> Reply:
+    if not (platforms := wiring.platforms(launch.settings)) and not args.headless:
         print("No platform is set up, so this is the terminal chat. `hearthkeep setup` adds Discord or Matrix.")
         return await chat(launch, args)
-    for name in ("bot", "adapters", "skills"):
-        logging.getLogger(name).setLevel(logging.INFO)
-    async with open_bot(launch.settings, platforms) as bot:
-        await bot.serve()
+    _log_what_happens()
+    data = launch.settings.data
+    wiring.make_data_folder(launch.settings)
+    with health.alone(data):
+        if wait := health.note_start(data):
+            log.warning("The bot keeps stopping, so it waits %.0f s before it connects.", wait)
+        try:
+            async with open_bot(launch.settings, platforms) as bot:
+                health.mark_folder(data, bot.app.db.key)
+                log.info("Running, on %s.", " and ".join(bot.app.platforms) or "no chat platform")
+                await bot.serve(wait)
+        except asyncio.CancelledError:
+            health.note_clean_stop(data)
+            raise
+    return Reply()
+
+
+@command("worker", "Take tasks from the board, beside the bot or on another machine.", topic=TOPIC, where="terminal")
+async def worker(launch: Launch, args: Arguments) -> Reply:
+    _log_what_happens()
+    data = launch.settings.data
+    async with open_bot(launch.settings) as bot:
+        if launch.settings.url and not health.is_marked(data, bot.app.db.key):
+            raise Refusal(
+                f"{data} is not this household's data folder, where uploads, shares and keys are. "
+                f"Start the bot once with {cmd('run')}, and mount its folder here at the same path."
+            )
+        log.info("Waiting for tasks.")
+        await bot.worker.serve()
     return Reply()
 
 

@@ -3,12 +3,15 @@
 import difflib
 import os
 import tomllib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import BaseModel, Field, SecretStr, ValidationError
+from pydantic.fields import FieldInfo
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
+from adapters.agents.mcp.settings import McpSettings
 from adapters.discord.settings import DiscordSettings
 from adapters.matrix.settings import MatrixSettings
 from adapters.shares.settings import ShareSettings
@@ -21,7 +24,9 @@ PREFIX = "HEARTHKEEP_"
 
 
 class Settings(BaseSettings, Options):
-    model_config = SettingsConfigDict(env_prefix=PREFIX, env_nested_delimiter="_", env_nested_max_split=1)
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_nested_delimiter="_", env_nested_max_split=1, env_ignore_empty=True
+    )
 
     database_url: SecretStr | None = Field(None, description="A PostgreSQL URL. Without one, SQLite is used.")
     embedder: str = Field("Xenova/all-MiniLM-L6-v2", description="The embedding model: a hub name or a folder.")
@@ -30,6 +35,11 @@ class Settings(BaseSettings, Options):
     matrix: MatrixSettings = Field(default_factory=MatrixSettings)
     shares: ShareSettings = Field(default_factory=ShareSettings)
     web: WebSettings = Field(default_factory=WebSettings)
+    mcp: McpSettings = Field(default_factory=McpSettings)
+
+    @property
+    def url(self) -> str | None:
+        return self.database_url.get_secret_value() if self.database_url else None
 
     @classmethod
     def settings_customise_sources(
@@ -51,25 +61,56 @@ def data_folder() -> Path:
     return user_data_path("hearthkeep")
 
 
+def _text(path: Path) -> str:
+    raw = path.read_bytes() if path.exists() else b""
+    try:
+        return raw.decode("utf-16" if raw[:2] in (BOM_UTF16_LE, BOM_UTF16_BE) else "utf-8-sig")
+    except UnicodeDecodeError:
+        return raw.decode("cp1252", "replace")
+
+
 def _read(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except FileNotFoundError:
-        return {}
-    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
+        return tomllib.loads(_text(path))
+    except (OSError, tomllib.TOMLDecodeError) as error:
         raise Refusal(f"I cannot read {path}: {error}. Correct the file.") from error
+
+
+def described() -> dict[str, FieldInfo]:
+    """Every setting, by its dotted name."""
+    found = {}
+    for name, field in Settings.model_fields.items():
+        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
+            found |= {f"{name}.{inner}": each for inner, each in field.annotation.model_fields.items()}
+        else:
+            found[name] = field
+    return found
+
+
+def variable(name: str) -> str:
+    return PREFIX + name.replace(".", "_").upper()
 
 
 def _problem(error: Any) -> str:
     name = ".".join(map(str, error["loc"]))
     if error["type"] != "extra_forbidden":
         return f"The setting {name} is wrong: {error['msg']}."
-    near = difflib.get_close_matches(name, Settings.model_fields, n=1)
+    near = difflib.get_close_matches(name, [*described(), *Settings.model_fields], n=1)
     return f"There is no setting {name}." + (f" Did you mean {near[0]}?" if near else "")
+
+
+def _refuse_mistyped_variables() -> None:
+    """Only near misses, because scripts and orchestrators set HEARTHKEEP_* variables of their own."""
+    known = [variable(name).removeprefix(PREFIX) for name in (*described(), *Settings.model_fields)]
+    for name in (each.removeprefix(PREFIX) for each in os.environ if each.startswith(PREFIX)):
+        if name not in known and not name.startswith(("MODELS_", "MODEL_SERVERS_")):
+            for near in difflib.get_close_matches(name, known, n=1, cutoff=0.8):
+                raise Refusal(f"There is no setting {PREFIX}{name}. Did you mean {PREFIX}{near}?")
 
 
 def load() -> Settings:
     data = data_folder()
+    _refuse_mistyped_variables()
     try:
         values: dict[str, Any] = _read(data / FILE_NAME) | {"data": data}
         settings = Settings(**values)
@@ -81,13 +122,18 @@ def load() -> Settings:
     return settings.model_copy(update={"data": data})
 
 
-def save(data: Path, table: str, values: dict[str, Any]) -> None:
-    """Set values in one table of the file, keeping the rest and its comments."""
+def save(data: Path, table: str | None, values: dict[str, Any]) -> None:
+    """Set values in one table of the file, or at its top, keeping the rest and its comments. None removes one."""
     import tomlkit
 
     path = data / FILE_NAME
-    document = tomlkit.parse(path.read_text(encoding="utf-8-sig")) if path.exists() else tomlkit.document()
-    document.setdefault(table, tomlkit.table()).update(values)
+    document = tomlkit.parse(_text(path))
+    section = document.setdefault(table, tomlkit.table()) if table else document
+    for name, value in values.items():
+        if value is None:
+            section.pop(name, None)
+        else:
+            section[name] = value
     draft = path.with_suffix(".new")
     draft.touch(mode=0o600)
     draft.write_text(tomlkit.dumps(document), encoding="utf-8")

@@ -23,11 +23,13 @@ class Terminal:
 
     async def follow(self, reply: Reply) -> Reply:
         """Wait for the task that a reply started, and give its report instead."""
-        if reply.task is None or reply.refused:
-            return reply
-        async with self.bot.app.db.read() as tx:
-            space_id = await tx.queue.space_of(reply.task)
-        return await self.bot.worker.finish(space_id or 0, reply.task, self.screen)
+        if reply.task is not None and not reply.refused:
+            async with self.bot.app.db.read() as tx:
+                space_id = await tx.queue.space_of(reply.task)
+            reply = await self.bot.worker.finish(space_id or 0, reply.task, self.screen)
+        # There may be no running bot to carry what changed to an agent's files.
+        await self.bot.worker.drain(["sync"])
+        return reply
 
     async def press(self, button: Button) -> Reply:
         reply = await self.bot.host.press(self.caller, button.token)

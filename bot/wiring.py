@@ -14,6 +14,10 @@ from skills.ingest.ports import Exports, UploadPage
 from store.database import Database
 
 if TYPE_CHECKING:
+    from skills.servers.port import MemoryServers
+
+    from skills.agents.hermes.ports import Hermes
+    from skills.agents.ports import AgentServer
     from skills.distil.candidate import Embedder
     from skills.distil.model.chat import ChatModels
     from skills.share.model import SharePages
@@ -32,7 +36,7 @@ def make_data_folder(settings: Settings) -> None:
 async def wire(settings: Settings) -> AsyncIterator[App]:
     catalog.commands()
     make_data_folder(settings)
-    app = App(await Database.open(settings.data), settings)
+    app = App(await Database.open(settings.data, settings.url), settings)
 
     def exports() -> Exports:
         from adapters import exports
@@ -60,6 +64,24 @@ async def wire(settings: Settings) -> AsyncIterator[App]:
 
         return BrowserPages(settings.shares)
 
+    def memory_servers() -> "MemoryServers":
+        from adapters.agents import servers
+
+        return servers
+
+    def agent_server() -> "AgentServer":
+        from adapters.agents.mcp.listener import Listener
+
+        return Listener(app, settings.mcp)
+
+    def hermes() -> "Hermes":
+        from adapters.agents.hermes.home import Homes
+
+        return Homes()
+
+    app.provide("MemoryServers", memory_servers)
+    app.provide("AgentServer", agent_server)
+    app.provide("Hermes", hermes)
     app.provide("SharePages", share_pages)
     app.provide("ChatModels", chat_models)
     app.provide("Exports", exports)

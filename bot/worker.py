@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import logging
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
 
@@ -45,10 +46,10 @@ class Worker:
     async def serve(self) -> None:
         await loops.on_each_commit(self.app.db, "the worker", self._fill)
 
-    async def drain(self) -> int:
+    async def drain(self, kinds: Collection[str] = JOBS) -> int:
         """Run tasks until none is ready, and say how many ran."""
         ran = 0
-        while task := await self._claim():
+        while task := await self._claim(kinds=kinds):
             await self._start(task)
             ran += 1
         return ran
@@ -74,17 +75,17 @@ class Worker:
         while len(self._running) < self.slots and (task := await self._claim()):
             self._start(task)
 
-    async def _claim(self, only: int | None = None) -> Task | None:
+    async def _claim(self, only: int | None = None, kinds: Collection[str] = JOBS) -> Task | None:
         dead = self.presence.dead()
         async with self.app.db.read() as tx:
             lost = [lease for lease, until in (await tx.queue.leases()).items() if self._lost(lease, until, dead)]
-            ready = await tx.queue.claimable(JOBS, only)
+            ready = await tx.queue.claimable(kinds, only)
         task = None
         if lost or ready:
             async with self.app.db.write() as tx:
                 await tx.queue.release(lost, failed=True)
                 task = await tx.queue.claim(
-                    JOBS, f"{self.presence.name}:{next(self._numbers)}", self.lease_seconds, only
+                    kinds, f"{self.presence.name}:{next(self._numbers)}", self.lease_seconds, only
                 )
         self.presence.bury(dead)
         return task

@@ -1,8 +1,9 @@
 """The settings that product rules depend on."""
 
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from skills.distil.model.endpoint import Endpoint, Purpose
 
@@ -22,3 +23,12 @@ class Options(BaseModel):
     model_servers: dict[str, str] = Field(
         {}, description="Addresses of model servers that members may choose, by name."
     )
+
+    @field_validator("time_zone")
+    @classmethod
+    def _is_zone(cls, name: str) -> str:
+        try:
+            ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            raise ValueError("write a time zone like Europe/London") from None
+        return name

@@ -2,8 +2,9 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+import time
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 from sqlalchemy.exc import DBAPIError
@@ -22,6 +23,31 @@ from store.queue import Queue
 from store.tasks import Tasks
 
 FILE_NAME = "hearthkeep.db"
+BACKUPS = "backups"
+_FULL = ("SQLITE_FULL", "53100")
+
+
+def engine_for(folder: Path, url: str | None) -> AsyncEngine:
+    if not url:
+        return sqlite.open_engine(folder / FILE_NAME)
+    from store.postgres.engine import open_engine
+
+    return open_engine(url)
+
+
+@contextmanager
+def explained(engine: AsyncEngine) -> Iterator[None]:
+    """Turn a failure to reach a database into a message for the operator."""
+    try:
+        yield
+    except Exception as error:
+        # asyncpg's errors while it connects are not wrapped.
+        if not isinstance(error, DBAPIError | OSError) and not hasattr(error, "sqlstate"):
+            raise
+        cause = error.orig if isinstance(error, DBAPIError) else error
+        cure = "Restore it from a backup." if engine.dialect.name == "sqlite" else "Check the server and the URL."
+        where = engine.url.database if engine.dialect.name == "sqlite" else engine.url.render_as_string()
+        raise StoreError(f"The database {where} cannot be opened: {cause}. {cure}") from error
 
 
 class Transaction:
@@ -62,33 +88,52 @@ class Database:
         self._turn = asyncio.Lock()
 
     @classmethod
-    async def open(cls, folder: Path) -> "Database":
-        database = cls(sqlite.open_engine(folder / FILE_NAME))
+    async def open(cls, folder: Path, url: str | None = None) -> "Database":
+        """SQLite in the folder, or PostgreSQL at the URL. It is made if empty, and backed up and migrated if old."""
+        database = cls(engine_for(folder, url))
         try:
-            await database._prepare()
-        except BaseException as error:
+            with explained(database.engine):
+                await database._prepare(folder)
+        except BaseException:
             await database.close()
-            if isinstance(error, DBAPIError):
-                raise StoreError(
-                    f"The database in {folder} cannot be opened: {error.orig}. Restore it from a backup."
-                ) from error
             raise
         return database
 
-    async def _prepare(self) -> None:
+    async def _prepare(self, folder: Path) -> None:
         async with self.read() as tx:
             found = await tx.connection.run_sync(schema.revision)
-        if found != schema.REVISIONS[-1]:
-            async with self.write() as tx:
-                # Asked again under the write lock, as another process may have been first.
-                if await tx.connection.run_sync(schema.revision):
-                    await tx.connection.run_sync(schema.upgrade)
-                else:
-                    await tx.connection.run_sync(schema.create)
-                    await tx.notes.put("key", secrets.token_hex(32))
-                    await tx.profiles.add_space(None, "household")
+        if found is None:
+            await self._create(folder)
+        elif found != schema.REVISIONS[-1]:
+            await self._migrate(folder / BACKUPS / f"format-{found}-{time.strftime('%Y%m%d-%H%M%S')}.db")
         async with self.read() as tx:
             self.key = bytes.fromhex(await tx.notes.get("key"))
+
+    async def _create(self, folder: Path) -> None:
+        if self.engine.dialect.name != "sqlite" and (folder / FILE_NAME).exists():
+            raise StoreError(
+                f"The PostgreSQL database is empty, and {folder} holds a household in SQLite. "
+                "Run `hearthkeep move-to-postgres`, or take the database URL out of the settings."
+            )
+        async with self.write() as tx:
+            # Asked again under the write lock, as another process may have been first.
+            if not await tx.connection.run_sync(schema.revision):
+                await tx.connection.run_sync(schema.create)
+                await tx.notes.put("key", secrets.token_hex(32))
+                await tx.profiles.add_space(None, "household")
+
+    async def _migrate(self, backup: Path) -> None:
+        from store.transfer import snapshot
+
+        backup.parent.mkdir(mode=0o700, exist_ok=True)
+        await snapshot(self.engine, backup)
+        async with self.engine.connect() as connection:
+            await connection.execution_options(writes=True, migrates=True)
+            try:
+                async with connection.begin():
+                    await connection.run_sync(schema.upgrade)
+            finally:
+                await connection.invalidate()  # Its foreign keys are off.
 
     async def close(self) -> None:
         await self.engine.dispose()
@@ -107,7 +152,7 @@ class Database:
                 async with connection.begin():
                     yield Transaction(connection)
         except DBAPIError as error:
-            if getattr(error.orig, "sqlite_errorname", "") == "SQLITE_FULL":
+            if (getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None)) in _FULL:
                 raise DiskFull from error
             raise
         for listener in self.after_commit:

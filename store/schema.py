@@ -29,11 +29,24 @@ def revision(connection: Connection) -> str | None:
     return found
 
 
-def create(connection: Connection) -> None:
-    """The same schema as all the migrations give (a test compares them), only sooner."""
-    metadata.create_all(connection, checkfirst=False)
-    connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"))
-    connection.execute(text("INSERT INTO alembic_version VALUES (:newest)"), {"newest": REVISIONS[-1]})
+def declared(table: str) -> bool:
+    """Search indexes are made from the other tables, and come and go with spaces."""
+    return not table.startswith(("words_", "alembic_"))
+
+
+def create(connection: Connection, wanted: str | None = None) -> None:
+    """Make the schema in an empty database: the newest, unless an earlier revision is wanted."""
+    if wanted not in (None, REVISIONS[-1]):
+        upgrade(connection, wanted)
+    else:
+        # The same as all the migrations give (a test compares them), only sooner.
+        metadata.create_all(connection, checkfirst=False)
+        connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"))
+        connection.execute(text("INSERT INTO alembic_version VALUES (:newest)"), {"newest": REVISIONS[-1]})
+    if connection.dialect.name == "postgresql":
+        from store.postgres.nearest import set_up
+
+        set_up(connection)
 
 
 def alembic_config(connection: Connection) -> "Config":
@@ -44,7 +57,7 @@ def alembic_config(connection: Connection) -> "Config":
     return config
 
 
-def upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection, wanted: str | None = None) -> None:
     from alembic import command
 
-    command.upgrade(alembic_config(connection), "head")
+    command.upgrade(alembic_config(connection), wanted or "head")

@@ -1,7 +1,10 @@
 """The SQLite engine, set up for one writer, many readers, and deletions that leave nothing behind."""
 
+import asyncio
 import json
 import os
+import sqlite3
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,6 +12,7 @@ from typing import Any
 from sqlalchemy import URL, Connection, event
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
+from store.errors import StoreError
 from store.words import segment
 
 PRAGMAS = (
@@ -40,6 +44,25 @@ def open_engine(path: Path) -> AsyncEngine:
     return engine
 
 
+async def copy_file(source: Path, target: Path) -> None:
+    """A consistent copy of any SQLite file, even one that is being written."""
+
+    def copy() -> None:
+        target.touch(mode=0o600)
+        with closing(sqlite3.connect(source, timeout=60)) as old, closing(sqlite3.connect(target)) as new:
+            old.backup(new)
+
+    try:
+        await asyncio.to_thread(copy)
+    except sqlite3.Error as error:
+        raise StoreError(f"{source} cannot be copied to {target.parent}: {error}.") from error
+
+
+def is_database(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
 def _prepare(connection: Any, _record: object) -> None:
     connection.isolation_level = None  # The driver must leave BEGIN to us.
     connection.create_function("segment", 1, segment, deterministic=True)
@@ -50,5 +73,8 @@ def _prepare(connection: Any, _record: object) -> None:
 
 
 def _begin(connection: Connection) -> None:
+    if connection.get_execution_options().get("migrates"):
+        # Altering a table drops and remakes it, which would otherwise delete every row that refers to it.
+        connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
     # A deferred transaction that later writes fails at once when it meets another writer; an immediate one waits.
     connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")

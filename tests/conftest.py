@@ -5,7 +5,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.cli import Cli
-from tests.support.household import household
+from tests.support.household import DEFAULTS, household
+from tests.support.postgres import running
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
@@ -32,6 +33,26 @@ def faults():
     logging.getLogger().removeHandler(catcher)
     if caught:
         raise caught[0]
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both_engines"):
+        metafunc.parametrize("engine", ["sqlite", "postgres"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running() as server:
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def engine(request, monkeypatch):
+    """TEST_ENGINE=postgres runs any test's households there."""
+    name = getattr(request, "param", os.environ.get("TEST_ENGINE", "sqlite"))
+    if name == "postgres":
+        monkeypatch.setitem(DEFAULTS, "database_url", request.getfixturevalue("postgres").new_database())
+    return name
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from skills.chat import Place
 from skills.context import Context
 from skills.declare import HIDDEN, POSITIONAL, Arguments, Yes, command, question
 from skills.errors import Refusal
+from skills.forget import sweep
 from skills.identity.joining import must_find
 from skills.replies import Button, Item, Reply, cmd
 from skills.text import count, day
@@ -135,7 +136,8 @@ async def _enter(ctx: Context, code: str) -> Reply:
     )
 
 
-def _merged(counts: Counter[str]) -> Reply:
+async def _merged(ctx: Context, counts: Counter[str]) -> Reply:
+    await sweep.finish(ctx.app)  # One side may have brought words that the other had forgotten.
     text = (
         f"Moved {count(counts['conversations'], 'conversation')}, {count(counts['memories'], 'memory')} and "
         f"{count(counts['tasks'], 'task')}. {count(counts['folded'], 'repeat')} folded, "
@@ -158,7 +160,8 @@ async def confirm(ctx: Context, args: Confirm) -> Reply:
         await links.spend(args.digest)
         if not args.same:
             return Reply("Nothing was linked.", replaces=True)
-        return _merged(await merging.merge(ctx.app, tx, ctx.profile, other, ctx.by))
+        counts = await merging.merge(ctx.app, tx, ctx.profile, other, ctx.by)
+    return await _merged(ctx, counts)
 
 
 @command("merge", "Move all of another profile into this one.", topic="Operator", where="terminal")
@@ -168,10 +171,11 @@ async def merge(ctx: Context, args: MergeOther) -> Reply:
     async with ctx.app.db.write() as tx:
         if (other := await must_find(tx, args.other)) == ctx.profile:
             raise Refusal(f"“{args.other}” is this same profile. Name another; {cmd('profiles')} lists them.")
-        if args.yes:
-            return _merged(await merging.merge(ctx.app, tx, ctx.profile, other, ctx.by))
-        preview = Reply(title="Are both of these one person?", items=await _both(tx, ctx.profile, other))
-    return question(preview, "Merge", "merge", other=args.other)
+        if not args.yes:
+            preview = Reply(title="Are both of these one person?", items=await _both(tx, ctx.profile, other))
+            return question(preview, "Merge", "merge", other=args.other)
+        counts = await merging.merge(ctx.app, tx, ctx.profile, other, ctx.by)
+    return await _merged(ctx, counts)
 
 
 @command("unmerge", "Undo the last link or merge: each account gets back what it brought.", topic=TOPIC)

@@ -9,7 +9,7 @@ from skills.app import App
 from skills.distil.compare import Comparer, Relation
 from skills.distil.gate import CONFLICT
 from skills.distil.keeper import confirmed, link_conflicts
-from skills.fingerprints import digest, digests
+from skills.forget.barred import keep_barred_out
 from skills.identity import sharing
 from skills.review import decisions
 from skills.review.cards import is_newest
@@ -99,7 +99,7 @@ async def _merge_space(editor: Editor, theirs: Own, owner: Profile, counts: Coun
     for memory, relation in relations:
         if relation.conflicts and memory.status in LIVE:
             counts["conflicts"] += await _conflict(editor, memory.id, relation.conflicts)
-    await _keep_barred_out(editor)
+    await keep_barred_out(editor)
     return log
 
 
@@ -128,18 +128,6 @@ async def _conflict(editor: Editor, memory_id: int, rival_ids: list[int]) -> boo
             newer = memory if is_newest(memory, [rival]) else rival
             await editor.change(newer, "held", status=Status.PENDING, reason=CONFLICT)
     return True
-
-
-async def _keep_barred_out(editor: Editor) -> None:
-    """What one side forgot or rejected does not come back with the other."""
-    own, key = editor.own, editor.app.db.key
-    forgotten, rejected = await own.fingerprints.all("forgotten"), await own.fingerprints.all("rejected")
-    for memory in await own.memories.all(Status) if forgotten or rejected else ():
-        prints = {digest(key, memory.text)}.union(*(digests(key, each.quote) for each in memory.evidence))
-        if prints & forgotten:
-            await editor.erase(memory)
-        elif prints & rejected:
-            await decisions.reject(editor, memory)
 
 
 async def unmerge(app: App, tx: Transaction, last: Merge, by: str) -> None:

@@ -2,18 +2,13 @@
 
 from alembic import context
 
+from store.schema import declared
 from store.tables import metadata
-
-
-def _declared(name: str | None, kind: str, _parents: object) -> bool:
-    # Keyword indexes come and go with spaces, so they are no part of the declared schema.
-    return not (kind == "table" and (name or "").startswith("words_"))
-
 
 context.configure(
     connection=context.config.attributes["connection"],
     target_metadata=metadata,
-    include_name=_declared,
+    include_name=lambda name, kind, _: kind != "table" or declared(name or ""),
     render_as_batch=True,
 )
 with context.begin_transaction():

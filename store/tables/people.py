@@ -18,7 +18,7 @@ profiles = Table(
     Column("name", Text, nullable=False, unique=True),
     moment("created_at"),
     # A merged profile stays as an empty shell, so that the merge can be undone. It goes when its heir is erased.
-    Column("merged_into", Id, ForeignKey("profiles.id", ondelete="CASCADE")),
+    Column("merged_into", Id, ForeignKey("profiles.id", ondelete="CASCADE", deferrable=True, initially="DEFERRED")),
     sqlite_autoincrement=True,
 )
 

@@ -13,6 +13,8 @@ from skills.replies import Button, Reply
 from store.records import TaskStatus
 from tests.support.household import text
 
+pytestmark = pytest.mark.both_engines
+
 
 @pytest.fixture
 def work(monkeypatch):

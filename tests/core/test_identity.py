@@ -8,6 +8,8 @@ from store.tables.base import PRIVATE
 from tests.support.chatgpt import chat
 from tests.support.household import text
 
+pytestmark = pytest.mark.both_engines
+
 
 @pytest.fixture
 def twin(home):

@@ -7,6 +7,8 @@ from skills.errors import Unavailable
 from skills.replies import Reply
 from tests.support.chatgpt import chat
 
+pytestmark = pytest.mark.both_engines
+
 
 async def post(member, words, **options):
     ctx = await member.context()

@@ -1,6 +1,10 @@
+import pytest
+
 from store.records import Kind, Sensitivity, Status
 from tests.support.chatgpt import chat
 from tests.support.household import button, household, text
+
+pytestmark = pytest.mark.both_engines
 
 
 async def waiting(member, number, **fields):

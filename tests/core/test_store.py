@@ -56,6 +56,7 @@ def test_every_table_with_a_space_is_walled():
     assert {table.name for table in metadata.sorted_tables if "space_id" in table.c} == set(PRIVATE)
 
 
+@pytest.mark.both_engines
 async def test_the_database_refuses_a_reference_across_spaces(home, sam):
     alex = home.member("alex")
     mine, theirs = await sam.has("I keep bees"), await alex.memory(await alex.has("I play chess"))
@@ -64,6 +65,7 @@ async def test_the_database_refuses_a_reference_across_spaces(home, sam):
             await own.memories.add_evidence(mine, theirs.evidence[0].message_id, 0, 5)
 
 
+@pytest.mark.both_engines
 async def test_one_persons_rows_do_not_change_anothers_scores(home, sam):
     async def scores():
         async with (await sam.context()).read() as own:
@@ -76,6 +78,7 @@ async def test_one_persons_rows_do_not_change_anothers_scores(home, sam):
     assert await scores() == before != []
 
 
+@pytest.mark.both_engines
 @pytest.mark.parametrize("seed", range(2))
 async def test_random_commands_never_touch_or_show_anothers_memories(home, seed):
     chance = random.Random(seed)

@@ -23,6 +23,8 @@ from skills.review.changes import editing
 from store.records import Author, Conversation, Kind, Memory, Message, Status
 from tests.support.chatgpt import epoch, write_export
 
+DEFAULTS = {}  # Settings of every household, which is how a test is run on PostgreSQL.
+
 
 @cache
 def embedder():
@@ -218,6 +220,7 @@ async def household(folder, platforms=None, **settings):
     """Open it again on the same folder, with the same platforms, to restart the bot."""
     (folder / "scratch").mkdir(parents=True, exist_ok=True)
     platforms = [Chat("discord"), Chat("matrix")] if platforms is None else platforms
+    settings = DEFAULTS | settings
     async with open_bot(Settings(data=folder / "data", **settings), platforms) as bot:
         bot.app.provide("Embedder", embedder)
         yield Household(bot, folder / "scratch")

@@ -1,0 +1,129 @@
+"""A backup is a tar.gz of the data folder, with the database as an SQLite file whichever engine is in use."""
+
+import asyncio
+import os
+import shutil
+import tarfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+
+from bot import settings
+from skills.errors import Refusal
+from store import integrity, sqlite, transfer
+from store.database import BACKUPS, FILE_NAME, Database, engine_for, explained
+
+# Uploads still hold their secrets, and are no part of anyone's memory yet.
+PASSING = ("uploads", "inbox")
+BESIDE_A_DATABASE = ("-wal", "-shm", "-journal")
+
+
+def _kept(data: Path) -> Iterator[Path]:
+    for path in sorted([data / settings.FILE_NAME, *(data / "matrix").rglob("*"), *(data / "profiles").rglob("*")]):
+        parts = path.relative_to(data).parts
+        passing = parts[0] == "profiles" and len(parts) > 3 and parts[2] in PASSING
+        if path.is_file() and not path.is_symlink() and not passing and not path.name.endswith(BESIDE_A_DATABASE):
+            yield path
+
+
+async def write(db: Database, data: Path, target: Path) -> int:
+    """Returns the number of files in it. The target appears only when it is whole."""
+    with TemporaryDirectory(dir=target.parent, prefix=".backup-") as scratch:
+        files = {FILE_NAME: Path(scratch, FILE_NAME)}
+        await transfer.snapshot(db.engine, files[FILE_NAME])
+        for number, path in enumerate(_kept(data)):
+            try:
+                copy = Path(scratch, str(number))
+                await (sqlite.copy_file(path, copy) if sqlite.is_database(path) else _copy(path, copy))
+            except FileNotFoundError:
+                continue  # The running bot has just deleted it.
+            files[path.relative_to(data).as_posix()] = copy
+        await asyncio.to_thread(_pack, files, Path(scratch, "archive"))
+        Path(scratch, "archive").replace(target)
+    return len(files)
+
+
+async def _copy(source: Path, target: Path) -> None:
+    await asyncio.to_thread(shutil.copyfile, source, target)
+
+
+def _pack(files: dict[str, Path], path: Path) -> None:
+    path.touch(mode=0o600)
+    with path.open("wb") as file:
+        with tarfile.open(fileobj=file, mode="w:gz", compresslevel=3) as archive:
+            for name, source in files.items():
+                archive.add(source, name)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _unpack(backup: Path, folder: Path) -> None:
+    if sqlite.is_database(backup):  # The copy that is made before a migration.
+        shutil.copyfile(backup, folder / FILE_NAME)
+        return
+    with tarfile.open(backup, "r:gz") as archive:
+        for member in archive:
+            name = PurePosixPath(member.name)
+            ours = name.parts[:1] in [(FILE_NAME,), (settings.FILE_NAME,), ("matrix",), ("profiles",)]
+            if not ours or ".." in name.parts or not (content := member.isfile() and archive.extractfile(member)):
+                raise tarfile.ReadError("it holds something that a backup never does")
+            for parent in reversed(name.parents):
+                (folder / parent).mkdir(mode=0o700, exist_ok=True)
+            (folder / name).touch(mode=0o600)
+            with (folder / name).open("wb") as file:
+                shutil.copyfileobj(content, file)
+        # gzip checks its sum only at the very end.
+        while archive.fileobj.read(1 << 20):
+            pass
+    if not (folder / FILE_NAME).exists():
+        raise tarfile.ReadError("it holds no database")
+
+
+async def restore(backup: Path, data: Path, url: str | None) -> int:
+    """Into a folder with no household. Nothing is put in place until all is checked. Counts the profiles."""
+    if any((data / name).exists() for name in (FILE_NAME, "matrix", "profiles")):
+        raise Refusal(
+            f"{data} is not empty, and I overwrite nothing. Move it aside, or point HEARTHKEEP_DATA elsewhere."
+        )
+    with TemporaryDirectory(dir=data, prefix=".restore-") as scratch:
+        folder = Path(scratch)
+        try:
+            await asyncio.to_thread(_unpack, backup, folder)
+        except (tarfile.TarError, EOFError, zlib.error, OSError) as error:
+            why = getattr(error, "strerror", None) or error
+            raise Refusal(
+                f"I cannot restore {backup}: {why}. Use a whole file that `hearthkeep backup` wrote."
+            ) from error
+        db = await Database.open(folder)
+        try:
+            async with db.read() as tx:
+                if damage := await integrity.problems(tx.connection):
+                    raise Refusal(f"That backup is damaged: {damage[0]}. Try an earlier one.")
+                people = len(await tx.profiles.all())
+            if url:
+                await copy_to_postgres(db, data, url)
+        finally:
+            await db.close()
+        if (folder / settings.FILE_NAME).exists() and not (data / settings.FILE_NAME).exists():
+            # The old settings may name the old PostgreSQL, which is not where this went.
+            settings.save(folder, None, {"database_url": None})
+            (folder / settings.FILE_NAME).rename(data / settings.FILE_NAME)
+        for name in ("matrix", "profiles", *([] if url else [FILE_NAME])):
+            if (folder / name).exists():
+                (folder / name).rename(data / name)
+    return people
+
+
+async def copy_to_postgres(db: Database, data: Path, url: str) -> dict[str, int]:
+    target = engine_for(data, url)
+    try:
+        with explained(target):
+            return await transfer.copy(db.engine, target)
+    finally:
+        await target.dispose()
+
+
+def folder(data: Path) -> Path:
+    (data / BACKUPS).mkdir(mode=0o700, exist_ok=True)
+    return data / BACKUPS

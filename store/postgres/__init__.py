@@ -1,0 +1,1 @@
+"""What differs on PostgreSQL: the engine, its full-text search, and pgvector."""

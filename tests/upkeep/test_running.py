@@ -1,0 +1,63 @@
+import json
+import signal
+import sqlite3
+import subprocess
+import time
+from contextlib import closing
+
+from bot import doctor, health
+from tests.support.waiting import until
+
+
+async def test_the_bot_is_healthy_runs_once_and_stops_cleanly(cli):
+    assert cli.attempt("health").returncode == 1
+    with subprocess.Popen(cli.command("run", "--headless"), env=cli.env, stderr=subprocess.PIPE, text=True) as bot:
+        try:
+            await until(lambda: not health.trouble(cli.data))
+            assert cli("health", profile=None)["ok"]
+            assert "Stop it first" in cli.attempt("run", "--headless").stderr
+        finally:
+            bot.send_signal(signal.SIGTERM)
+        assert "Traceback" not in bot.stderr.read()
+    assert bot.returncode == 0
+    assert health.trouble(cli.data) == "The bot is not running."
+
+
+def test_a_stuck_bot_and_a_refused_platform_are_unhealthy(tmp_path, monkeypatch):
+    health.pulse(tmp_path, {"discord": "Its token is wrong."})
+    assert health.trouble(tmp_path) == "Discord is off: Its token is wrong."
+    health.pulse(tmp_path, {})
+    later = time.time() + 200
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert "has not reached its database" in health.trouble(tmp_path)
+
+
+def test_crashes_make_it_wait_longer_until_a_clean_stop(tmp_path):
+    assert [health.note_start(tmp_path) for _ in range(12)] == [0, 0, 0, 5, 10, 20, 40, 80, 160, 320, 600, 600]
+    health.note_clean_stop(tmp_path)
+    assert health.note_start(tmp_path) == 0
+
+
+async def test_doctor_names_each_failure_with_its_fix(home, sam, tmp_path):
+    await sam.has("I keep bees")
+    home.data.chmod(0o755)
+    with closing(sqlite3.connect(home.data / "hearthkeep.db")) as raw, raw:
+        raw.execute("DELETE FROM messages")
+    broken = {
+        "embedder": str(tmp_path),
+        "shares": home.bot.settings.shares.model_copy(update={"browser": tmp_path / "x"}),
+    }
+    findings = await doctor.examine(home.bot.settings.model_copy(update=broken), None)
+    assert {each.subject for each in findings if not each.ok} == {"File modes", "Database", "Embedder", "Share links"}
+    assert all(each.fix for each in findings if not each.ok)
+    (profile,) = [each for each in findings if each.subject.startswith("Profile")]
+    assert "discord:sam" in profile.detail and "no model, agent or server" in profile.detail
+    assert "bees" not in repr(findings)
+
+
+def test_doctor_passes_on_an_empty_folder_and_fails_on_a_ruined_database(cli):
+    assert cli("doctor", profile=None)["ok"]
+    (cli.data / "hearthkeep.db").write_text("ruined " * 100)
+    done = cli.attempt("doctor", "--json")
+    (failure,) = [each for each in json.loads(done.stdout)["findings"] if not each["ok"]]
+    assert done.returncode == 1 and failure["fix"] == "Restore it from a backup."
