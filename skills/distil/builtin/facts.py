@@ -42,7 +42,7 @@ def gather(sentence: Sentence, least: float, kind_of: Callable[[Clause], Kind]) 
 def _needs(clause: Clause, previous: Clause, kind: Kind) -> bool:
     if not previous.words or not clause.words or previous.text.endswith(":"):
         return False
-    before, opening = grammar.opening(previous.words), grammar.opening(clause.words)
+    before, opening = previous.opening, clause.opening
     if kind is Kind.INSTRUCTION or kind is Kind.PROCEDURE:
         return grammar.core(previous.words)[0] in _CONDITIONS or (previous.chance >= 0.3 and clause.joins >= 0.3)
     if before is Opening.REQUEST:
@@ -62,7 +62,7 @@ def _goes_on(run: list[Clause], rest: list[Clause], kind: Kind) -> bool:
     if not clause.words:
         return False
     said = "".join(each.text for each in run)
-    first, opening = clause.words[0], grammar.opening(clause.words)
+    first, opening = clause.words[0], clause.opening
     if said.count("(") > said.count(")") or said.count('"') % 2:
         return True
     if clause.text.endswith("?") and (opening is not Opening.SELF and clause.joins < 0.9):
@@ -79,12 +79,7 @@ def _goes_on(run: list[Clause], rest: list[Clause], kind: Kind) -> bool:
         remark = opening in (Opening.SELF, Opening.MINE) or first in ("youve", "youre")
         return limits or unfinished or (not remark and max(clause.joins, clause.chance) >= 0.4)
     # In "my mum lives alone and can't drive" the second half has no other subject.
-    if (
-        first == "and"
-        and opening is Opening.BARE
-        and clause.chance >= 0.5
-        and grammar.opening(run[0].words) is not Opening.SELF
-    ):
+    if first == "and" and opening is Opening.BARE and clause.chance >= 0.5 and run[0].opening is not Opening.SELF:
         return True
     if kind is Kind.PROCEDURE and any("then" in each.words for each in rest):
         return True
@@ -98,7 +93,7 @@ def _goes_on(run: list[Clause], rest: list[Clause], kind: Kind) -> bool:
     if clause.joins >= 0.5 or said.endswith(":"):
         return True
     # "My sister, Ana, lives in Porto" has not reached its verb yet.
-    if said.endswith(",") and len(run[0].words) < 5 and grammar.opening(run[0].words) is Opening.MINE:
+    if said.endswith(",") and len(run[0].words) < 5 and run[0].opening is Opening.MINE:
         if not grammar.has_verb([word for each in run for word in each.words]):
             return True
     return clause.joins >= 0.2 and (first in _LEANING or (said.endswith(",") and _is_item(clause)))
@@ -107,7 +102,7 @@ def _goes_on(run: list[Clause], rest: list[Clause], kind: Kind) -> bool:
 def _is_item(clause: Clause) -> bool:
     """An item of a list, or a few words that describe what came before."""
     found = clause.words
-    if grammar.opening(found) not in (Opening.OTHER, Opening.BARE) or grammar.has_verb(found):
+    if clause.opening not in (Opening.OTHER, Opening.BARE) or grammar.has_verb(found):
         return False
     return (
         found[0] in ("a", "an", "and")

@@ -8,9 +8,12 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from skills.distil.builtin import grammar
+from skills.distil.builtin.anchors import Anchor
 from skills.distil.builtin.passages import Clause, Sentence, Turn
 from skills.distil.builtin.words import CLASS_OF, GRAMMAR, ME
 from skills.distil.candidate import Embedder, Vectors
+
+_JOINING = grammar.JOINERS | {"if", "when"}
 
 
 @runtime_checkable
@@ -55,23 +58,29 @@ def dense(turns: Sequence[Turn], sentences: Vectors, clauses: Vectors) -> Vector
     return np.hstack([clauses, clauses - sentences[owners], before / 2])
 
 
-def cues(turns: Sequence[Turn]) -> Iterator[list[str]]:
+def cues(turns: Sequence[Turn], *, every: bool = True) -> Iterator[list[str]]:
     """For each clause, the names of all that is true of it.
 
     The first character gives the sort: ! a pattern, # a trait, ~ a shape, ^ the opening, | and > the words on either
     side, @ the frame, < a word earlier in the turn. The rest are its own words and pairs of words.
+    Without `every`, a sentence that nothing ties to the person gets empty lists, which halves the work.
     """
     for turn in turns:
         setting = _setting(turn)
         previous: list[str] = []
         for number, sentence in enumerate(turn.sentences):
+            if not every and all(clause.anchor is Anchor.NONE for clause in sentence.clauses):
+                for clause in sentence.clauses:
+                    previous += clause.words
+                    yield []
+                continue
             where = [*setting, f"@sentence {_rough(number)}"]
             if sentence.text.endswith("?"):
                 where.append("#in question")
             for place, clause in enumerate(sentence.clauses):
                 following = sentence.clauses[place + 1].words if place + 1 < len(sentence.clauses) else ["$"]
                 yield [
-                    *own_cues(clause.words),
+                    *_own(clause),
                     *clause.patterns,
                     f"#tied by {clause.anchor}",
                     *where,
@@ -86,7 +95,8 @@ def cues(turns: Sequence[Turn]) -> Iterator[list[str]]:
                 previous += clause.words
 
 
-def own_cues(found: list[str]) -> list[str]:
+def _own(clause: Clause) -> list[str]:
+    found, opening = clause.words, clause.opening
     core = grammar.core(found)
     shape = ["^"]
     for word in core:
@@ -100,7 +110,6 @@ def own_cues(found: list[str]) -> list[str]:
     names += [f"~{a} {b} {c}" for a, b, c in zip(shape, shape[1:], shape[2:], strict=False)]
     names += [f"#has {form}" for form in shape if form.isupper()]
     names += [f"#opens {shape[1]}", f"#words {_rough(len(core))}", "^^" + " ".join(core[:3])]
-    opening = grammar.opening(found)
     names += [f"#{opening}", f"#{opening}, {'no me' if ME.isdisjoint(core) else 'me'}"]
     names += [f"#{opening}, {form}" for form in shape if form.isupper()]
     if grammar.is_standing(found):
@@ -113,11 +122,11 @@ def own_cues(found: list[str]) -> list[str]:
 def _form(clause: Clause, sentence: Sentence, place: int) -> Iterator[str]:
     if place:
         mark = sentence.clauses[place - 1].text[-1]
-        yield f"#{grammar.opening(clause.words)} after {mark if mark in ',;:' else 'a word'}"
+        yield f"#{clause.opening} after {mark if mark in ',;:' else 'a word'}"
         yield f"#{'a' if grammar.has_verb(clause.words) else 'no'} verb"
     if ME.isdisjoint(clause.words):
-        yield f"#{grammar.opening(clause.words)}, {'informal' if sentence.text[0].islower() else 'formal'}"
-    if place and clause.words and clause.words[0] in grammar.JOINERS | {"if", "when"}:
+        yield f"#{clause.opening}, {'informal' if clause.informal else 'formal'}"
+    if place and clause.words and clause.words[0] in _JOINING:
         yield f"#joined {clause.words[0]}"
     if any(word[0].isupper() and word[1:2].islower() for word in clause.text.split()[1:]):
         yield "#name"

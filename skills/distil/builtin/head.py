@@ -45,12 +45,18 @@ class Head:
         known = self._weights["probe"]
         return probe.shape == known.shape and float(probe @ known) > 0.95
 
-    def judge(self, cues: Iterable[list[str]], meanings: Vectors | None) -> Verdicts:
+    def look_up(self, cues: Iterable[list[str]]) -> list[list[int]]:
+        rows = self._rows
+        return [sorted({rows[cue] for cue in each if cue in rows}) for each in cues]
+
+    def judge(self, cues: list[list[int]], meanings: Vectors | None) -> Verdicts:
         weights = self._weights
         which = "words" if meanings is None else "both"
-        table, rows = weights[f"{which}_cues"], self._rows
-        scores = np.array([table[[rows[cue] for cue in set(each) if cue in rows]].sum(axis=0) for each in cues])
-        scores = scores.reshape(-1, table.shape[1]) + weights[f"{which}_bias"]
+        table = weights[f"{which}_cues"]
+        scores = np.tile(weights[f"{which}_bias"], (len(cues), 1))
+        for score, rows in zip(scores, cues, strict=True):
+            if rows:
+                score += table[rows].sum(axis=0)
         if meanings is not None:
             scores += meanings @ weights["meanings"]
         kinds, flags = np.split(scores[:, 3:], [len(KINDS)], axis=1)

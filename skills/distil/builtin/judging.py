@@ -1,17 +1,15 @@
 """Gives each clause its chance of being worth keeping: the head's opinion, within limits that rules set."""
 
+import math
 import re
 from collections.abc import Sequence
-
-import numpy as np
 
 from skills.distil.builtin import features
 from skills.distil.builtin.anchors import Anchor
 from skills.distil.builtin.frames import Frame
-from skills.distil.builtin.head import Head, Verdicts, chance
+from skills.distil.builtin.head import Verdicts
 from skills.distil.builtin.passages import Clause, Turn
 from skills.distil.builtin.patterns import FLEETING, IDLE
-from skills.distil.candidate import Vectors
 
 WORTH_ASKING = 0.5  # Below this a clause is dropped.
 SURE = 0.9  # From here a memory may land unreviewed.
@@ -28,7 +26,6 @@ PRIORS = {
     Anchor.BARE: (-0.5, -1.75),
     Anchor.TERSE: (0.0, -1.5),
     Anchor.FRAGMENT: (-1.5, -2.5),
-    Anchor.NONE: (-3.0, -3.5),
 }
 TRUST = 2.0
 
@@ -42,20 +39,19 @@ _SECRET = re.compile(
 )
 
 
-def judge(turns: Sequence[Turn], head: Head, meanings: Vectors | None) -> Verdicts:
-    verdicts = head.judge(features.cues(turns), meanings)
-    placed = [(clause, turn) for turn in turns for clause in features.clauses_of([turn])]
-    priors = np.array([_prior(clause, turn) for clause, turn in placed], np.float32)
-    trust = np.array([_trust(clause, turn) for clause, turn in placed], np.float32)
-    chances, joins = (
-        (chance(verdicts.lasting + priors) * chance(verdicts.sincere + trust)).tolist(),
-        verdicts.joins.tolist(),
-    )
+def judge(turns: Sequence[Turn], verdicts: Verdicts) -> None:
+    """Sets each clause's row and chances."""
+    lasting, sincere, joins = verdicts.lasting.tolist(), verdicts.sincere.tolist(), verdicts.joins.tolist()
+    placed = ((clause, turn) for turn in turns for clause in features.clauses_of([turn]))
     for row, (clause, turn) in enumerate(placed):
-        clause.row, clause.chance, clause.joins = row, chances[row], joins[row]
-        if clause.chance > 0.1:
-            clause.chance = min(clause.chance, _ceiling(clause, turn))
-    return verdicts
+        clause.row, clause.joins = row, joins[row]
+        if clause.anchor is not Anchor.NONE:
+            both = _chance(lasting[row] + _prior(clause, turn)) * _chance(sincere[row] + _trust(clause, turn))
+            clause.chance = min(both, _ceiling(clause, turn))
+
+
+def _chance(log_odds: float) -> float:
+    return 1 / (1 + math.exp(-max(log_odds, -30)))
 
 
 def holds_secret(text: str) -> bool:

@@ -3,27 +3,24 @@
 import logging
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
-from skills.distil.builtin import features, grammar
+from skills.distil.builtin import features
 from skills.distil.builtin.facts import gather
-from skills.distil.builtin.frames import Frame
-from skills.distil.builtin.grammar import Opening
 from skills.distil.builtin.head import PROBE, Verdicts, shipped
-from skills.distil.builtin.judging import DOUBTED, SURE, WORTH_ASKING, holds_secret, judge
+from skills.distil.builtin.judging import DOUBTED, WORTH_ASKING, holds_secret, judge
 from skills.distil.builtin.passages import Clause, Sentence, Turn, turns
 from skills.distil.builtin.referents import leans_on_context
+from skills.distil.builtin.standing import standing_fact
 from skills.distil.builtin.traits import can_be, memory_of
 from skills.distil.builtin.wording import standalone
-from skills.distil.builtin.words import CLASS_OF, ME, among
 from skills.distil.candidate import Candidate, Embedder, NoEmbedder, Reading, Sentences, Vectors
 from store.records import Author, Conversation, Form, Kind, Memory, Message, Status
 
 log = logging.getLogger(__name__)
 
 LOOK_BACK = 500  # Characters in which to find who "she" is.
-_ORDERING = among("you youre when if dont never always treat act be")
-_OF_PEOPLE = frozenset({"ROLE", "KIN", "PET", "HEALTH"})
 _THE_USER = re.compile(r"\b(?:the )?user(['’]s)?\b", re.IGNORECASE)
 
 
@@ -39,12 +36,12 @@ def read(
         said += [(conversation, message, turn) for message, turn in zip(typed, own, strict=True) if turn.sentences]
         if own and 3 * sum(turn.foreign for turn in own) >= len(own):
             reading.needs_model.add(conversation.id)
-    every = [turn for _, _, turn in said]
-    if not every:
+    if not said:
         return reading
 
-    vectors, meanings = _embed(every, embedder)
-    verdicts = judge(every, shipped(), meanings)
+    # Custom instructions are all kept, so each of their clauses needs a kind.
+    standing = any(each.form is Form.INSTRUCTIONS for each in conversations)
+    vectors, verdicts = _weigh([turn for _, _, turn in said], embedder, every=standing)
     first = 0
     for conversation, message, turn in said:
         if vectors is not None:
@@ -67,13 +64,11 @@ def describe(text: str, embedder: Embedder | None, *, said_at: float | None) -> 
     if not clauses:
         return memory_of(text, Kind.IDENTITY, (), said_at=said_at)
     try:
-        meanings = _embed([turn], embedder)[1]
+        verdicts = _weigh([turn], embedder, every=True)[1]
     except NoEmbedder:
-        meanings = None
-    verdicts = shipped().judge(features.cues([turn]), meanings)
-    likeliest = int(verdicts.lasting.argmax())
-    clauses[likeliest].row = likeliest
-    return memory_of(text, _kind(clauses[likeliest], verdicts), verdicts.flagged(likeliest), said_at=said_at)
+        verdicts = _weigh([turn], None, every=True)[1]
+    likeliest = clauses[int(verdicts.lasting.argmax())]
+    return memory_of(text, _kind(likeliest, verdicts), verdicts.flagged(likeliest.row), said_at=said_at)
 
 
 def fits(embedder: Embedder) -> bool:
@@ -81,15 +76,27 @@ def fits(embedder: Embedder) -> bool:
     return isinstance(embedder, features.ReadsParts) and shipped().knows(embedder.embed([PROBE])[0])
 
 
-def _embed(every: Sequence[Turn], embedder: Embedder | None) -> tuple[Vectors | None, Vectors | None]:
+def _weigh(said: Sequence[Turn], embedder: Embedder | None, *, every: bool) -> tuple[Vectors | None, Verdicts]:
+    head = shipped()
+    # The embedder lets go of the interpreter, so the words are read in its shadow.
+    with ThreadPoolExecutor(1, "distil") as pool:
+        embedding = pool.submit(_embed, said, embedder)
+        cues = head.look_up(features.cues(said, every=every))
+        vectors, meanings = embedding.result()
+    verdicts = head.judge(cues, meanings)
+    judge(said, verdicts)
+    return vectors, verdicts
+
+
+def _embed(said: Sequence[Turn], embedder: Embedder | None) -> tuple[Vectors | None, Vectors | None]:
     """The sentences' vectors for search, and the head's input if the head understands this embedder."""
     if embedder is None:
         return None, None
-    found = features.embed(every, embedder)
+    found = features.embed(said, embedder)
     if found.clauses is None or not fits(embedder):
         _warn_once(embedder.name)
         return found.sentences, None
-    return found.sentences, features.dense(every, found.sentences, found.clauses)
+    return found.sentences, features.dense(said, found.sentences, found.clauses)
 
 
 @cache
@@ -105,7 +112,7 @@ def _candidates(conversation: Conversation, message: Message, turn: Turn, verdic
     said_at = message.said_at if message.said_at is not None else conversation.started_at
     for sentence in turn.sentences:
         if conversation.form is Form.INSTRUCTIONS:
-            found = _standing(sentence, turn, verdicts)
+            found = standing_fact(sentence, turn, lambda clause: _kind(clause, verdicts))
         else:
             facts = gather(sentence, WORTH_ASKING, lambda clause: _kind(clause, verdicts))
             found = [(seed, run, _kind(seed, verdicts), seed.chance) for seed, run in facts]
@@ -132,34 +139,6 @@ def _quoted(sentence: Sentence, run: list[Clause], *, alone: bool) -> tuple[int,
     if alone and not holds_secret(sentence.text):
         return sentence.start, sentence.end
     return run[0].start, run[-1].end
-
-
-def _standing(sentence: Sentence, turn: Turn, verdicts: Verdicts) -> list[tuple[Clause, list[Clause], Kind, float]]:
-    """Custom instructions are written to last, so each sentence of them is kept, "always" or no."""
-    clauses = [clause for clause in sentence.clauses if clause.words]
-    if turn.foreign or sum(len(clause.words) for clause in clauses) < 2 or sentence.text.endswith(("?", ":")):
-        return []
-    if sentence.text.startswith("#") or all(Frame.QUOTED in clause.frames for clause in clauses):
-        return []
-    seed = max(clauses, key=lambda clause: clause.chance)
-    opening, first = grammar.opening(clauses[0].words), grammar.core(clauses[0].words)[0]
-    # In this box a sentence with no subject is an order: "Speak directly", not "I speak directly".
-    describes = (
-        opening in (Opening.SELF, Opening.MINE, Opening.PRONOUN)
-        or grammar.is_participle(first)
-        or (
-            opening is Opening.OTHER
-            and first not in _ORDERING
-            and _OF_PEOPLE.intersection(map(CLASS_OF.get, clauses[0].words[:4]))
-        )
-    )
-    kind = (
-        _kind(seed, verdicts) if describes or first in ("been", "as", "name", "age", "location") else Kind.INSTRUCTION
-    )
-    plain = (kind is Kind.INSTRUCTION or not ME.isdisjoint(clauses[0].words)) and not (
-        seed.frames - {Frame.HANDED_OVER} or len(turn.text) > 3000
-    )
-    return [(seed, clauses, kind, max(seed.chance, SURE) if plain else min(max(seed.chance, WORTH_ASKING), DOUBTED))]
 
 
 def _before(turn: Turn, start: int) -> str:
