@@ -87,7 +87,7 @@ async def cut_off(tx: Transaction, profile_id: int, peers: Collection[str]) -> N
         for task in await own.tasks.all():
             if task.place and task.place["peer"] in peers:
                 await own.tasks.update(task.id, place=None)
-                if task.status == TaskStatus.RUNNING:
+                if task.lease:
                     # Its job still holds the old place, so it starts again from its last step.
                     await own.tasks.update(task.id, status=TaskStatus.TODO)
 

@@ -23,6 +23,8 @@ ENUMS = {
 }
 LIVE = (Status.ACTIVE, Status.PENDING)
 VISIBLE = memories.c.folded_into.is_(None)
+# Made once, because an alias is slow to make and each press needs them many times.
+_SIDES = (memories.alias("one"), memories.alias("other"))
 # What a kind is worth to an agent, which orders the review queue.
 WORTH = {
     Kind.INSTRUCTION: 1.0,
@@ -128,7 +130,7 @@ class Memories(Bound):
 
     def _open_conflicts(self, here: str, there: str, *, rival_pending: bool = False) -> Query:
         """A conflict is open while both sides are live and one of them waits. Two active sides were both kept."""
-        one, other = memories.alias(), memories.alias()
+        one, other = _SIDES
         waits = other.c.status == Status.PENDING
         return (
             select(conflicts.c[here], conflicts.c[there])

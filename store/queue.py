@@ -12,6 +12,9 @@ from store.tables.work import tasks
 from store.tasks import task_of
 
 RUNNING = tasks.c.status == TaskStatus.RUNNING
+_OTHER = tasks.alias("other")
+# A person may move a task of their own to "running". Only a job, which holds a lease, keeps its space busy.
+_BUSY = select(_OTHER.c.space_id).where(_OTHER.c.status == TaskStatus.RUNNING, _OTHER.c.lease.is_not(None))
 
 
 class Queue:
@@ -25,9 +28,7 @@ class Queue:
 
     def _next(self, kinds: Iterable[str], only: int | None) -> Query:
         # One task at a time in each space, so that two never distil the same conversations.
-        other = tasks.alias()
-        busy = select(other.c.space_id).where(other.c.status == TaskStatus.RUNNING)
-        query = self._ready(kinds).where(tasks.c.space_id.not_in(busy), *([tasks.c.id == only] if only else []))
+        query = self._ready(kinds).where(tasks.c.space_id.not_in(_BUSY), *([tasks.c.id == only] if only else []))
         # A task that gave way was put back with the time of that moment, so this order takes turns.
         return query.order_by(tasks.c.not_before, tasks.c.id).limit(1)
 

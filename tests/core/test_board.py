@@ -57,6 +57,17 @@ async def test_a_job_is_one_task_however_often_it_is_asked_for(home, sam, work):
     assert first == second == third and runs == [first, first]
 
 
+async def test_a_task_of_ones_own_in_running_holds_up_no_job(home, sam, work):
+    @work
+    async def _(job):
+        return Reply()
+
+    await sam.do(f"task move {(await sam.do('task add Paint the shed')).data['id']} running")
+    task_id = await begin(sam)
+    await home.bot.drain()
+    assert (await task(sam, task_id)).status == TaskStatus.DONE
+
+
 async def test_progress_is_one_message_that_ends_as_the_report(home, sam, work):
     @work
     async def _(job):

@@ -17,7 +17,7 @@ COMMANDS = f"""# Commands
 
 <!-- {GENERATED} -->
 
-Each command is `/name` on Discord, `!name` on Matrix, `name` in the terminal chat, and `hearthkeep name` on the command
+Each command is `/NAME` on Discord, `!NAME` on Matrix, `NAME` in the terminal chat, and `hearthkeep NAME` on the command
 line. Those marked *terminal* are the operator's, and cannot be used from chat.
 
 On the command line, these follow the command's name:

@@ -54,7 +54,7 @@ async def test_a_database_that_cannot_be_used_is_explained_without_its_password(
 async def test_three_workers_finish_every_task_once_though_one_is_killed(home, cli):
     members = [home.member(name) for name in "abcd"]
     for member in members:
-        chats = [chat(f"{n}", f"I have {n + 2} hens. What do they eat?") for n in range(120)]
+        chats = [chat(f"{n}", f"I live in Leeds. What is on in week {n}?") for n in range(120)]
         await member.imports(*chats, options="--no-distil")
     ids = {}
     for member in members:
