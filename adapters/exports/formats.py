@@ -11,6 +11,7 @@ from adapters.exports import (
     gemini,
     gemini_html,
     grok,
+    hearthkeep,
     hermes,
     notes,
     pasted,
@@ -38,6 +39,7 @@ class FileFormat(NamedTuple):
 
 
 RECORDS = [
+    RecordFormat(hearthkeep.matches, hearthkeep.read),
     RecordFormat(saved.is_payload, saved.read_payload),  # A share has the keys of its vendor's export too.
     RecordFormat(chatgpt.matches, chatgpt.read),
     RecordFormat(claude.is_conversation, claude.read_conversation),

@@ -1,0 +1,59 @@
+"""Plain Markdown: one file of memories, and on request a file for each conversation."""
+
+from collections.abc import Iterator
+
+from skills.export.holdings import Holdings, Source, by_heading
+from skills.export.markup import escape, link, page, slug
+from skills.share.model import fenced
+from skills.showing import last_said, limits
+from skills.text import day
+from store.records import Author, Conversation, Evidence, Memory
+
+_SPEAKERS = {Author.PERSON: "You", Author.PASTED: "Pasted", Author.ASSISTANT: "Assistant"}
+_WHO = {Author.PERSON: "", Author.PASTED: "pasted text", Author.ASSISTANT: "the assistant's words"}
+
+
+def noted(memory: Memory) -> str:
+    """The words, with their date and the limits that travel with them."""
+    notes = "; ".join(filter(None, (day(last_said(memory)), limits(memory))))
+    return escape(f"{memory.text} ({notes})" if notes else memory.text)
+
+
+def cited(evidence: Evidence, where: str) -> str:
+    about = ", ".join(filter(None, (_WHO[evidence.author], day(evidence.said_at), where)))
+    return f"“{escape(evidence.quote)}” ({about})" if evidence.quote else f"From {about}"
+
+
+def transcript(conversation: Conversation) -> str:
+    """Each message is fenced, so that none can pose as another speaker or load a picture from outside."""
+    return "\n" + page(
+        *(f"## {_SPEAKERS[each.author]}\n\n{fenced(each.text, 'text')}" for each in conversation.messages)
+    )
+
+
+def conversation_path(source: Source) -> str:
+    name = "-".join(filter(None, (source.date, slug(source.conversation.title), source.mark)))
+    return f"conversations/{name}.md"
+
+
+def origin(source: Source) -> str:
+    conversation = source.conversation
+    return "From " + ", ".join(filter(None, (link(escape(conversation.source), conversation.url), source.date))) + "."
+
+
+def pages(holdings: Holdings) -> Iterator[tuple[str, str]]:
+    def entry(memory: Memory) -> Iterator[str]:
+        yield f"- {noted(memory)}"
+        for evidence in memory.evidence:
+            source = holdings.sources[evidence.conversation_id]
+            title = escape(source.conversation.title)
+            where = f"[{title}]({conversation_path(source)})" if holdings.whole else link(title, evidence.url)
+            yield f"  - {cited(evidence, where)}"
+
+    sections = (
+        f"## {heading}\n\n" + "\n".join(line for memory in memories for line in entry(memory))
+        for heading, memories in by_heading(holdings.memories).items()
+    )
+    yield "memories.md", page("# Memories", *sections)
+    for source in holdings.sources.values() if holdings.whole else ():
+        yield conversation_path(source), page(f"# {escape(source.conversation.title)}", origin(source))

@@ -1,0 +1,267 @@
+"""Putting back what a Hearthkeep export holds, once its conversations are stored. What is here already stands."""
+
+import asyncio
+import secrets
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from skills.board.jobs import BOT, Ask, Job, stop
+from skills.distil import gate
+from skills.distil.candidate import NoEmbedder
+from skills.distil.compare import Comparer
+from skills.distil.keeper import link_conflicts, prints
+from skills.export.jsonl import installation
+from skills.export.saved import Distilled, Saved, SavedMemory, SavedTask
+from skills.export.vetting import clean_history, cleaned, vet
+from skills.fingerprints import digest
+from skills.ingest.intake import Intake
+from skills.recall.cues import make_cues
+from skills.recall.indexing import BATCH, top_up
+from skills.replies import Button, Reply
+from skills.review.changes import Editor, editing
+from skills.text import count
+from store.bound import chunks
+from store.database import Own
+from store.memories import LIVE
+from store.records import Change, Conversation, Memory, Status
+from store.takeaway import Takeaway
+
+PER_STEP = 25
+_PLACE = "restoring"
+
+
+def _question(job: Job, active: int) -> Ask:
+    """A file can say that anything was approved. Only its owner can say that it is theirs."""
+    buttons = (
+        Button("It is mine", "restore-answer", {"id": job.task.id, "trusted": True}, "yes"),
+        Button("Review them first", "restore-answer", {"id": job.task.id, "trusted": False}),
+        stop(job.task),
+    )
+    text = (
+        f"It has {count(active, 'memory')} marked as active, which your agents would act on. "
+        "If it is your own export, I restore them as they were. Otherwise they wait for your review."
+    )
+    return Ask(Reply(text, "Is this your own export?", buttons=buttons, private=False))
+
+
+async def restore(job: Job, exports: Sequence[Saved]) -> None:
+    active = sum(each.memory.status == Status.ACTIVE for saved in exports for each in saved.memories)
+    trusted = job.payload.get("trusted", job.payload.get("yes") or None)
+    if active and trusted is None:
+        raise _question(job, active)
+    counts = job.state.setdefault("restore_counts", {})
+    for saved in exports[job.state.setdefault("exports_restored", 0) :]:
+        await _Restorer(job, saved, bool(trusted)).run()
+    nouns = {"retired": "rejected or ended memory", "tasks": "task", "fingerprints": "fingerprint"}
+    parts = [count(counts[name], noun) for name, noun in nouns.items() if counts.get(name)]
+    parts += [f"{count(counts['barred_tasks'], 'task')} kept out"] if counts.get("barred_tasks") else []
+    async with job.step() as own, editing(job.app, own, BOT):
+        job.state["restored"] = ", ".join(["a Hearthkeep export", *parts])
+    # The running bot looks after its own index.
+    if job.watcher and not job.payload.get("no_distil"):
+        await job.progress("Indexing")
+        with suppress(NoEmbedder):
+            while await top_up(job.app, job.space_id):
+                pass
+            while await make_cues(job.app, job.space_id, BATCH, pending=True):
+                pass
+
+
+class _Known:
+    """The memories that the space had before, which the file's may repeat or contradict."""
+
+    def __init__(self, key: bytes, memories: Sequence[Memory]) -> None:
+        self.key = key
+        self.alike: dict[object, list[Memory]] = defaultdict(list)
+        self.comparer = Comparer()
+        for memory in memories:
+            self.comparer.add(memory, None)
+            for mark in self._marks(memory):
+                self.alike[mark].append(memory)
+
+    def _marks(self, memory: Memory) -> list[object]:
+        """The surest first. The same quote in other words is a memory that has been edited since."""
+        words = (digest(self.key, memory.text), memory.project)
+        spans = [(each.message_id, each.start, each.end) for each in memory.evidence]
+        return [*((words, span) for span in spans), words, *spans]
+
+    def same(self, memory: Memory) -> int | None:
+        for mark in self._marks(memory):
+            if found := self.alike.get(mark):
+                return min(found, key=lambda each: each.status != memory.status).id
+        return self.comparer.relate(memory, None).same if self.alike else None
+
+
+class _Restorer:
+    def __init__(self, job: Job, saved: Saved, trusted: bool) -> None:
+        self.job = job
+        self.saved = saved
+        self.trusted = trusted
+        self.counts = job.state["restore_counts"]
+        self.tally = job.state.setdefault("tally", {})
+
+    async def run(self) -> None:
+        job, memories = self.job, self.saved.memories
+        async with job.app.db.reading(job.space_id) as own:
+            self.intake = await Intake.of(job.app, own)
+            self.rejected = await own.fingerprints.all("rejected")
+            here = await own.memories.all(Status)
+        start = {
+            "newest": max((each.id for each in here), default=0),
+            "done": 0,
+            "ids": {},
+            "batch": secrets.token_hex(4),
+        }
+        self.place: dict[str, Any] = job.state.setdefault(_PLACE, start)
+        self.ids: dict[str, int] = self.place["ids"]  # The store's id for each of the file's.
+        self.known = await asyncio.to_thread(_Known, job.app.db.key, [m for m in here if m.id <= self.place["newest"]])
+        for some in chunks(memories[self.place["done"] :], PER_STEP):
+            await job.progress("Restoring", self.place["done"] / len(memories), count(self.place["done"], "memory"))
+            await self._memories(some)
+        for some in chunks(memories, PER_STEP):
+            async with job.step() as own:
+                for each in some:
+                    await self._link(own, each)
+        for marks in chunks(self.saved.distilled, 2 * PER_STEP):
+            async with job.step() as own:
+                await _mark_distilled(own, marks)
+        async with job.step() as own:
+            await self._tasks(own)
+            await self._fingerprints(own)
+            job.state["exports_restored"] += 1
+            del job.state[_PLACE]
+
+    async def _memories(self, some: list[SavedMemory]) -> None:
+        job = self.job
+        async with job.app.db.reading(job.space_id) as own:
+            found = [
+                c
+                for key in {q.conversation for each in some for q in each.quotes}
+                for c in await own.conversations.keyed(key)
+            ]
+        conversations = {(each.source, each.key): each for each in found}
+        losses = await asyncio.to_thread(lambda: [vet(each, conversations, self.intake, self.trusted) for each in some])
+        async with job.step() as own, editing(job.app, own, BOT, deal=False) as editor:
+            for each, loss in zip(some, losses, strict=True):
+                outcome = loss or await self._keep(editor, each)
+                _add(self.counts if outcome == "retired" else self.tally, outcome)
+            self.place["done"] += len(some)
+
+    async def _keep(self, editor: Editor, saved: SavedMemory) -> str:
+        """Returns the name under which it is counted."""
+        memories, memory = (
+            editor.own.memories,
+            replace(saved.memory, id=0, superseded_by=None, task_id=self.job.task.id),
+        )
+        if known := await memories.get(self.known.same(memory) or 0):
+            memory.id, outcome = known.id, "merged"
+        elif memory.status in LIVE and not self.rejected.isdisjoint(prints(editor.app.db.key, memory)):
+            return "barred"
+        else:
+            rivals = []
+            if memory.status in LIVE and self.known.alike:
+                found = await memories.some(self.known.comparer.relate(memory, None).conflicts)
+                rivals = [each for each in found if each.status in LIVE]
+            if rivals:
+                memory.status, memory.reason = Status.PENDING, gate.CONFLICT
+            await editor.add(memory)
+            await link_conflicts(editor, memory, rivals)
+            outcome = memory.status.value if memory.status in LIVE else "retired"
+        for each in memory.evidence:
+            await memories.add_evidence(memory.id, each.message_id, each.start, each.end)
+        self.ids[str(saved.memory.id)] = memory.id
+        return outcome
+
+    def _id(self, saved: int | None) -> int | None:
+        return self.ids.get(str(saved)) if saved else None
+
+    def _values(self, values: dict[str, Any]) -> dict[str, Any]:
+        """With the store's id for the memory that took another's place."""
+        if not (old := values.get("superseded_by")):
+            return values
+        new = self._id(old)
+        worded = (
+            {"reason": values["reason"].replace(f"Memory {old} ", f"Memory {new} " if new else "A memory ")}
+            if "reason" in values
+            else {}
+        )
+        return values | worded | {"superseded_by": new}
+
+    def _change(self, change: Change) -> Change:
+        """Its batch is made new, so that an undo cannot reach a decision that the space already had."""
+        batch = digest(b"", f"{self.place['batch']} {change.batch}")[:16]
+        return replace(change, batch=batch, before=self._values(change.before), after=self._values(change.after))
+
+    async def _link(self, own: Own, saved: SavedMemory) -> None:
+        """Its conflicts and history come apart from adding it, as they may name a memory that is later in the file."""
+        memory = await own.memories.get(self._id(saved.memory.id) or 0)
+        if not memory or memory.id <= self.place["newest"]:
+            return
+        for old in await own.memories.some(filter(None, map(self._id, saved.contradicts))):
+            if old.id != memory.id:
+                await own.memories.add_conflict(old.id, memory.id)
+        if saved.memory.superseded_by:
+            values = self._values({"superseded_by": saved.memory.superseded_by, "reason": memory.reason})
+            await own.memories.update(memory, values, by=BOT, action="relinked", batch=self.place["batch"])
+        if history := clean_history(self.intake, saved.history, memory):
+            await _rest(own).put_history(memory.id, [self._change(each) for each in history])
+
+    async def _tasks(self, own: Own) -> None:
+        here = [each for each in await own.tasks.all() if not each.kind]
+        dated = {(each.title, each.created_at) for each in here}
+        following = {each.memory_id: each for each in here}
+        for saved in self.saved.tasks:
+            if not (task := self._fit(saved)):
+                _add(self.counts, "barred_tasks")
+            elif (task.title, task.created_at) not in dated and not 0 < (task.memory_id or 0) <= self.place["newest"]:
+                # Restoring a commitment has made its task already.
+                made = (task.memory_id and following.get(task.memory_id)) or await own.tasks.add(
+                    task.title, memory_id=task.memory_id, key=f"commitment:{task.memory_id}" if task.memory_id else None
+                )
+                values = {"status": task.status, "due_at": task.due_at, "created_at": task.created_at}
+                await _rest(own).put_task(made.id, task.comments, **values)
+                _add(self.counts, "tasks")
+
+    def _fit(self, task: SavedTask) -> SavedTask | None:
+        texts, _ = cleaned(self.intake, [task.title, *(each.text for each in task.comments)])
+        if cleaned(self.intake, [task.title])[1] or (task.memory_id and not self._id(task.memory_id)):
+            return None
+        comments = [replace(each, text=text) for each, text in zip(task.comments, texts[1:], strict=True) if text]
+        return replace(task, title=texts[0], memory_id=self._id(task.memory_id), comments=comments)
+
+    async def _fingerprints(self, own: Own) -> None:
+        saved = self.saved
+        if saved.installation == installation(self.job.app.db.key):
+            await own.fingerprints.add(saved.forgotten, "forgotten")
+            await own.fingerprints.add(saved.rejected, "rejected")
+            self.counts["fingerprints"] = self.counts.get("fingerprints", 0) + len(saved.forgotten + saved.rejected)
+        elif saved.forgotten or saved.rejected:
+            text = (
+                "What you forgot is not in that export. But only the bot that made it can recognise those words, "
+                "so importing an older export from ChatGPT or Claude here could bring them back."
+            )
+            await self.job.tell(own, Reply(text))
+
+
+def _rest(own: Own) -> Takeaway:
+    return Takeaway(own.tx.connection, own.space_id)
+
+
+def _add(counts: dict[str, int], name: str) -> None:
+    counts[name] = counts.get(name, 0) + 1
+
+
+async def _mark_distilled(own: Own, marks: Sequence[Distilled]) -> None:
+    """One that has more messages here than in the file goes on waiting."""
+    done: list[Conversation] = []
+    needing = []
+    for mark in marks:
+        for each in await own.conversations.keyed(mark.key):
+            fresh = any(message.id > each.distilled_through for message in each.messages)
+            if each.source == mark.source and len(each.messages) <= mark.messages and fresh:
+                done.append(each)
+                needing += [each.id] * mark.needs_model
+    await own.conversations.mark_distilled(done, needing)
