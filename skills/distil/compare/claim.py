@@ -28,6 +28,7 @@ _VERBS = stems(
 )
 _ADJECTIVES = listed("left retired closed lost finished stop drop switch raised reduced extended adopted qualified")
 _THINGS = re.compile(r"(?i)\b(everything|else|notes|files|data|code|repos?|photos|docs|it|all) (lives?|moved)\b")
+_DURATION = re.compile(r"(?i)\bfor (?:\w+ ){0,4}(?:(?:day|week|month|year|decade)s?|while|time) now\b")
 _OPEN_TOPICS = ("home", "learning")  # Their phrases catch any word, as in "I moved to Obsidian".
 
 
@@ -58,6 +59,7 @@ class Claim:
     refused: tuple[frozenset[str], ...]
     changed: bool  # It replaces something.
     new: bool  # It tells of something recent.
+    now: bool  # It sets the present against the past, as "for years now" does not.
     current: bool  # Not a wish, and not about long ago.
 
 
@@ -109,6 +111,7 @@ def parse(text: str) -> Claim:
         topics.pop("home", None)
     events = frozenset(each.tag.topic for each in found if each.tag.role == "events")
     fields = {FIELD_OF_TOPIC.get(name, "") for name in topics} | {FIELD_OF_WORD.get(root, "") for root in wording.stems}
+    now = "now" in wording.words and not _DURATION.search(text)
     return Claim(
         wording=wording,
         gist=(wording.stems - LIGHT) or wording.stems,
@@ -121,7 +124,8 @@ def parse(text: str) -> Claim:
         ended=frozenset(ended) or NOTHING,
         refused=refused,
         changed=bool("changes" in roles or ended or events),
-        new="news" in roles or not {"now", "finally", "just", "recently"}.isdisjoint(wording.words),
+        new="news" in roles or now or not {"finally", "just", "recently"}.isdisjoint(wording.words),
+        now=now,
         current=current,
     )
 

@@ -4,12 +4,15 @@
 are often less alike than unrelated ones.
 """
 
+import re
+
 from skills.distil.compare.claim import Claim, inventory, may_be_one_subject
-from skills.distil.compare.vocabulary import PEOPLE, PETS, REGIONS, TIMES, WEEKDAYS
+from skills.distil.compare.vocabulary import FIELD_OF_TOPIC, PEOPLE, PETS, REGIONS, TIMES, WEEKDAYS
 from skills.distil.wording import NOTHING, stem
 
 SURE, LIKELY = 2, 1
 
+_OWN_NEW = re.compile(r"(?:^|\b(?:my|our|got a|have a) )new\b")
 _FAVOURITE = stem("favourite")
 _ADDED_TO = ("exercise", "language", "instrument", "sport", "learning")  # A new one of these seldom ends the old.
 _EQUIPMENT = ("phone", "laptop", "car")
@@ -154,8 +157,14 @@ def _revises(old: Claim, new: Claim, likeness: float) -> bool:
         return False  # Two facts about one person are alike for that reason alone.
     if new.ended and not linked and not old.fields & new.fields:
         return likeness >= 0.5  # It names what ended, and the old claim does not.
-    if new.changed or "now" in new.wording.words:
+    if new.changed or new.now:
         least = (0.33 if linked else 0.39) if new.changed else (0.38 if linked else 0.44)
         return affinity(old, new, likeness) >= least
-    agreed = any(values & old.topics.get(name, NOTHING) for name, values in new.topics.items())
-    return not agreed and (linked or bool(old.fields & new.fields)) and affinity(old, new, likeness) >= 0.5
+    # Most news is only news: a second handbag, another trip. "My new GP" and a new job do replace the last.
+    if any(values & old.topics.get(name, NOTHING) for name, values in new.topics.items()):
+        return False
+    words = " ".join(new.wording.words)
+    if _OWN_NEW.search(words) and _after("new", new) in old.gist - old.wording.names:
+        return likeness >= 0.5
+    here, there = ({FIELD_OF_TOPIC.get(name) for name, values in each.topics.items() if values} for each in (old, new))
+    return bool(here & there - {None, "home"}) and likeness >= 0.2

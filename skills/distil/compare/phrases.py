@@ -68,7 +68,7 @@ class Sentence:
             if value := number(word):
                 yield at + 1, (value,)
         elif mark == "%":
-            if root in OCCUPATIONS:
+            if root in OCCUPATIONS and not word.endswith(("ing", "ed")):
                 yield at + 1, (root,)
         elif mark == "!":
             if root in self.wording.stems and root not in LIGHT:
@@ -85,6 +85,8 @@ class Sentence:
                 yield end, tuple(self.stems[at:end])
 
     def _clause(self, at: int) -> Iterator[tuple[int, tuple[str, ...]]]:
+        if self.words[at] == "out":  # "Sold out", "left out".
+            return
         caught: list[str] = []
         end = at
         while end < len(self.words) and not ends_clause(self.words[end]) and len(caught) < _LONGEST_VALUE:

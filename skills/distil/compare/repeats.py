@@ -27,10 +27,7 @@ def repeat(old: Claim, new: Claim, likeness: float) -> bool:
     if not only_old and not only_new:
         return old.changed == new.changed or not (old.wording.numbers ^ new.wording.numbers)
     if (new.changed and not old.changed) or (
-        new.new
-        and not (old.new or old.changed)
-        and (only_new or "now" in new.wording.words)
-        and not agreed & _EITHER_WAY
+        new.new and not (old.new or old.changed) and (only_new or new.now) and not agreed & _EITHER_WAY
     ):
         return False
     if _swapped(old, new, only_old, only_new):

@@ -48,7 +48,7 @@ FIELDS = {
         "employer occupation",
         "job career employer firm company agency startup charity nonprofit hospital ward freelance qualified payroll",
     ),
-    "diet": ("diet regimen", "diet meat carb vegetarian vegan"),
+    "diet": ("diet regimen", "diet meat chicken carb vegetarian vegan"),
     "computer": ("laptop", "laptop desktop"),
     "vehicle": ("car motorbike", ""),
     "schooling": ("school", "daycare nursery preschool kindergarten homeschool school"),
@@ -56,7 +56,7 @@ FIELDS = {
     "treatment": ("medicine", "dose mg pill tablet injection inhaler pump prescription"),
     "tone": ("length layout", "blunt gentle gentler harsh formal casual tone polite direct feedback sugarcoat"),
     "staff": ("team", "employee staff headcount"),
-    "prices": ("", "charge rate price fee"),
+    "prices": ("", "charge rate fee"),
     "gym": ("", "gym ymca fitness membership"),
 }
 FIELD_OF_TOPIC = {topic: name for name, (topics, _) in FIELDS.items() for topic in topics.split()}
