@@ -56,7 +56,7 @@ async def export(ctx: Context, args: Export) -> Reply:
         raise Refusal(f"For Hermes, {cmd('send-sensitive on')} decides that. Leave out --sensitive.")
     from skills.agents.hermes.export import export_hermes
 
-    return await export_hermes(ctx, root, yes=args.yes)
+    return await export_hermes(ctx, root)
 
 
 @command("restore-answer", "Say whether an export's decisions stand.", topic=TOPIC, where="buttons")
