@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from skills.errors import Refusal
+from skills.export.saved import Saved
 from store.records import Conversation
 
 
@@ -45,7 +46,7 @@ class Progress:
     done: float  # From 0 to 1, by bytes read.
 
 
-Entry = Found | Skipped | Remark | Progress
+Entry = Found | Skipped | Remark | Progress | Saved
 
 
 @dataclass(frozen=True, slots=True)

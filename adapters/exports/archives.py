@@ -24,9 +24,7 @@ from skills.text import size
 _ARCHIVES = {".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz"}
 _PAGES = {".html", ".htm", ".mhtml", ".mht"}
 _READABLE = {"", ".json", ".jsonl", ".ndjson", ".txt", ".md", ".markdown", ".db", ".db-wal", ".sqlite", *_PAGES}
-_UNWANTED_FOLDER = re.compile(
-    r"__macosx|\.git|\.trash|\.venv|node_modules|financial|user profile|prod-mc-asset-server|dalle-generations"
-)
+_UNWANTED_FOLDER = re.compile(r"__macosx|\.git|\.trash|\.venv|node_modules|prod-mc-asset-server|dalle-generations")
 # Attachments, copies of the same chats, and account, billing and sign-in details.
 _UNWANTED_FILE = re.compile(
     r"\._.*|\.ds_store|\.env|file[-_](?=[a-z]*\d)[a-z0-9]{6,}.*|file-[a-z]{20,}.*|files_.*-files-\d+\.zip"
@@ -50,6 +48,8 @@ def _wanted(name: PurePosixPath) -> bool:
     return (
         (name.suffix.lower() in _READABLE or name.suffix.lower() in _ARCHIVES)
         and not _UNWANTED_FILE.fullmatch(name.name.lower())
+        # The Privacy Portal's billing and account folders. Someone's notes may have folders of the same names.
+        and (name.suffix.lower() == ".md" or {"Financial", "User Profile"}.isdisjoint(name.parts))
         and not any(_UNWANTED_FOLDER.fullmatch(folder.lower()) for folder in name.parts[:-1])
     )
 

@@ -64,7 +64,7 @@ class File:
     def head(self) -> str:
         """The first text, by which a format is recognised."""
         start = self.start()
-        return start.decode(*_encoding(start)).lstrip("\ufeff")
+        return start.decode(*_encoding(start)).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
     @contextmanager
     def stream(self) -> Iterator["Text"]:

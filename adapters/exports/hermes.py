@@ -26,6 +26,11 @@ SOURCE = "hermes"
 
 _DELIMITER = re.compile(r"^[ \t]*§[ \t]*$", re.MULTILINE)
 _MACHINE = re.compile(r"\[(?:CONTEXT COMPACTION|CONTEXT SUMMARY|SYSTEM\b|System\b|IMPORTANT:|Your active task list)")
+# What Hermes puts before the typed words, such as its own description of a picture.
+_NOTES = re.compile(
+    r"(?:\[(?:System note:|Note:|The user (?:sent|attached)|If you need a closer|Replying to).*?(?:\]\n\s*|\Z))++",
+    re.DOTALL,
+)
 _SPEAKER = re.compile(r"\[([^\[\]\n]{1,80})\] ")
 _TERMINAL = "terminal"  # Stands for the user of sessions that name none.
 _UNATTENDED = ("cron", "subagent", "tool", "delegate", "kanban", "webhook")
@@ -149,11 +154,14 @@ def _take(row: dict[str, object], chat: Transcript, shared: bool) -> None:
         with suppress(ValueError, RecursionError):
             text = words(json.loads(whole[6:]))
     text = without_spans(text, "memory-context", "think").strip()
+    if row["role"] == "user" and (notes := _NOTES.match(text)):
+        text = text[notes.end() :]
     if row["role"] not in ("user", "assistant") or _MACHINE.match(text):
         text = ""
     author = Author.ASSISTANT if row["role"] == "assistant" else Author.PERSON
     # In a shared thread anyone may have spoken, and the name in front is no proof of who.
-    if author is Author.PERSON and (row.get("observed") or (shared and _SPEAKER.match(text))):
+    anothers = row.get("observed") or (shared and _SPEAKER.match(text))
+    if author is Author.PERSON and (anothers or "[Content of " in text):
         author = Author.PASTED
     chat.add("", author, text, moment(row.get("timestamp")))
     chat.noise += max(0, len(whole) - len(text))

@@ -23,7 +23,7 @@ class Log:
             if line is not None and not line.strip():
                 continue
             try:
-                value = _DECODER.decode((line or "").lstrip("\ufeff"))
+                value = _DECODER.decode((line or "").strip("\ufeff, "))
             except (ValueError, RecursionError):
                 self._unreadable += 1
             else:

@@ -126,7 +126,7 @@ def _entries(text: str) -> tuple[list[_Entry], list[str]]:
     entries: list[_Entry] = []
     talk: list[str] = []
     kind, last = "", None
-    for raw in text.expandtabs(4).split("\n"):
+    for raw in text.replace("\xa0", " ").expandtabs(4).split("\n"):
         line, indent = raw.strip(), len(raw) - len(raw.lstrip())
         bullet = BULLET.match(line)
         body = line[bullet.end() :] if bullet else line

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
-from adapters.exports import formats, team
+from adapters.exports import formats, limits, team
 from adapters.exports.archives import Contents, explain
 from adapters.exports.fields import Json, identifier
 from adapters.exports.files import READ_ERRORS, File
@@ -13,6 +13,7 @@ from adapters.exports.jsonstream import Damage, Records
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import label
 from skills.errors import Blocked, Refusal
+from skills.export.saved import Saved
 from skills.sources import Entry, Found, Outcome, Progress, Remark, Skipped, WhichAccount
 from skills.text import count
 
@@ -26,7 +27,6 @@ _OTHER_FILES = {
     b"Rar!": "a RAR archive, which I cannot open. Unpack it and import the folder, or zip that.",
     b"%PDF": f"a PDF, not an export. {_WHAT_TO_SEND}",
 }
-_STRAYS = 1000  # A file whose first records are all unknown is something else, however long it is.
 
 
 def read(
@@ -52,7 +52,9 @@ def read_all(
         export = _Export(reading, {root for root, _, _ in contents.unreadable})
         anything = False
         for entry in export.entries([name for _, name in paths]):
-            if not anything and (isinstance(entry, Found) or (isinstance(entry, Skipped) and entry.source != "file")):
+            if not anything and (
+                isinstance(entry, Found | Saved) or (isinstance(entry, Skipped) and entry.source != "file")
+            ):
                 anything = True
                 yield from held
             if anything or isinstance(entry, Progress):
@@ -154,6 +156,7 @@ class _Export:
     def _records(self, file: File, head: str, loose: list[File]) -> Iterator[Entry]:
         strays: list[Skipped] = []
         recognised = damaged = False
+        failed = 0
         with file.stream() as text:
             for number, item in enumerate(Records(text, _known), 1):
                 found = next((each for each in formats.RECORDS if isinstance(item, dict) and each.matches(item)), None)
@@ -168,9 +171,12 @@ class _Export:
                     strays.append(_failed(file.name, f"Record {number:,} is not laid out as a conversation."))
                 if recognised:
                     yield from strays
+                    failed += len(strays)
                     strays.clear()
-                elif len(strays) > _STRAYS:
-                    break
+                    if failed > limits.FAULTS:
+                        raise Refusal("Too much of it is damaged to read the rest. Download the export again.")
+                elif len(strays) > limits.FAULTS:
+                    break  # It is something else, however long it is.
         if recognised:
             return
         if damaged and (file.alone or _CHATS.fullmatch(file.name.name) or re.search('"(mapping|chat_messages)"', head)):

@@ -7,11 +7,11 @@ from skills.sources import Found, Outcome, Skipped
 from skills.text import clean, shorten, squeeze
 from store.records import Author, Conversation, Form, Message
 
-_PLAIN_KEY = re.compile(r"[\w.:/@#-]{1,200}", re.ASCII)
+_COLOURS = re.compile(r"\x1b\[[\d;]{0,30}m")  # In pasted terminal output.
 
 
 def safe_key(key: str) -> str:
-    return key if _PLAIN_KEY.fullmatch(key) or (len(key) <= 200 and key.isprintable()) else digest(key)
+    return key if len(key) <= 200 and key.isprintable() else digest(key)
 
 
 def link(prefix: str, key: str) -> str | None:
@@ -40,7 +40,7 @@ class Transcript:
         self, key: str, author: Author, text: str, said_at: float | None = None, hints: dict[str, str] | None = None
     ) -> None:
         """Blank text is left out. Without a key, the text itself is the key."""
-        text = clean(text).strip()
+        text = clean(_COLOURS.sub("", text) if "\x1b" in text else text).strip()
         if not text:
             return
         key = wanted = safe_key(key) if key else digest(author, text)

@@ -41,5 +41,5 @@ GUIDES = {
     "codex": "Codex: zip the folder ~/.codex/sessions.",
     "hermes": "Hermes: stop it, then zip state.db and the memories folder from ~/.hermes. Leave out .env, which "
     "holds your keys.",
-    "notes": "Notes: zip an Obsidian vault with its .obsidian folder, an OpenClaw workspace, or Memory Porter's folder.",
+    "notes": "Notes: zip an Obsidian vault with its .obsidian folder, an OpenClaw workspace or Memory Porter's files.",
 }

@@ -38,9 +38,9 @@ async def in_process(work: Work[T]) -> AsyncGenerator[T, None]:
     """`work`, what it yields and what it raises must all pickle."""
     pipe = asyncio.subprocess.PIPE
     root = Path(__file__).parents[2]
-    # In a session of its own, Ctrl-C does not reach it. If this process dies, its next write ends it.
+    # In a process group of its own, Ctrl-C does not reach it. If this process dies, its next write ends it.
     child = await asyncio.create_subprocess_exec(
-        sys.executable, *_CHILD, root, stdin=pipe, stdout=pipe, limit=_AHEAD, start_new_session=True
+        sys.executable, *_CHILD, root, stdin=pipe, stdout=pipe, limit=_AHEAD, process_group=0
     )
     assert child.stdin
     assert child.stdout
@@ -72,7 +72,6 @@ def serve() -> None:
         out.flush()
 
     out, sys.stdout = sys.stdout.buffer, sys.stderr
-    os.nice(5)
     try:
         try:
             for item in pickle.load(sys.stdin.buffer)():

@@ -5,6 +5,7 @@ from collections.abc import Generator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from skills.export.saved import Saved
 from skills.ingest.intake import Intake
 from skills.ingest.ports import Read
 from skills.sources import Found, Outcome, Progress, Remark, Skipped
@@ -48,6 +49,7 @@ class Batch:
     lines: list[Line] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     tally: Counter[str] = field(default_factory=Counter)  # Of secrets, sentences and characters.
+    saved: list[Saved] = field(default_factory=list)  # From our own export. Restoring keeps its own place.
     position: int = 0
     done: float = 0.0
     characters: int = 0
@@ -66,6 +68,9 @@ def batches(order: Order) -> Generator[Batch, None, None]:
     for entry in order.read(order.paths, order.account, order.scratch):
         if isinstance(entry, Progress):
             batch.done = entry.done
+            continue
+        if isinstance(entry, Saved):
+            batch.saved.append(entry)
             continue
         passed_over = ""
         if isinstance(entry, Found) and is_chat(entry.conversation):

@@ -40,7 +40,8 @@ class Intake:
         texts = [conversation.title, conversation.project or "", *(each.text for each in messages)]
         texts, blanked = blank_together(texts + [values[name] for values, name in hints])
         tally["secrets"] += blanked
-        cleaned = (self._clean(text, tally) for text in texts)
+        forgotten = self.forgotten.within(conversation.source, conversation.key)
+        cleaned = (self._clean(text, forgotten, tally) for text in texts)
         conversation.title = next(cleaned) or "Untitled"
         # Dropping the name altogether would make a project's memories hold everywhere.
         conversation.project = next(cleaned) or (conversation.project and "a project")
@@ -51,9 +52,9 @@ class Intake:
         conversation.messages = [each for each in messages if each.text]
         return bool(conversation.messages)
 
-    def _clean(self, text: str, tally: Counter[str]) -> str:
+    def _clean(self, text: str, forgotten: Forgotten, tally: Counter[str]) -> str:
         text, dropped = self.never.keep(text)
-        text, forgotten = self.forgotten.scrub(text)
-        if dropped or forgotten:
-            tally.update(never=dropped, forgotten=forgotten)
+        text, scrubbed = forgotten.scrub(text)
+        if dropped or scrubbed:
+            tally.update(never=dropped, forgotten=scrubbed)
         return text

@@ -18,23 +18,28 @@ from skills.share.claiming import offer_claims
 from skills.sources import Outcome, WhichAccount
 from skills.text import count
 from store.database import Own
-from store.imports import Imports
+from store.imports import Imports, lull
 
 SMALL_BYTES = 100_000  # Read sooner than a process starts.
 # While the bot serves people, their presses wait behind each batch's transaction.
-BATCH_CHARACTERS = 250_000
+BATCH_CHARACTERS = 150_000
 TERMINAL_BATCH_CHARACTERS = 1_500_000
 MOST_REMARKS = 10
 
 
 async def run_import(job: Job) -> Reply:
     folder = holding.folder_of(job.app, job.profile, job.space_id, job.task.key or str(job.task.id))
-    if not job.state.get("stored"):
+    if not job.state.get("stored") or _lacks_journal(job, folder):
         await _read(job, folder)
     _let_go(job)
     if not (job.payload.get("no_distil") or job.payload.get("dry_run")):
         await _distil(job)
     return await _finish(job, folder)
+
+
+def _lacks_journal(job: Job, folder: Path) -> bool:
+    """A report needs a line for every conversation, also for those that an earlier run stored."""
+    return bool(job.payload.get("report")) and not (folder / "journal").exists()
 
 
 async def _finish(job: Job, folder: Path) -> Reply:
@@ -67,7 +72,8 @@ async def _read(job: Job, folder: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
         raise
     tally = Counter[str](job.state["intake"])
-    if any(tally[each] for each in (Outcome.IMPORTED, Outcome.UNCHANGED, "instructions", "summary")):
+    something = (Outcome.IMPORTED, Outcome.UNCHANGED, "instructions", "summary", "note")
+    if job.state.get("restored") or any(tally[each] for each in something):
         async with job.step():
             job.state["stored"] = True
         return
@@ -82,10 +88,10 @@ async def _store(job: Job, folder: Path) -> None:
     paths = [(Path(each["path"]), each["name"]) for each in job.payload["files"]]
     # Going on by position is only right for the very same files. The bot's own copies are named by their content.
     theirs = [Path(each["path"]) for each in job.payload["files"] if not each["ours"]]
-    seen = [await asyncio.to_thread(holding.signature, path) for path in theirs] + [bool(job.payload.get("report"))]
+    seen = [await asyncio.to_thread(holding.signature, path) for path in theirs]
     async with job.app.db.reading(job.space_id) as own:
         intake = await Intake.of(job.app, own)
-        if job.state.get("seen") != seen:
+        if job.state.get("seen") != seen or _lacks_journal(job, folder):
             job.state |= {"seen": seen, "position": 0, "intake": {}, "journal": 0, "told": 0}
         job.state.setdefault("first", not await own.conversations.count())
     chosen = {name: job.payload.get(name) for name in ("account", "after", "before", "limit")}
@@ -94,14 +100,21 @@ async def _store(job: Job, folder: Path) -> None:
         job.app.port(Exports).read_all, paths, folder, intake, characters, skip=job.state["position"], **chosen
     )
     small = all(path.is_file() for path, _ in paths) and sum(path.stat().st_size for path, _ in paths) < SMALL_BYTES
+    saved = []
     await job.progress("Reading")
     async with aclosing((apart.in_thread if small else apart.in_process)(partial(batches, order))) as ready:
         async for batch in ready:
             if _asks(job, "never") and not intake.never and any(map(is_chat, batch.conversations)):
                 raise questions.what_to_keep_out(job)
+            saved += batch.saved
+            await lull(job.app.db)
             async with job.step() as own:
                 tally = await _keep(job, own, batch, folder)
             await job.progress("Reading", batch.done, count(sum(tally[each] for each in Outcome), "conversation"))
+    if saved and not job.payload.get("dry_run"):
+        from skills.export.restoring import restore
+
+        await restore(job, saved)
 
 
 async def _keep(job: Job, own: Own, batch: Batch, folder: Path) -> Counter[str]:

@@ -12,15 +12,15 @@ Span = tuple[int, int]
 _LETTERS = bytes(ord(chr(byte).lower()) if chr(byte) in ascii_letters else ord(" ") for byte in range(256))
 # Beginning with a plain space makes this several times faster than a word boundary would.
 _CUE = re.compile(
-    rb" (?:p(?:ass(?:code|phrase|key| phrase| code| word)s?|ass|wd?|sk|swd?|in(?:code)?s?|uk|arola)"
+    rb" (?:secret word|p(?:ass(?:code|phrase|key| phrase| code| word)s?|ass|wd?|sk|swd?|in(?:code)?s?|uk|arola)"
     rb"|c(?:odes?|omb(?:o|ination)|v[vc]|red(?:s|entials)|ontrase.a|lave)|s(?:e(?:crets?|nha|ed)|ign(?:ed)? in)"
     rb"|token|key|a(?:pi|ccess|uth|pp)(?:key|token|secret)|log(?:in|(?:ged)? in)|otp|m(?:ot de passe|dp|nemonic)"
-    rb"|kennwort|wachtwoord|recovery phrase|unlocks?|wi ?fi|geheimzahl)(?= )"
+    rb"|kennwort|safe opens|security answer|wachtwoord|recovery phrase|unlocks?|wi ?fi|geheimzahl)(?= )"
 )
 _PASSWORD = re.compile(rb"passw(?:ords?|ort|d|rd)|pasword")
 _ABROAD = ("密码", "密碼", "口令", "パスワード", "暗証番号", "비밀번호", "ароль", "hasło")
 _AFTER_ABROAD = re.compile(r"[^\x00-\x7f。，、]{0,8}?[\s:：=—–\"“「'-]{0,4}([!-~]{4,64})")
-_NUMBERS = {"pin", "pins", "pincode", "puk", "otp", "cvv", "cvc", "geheimzahl"}
+_NUMBERS = {"pin", "pins", "pincode", "puk", "otp", "cvv", "cvc", "geheimzahl", "unlock", "unlocks", "safe opens"}
 _CODES = {"code", "codes", "combo", "combination"}
 _KEYS = {"key", "token", "secret", "secrets"}
 _LOGINS = {"login", "log in", "logged in", "sign in", "signed in", "creds", "credentials", "wifi", "wi fi", "clave"}
@@ -30,9 +30,10 @@ _WIFI = re.compile(r"(?:[Ww]i-?[Ff]i|WPA2?|network|WLAN)[ _-]\Z")
 
 _REACH = 110
 _LINK = re.compile(
-    r"(?:[\"'`*)\]]{0,3}[ \t]{0,8}(?:(?P<sign>:=|=>|[:：=])|-+>|→|[(,?]|[-–—](?= ))|['’]s\b"
-    r"|\s(?:(?P<verb>is|was|are|be|ist|lautet|est|es|é|è)|(?P<to>to)|as|its|from|with|use|used|using|try|tried|like|or|and)\b)"
-    r"(?:[ ,:]{1,3}(?:now|just|still|simply|literally|actually|always|currently|usually|probably|either|set|to|as"
+    r"(?:[\"'`*)\]]{0,3}[ \t]{0,8}(?:(?P<sign>:=|=>|[:：=])|-+>|→|[(,?]|[-–—](?= ))|(?P<short>['’]s)\b"
+    r"|\s(?:(?P<verb>is|was|are|be|ist|lautet|est|es|é|è)|(?P<to>to)|as|its|from|with"
+    r"|use|used|using|try|tried|like|or|and)\b)"
+    r"(?:[ ,:]{1,3}(?:now|really|just|still|simply|literally|actually|always|currently|usually|probably|either|set|to|as"
     r"|changed|reset|something|like|the word|it['’]?s|it is)\b){0,4}(?:[:.…*]{1,3}(?=\s))?\s{0,8}\*{0,2}",
     re.IGNORECASE,
 )
@@ -41,7 +42,8 @@ _TOKEN = re.compile(r"[^\s\"`“”，。]{1,200}")
 _DIGIT_WORD = r"(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
 _NUMBER = re.compile(
     rf"[\"'“‘`]?([#*]?\d(?:[ -]?\d){{2,11}}[#*]?|{_DIGIT_WORD}(?:[ ,-]{{1,2}}{_DIGIT_WORD}){{3,9}})(?![\w%]|[.,/:]\d)"
-    r"(?![ -](?:char|digit|bit|byte|line|time|day|year|word|letter|iteration|round|attempt|user|ms|second|Hz|ohm))",
+    r"(?![ -](?:char|digit|bit|byte|line|time"
+    r"|day|year|word|letter|iteration|round|attempt|user|ms|second|Hz|ohm|gram))",
     re.IGNORECASE,
 )
 _CLAUSE_END = re.compile(
@@ -72,29 +74,39 @@ _PLACEHOLDER = re.compile(
 )
 _TERM = re.compile(
     r"(?:sha|aes|md|rsa|utf|base|argon|pbkdf|wpa|oauth|fido|ipv|win(?:dows)?|ios|office|x|v|s|ec|log4j|tls|ps|iphone"
-    r"|u?int|hs|rs|gpt|python|auth|ubuntu|rfc)-?[\d.]{1,5}(?:[a-z]{1,2}|-\w+)?|\d+(?:-\d+)?\+?-[a-z-]+|\d+(?:st|nd|rd|th|s|%|\+)"
+    r"|u?int|hs|rs|gpt|python|auth|ubuntu|rfc)-?[\d.]{1,5}(?:[a-z]{1,2}|-\w+)?|\d+(?:-\d+)?\+?-[a-z-]+"
+    r"|\d+(?:st|nd|rd|th|s|%|\+|days|chars)"
     r"|[12]fa|1password|\d{1,2}-\d\d?",
     re.IGNORECASE,
 )
 _GENERAL = re.compile(r"\b(?:an?|any|each|every|no|strong|good|weak|secure|which|what|whose|if the) (?:\w+ )?\Z", re.I)
 _OWNED = re.compile(r"\b(?:my|our|the|his|her|their|your|\w+['’]s) (?:[\w-]+ ){0,3}\Z", re.IGNORECASE)
 _CHANGED = re.compile(r"\b(?:chang|set|reset|updat|switch)\w* (?:[\w'’-]+ ){1,4}\Z", re.IGNORECASE)
+_GIVEN = re.compile(r"(?:\b(?:with|uses?|using)(?: the)?|\b(?:user|login)\w*:? \S+(?:,| and)) \Z", re.IGNORECASE)
+_BARE_WORD = re.compile(
+    r" (?!manager|reset|field|polic|protect|auth|hash|prompt|recover|generat|secur|sharing|stor"
+    r"|login|valid|confirm|hint)"
+    r"([A-Za-z]{4,30})(?<!ed)(?<!ly)(?=[.,;!]?(?:\n|\Z)|[.,;] | and )"
+)
+_UNMISTAKABLE = re.compile(r"(?<= )[A-Za-z]{4,30}[!@#$%*]?(?:\d{2}|\d[A-Za-z!@#$%*]|(?<=[!@#$%*])[A-Za-z])")
 _FOR_WHAT = re.compile(r"(?: (?:for|to|on|of|at|in|I|we)(?: [\w'’.@-]+){1,6})?")
 # What people say of a password, as opposed to what one might be.
 _ORDINARY = frozenset(
-    """a about above absent after again all almost already also always an and any anything anywhere as at awful back bad
-    because before being below best better between blank boolean both broken but by case-sensitive characters common
-    complex correct critical crucial default different difficult down due dumb each easy either else empty enough
-    essential even everywhere expiring fake false far few fine for forgotten from gone good great hard has have her
-    here hidden him his how i identical if important in incorrect insecure inside instead int invalid is it its just
-    key known last less let long longer lost mandatory many me mine missing more most much must my necessary never
-    new nil no none not nothing now null number of off often ok okay old on once one only optional or other our out
-    over plain plaintext present pretty private public quite random rather ready really required right safe said same
-    secret secure sensitive sent set short shorter should shown similar simple so some something somewhere stale still
-    stolen str string strong stronger stupid such sufficient sure taken temporary terrible text than that the their
-    them then there these they this those to too true two undefined under unique unknown unsafe up us useless valid
-    varchar very vital was we weak weaker what whatever when where which while who why will with within without
-    working wrong written yes yet you your yours changing failing leaking nicht falsch zu sehr trop muy pas""".split()  # noqa: SIM905
+    """a about above absent after again all almost already also always an and any anything anywhere as at awful
+    back bad because before being below best better between blank boolean both broken but by case-sensitive
+    characters common complex correct critical crucial default different difficult down due dumb each easy
+    either else empty enough essential even everything everywhere bcrypt expiring fake false far few fine
+    for forgotten from gone good great hard has have her here hidden him his how i identical if important in
+    incorrect insecure inside instead int invalid is it its just key known last less let long longer lost
+    mandatory many me mine missing more most much must my necessary never new nil no none not nothing now
+    null number of off often ok okay old on once one only optional or other our out over plain plaintext
+    present pretty private public quite random rather ready really required right safe said same secret
+    secure sensitive sent set short shorter should shown similar simple so some something somewhere stale
+    still stolen str string strong stronger stupid such sufficient sure taken temporary terrible text than
+    that the their them then there these they this those to too true two undefined under unique unknown
+    unsafe up us useless valid varchar very vital was we weak weaker what whatever when where which while
+    who why will with within without working wrong written yes yet you your yours changing failing leaking
+    nicht falsch zu sehr trop muy pas""".split()  # noqa: SIM905
 )
 
 
@@ -122,7 +134,7 @@ def _beside(text: str, cue: str, start: int, end: int) -> Iterator[Span]:
     if cue in ("seed", "mnemonic", "recovery phrase"):
         if (words := _SEED.match(text, end)) and len(_ORDINARY.intersection(words[1].split())) < 4:
             yield words.span(1)
-    elif cue in _NUMBERS or cue in _CODES or cue.startswith("unlock"):
+    elif cue in _NUMBERS or cue in _CODES:
         if re.search(r"\d{3}|\d[ -]\d|\b(?:one|two|three|four|five|six)[ ,-]", before[-45:] + after):
             yield from _number(text, cue, start, end, before)
     elif cue in _LOGINS:
@@ -137,7 +149,9 @@ def _beside(text: str, cue: str, start: int, end: int) -> Iterator[Span]:
 
 def _links(text: str, end: int, reach: int = _REACH) -> Iterator[tuple[str, re.Match[str]]]:
     """Each word or sign after the cue that could lead to a value, with the text that lies between."""
-    for link in _LINK.finditer(text, end, end + reach + 60):
+    at = end
+    while link := _LINK.search(text, at, end + reach + 60):
+        at = max(link.start() + 1, link.end() - 1)  # The space that ends one may begin the next.
         between = text[end : link.start()]
         if len(between) > reach or "\n" in between:
             return
@@ -147,10 +161,18 @@ def _links(text: str, end: int, reach: int = _REACH) -> Iterator[tuple[str, re.M
 def _password(text: str, cue: str, start: int, end: int, before: str) -> Iterator[Span]:
     if text[end : end + 1] == " " and (value := _value(text, end + 1, _is_odd, quoted=True)):
         yield value
+    elif (word := _BARE_WORD.match(text, end)) and _GIVEN.search(before) and word[1].lower() not in _ORDINARY:
+        yield word.span(1)
+    sentence = re.split(r"[.!?]\s|\n", text[end : end + _REACH])[0]
+    for token in _UNMISTAKABLE.finditer(sentence):
+        if value := _value(text, end + token.start(), _is_mixed, quoted=False):
+            yield value
     first = True
     for between, link in _links(text, end):
         close = first and bool(_FOR_WHAT.fullmatch(between))
-        stated = close and bool(link["sign"] or link["verb"] or (link["to"] and _CHANGED.search(before)))
+        stated = close and bool(
+            link["sign"] or link["verb"] or link["short"] or (link["to"] and _CHANGED.search(before))
+        )
         # "The password to the shed is…" has not yet come to the point at "to".
         first = first and not (stated or link["verb"] or link["sign"])
         value = _value(text, link.end(), _is_odd if stated else _is_mixed, quoted=stated)
@@ -183,7 +205,7 @@ def _key(text: str, cue: str, start: int, end: int, before: str) -> Iterator[Spa
 
 
 def _number(text: str, cue: str, start: int, end: int, before: str) -> Iterator[Span]:
-    certain = cue in _NUMBERS or cue.startswith("unlock") or bool(_LOCK.search(" ".join(before.split(" ")[-4:])))
+    certain = cue in _NUMBERS or bool(_LOCK.search(" ".join(before.split(" ")[-4:])))
     if _OTHER_CODE.search(before):
         return
     shortest = 3 if cue in ("cvv", "cvc") or (certain and cue not in _NUMBERS) else 4

@@ -24,6 +24,14 @@ def _parts(tally: Counter[str], words: Mapping[str, str]) -> str:
     return ", ".join(f"{tally[key]:,} {label}" for key, label in words.items() if tally[key])
 
 
+def _shares(tally: Counter[str]) -> str:
+    if not (characters := sum(tally[key] for key in _TEXT)):
+        return ""
+    percent = {key: round(100 * tally[key] / characters) for key in _TEXT if tally[key]}
+    percent[max(percent, key=tally.__getitem__)] += 100 - sum(percent.values())
+    return f"{characters:,} characters: " + ", ".join(f"{n or 'under 1'}% {_TEXT[key]}" for key, n in percent.items())
+
+
 def why_nothing(tally: Counter[str]) -> str:
     parts = _parts(tally, _OUTCOMES | _PASSED_OVER)
     advice = "Widen the dates." if tally[OUTSIDE_DATES] else "Check that this is the export that you meant."
@@ -36,8 +44,6 @@ def reply(job: Job) -> Reply:
     outcomes = {outcome.value: tally[outcome] for outcome in Outcome}
     found, dry = sum(outcomes.values()), bool(options.get("dry_run"))
     parts = _parts(tally, _OUTCOMES | ({Outcome.IMPORTED: "new"} if dry else {}))
-    characters = sum(tally[key] for key in _TEXT)
-    shares = (f"{tally[key] / characters:.0%} {label}" for key, label in _TEXT.items() if tally[key] or key == "noise")
     others = {"instructions": "set of instructions", "summary": "saved memory"}
     plurals = {"instructions": "sets of instructions"}
     facts = {
@@ -48,10 +54,11 @@ def reply(job: Job) -> Reply:
             for form, noun in others.items()
             if tally[form]
         ),
-        "Text": f"{characters:,} characters: {', '.join(shares)}" if characters else "",
+        "Text": _shares(tally),
         "Secrets blanked": f"{tally['secrets']:,}" * bool(tally["secrets"]),
         "Sentences kept out": _parts(tally, {"never": "by your never rules", "forgotten": "forgotten before"}),
-        "Memories": "" if dry or options.get("no_distil") else distilled.summary(state),
+        "Restored": state.get("restored", ""),
+        "Memories": distilled.summary(state) * bool(state.get("restored") or not (dry or options.get("no_distil"))),
     }
     data = {
         "conversations": {"found": found} | outcomes,

@@ -41,6 +41,10 @@ _PRIVATE_KEY = re.compile(
     r"(?:(?:[\w\s+/=:,.\\()]|-(?!-)){0,12000}+-----END [A-Z ]{0,40}-----|(?:(?:\s|\\n)*+[A-Za-z0-9+/=]{16,})*+)"
 )
 _IN_ADDRESS = re.compile(r"://[^\s:/@]{0,100}:([^\s/]{1,200})@[\w\[]")
+_IN_COMMAND = re.compile(
+    r"\b(?:curl\b[^\n]{0,200}? (?:-u|--user) ['\"]?[\w.@-]{1,60}:|mysql\w*\b[^\n]{0,200}? -p['\"]?)([^\s'\"]{3,100})"
+)
+_SOCIAL_SECURITY = re.compile(r"(?<![\w-])\d{3}-\d\d-\d{4}(?![\w-])")
 _EXAMPLE = re.compile(r"[\[$<{%*]|(?:your_?)?pass(?:word)?\Z")
 _CARD = re.compile(
     r"(?<![\w/-])(?<!\d[.,])(?:[2-6]\d{12,18}|[2-6]\d{3}([ .\u00a0-]) ?(?:\d{4}\1 ?\d{4}\1 ?\d{4}|\d{6}\1\d{4,5}))"
@@ -97,8 +101,11 @@ def _shaped(text: str, plain: bytes) -> Iterator[Span]:
             yield from (found.span() for found in _PRIVATE_KEY.finditer(text) if found.end() - found.start() > 60)
     if "@" in text and "://" in text:
         yield from (found.span(1) for found in _IN_ADDRESS.finditer(text) if not _EXAMPLE.match(found[1]))
+    if " -" in text and ("curl " in text or "mysql" in text):
+        yield from (found.span(1) for found in _IN_COMMAND.finditer(text) if not _EXAMPLE.match(found[1]))
     if b"0000" in (digits := plain.translate(_DIGITS)):
         for start, end in _around(digits, b"0000"):
+            yield from (found.span() for found in _SOCIAL_SECURITY.finditer(text, start, end))
             for found in _CARD.finditer(text, start, end):
                 named = _CARD_WORD.search(text, max(0, found.start() - 40), found.start())
                 if named or _is_card(found[0]):

@@ -61,22 +61,28 @@ async def presses(export, folder):
     async with household(folder) as home:
         sam, ben = home.member("sam"), home.member("ben")
         await ben.has("I keep bees", status="pending")
-        card, label, waits = ben.cards[0], "Approve", []
+        card = ben.cards[0]
+
+        async def press():
+            nonlocal card
+            due = time.perf_counter() + 0.25  # Timed from when it was due, so that a held-up loop counts.
+            await asyncio.sleep(0.25)
+            card = await ben.press(card, "Undo" if card.buttons[0].label != "Approve" else "Approve", drain=False)
+            return time.perf_counter() - due
+
+        idle, waits = [await press() for _ in range(40)], []
         serving = [asyncio.create_task(home.bot.worker.serve())]
         started, ctx = await sam.do("import --no-distil", export, drain=False), await sam.context()
         while True:
-            due = time.perf_counter() + 0.05  # Timed from when it was due, so that a held-up loop counts.
-            await asyncio.sleep(0.05)
-            card = await ben.press(card, label, drain=False)
-            waits.append(time.perf_counter() - due)
-            label = "Undo" if label == "Approve" else "Approve"
+            waits.append(await press())
             async with ctx.read() as own:
                 if (status := (await own.tasks.get(started.task)).status) not in ("to do", "running"):
                     break
         for each in serving:
             each.cancel()
     assert status == "done"
-    return {"presses": len(waits), "press_p95_ms": round(1000 * statistics.quantiles(waits, n=20)[-1])}
+    slow = [round(1000 * statistics.quantiles(each, n=20)[-1]) for each in (idle, waits)]
+    return {"presses": len(waits), "idle_press_p95_ms": slow[0], "press_p95_ms": slow[1]}
 
 
 def main(export, larger=None):

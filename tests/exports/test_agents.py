@@ -1,5 +1,6 @@
 import json
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
@@ -8,6 +9,7 @@ from adapters.exports import read
 from skills.errors import Refusal
 from skills.sources import WhichAccount
 from tests.exports.invented import ISO, WHEN, collect, jsonl, load, save, zipped
+from tests.support.peers import PEERS
 
 
 def user(key, content, **fields):
@@ -152,6 +154,41 @@ def test_a_hermes_home(tmp_path, running):
     assert result.outcomes == ["empty"]
 
 
+WRITE_WITH_HERMES = """
+from hermes_state import SessionDB
+from tools.memory_tool import MemoryStore
+
+sessions = SessionDB()
+sessions.create_session("chat", "discord", user_id="11", chat_type="dm")
+sessions.append_message("chat", "user", "[The user sent an image~ I am a poster.]\\n\\nI row.")
+sessions.append_message("chat", "user", [{"type": "text", "text": "See this."}])
+sessions.append_message("chat", "assistant", "Nice.")
+sessions.create_session("job", "cron")
+sessions.append_message("job", "user", "Send the digest.")
+memory = MemoryStore()
+memory.load_from_disk()
+memory.add("user", "Likes tea.")
+memory.add("user", "Lives in Oslo.")
+"""
+
+
+def test_what_the_real_hermes_writes(tmp_path):
+    if not (python := PEERS / "hermes/bin/python").exists():
+        pytest.skip("Hermes is not installed: tests/run does that")
+    home = {"HOME": str(tmp_path), "HERMES_HOME": str(tmp_path), "HERMES_DISABLE_LAZY_INSTALLS": "1"}
+    subprocess.run([python, "-c", WRITE_WITH_HERMES], env=home, cwd=tmp_path, check=True)
+    result = collect(read(tmp_path))
+    assert (result.texts(), result.memories) == (["I row.", "See this."], ["Likes tea.", "Lives in Oslo."])
+    assert result.outcomes == ["empty"]
+
+
+def test_hermes_memory_is_known_by_its_content(tmp_path):
+    assert load(tmp_path, "Likes\r\ntea.\r\n§\r\nRows.".encode("cp1252"), "copy.txt").memories == [
+        "Likes\ntea.",
+        "Rows.",
+    ]
+
+
 def test_a_shared_hermes_asks_whose_chats_to_take(tmp_path):
     sessions = [("a", "discord", "11", "dm"), ("b", "discord", "22", "dm")]
     hermes(tmp_path / "state.db", sessions, [("a", "user", "Mine."), ("b", "user", "His.")]).close()
@@ -185,7 +222,7 @@ def test_an_openclaw_workspace(tmp_path):
 def test_an_obsidian_vault_tells_own_notes_from_clippings(tmp_path):
     vault = {
         "Vault/.obsidian/app.json": {},
-        "Vault/Bees.md": "---\ncreated: 2025-01-01\n---\nI keep [[Apis|bees]].![[hive.png]]%%aside%%",
+        "Vault/Financial/Bees.md": "---\ncreated: 2025-01-01\n---\nI keep [[Apis|bees]].![[hive.png]]%%aside%%",
         "Vault/Web.md": "---\nsource: https://example.org\n---\nI am a senator.",
     }
     result = load(tmp_path, zipped(vault), "vault.zip")

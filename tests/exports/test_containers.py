@@ -103,6 +103,13 @@ def test_reading_goes_on_after_broken_json(tmp_path, damage):
     assert (result.keys, result.outcomes) == (["a", "c"], ["failed", "failed"])
 
 
+def test_a_file_of_endless_rubbish_is_given_up(tmp_path):
+    result = load(tmp_path, [chatgpt("a"), *[None] * 50_000])
+    assert result.keys == ["a"]
+    assert len(result.skipped) < 2 * limits.FAULTS
+    assert "Too much of it is damaged" in result.skipped[-1].reason
+
+
 def test_the_window_may_end_anywhere(tmp_path, monkeypatch):
     text = json.dumps([chatgpt(key, 'é🙂 "x" \\', is_archived=False) for key in "abc"])
     for chunk in range(1, 60):

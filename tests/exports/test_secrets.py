@@ -83,6 +83,17 @@ The verification code they sent was ‹482 193›
 My phone unlocks with ‹482193›
 card number ‹4000 1234 5678 9011›
 My seed phrase is ‹abandon ability cabin dance eagle fabric galaxy habit ice jacket kitten lab›
+my mail password happens to be ‹Zebra!Moon7›
+My password for work, which expires Friday, is ‹Winter2025!›
+My bank PIN, which I keep forgetting, is ‹7391›
+My passcode's ‹000111›
+user jo@example.org, password ‹marigold›
+ssh in with password ‹raspberry›
+The safe opens with ‹44-12-90›
+my secret word is ‹platypus›
+curl -u admin:‹Otter2024› https://example.org
+mysql -u root -p‹Otter2024›
+My SSN is ‹000-12-3456›.
 Mein Passwort ist ‹Otter2024›
 Mon mot de passe est ‹Otter2024›
 Mi contraseña es ‹Otter2024›
@@ -135,6 +146,9 @@ commit 9f8e7d6c5b4a392817069f8e7d6c5b4a39281706
 See https://example.org:8080/users/@anna
 The login page is at https://example.org/login2
 I log in with Google.
+I use the password manager.
+It comes with password protection.
+Password reset is broken on Windows11
 忘记密码怎么办""".splitlines()
 
 

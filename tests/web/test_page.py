@@ -15,14 +15,10 @@ from tests.exports.invented import save, zipped
 from tests.ingest.test_import import BEES, stored, uploads
 from tests.shares.sites import offline_chromium
 from tests.support.household import household, text
+from tests.support.peers import free_port
 
 EXPORT = zipped({"conversations.json": [BEES]})
 expect.set_options(timeout=60_000)
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        return taken.getsockname()[1]
 
 
 @pytest.fixture
