@@ -11,11 +11,12 @@ from skills.forget.words import Needles
 from skills.identity import sharing
 from skills.review.changes import Editor
 from store.answers import Answers
+from store.cues import Cues
 from store.records import Form, TaskStatus
 from store.tasks import OPEN
 from store.traces import Cell, Traces
 
-_DROPPED = ("actions", "model_answers")
+_DROPPED = ("actions", "model_answers", "proposals")
 _WORDED = ("text", "project", "reason")  # Of the fields in a memory's history.
 _SCRUBBED = {
     ("messages", "hints"),
@@ -86,6 +87,7 @@ async def carry_out(editor: Editor, plan: Plan, *, files: list[str] | None, bar:
     await own.conversations.delete(plan.conversations | notes)
     quoted = {each.conversation_id for key in plan.memories for each in plan.known[key].evidence}
     await Answers(own.tx.connection, own.space_id).forget(plan.touched | quoted)
+    await Cues(own.tx.connection, own.space_id).clear()
     await _scrub_the_rest(editor, traces, plan)
     if bar:
         await own.fingerprints.add(plan.prints, "forgotten")

@@ -7,7 +7,7 @@ from typing import Any
 
 from skills.context import Context
 from skills.fingerprints import digest
-from skills.forget import files, sweep
+from skills.forget import files, record, sweep
 from skills.forget.copies import Line
 from skills.forget.erasing import carry_out
 from skills.forget.plan import Plan
@@ -43,13 +43,8 @@ def counts(plan: Plan) -> dict[str, int]:
 
 
 def summary(plan: Plan) -> str:
-    number = counts(plan)
-    nouns = {"memories": "memory", "conversations": "whole conversation", "titles": "title"}
-    parts = [count(number[name], noun) for name, noun in nouns.items() if number[name]]
-    if number["passages"]:
-        places = len({plan.root(each.said.conversation_id) for each in plan.cuts.values()})
-        parts.append(f"{count(number['passages'], 'passage')} in {count(places, 'conversation')}")
-    return ", ".join(parts) or "its mentions on your board and in your files"
+    places = len({plan.root(each) for each in plan.touched})
+    return record.summary(counts(plan)) + f" (cut from {count(places, 'conversation')})" * bool(places)
 
 
 def preview(plan: Plan, *, whole: bool) -> Reply:
@@ -109,6 +104,7 @@ async def forget(ctx: Context, plan: Plan, *, bar: bool) -> Reply:
     doomed = [files.path_print(ctx.app, path) for path in await doomed_files(ctx, plan)]
     async with ctx.write() as own, editing(ctx.app, own, ctx.by) as editor:
         debt = await carry_out(editor, plan, files=doomed, bar=bar)
+        await record.add(own, ctx.by, counts(plan))
     lines = [*shares, *await sweep.pay(ctx.app, [debt], _holder(ctx, plan))]
     left, elsewhere, unreached = await _read_back(ctx, plan)
     unreached = [each.text for each in lines if not each.reached] + left + unreached

@@ -68,11 +68,13 @@ def pattern(phrase: tuple[str, ...], ending: str = _ENDING) -> re.Pattern[str]:
 
 
 def strings(value: Any) -> Iterator[str]:
-    """Those inside a JSON value."""
+    """Those inside a JSON value. Under "by" is the name of an account, which is nobody's words."""
     if isinstance(value, str):
         yield value
-    elif isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
+    elif isinstance(value, dict):
+        yield from strings([each for name, each in value.items() if name != "by"])
+    elif isinstance(value, list):
+        for each in value:
             yield from strings(each)
 
 

@@ -16,7 +16,7 @@ from tests.support.household import text
 
 async def test_the_preview_changes_nothing_and_its_button_erases(home, sam, illness):
     preview = await sam.do(f"forget {illness[0]}")
-    assert preview.question and "1 memory, 1 title, 2 passages" in preview.text
+    assert preview.question and "1 memory, 2 passages, 1 title" in preview.text
     assert len(await sam.memories()) == 2 and home.holds("zorblax")
 
     report = await sam.press(preview, "Forget")

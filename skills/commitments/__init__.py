@@ -1,0 +1,1 @@
+"""Commitments as dated tasks, their reminders, and the end of whatever holds only until a date."""

@@ -1,0 +1,63 @@
+"""A person's own time of day."""
+
+import difflib
+import re
+from collections.abc import Mapping
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from skills.app import App
+from skills.errors import Refusal
+
+PREFERENCE = "time_zone"
+MORNING = time(9)
+_OFFSET = re.compile(r"(?i)(?:utc|gmt)? ?([+-])(1[0-4]|0?\d)(?::?([0-5]\d))?")
+_HOUR = re.compile(r"(?i)\b(?:(1[0-2]|0?[1-9])(?:[:.]([0-5]\d))? ?a\.?m\b|at (0\d|[6-9]):([0-5]\d)\b(?! ?p\.?m))")
+
+
+def zone_named(name: str) -> tzinfo:
+    if found := _OFFSET.fullmatch(name):
+        offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
+        return timezone(-offset if found[1] == "-" else offset)
+    return ZoneInfo(name)
+
+
+def understood(typed: str) -> str:
+    """The proper name of a zone that is given by its name, its city or its offset."""
+    if _OFFSET.fullmatch(typed):
+        return str(zone_named(typed))
+    zones = sorted(available_timezones(), key=lambda each: (each.count("/") != 1, each), reverse=True)
+    names = {each.rpartition("/")[2].lower(): each for each in zones} | {each.lower(): each for each in zones}
+    wanted = typed.lower().replace(" ", "_")
+    if wanted in names:
+        return names[wanted]
+    near = difflib.get_close_matches(wanted, names, n=1)
+    hint = f"Did you mean {names[near[0]]}?" if near else "Give one like Europe/Berlin, New York or UTC+2."
+    raise Refusal(f"I know no such time zone. {hint}")
+
+
+def zone_of(app: App, preferences: Mapping[str, Any]) -> tzinfo:
+    return zone_named(preferences.get(PREFERENCE) or app.options.time_zone)
+
+
+def due_day(due_at: float) -> date:
+    """A day is stored as a moment of that same day in UTC, wherever its owner is."""
+    return datetime.fromtimestamp(due_at, UTC).date()
+
+
+def morning(day: date, zone: tzinfo) -> float:
+    return datetime.combine(day, MORNING, zone).timestamp()
+
+
+def remind_at(due_at: float, title: str, zone: tzinfo) -> float:
+    """At nine on the day, or an hour before an earlier time that the title names."""
+    at = morning(due_day(due_at), zone)
+    if found := _HOUR.search(title):
+        named = time(int(found[1] or found[3]) % 12, int(found[2] or found[4] or 0))
+        at = min(at, datetime.combine(due_day(due_at), named, zone).timestamp() - 3600)
+    return at
+
+
+def over(due_at: float, zone: tzinfo, now: float) -> bool:
+    return now > due_at and datetime.fromtimestamp(now, zone).date() > due_day(due_at)

@@ -1,0 +1,74 @@
+"""A person's time zone, and the chores that remind them and end what is over."""
+
+import time
+from datetime import datetime, timedelta
+from typing import Annotated
+
+from pydantic import Field
+
+from skills.app import App
+from skills.commitments import clock, reminders, tasks
+from skills.context import Context
+from skills.declare import POSITIONAL, Arguments, Id, chore, command
+from skills.errors import Refusal
+from skills.replies import Reply, cmd
+from skills.review.changes import follows_memories
+from store.database import Own
+from store.records import Destination, Memory
+from store.tasks import OPEN
+
+
+class TimeZone(Arguments):
+    zone: Annotated[str, POSITIONAL] = Field("", max_length=60, description="Such as Europe/Berlin, Tokyo or UTC+2.")
+
+
+class Snooze(Arguments):
+    id: Annotated[Id, POSITIONAL] = Field(description="The task's number.")
+    days: int = Field(1, ge=1, le=3650, description="In how many days.")
+
+
+@command("timezone", "Show or set the time zone of your reminders.", topic="You")
+async def timezone(ctx: Context, args: TimeZone) -> Reply:
+    name = clock.understood(args.zone) if args.zone else str(clock.zone_of(ctx.app, ctx.preferences))
+    if args.zone:
+        await ctx.prefer(clock.PREFERENCE, name)
+    now = datetime.fromtimestamp(time.time(), clock.zone_named(name))
+    text = f"Your time zone is {name}, where it is {now:%H:%M}. Reminders come at {clock.MORNING:%H:%M} on the day."
+    return Reply(text + f" {cmd('timezone CITY')} changes it." * (not args.zone), data={"time_zone": name})
+
+
+@command("snooze", "Be reminded of a task of your own on a later morning.", topic="Board")
+async def snooze(ctx: Context, args: Snooze) -> Reply:
+    zone = clock.zone_of(ctx.app, ctx.preferences)
+    day = datetime.fromtimestamp(time.time(), zone).date() + timedelta(args.days)
+    async with ctx.write() as own:
+        if not (task := await own.tasks.get(args.id)) or task.kind or task.status not in OPEN:
+            raise Refusal(f"Task {args.id} is not an open task of your own. See {cmd('board')}.")
+        await own.tasks.update(task.id, state=task.state | {"again": clock.morning(day, zone)})
+    return Reply(f"I will remind you of task {task.id} on {day}.", private=False, data={"remind": day.isoformat()})
+
+
+@follows_memories
+async def _keep_task_in_step(app: App, own: Own, before: Memory | None, after: Memory | None) -> None:
+    if memory := next(
+        (each for each in (before, after) if each and each.destination == Destination.SCHEDULED_TASK), None
+    ):
+        await tasks.follow(own, memory.id, after)
+
+
+@chore(30)
+async def remind(app: App) -> None:
+    async with app.db.read() as tx:
+        due = [each.id for each in await tx.profiles.all_spaces() if await reminders.due(app, tx.space(each.id))]
+    for space_id in due:
+        async with app.db.writing(space_id) as own:
+            await reminders.send(app, own)
+
+
+@chore(900)
+async def expire(app: App) -> None:
+    async with app.db.read() as tx:
+        due = [each.id for each in await tx.profiles.all_spaces() if await reminders.ended(app, tx.space(each.id))]
+    for space_id in due:
+        async with app.db.writing(space_id) as own:
+            await reminders.expire(app, own)

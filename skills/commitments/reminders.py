@@ -1,0 +1,87 @@
+"""Reminders. Nothing is set in advance: what is due is worked out from the board, so a restart loses none."""
+
+import secrets
+import time
+from datetime import datetime, tzinfo
+
+from skills import outbox
+from skills.app import App
+from skills.board.jobs import BOT
+from skills.chat import Place
+from skills.commitments import clock
+from skills.replies import Button, Reply
+from skills.review.changes import editing
+from skills.showing import veiled
+from skills.text import day
+from store.database import Own
+from store.memories import LIVE
+from store.records import Memory, Status, Task
+from store.tasks import OPEN
+
+TOO_LATE = 7 * 86_400  # After a longer outage, old reminders would only be a flood.
+
+
+async def zone(app: App, own: Own) -> tzinfo:
+    profile = await own.tx.profiles.owner(own.space_id)
+    return clock.zone_of(app, await own.tx.profiles.preferences(profile.id) if profile else {})
+
+
+def next_reminder(task: Task, where: tzinfo) -> float | None:
+    if task.kind or task.status not in OPEN:
+        return None
+    if again := task.state.get("again"):
+        return float(again)
+    if task.due_at and task.state.get("reminded") != day(task.due_at):
+        return clock.remind_at(task.due_at, task.title, where)
+    return None
+
+
+async def due(app: App, own: Own) -> list[Task]:
+    tasks = [each for each in await own.tasks.all(OPEN) if not each.kind]
+    if not tasks or not await outbox.home(own):
+        return []
+    where, now = await zone(app, own), time.time()
+    return [each for each in tasks if (at := next_reminder(each, where)) and now - TOO_LATE < at <= now]
+
+
+async def send(app: App, own: Own) -> None:
+    """Each is queued in the transaction that marks it as sent."""
+    if not (place := await outbox.home(own)):
+        return
+    today = datetime.fromtimestamp(time.time(), await zone(app, own)).date()
+    for task in await due(app, own):
+        memories = await own.memories.some([task.memory_id or 0])
+        passed = task.due_at and clock.due_day(task.due_at) <= today
+        when = "Reminder"
+        if task.due_at:
+            when += ": due today" if clock.due_day(task.due_at) == today else f": due {day(task.due_at)}"
+        key = f"task:{task.id}:reminder-{secrets.token_hex(4)}"
+        reply = _reminder(task, memories, place, when)
+        await outbox.post(app, own, place, reply, key=key, about=[each.id for each in memories])
+        # One that was asked for ahead of the day does not stand in for the day's own.
+        early = task.state.get("again") and not passed
+        reminded = task.state.get("reminded") if early else day(task.due_at)
+        await own.tasks.update(task.id, state=task.state | {"reminded": reminded, "again": None})
+
+
+def _reminder(task: Task, memories: list[Memory], place: Place, title: str) -> Reply:
+    buttons = [Button("Done", "task done", {"id": task.id}, "yes"), Button("Tomorrow", "snooze", {"id": task.id})]
+    if veiled(place, memories):
+        return Reply(task.title, title, buttons=(Button("Show", "show", {"id": task.memory_id}), *buttons))
+    return Reply(memories[0].text if memories else task.title, title, buttons=tuple(buttons))
+
+
+async def ended(app: App, own: Own) -> list[Memory]:
+    """The memories whose last day is over where their owner lives."""
+    now = time.time()
+    past = [each for each in await own.memories.all(LIVE, bare=True) if each.expires_at and each.expires_at < now]
+    where = await zone(app, own) if past else None
+    return [each for each in past if where and clock.over(each.expires_at or 0, where, now)]
+
+
+async def expire(app: App, own: Own) -> None:
+    async with editing(app, own, BOT) as editor:
+        for memory in await ended(app, own):
+            editor.next_decision()
+            values = {"status": Status.EXPIRED, "ended_at": memory.expires_at, "reason": "Its date has passed."}
+            await editor.change(memory, "expired", **values)

@@ -1,0 +1,1 @@
+"""Consolidation: it proposes a diff, and its owner decides."""

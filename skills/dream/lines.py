@@ -1,0 +1,127 @@
+"""Applying the lines of a diff, and taking them back. No line touches a conversation."""
+
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+from skills.dream.stock import basis, cited, proposals_of
+from skills.errors import Refusal
+from skills.replies import cmd
+from skills.review import decisions
+from skills.review.changes import Editor
+from skills.text import count
+from store.database import Own
+from store.dreams import Action, Proposal
+from store.memories import typed
+from store.records import Destination, Memory, Status
+
+Part = Literal["cleaning", "promoting"]
+PARTS: dict[Part, tuple[Action, ...]] = {
+    "cleaning": ("merge", "supersede", "expire", "shorten"),
+    "promoting": ("keep", "widen", "load"),
+}
+DROPPING = ("merge", "supersede", "expire")
+MOST_DROPPED = 0.25
+
+
+def drops(lines: Iterable[Proposal]) -> int:
+    return sum(each.action in DROPPING for each in lines)
+
+
+def too_much(dropped: int, active: int) -> str | None:
+    if dropped <= active * MOST_DROPPED:
+        return None
+    return (
+        f"This would drop {dropped:,} of your {count(active, 'active memory')}, over a quarter, so I refuse it. "
+        f"{cmd('dream --part')} proposes no more than a quarter, and {cmd('reject')} removes memories one by one."
+    )
+
+
+async def memories_of(own: Own, line: Proposal) -> list[Memory]:
+    return await own.memories.some(each for each in (line.memory_id, line.other_id) if each)
+
+
+def holds(key: bytes, line: Proposal, memories: list[Memory]) -> bool:
+    """Whether its memories and its evidence are still as the dream saw them."""
+    careful = line.action == "keep" and any(map(decisions.needs_care, memories))
+    return basis(key, memories) == line.basis and bool(cited(line, memories)) and not careful
+
+
+async def apply(editor: Editor, lines: Sequence[Proposal]) -> int:
+    """Returns how many were applied. The rest were out of date."""
+    own, key = editor.own, editor.app.db.key
+    sound = [(line, memories) for line in lines if holds(key, line, memories := await memories_of(own, line))]
+    # The store may have shrunk since the dream. What this diff has already dropped counts on both sides.
+    dreams = {line.dream for line in lines}
+    before = drops(each for each in await proposals_of(own).all("applied") if each.dream in dreams)
+    now = drops(line for line, _ in sound)
+    if now and (why := too_much(before + now, before + await own.memories.count([Status.ACTIVE]))):
+        raise Refusal(why)
+    for line in lines:
+        await proposals_of(own).update(line.id, state="outdated")
+    for line, memories in sound:
+        editor.next_decision()
+        lent = await _lend(own, *memories) if line.action == "merge" else []
+        await _change(editor, line, memories)
+        await proposals_of(own).update(line.id, state="applied", batch=editor.batch, lent=lent)
+    return len(sound)
+
+
+async def _lend(own: Own, repeat: Memory, kept: Memory) -> list[int]:
+    quoted = {each.message_id for each in (await own.memories.get(kept.id) or kept).evidence}
+    new = [each for each in repeat.evidence if each.message_id not in quoted]
+    for each in new:
+        await own.memories.add_evidence(kept.id, each.message_id, each.start, each.end)
+    return [each.message_id for each in new]
+
+
+async def _change(editor: Editor, line: Proposal, memories: list[Memory]) -> None:
+    memory, other = memories[0], memories[-1]
+    if line.action == "supersede":
+        await decisions.supersede(editor, memory, other)
+    elif line.action == "keep":
+        await decisions.approve(editor, memory)
+    else:
+        # A repeat ends where it began, so that no look at the past shows the fact twice.
+        merged = {
+            "superseded_by": other.id,
+            "ended_at": memory.said_at or 0,
+            "reason": f"It repeats memory {other.id}.",
+        }
+        why = (
+            "Its date has passed." if memory.expires_at else "It was for a while, and you have not mentioned it since."
+        )
+        ended = memory.expires_at or time.time()
+        changes: dict[Action, tuple[str, dict[str, Any]]] = {
+            "merge": ("merged", merged | {"status": Status.SUPERSEDED}),
+            "expire": ("expired", {"status": Status.EXPIRED, "ended_at": ended, "reason": why}),
+            "shorten": ("shortened", {"text": line.text}),
+            "widen": ("promoted", {"project": None}),
+            "load": ("promoted", {"destination": Destination.AGENT_MEMORY}),
+        }
+        action, values = changes[line.action]
+        await editor.change(memory, action, **values)
+
+
+async def skip(editor: Editor, lines: Sequence[Proposal]) -> int:
+    for line in lines:
+        await proposals_of(editor.own).update(line.id, state="skipped", text=None)
+        await editor.own.memories.log(line.memory_id, editor.batch, editor.by, "left as it is", {}, {})
+    return len(lines)
+
+
+async def undo(editor: Editor, lines: Sequence[Proposal]) -> int:
+    """Returns how many were taken back. A memory that its owner has changed since is left alone."""
+    own, undone = editor.own, 0
+    for line in reversed(lines):
+        editor.next_decision()
+        restored = False
+        for change in reversed(await own.memories.batch(line.batch or "")):
+            now = await own.memories.get(change.memory_id)
+            if now and all(getattr(now, name) == value for name, value in change.after.items()):
+                restored |= await editor.change(now, "undone", **typed(change.before))
+        if restored:
+            await proposals_of(own).take_back_evidence(line.other_id or 0, line.lent)
+            await proposals_of(own).update(line.id, state="undone", text=None)
+            undone += 1
+    return undone

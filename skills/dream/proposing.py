@@ -1,0 +1,118 @@
+"""The rules by which a dream proposes its lines. No model takes part."""
+
+from collections.abc import Iterator
+
+from skills.distil.compare import Comparer
+from skills.distil.evidence import adds_to
+from skills.distil.wording import read
+from skills.dream.shortening import may_shorten, shortened, trimmed
+from skills.dream.stock import Stock
+from skills.review.decisions import needs_care
+from skills.showing import last_said
+from skills.vectors import unpack
+from store.dreams import Proposal
+from store.records import Destination, Durability, Evidence, Kind, Memory, Status
+
+DAY = 86_400
+PASSING_DAYS = {Kind.TEMPORARY: 90}
+YEAR_DAYS = 365
+MOST_CITED = 3
+TO_KEEP, TO_LOAD = 2, 3  # In how many conversations it must have been said.
+
+
+def propose(stock: Stock) -> list[Proposal]:
+    """At most one line changes each memory, and none drops a memory that another line leans on. Blocks."""
+    lines: list[Proposal] = []
+    changed: set[int] = set()
+    leaned_on: set[int | None] = set()
+    for line in (*_pairs(stock), *_expiries(stock), *_promotions(stock), *_shorter(stock)):
+        if line.memory_id not in changed | leaned_on and line.other_id not in changed and stock.stamp(line):
+            lines.append(line)
+            changed.add(line.memory_id)
+            leaned_on.add(line.other_id)
+    return lines
+
+
+def _ids(*quotes: Evidence) -> list[int]:
+    return [each.message_id for each in quotes]
+
+
+def _pairs(stock: Stock) -> list[Proposal]:
+    comparer, lines = Comparer(), []
+    # In the order in which they were said, each against those before it, as an import reads them.
+    for memory in sorted((each for each in stock.active if each.evidence), key=lambda m: (m.said_at or 0, m.id)):
+        vector = unpack(stock.vectors[memory.id]) if memory.id in stock.vectors else None
+        relation = comparer.relate(memory, vector)
+        comparer.add(memory, vector)
+        if relation.same:
+            lines.append(_merge(stock, stock.memories[relation.same], memory))
+        lines += [_supersession(stock, stock.memories[each], memory) for each in relation.conflicts]
+    # The latest first, so that in a chain of changes it is the present that is left standing.
+    return [each for each in reversed(lines) if each]
+
+
+def _merge(stock: Stock, one: Memory, other: Memory) -> Proposal | None:
+    def worth(memory: Memory) -> tuple[object, ...]:
+        said = read(memory.text)
+        return memory.pinned, memory.id in stock.edited, len(said.stems | said.numbers), not memory.inferred, -memory.id
+
+    repeat, kept = sorted((one, other), key=worth)
+    bounds = {
+        (each.project, each.expires_at, each.grants_power, each.ask_first, each.destination) for each in (one, other)
+    }
+    if repeat.pinned or len(bounds) > 1 or frozenset((one.id, other.id)) in stock.weighed:
+        return None
+    if read(repeat.text).numbers - read(kept.text).numbers or read(repeat.text).names - read(kept.text).stems:
+        return None  # It says something that the other does not.
+    return Proposal("merge", repeat.id, _ids(repeat.evidence[0], kept.evidence[0]), kept.id)
+
+
+def _supersession(stock: Stock, one: Memory, other: Memory) -> Proposal | None:
+    """Newer wins only with evidence: the person's own dated words, after the last time that they said the older."""
+    old, new = sorted((one, other), key=lambda each: last_said(each) or 0)
+    then, proof = last_said(old), stock.own_words(new)[-1:]
+    if not then or not proof or (proof[0].said_at or 0) <= then or old.pinned or new.inferred:
+        return None
+    # Two that are both active after a conflict card were both kept on purpose. A project's way is not everyone's.
+    if frozenset((old.id, new.id)) in stock.weighed or old.project != new.project:
+        return None
+    return Proposal("supersede", old.id, _ids(max(old.evidence, key=lambda e: e.said_at or 0), *proof), new.id)
+
+
+def _expiries(stock: Stock) -> Iterator[Proposal]:
+    for memory in (each for each in stock.active if not each.pinned):
+        latest = sorted(memory.evidence, key=lambda each: each.said_at or 0)[-1:]
+        if memory.expires_at:
+            over = memory.expires_at < stock.now
+        else:
+            heard = max(last_said(memory) or stock.now, stock.vouched_at.get(memory.id, 0))
+            days = PASSING_DAYS.get(memory.kind, YEAR_DAYS)
+            over = memory.durability == Durability.PASSING and heard < stock.now - days * DAY
+        if over:
+            yield Proposal("expire", memory.id, _ids(*latest))
+
+
+def _promotions(stock: Stock) -> Iterator[Proposal]:
+    for memory in stock.memories.values():
+        said = stock.occasions(memory)
+        if needs_care(memory) or (memory.expires_at or stock.now) < stock.now or len(said) < TO_KEEP:
+            continue
+        cites = _ids(*said[-MOST_CITED:])
+        recent = (said[-1].said_at or 0) > stock.now - YEAR_DAYS * DAY
+        projects = {stock.conversations[each.conversation_id].project: each for each in said}
+        if memory.status == Status.PENDING:
+            if not adds_to(memory.text, "\n".join(each.quote for each in said)):
+                yield Proposal("keep", memory.id, cites)
+        elif memory.project and memory.kind in (Kind.INSTRUCTION, Kind.PREFERENCE, Kind.ENVIRONMENT):
+            # A project that the memory names, or that its owner chose for it, is meant.
+            meant = memory.project.lower() in memory.text.lower() or memory.project not in projects
+            if len(projects) > 1 and not meant:
+                yield Proposal("widen", memory.id, _ids(*list(projects.values())[-MOST_CITED:]))
+        elif memory.destination == Destination.PROJECT_NOTE and len(said) >= TO_LOAD and recent:
+            yield Proposal("load", memory.id, cites)
+
+
+def _shorter(stock: Stock) -> Iterator[Proposal]:
+    for memory in stock.active:
+        if may_shorten(stock, memory) and (line := shortened(stock, memory, trimmed(memory.text))):
+            yield line

@@ -1,0 +1,122 @@
+"""The dream itself: read, propose, record. It changes no memory."""
+
+import asyncio
+
+from skills.board.jobs import BOT, Job
+from skills.distil.model import estimate
+from skills.distil.model.metered import Model, model_for
+from skills.dream import pages, rewording
+from skills.dream.lines import DROPPING, MOST_DROPPED, PARTS, drops, holds, memories_of, too_much
+from skills.dream.proposing import propose
+from skills.dream.schedule import ASKED, CONSENT, UNTOLD
+from skills.dream.stock import Stock, proposals_of
+from skills.errors import Blocked, Refusal, Unavailable
+from skills.replies import Reply, cmd
+from store.database import Own
+from store.dreams import Proposal
+
+
+async def dream(job: Job) -> Reply:
+    unasked = job.payload.get("scheduled", False)
+    await job.progress("Dreaming")
+    async with job.app.db.reading(job.space_id) as own:
+        stock = await Stock.of(own, job.app.db.key)
+    if not job.state.get("proposed") and (refusal := await _propose(job, stock)):
+        # Blocking would send a message, and one that nobody asked for waits for its week.
+        if unasked:
+            return Reply(refusal, "Dream refused")
+        raise Blocked("too_much", refusal)
+    facts, trouble = [], ""
+    if model := await _allowed_model(job):
+        try:
+            await _reword(job, stock, model)
+        except (Refusal, Unavailable) as error:
+            if not unasked:
+                raise
+            trouble = f" The model did not answer: {error}"
+        facts += [estimate.used(model)] if model.used else []
+    async with job.step() as own:
+        lines = await proposals_of(own).all("open")
+        text = f"I read {len(stock.active):,} active memories and propose {pages.counted(lines)}.{trouble}"
+        await own.tasks.comment(job.task.id, BOT, text)
+        await own.notes.put(UNTOLD, ("diff" if lines else "trouble" if trouble else None) if unasked else None)
+        if not unasked:
+            await _show(job, own, lines)
+    advice = f" Nothing changes until you say so. {cmd('tidy show')} has the lines." if lines else ""
+    data = {"dream": job.task.id, "read": len(stock.active), "proposed": pages.counts(lines)}
+    return Reply(
+        text + advice, "Dream done", facts=tuple(facts), buttons=pages.openers(lines), private=False, data=data
+    )
+
+
+async def _propose(job: Job, stock: Stock) -> str | None:
+    """Store the diff, or say why it is refused."""
+    lines = await asyncio.to_thread(propose, stock)
+    if job.payload.get("part"):
+        surplus = [each for each in lines if each.action in DROPPING][int(len(stock.active) * MOST_DROPPED) :]
+        lines = [each for each in lines if each not in surplus]
+    refusal = too_much(drops(lines), len(stock.active))
+    async with job.step() as own:
+        # A model's wording is paid for once, so one that still waits is carried over.
+        carried = [
+            each
+            for each in await proposals_of(own).all("open")
+            if each.action == "shorten" and holds(stock.key, each, await memories_of(own, each))
+        ]
+        await proposals_of(own).drop_undecided()
+        if refusal:
+            await own.tasks.comment(job.task.id, BOT, f"Refused a diff of {pages.counted(lines)}.")
+            await own.notes.put(UNTOLD, "refused" if job.payload.get("scheduled") else None)
+        else:
+            await _add(job, own, lines)
+            await _add(job, own, carried)
+            job.state["proposed"] = True
+    return refusal
+
+
+async def _add(job: Job, own: Own, lines: list[Proposal]) -> None:
+    # A memory may have gone since it was read.
+    named = [each for line in lines for each in (line.memory_id, line.other_id) if each]
+    there = {None, *(each.id for each in await own.memories.some(named))}
+    taken = {key for each in await proposals_of(own).all("open") for key in (each.memory_id, each.other_id)}
+    for line in lines:
+        if {line.memory_id, line.other_id} <= there and line.memory_id not in taken:
+            line.dream = job.task.id
+            await proposals_of(own).add(line)
+
+
+async def _allowed_model(job: Job) -> Model | None:
+    """The profile's model, if its owner has agreed to send to it, this once or for good."""
+    if not job.payload.get("model", True) or not (model := await model_for(job.app, job.profile, "consolidate")):
+        return None
+    async with job.app.db.read() as tx:
+        standing = (await tx.profiles.preferences(job.profile.id)).get(CONSENT)
+    return (
+        model if rewording.consent(job.app.db.key, model.endpoint) in (standing, job.payload.get("consent")) else None
+    )
+
+
+async def _reword(job: Job, stock: Stock, model: Model) -> None:
+    async with job.app.db.reading(job.space_id) as own:
+        asked: list[str] = await own.notes.get(ASKED) or []
+        taken = {key for each in await proposals_of(own).all("open") for key in (each.memory_id, each.other_id)}
+    agreed = job.payload.get("memories")
+    wordy = [
+        each for each in rewording.wordy(stock, asked) if each.id not in taken and (not agreed or each.id in agreed)
+    ]
+    for sent, request in rewording.requests(wordy, model.endpoint):
+        await job.progress("Asking the model for shorter wordings")
+        answer = await model.ask(request)
+        async with job.step() as own:
+            await _add(job, own, rewording.lines_of(stock, sent, answer.text) if answer.ending == "complete" else [])
+            asked += [rewording.mark(stock.key, each) for each in sent]
+            await own.notes.put(ASKED, asked)
+
+
+async def _show(job: Job, own: Own, lines: list[Proposal]) -> None:
+    for part, actions in PARTS.items():
+        if inside := [each for each in lines if each.action in actions]:
+            page = await pages.page(own, job.app.db.key, part, job.place)
+            # What may not be kept in this chat is shown only at the press of the report's button.
+            if not page.ephemeral:
+                await job.tell(own, page, {key for each in inside for key in (each.memory_id, each.other_id) if key})

@@ -1,0 +1,95 @@
+"""When dreams run by themselves, and the one message a week that tells of them."""
+
+import secrets
+import time
+
+from skills import outbox
+from skills.app import App
+from skills.board.jobs import BOT, enqueue
+from skills.replies import Item, Reply, cmd
+from store.database import Own, Transaction
+from store.records import Profile, Status, Task, TaskStatus
+from store.tasks import OPEN
+
+KIND, TITLE = "dream", "Dream"
+DAY = 86_400
+QUIET = 7 * DAY
+# Notes of a space: when it last dreamt, what its owner has not heard yet, and the wordings that a model has seen.
+LAST, UNTOLD, ASKED = "dreamt_at", "dream_untold", "dream_asked"
+# Preferences of a profile.
+CONSENT, SPOKE = "dream_model", "spoke_unasked_at"
+_NEWS = {
+    "refused": f"I refused a diff that would drop over a quarter of your memories. See {cmd('dream')}.",
+    "trouble": f"Your model did not answer. See {cmd('board')}.",
+}
+
+
+async def under_way(own: Own) -> Task | None:
+    return next(iter(await own.tasks.all((TaskStatus.TODO, TaskStatus.RUNNING), kind=KIND)), None)
+
+
+async def begin(own: Own) -> str:
+    """The key for the next dream, which takes the place of any that is stuck."""
+    if task := await under_way(own):
+        return task.key or ""
+    for task in await own.tasks.all(OPEN, kind=KIND):
+        await own.tasks.update(task.id, status=TaskStatus.CANCELLED, result=None)
+        await own.tasks.comment(task.id, BOT, "A later dream took its place.")
+    await own.notes.put(LAST, time.time())
+    return f"{KIND}:{secrets.token_hex(6)}"
+
+
+async def _due(app: App, own: Own) -> bool:
+    last = await own.notes.get(LAST)
+    if last is not None and time.time() - last < app.options.dream_every_days * DAY:
+        return False
+    # An import has the first claim on the worker, and its memories are not all there yet.
+    busy = any(each.kind for each in await own.tasks.all((TaskStatus.TODO, TaskStatus.RUNNING)))
+    return not busy and bool(await own.memories.count([Status.ACTIVE, Status.PENDING]))
+
+
+async def start_due(app: App) -> None:
+    async with app.db.read() as tx:
+        spaces = await tx.profiles.all_spaces() if app.options.dream_every_days else []
+        due = [each.id for each in spaces if await _due(app, tx.space(each.id))]
+    for space_id in due:
+        async with app.db.writing(space_id) as own:
+            if await own.notes.get(LAST) is None:
+                await own.notes.put(LAST, time.time())  # The first comes a full period after the first memory.
+            elif await _due(app, own):
+                await enqueue(own, KIND, await begin(own), TITLE, {"scheduled": True})
+
+
+async def _has_news(tx: Transaction, profile: Profile) -> bool:
+    if time.time() - (await tx.profiles.preferences(profile.id)).get(SPOKE, 0) < QUIET:
+        return False
+    owns = [tx.space(each.id) for each in await tx.profiles.spaces(profile.id)]
+    if not any([await own.notes.get(UNTOLD) for own in owns]) or any([await under_way(own) for own in owns]):
+        return False
+    return await outbox.home(owns[0]) is not None
+
+
+async def announce(app: App) -> None:
+    """One message for all of a person's spaces, with counts alone."""
+    async with app.db.read() as tx:
+        waiting = [each for each in await tx.profiles.all() if await _has_news(tx, each)]
+    for profile in waiting:
+        async with app.db.write() as tx:
+            if await _has_news(tx, profile):
+                await _tell(app, tx, profile)
+
+
+async def _tell(app: App, tx: Transaction, profile: Profile) -> None:
+    from skills.dream import pages
+    from skills.dream.stock import proposals_of
+
+    spaces, items = await tx.profiles.spaces(profile.id), []
+    for space in spaces:
+        own = tx.space(space.id)
+        news, lines = await own.notes.get(UNTOLD), await proposals_of(own).all("open")
+        await own.notes.put(UNTOLD, None)
+        if text := _NEWS.get(news) or (news and lines and f"I propose {pages.counted(lines)}."):
+            items.append(Item(text, space.name * (len(spaces) > 1), buttons=pages.openers(lines, space.name)))
+    if items and (place := await outbox.home(first := tx.space(spaces[0].id))):
+        await outbox.post(app, first, place, Reply("Nothing changes until you say so.", "I dreamt", items=tuple(items)))
+        await tx.profiles.prefer(profile.id, SPOKE, time.time())

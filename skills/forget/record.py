@@ -1,0 +1,24 @@
+"""That something was forgotten, when and by whom. It has counts and no words."""
+
+import time
+
+from skills.text import count
+from store.database import Own
+
+NOTE = "erasures"
+KEPT = 200
+NOUNS = {"memories": "memory", "conversations": "whole conversation", "passages": "passage", "titles": "title"}
+
+
+def summary(counts: dict[str, int]) -> str:
+    parts = [count(counts[name], noun) for name, noun in NOUNS.items() if counts[name]]
+    return ", ".join(parts) or "mentions on your board and in your files"
+
+
+async def all(own: Own) -> list[tuple[float, str, dict[str, int]]]:
+    return [(each["at"], each["by"], each["counts"]) for each in await own.notes.get(NOTE) or []]
+
+
+async def add(own: Own, by: str, counts: dict[str, int]) -> None:
+    earlier = await own.notes.get(NOTE) or []
+    await own.notes.put(NOTE, [*earlier, {"at": time.time(), "by": by, "counts": counts}][-KEPT:])

@@ -1,0 +1,156 @@
+"""Looking at skills, restoring them, and pinning whatever must stay."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from skills.app import App
+from skills.board.jobs import BOT
+from skills.context import Context
+from skills.declare import POSITIONAL, Arguments, Ids, chore, command
+from skills.errors import Refusal
+from skills.procedures import library
+from skills.procedures.skill import Skill
+from skills.replies import Button, Item, Reply, cmd
+from skills.review.changes import Editor, editing, follows_memories
+from skills.review.decisions import decide, find
+from skills.showing import limits, quote, veiled
+from skills.text import count, day
+from store.database import Own
+from store.records import Destination, Memory
+
+TOPIC = "Tidy"
+PAGE = 10
+
+
+class Skills(Arguments):
+    page: int = Field(1, ge=1, description="Which ten to show.")
+
+
+class OneSkill(Arguments):
+    name: Annotated[str, POSITIONAL] = Field(description="The skill's name, or its memory's number.")
+
+
+class Pin(Arguments):
+    ids: Annotated[Ids, POSITIONAL] = Field(min_length=1, description="The numbers of memories or skills.")
+
+
+async def _all(ctx: Context) -> list[Skill]:
+    async with ctx.read() as own:
+        return await library.skills(own, archived=True, stale_days=ctx.app.options.skill_stale_days)
+
+
+async def _named(ctx: Context, name: str) -> Skill:
+    for skill in await _all(ctx):
+        if name.lstrip("#").lower() in (skill.name, str(skill.memory.id)):
+            return skill
+    raise Refusal(f"You have no such skill in this space. {cmd('skills')} lists them.")
+
+
+def _note(skill: Skill) -> str:
+    use = f"used {count(skill.uses, 'time')}, last on {day(skill.used_at)}" if skill.used_at else "no use seen"
+    parts = (f"#{skill.memory.id}", skill.standing, "pinned" * skill.memory.pinned, use, limits(skill.memory))
+    return " · ".join(filter(None, parts))
+
+
+def _buttons(skill: Skill) -> tuple[Button, ...]:
+    pin = "Unpin" if skill.memory.pinned else "Pin"
+    restore = Button("Restore", "skill restore", {"name": str(skill.memory.id)}, "yes")
+    return (Button(pin, pin.lower(), {"ids": [skill.memory.id]}), *[restore] * (skill.standing != "active"))
+
+
+@command("skills", "List the skills made from your procedures, and how much they are used.", topic=TOPIC)
+async def skills(ctx: Context, args: Skills) -> Reply:
+    if not (found := sorted(await _all(ctx), key=lambda each: each.standing == "archived")):
+        how = cmd("remember --kind procedure TEXT")
+        return Reply(f"You have no skills yet. A procedure becomes one when you approve it, or with {how}.", data=[])
+    shown = found if ctx.local else found[(args.page - 1) * PAGE :][:PAGE]
+    more = not ctx.local and args.page * PAGE < len(found)
+    return Reply(
+        title=count(len(found), "skill"),
+        items=tuple(
+            Item(
+                f"{each.name}: {each.description}",
+                _note(each),
+                buttons=(Button("Show", "skill show", {"name": str(each.memory.id)}), *_buttons(each)),
+            )
+            for each in shown
+        ),
+        buttons=(Button("Next", "skills", {"page": args.page + 1}),) * more,
+        ephemeral=veiled(ctx.caller.place, [each.memory for each in shown]),
+        data=[each.json() for each in shown],
+    )
+
+
+@command("skill show", "Show a skill: when to use it, its steps, pitfalls and checks.", topic=TOPIC)
+async def show(ctx: Context, args: OneSkill) -> Reply:
+    skill = await _named(ctx, args.name)
+    if skill.standing != "archived":
+        async with ctx.write() as own:
+            await library.used(ctx.app, own, skill.memory.id)
+        skill = await _named(ctx, args.name)
+    steps = [f"{number}. {step}" for number, step in enumerate(skill.steps, 1)]
+    parts = {"When": skill.triggers, "Steps": steps, "Pitfalls": skill.pitfalls, "Verification": skill.verification}
+    return Reply(
+        _note(skill),
+        skill.name,
+        quotes=tuple(map(quote, skill.memory.evidence[:1])),
+        facts=tuple((label, "\n".join(lines)) for label, lines in parts.items() if lines),
+        buttons=_buttons(skill),
+        ephemeral=veiled(ctx.caller.place, [skill.memory]),
+        data=skill.json(),
+    )
+
+
+@command("skill restore", "Bring a stale or archived skill back into use.", topic=TOPIC)
+async def restore(ctx: Context, args: OneSkill) -> Reply:
+    skill = await _named(ctx, args.name)
+    async with ctx.write() as own, editing(ctx.app, own, ctx.by) as editor:
+        await library.restore(editor, (await find(own, [skill.memory.id]))[0])
+        await library.start_afresh(own, skill.memory.id)
+    return Reply(
+        f"Skill {skill.memory.id} is in use.", private=False, data={"restored": int(skill.standing != "active")}
+    )
+
+
+async def _pin(ctx: Context, ids: list[int], *, pinned: bool) -> Reply:
+    done = "pinned" if pinned else "unpinned"
+
+    async def change(editor: Editor, memory: Memory) -> bool:
+        back = {"destination": Destination.SKILL} if pinned and library.is_archived(memory) else {}
+        return await editor.change(memory, done, pinned=pinned, **back)
+
+    async with ctx.read() as own:
+        await find(own, ids)
+    changed = len(await decide(ctx, ids, change))
+    unchanged = len(set(ids)) - changed
+    text = f"{done.capitalize()} {count(changed, 'memory')}." + f" {unchanged:,} needed no change." * bool(unchanged)
+    return Reply(text, private=False, data={done: changed, "unchanged": unchanged})
+
+
+@command("pin", "Keep memories or skills as they are: never archived, and never tidied away.", topic=TOPIC)
+async def pin(ctx: Context, args: Pin) -> Reply:
+    return await _pin(ctx, args.ids, pinned=True)
+
+
+@command("unpin", "Let pinned memories or skills be tidied again.", topic=TOPIC)
+async def unpin(ctx: Context, args: Pin) -> Reply:
+    return await _pin(ctx, args.ids, pinned=False)
+
+
+@follows_memories
+async def _back_in_use(app: App, own: Own, before: Memory | None, after: Memory | None) -> None:
+    """The time that a skill spent put away or pinned does not count against it."""
+    if before and after and library.is_skill(after) and (before.pinned or not library.is_skill(before)):
+        await library.start_afresh(own, after.id)
+
+
+@chore(3600)
+async def archive_unused(app: App) -> None:
+    async with app.db.read() as tx:
+        due = [each.id for each in await tx.profiles.all_spaces() if await library.unused(app, tx.space(each.id))]
+    for space_id in due:
+        async with app.db.writing(space_id) as own, editing(app, own, BOT, deal=False) as editor:
+            for memory in await library.unused(app, own):
+                editor.next_decision()
+                await editor.change(memory, "archived", destination=Destination.ARCHIVE)

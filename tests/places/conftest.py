@@ -1,0 +1,3 @@
+from tests.places.clock import clock
+
+__all__ = ["clock"]
