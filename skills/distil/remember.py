@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from skills.context import Context
 from skills.distil import builtin
+from skills.distil.builtin.dates import deadline
 from skills.distil.candidate import Embedder, NoEmbedder
 from skills.distil.gate import DESTINATIONS, OWN_WORDS, Gate
 from skills.distil.keeper import Checked, Keeper, embed_missing, load_comparer
@@ -14,7 +15,7 @@ from skills.review import decisions
 from skills.review.changes import editing
 from skills.vectors import pack
 from store.conversations import Embedded
-from store.records import Author, Conversation, Form, Kind, Message, Status
+from store.records import Author, Conversation, Durability, Form, Kind, Message, Status
 
 
 async def remember(ctx: Context, text: str, kind: Kind | None, project: str | None) -> int:
@@ -31,6 +32,8 @@ async def remember(ctx: Context, text: str, kind: Kind | None, project: str | No
     memory = replace(memory, text=text, confidence=1.0, status=Status.PENDING, project=project or memory.project)
     if kind:
         memory.kind, memory.destination = kind, DESTINATIONS[kind]
+    if kind == Kind.TEMPORARY and not memory.expires_at and (ends := deadline(text, now)):
+        memory.expires_at, memory.durability = ends, Durability.DATED
     model = embedder.name if embedder else None
     # Asking for it is the review, whatever the mode. Only a conflict or a grant of powers needs a further answer.
     keeper = Keeper(await load_comparer(ctx.app, ctx.space.id, model), Gate("trusting", 0, now), model, None)

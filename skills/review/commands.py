@@ -118,6 +118,17 @@ async def _changed(ctx: Context, memory_id: int) -> Reply:
     return replace(reply, ephemeral=reply.ephemeral or hidden, data=memory_json(memory))
 
 
+def _new_deadline(memory: Memory, text: str) -> dict[str, Any]:
+    """A commitment's date follows its wording. "Friday" keeps the day it first meant, unless the edit names another."""
+    from skills.distil.builtin.dates import deadline
+
+    now = datetime.now(UTC).timestamp()
+    ends = deadline(text, now)
+    if not ends or (memory.expires_at and ends == deadline(memory.text, now)):
+        return {}
+    return {"expires_at": ends, "durability": Durability.DATED, "destination": DESTINATIONS[Kind.TEMPORARY]}
+
+
 @command("edit", "Change a memory's wording or kind. Its evidence stays.", topic=TOPIC)
 async def edit(ctx: Context, args: Edit) -> Reply:
     memory = await _one(ctx, args.id)
@@ -135,6 +146,8 @@ async def edit(ctx: Context, args: Edit) -> Reply:
         values |= {"text": text} | ({} if seen.sensitivity == Sensitivity.NONE else {"sensitivity": seen.sensitivity})
         if seen.grants_power and not memory.grants_power:
             values |= {"grants_power": True, "ask_first": True}
+    if values and (args.kind or memory.kind) == Kind.TEMPORARY:
+        values |= _new_deadline(memory, values.get("text", memory.text))
     async with ctx.write() as own, editing(ctx.app, own, ctx.by) as editor:
         await editor.change((await find(own, [args.id]))[0], "edited", **values)
     return await _changed(ctx, args.id)

@@ -84,6 +84,12 @@ async def test_editing_changes_text_and_kind_and_keeps_the_quote(sam):
     assert sam.cards[0].text == "I sell honey"
 
 
+async def test_a_commitments_date_follows_its_wording(sam):
+    memory_id = (await sam.do("remember The boiler, 5 March 2091 --kind temporary")).data["id"]
+    assert (await sam.do(f"why {memory_id}")).data["expires"] == "2091-03-05"
+    assert (await sam.do(f"edit {memory_id} The boiler, 9 March 2091")).data["expires"] == "2091-03-09"
+
+
 async def test_a_form_cannot_aim_a_button_at_another_memory(sam):
     first, second = await waiting(sam, 2)
     await sam.press(sam.cards[0], "Edit", text="Changed", id=str(second))

@@ -1,5 +1,6 @@
 """The real bot on a real database, with an in-memory chat platform, for tests that read as dialogues."""
 
+import asyncio
 import itertools
 import secrets
 import shutil
@@ -72,6 +73,9 @@ class Chat:
     def _check(self):
         if self.failure:
             raise self.failure
+
+    async def serve(self, host):
+        await asyncio.Event().wait()
 
     async def send(self, place, reply, nonce):
         self._check()
