@@ -12,7 +12,7 @@ from store.database import Own
 from store.memories import WORTH
 from store.records import Durability, Memory, Sensitivity, Status
 
-SENSITIVE = "send-sensitive"  # A space's note, so that a merge never hands the permission on.
+SENSITIVE = "send-sensitive"  # A space's note. It names the profile that said so, so no merge hands it on.
 YEAR = 365 * 86400.0
 
 Follower = Callable[[App, Own], Awaitable[None]]
@@ -33,7 +33,8 @@ class Leaving:
 
 
 async def sends_sensitive(own: Own) -> bool:
-    return bool(await own.notes.get(SENSITIVE))
+    owner = await own.tx.profiles.owner(own.space_id)
+    return owner is not None and await own.notes.get(SENSITIVE) == owner.id
 
 
 def follows_permission(follower: Follower) -> Follower:
@@ -43,8 +44,8 @@ def follows_permission(follower: Follower) -> Follower:
 
 
 async def allow_sensitive(app: App, own: Own, allowed: bool) -> None:
-    if allowed != await sends_sensitive(own):
-        await own.notes.put(SENSITIVE, allowed or None)
+    if allowed != await sends_sensitive(own) and (owner := await own.tx.profiles.owner(own.space_id)):
+        await own.notes.put(SENSITIVE, owner.id if allowed else None)
         for follower in _FOLLOWERS:
             await follower(app, own)
 

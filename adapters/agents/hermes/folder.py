@@ -1,0 +1,126 @@
+"""Files in a folder that may belong to another system user, who must still be able to use them."""
+
+import fcntl
+import os
+import shutil
+import stat
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from skills.errors import Refusal, Unavailable
+
+LOCK_SECONDS = 10.0
+LARGEST_FILE = 4 << 20
+
+
+class Folder:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.about = root.stat()
+        self.foreign = self.about.st_uid != os.geteuid()
+
+    def path(self, *parts: str) -> Path:
+        """Links are followed, as people keep such files among their dotfiles, but not out of another user's folder."""
+        path = Path(os.path.realpath(self.root.joinpath(*parts)))
+        if self.foreign and not path.is_relative_to(os.path.realpath(self.root)):
+            raise Refusal(f"{self.root.joinpath(*parts)} is a link out of Hermes's folder. Put the file itself there.")
+        return path
+
+    def read(self, *parts: str) -> str | None:
+        path = self.path(*parts)
+        if not path.exists():
+            return None
+        if not path.is_file() or path.stat().st_size > LARGEST_FILE:
+            raise Refusal(f"{path} is not a small file, as Hermes's would be. Move it away.")
+        try:
+            return path.read_text(encoding="utf-8-sig")
+        except UnicodeError:
+            raise Refusal(f"{path} is not UTF-8, so Hermes cannot read it either. Save it as UTF-8.") from None
+
+    def _hand_over(self, descriptor: int, mode: int) -> None:
+        """Only root can give a file away. Anyone else got in through the folder's group, or as one of the others."""
+        if self.foreign and os.geteuid() == 0:
+            os.fchown(descriptor, self.about.st_uid, self.about.st_gid)
+        elif self.foreign:
+            try:
+                os.fchown(descriptor, -1, self.about.st_gid)
+                mode |= mode >> 3
+            except PermissionError:
+                mode |= mode >> 3 | mode >> 6 & (0o5 | self.about.st_mode & stat.S_IWOTH)
+        os.fchmod(descriptor, mode)
+
+    def _make(self, folder: Path) -> None:
+        if folder.is_dir():
+            return
+        self._make(folder.parent)
+        folder.mkdir(exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+        try:
+            self._hand_over(descriptor, 0o700)
+        finally:
+            os.close(descriptor)
+
+    def write(self, text: str, *parts: str, secret: bool = False) -> None:
+        """Readers take no lock, so the file is replaced in one step. Unless `secret`, who could read it still can."""
+        path = self.path(*parts)
+        if path.is_file() and path.read_bytes() == text.encode():
+            return
+        self._make(path.parent)
+        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".hearthkeep-", suffix=".tmp")
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                self._hand_over(descriptor, 0o600)
+                if path.exists():
+                    self._inherit(descriptor, path.stat(), 0o660 if secret else 0o666)
+                file.write(text.encode())
+                file.flush()
+                os.fsync(descriptor)
+            Path(draft).replace(path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+
+    @staticmethod
+    def _inherit(descriptor: int, before: os.stat_result, mask: int) -> None:
+        with suppress(PermissionError):
+            os.fchown(descriptor, before.st_uid, before.st_gid)
+        os.fchmod(descriptor, stat.S_IMODE(os.fstat(descriptor).st_mode) | before.st_mode & mask)
+
+    def remove(self, *parts: str) -> None:
+        path = self.path(*parts[:-1]) / parts[-1]
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+
+    def open_lock(self, *parts: str) -> int:
+        path = self.path(*parts)
+        self._make(path.parent)
+        try:
+            descriptor = os.open(path, os.O_RDONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        except FileExistsError:
+            return os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        self._hand_over(descriptor, 0o600)
+        return descriptor
+
+    @contextmanager
+    def locked(self, *parts: str) -> Iterator[None]:
+        descriptor, deadline = self.open_lock(*parts), time.monotonic() + LOCK_SECONDS
+        try:
+            while not take(descriptor, deadline):
+                time.sleep(0.02)
+            yield
+        finally:
+            os.close(descriptor)
+
+
+def take(descriptor: int, deadline: float) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        if time.monotonic() > deadline:
+            raise Unavailable("Another program is holding Hermes's files. Try again in a moment.") from None
+        return False
+    return True

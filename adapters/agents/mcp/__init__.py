@@ -1,0 +1,1 @@
+"""The MCP server. The SDK is imported only when it is about to serve."""

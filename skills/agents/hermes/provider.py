@@ -1,0 +1,90 @@
+"""Installing the memory-provider plugin, and opting in to it."""
+
+import asyncio
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from skills.agents import tokens
+from skills.agents.hermes import links
+from skills.agents.hermes.connecting import UNREACHABLE
+from skills.agents.hermes.ports import NAME, Hermes
+from skills.agents.hermes.speakers import PLUGINS, plugins
+from skills.agents.ports import TOKEN_VARIABLE, AgentServer
+from skills.context import Context
+from skills.errors import Refusal
+from skills.replies import Reply, cmd
+from store.agents import every_link
+from store.database import Transaction
+
+PROVIDER = ("memory", "provider")
+
+
+async def opt_in(ctx: Context, tx: Transaction, paths: Collection[str]) -> None:
+    """A speaker leads to a profile, so only one of its spaces can answer in each home."""
+    for space in await tx.profiles.spaces(ctx.profile.id):
+        kept = links.repository(tx.space(space.id))
+        for each in await kept.all():
+            if each.path in paths and space.id != ctx.space.id:
+                await kept.update(each.id, recall=False, terminal=False)
+    for path in paths:
+        await links.repository(tx.space(ctx.space.id)).put(ctx.profile.id, path, recall=True)
+
+
+async def _register(tx: Transaction, path: Path, secret: str | None) -> None:
+    others = {key: home for key, home in (await plugins(tx)).items() if home != str(path)}
+    await tx.notes.put(PLUGINS, others | ({tokens.digest(secret): str(path)} if secret else {}) or None)
+
+
+def _way_in(server: AgentServer, secret: str) -> dict[str, Any]:
+    if server.served:
+        return {"url": f"{server.address}/hermes", "token": secret}
+    command = [*server.program, "mcp", "--hermes", "--json"]
+    return {"command": command, "environment": {**server.environment, TOKEN_VARIABLE: secret}}
+
+
+async def install(ctx: Context, path: Path, *, budget: int, terminal: bool, replace_provider: bool) -> Reply:
+    server, secret = ctx.app.port(AgentServer), tokens.new_secret()
+    async with ctx.app.port(Hermes).open(path, to_write=True) as home:
+        before = await asyncio.to_thread(home.setting, *PROVIDER)
+        if before and before != NAME and not replace_provider:
+            raise Refusal(
+                f"That Hermes uses the memory provider {before}, and it can have only one. {cmd('connect hermes')} "
+                f"works beside it. To switch, use {cmd('hermes plugin --replace-provider')}."
+            )
+        if home.foreign and not server.served:
+            raise Refusal(f"{UNREACHABLE}.")
+        folder = await asyncio.to_thread(home.install_plugin, _way_in(server, secret) | {"tokens": budget})
+        async with ctx.app.db.write() as tx:
+            await _register(tx, path, secret)
+            await opt_in(ctx, tx, [str(path)])
+            for each in await every_link(tx.connection) if terminal else ():
+                if each.path == str(path):
+                    await links.repository(tx.space(each.space_id)).update(
+                        each.id, terminal=each.space_id == ctx.space.id
+                    )
+        await asyncio.to_thread(home.configure, PROVIDER, NAME)
+    said = [
+        f"Restart Hermes. In your direct chats it will recall up to {budget} tokens a turn from “{ctx.space.name}”.",
+        f"Each other member allows that for themselves, with {cmd('hermes recall on')}.",
+        "Strangers, shared threads and scheduled jobs get nothing.",
+    ]
+    said += [f"So does Hermes's terminal, unless you add {cmd('hermes plugin --terminal')}."] * (not terminal)
+    said += [f"It replaces {before}, whose data is untouched."] * bool(before and before != NAME)
+    said += ["Each turn starts Hearthkeep afresh. It is quicker with mcp.port set."] * (not server.served)
+    data = {"plugin": str(folder), "transport": "http" if server.served else "command"}
+    return Reply("\n".join(said), f"Installed in {folder}", data=data)
+
+
+async def remove(ctx: Context, path: Path) -> Reply:
+    async with ctx.app.db.write() as tx:
+        await _register(tx, path, None)
+        for each in await every_link(tx.connection):
+            if each.path == str(path):
+                await links.repository(tx.space(each.space_id)).update(each.id, recall=False, terminal=False)
+    if path.is_dir():
+        async with ctx.app.port(Hermes).open(path, to_write=True) as home:
+            if await asyncio.to_thread(home.setting, *PROVIDER) == NAME:
+                await asyncio.to_thread(home.configure, PROVIDER, None)
+            await asyncio.to_thread(home.remove_plugin)
+    return Reply(f"The plugin is gone from {path}, for everyone.", data={"removed": str(path)})

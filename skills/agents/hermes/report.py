@@ -1,0 +1,100 @@
+"""Saying what Hermes gets, what it does not, and where that is instead."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from skills.agents.hermes.fitting import Sheet, length
+from skills.agents.hermes.ports import NAME
+from skills.agents.hermes.sync import Outcome
+from skills.context import Context
+from skills.replies import Button, Item, Reply, cmd
+from skills.showing import edit_button, veiled
+from skills.text import count, shorten
+from store.records import Memory
+
+IN_CHAT, AT_TERMINAL = 8, 30
+NO_ROOM = "It stays in Hearthkeep, where an agent can recall it."
+
+
+def _use(sheet: Sheet) -> str:
+    own = f", and {count(length(sheet.theirs), 'character')} of Hermes's own" * bool(sheet.theirs)
+    return f"{sheet.used:,} of {sheet.cap:,} characters. {count(len(sheet.ours), 'memory')}{own}."
+
+
+def facts(outcome: Outcome) -> tuple[tuple[str, str], ...]:
+    """Counts only."""
+    fit = outcome.fit
+    pinned = sum(each.pinned for each in fit.no_room)
+    lines = {name: _use(sheet) for name, sheet in fit.sheets.items()}
+    counted = {
+        "Skills": (len(outcome.skills), ""),
+        "Moved to MEMORY.md": (len(fit.spilled), ", as USER.md is full"),
+        "Did not fit": (
+            len(fit.no_room),
+            f", {pinned:,} of them pinned" * bool(pinned)
+            + ". They stay in Hearthkeep, where Hermes can recall them through MCP or the plugin",
+        ),
+        "Hermes would block": (len(fit.blocked), f". Its scanner mistakes them for attacks. {cmd('edit')} rewords one"),
+        "Removed by Hermes": (len(fit.declined), f". {cmd('pin')} puts one back"),
+        "Hermes already has": (len(fit.known), ""),
+    }
+    lines |= {label: f"{number:,}{more}." for label, (number, more) in counted.items() if number}
+    return tuple(lines.items())
+
+
+def _absent(outcome: Outcome) -> Iterator[tuple[Memory, str, Button]]:
+    def pin(memory: Memory) -> Button:
+        label = "Unpin" if memory.pinned else "Pin"
+        return Button(label, label.lower(), {"ids": [memory.id]})
+
+    fit = outcome.fit
+    yield from ((each, f"Hermes's scanner would block {why}", edit_button(each)) for each, why in fit.blocked)
+    yield from ((each, "did not fit" + ", though pinned" * each.pinned, pin(each)) for each in fit.no_room)
+    yield from ((each, "Hermes removed or reworded it", pin(each)) for each in fit.declined)
+
+
+def data(outcome: Outcome, home: Path | None) -> dict[str, Any]:
+    def brief(memory: Memory) -> dict[str, Any]:
+        return {"id": memory.id, "text": memory.text, "pinned": memory.pinned}
+
+    fit = outcome.fit
+    files = {
+        name: {"used": sheet.used, "cap": sheet.cap, "hermes_own": length(sheet.theirs)}
+        | {"memories": [each.id for each in sheet.ours.values()]}
+        for name, sheet in fit.sheets.items()
+    }
+    paths = [
+        *(Path("memories", name) for name in files),
+        *(Path("skills", NAME, s, "SKILL.md") for s in outcome.skills),
+    ]
+    return {
+        "paths": [str(home / each) for each in paths] if home else [],
+        "files": files,
+        "skills": list(outcome.skills),
+        "did_not_fit": [brief(each) | {"where": NO_ROOM} for each in fit.no_room],
+        "blocked": [brief(each) | {"because": why} for each, why in fit.blocked],
+        "removed_by_hermes": [each.id for each in fit.declined],
+        "already_there": [each.id for each in fit.known],
+        "moved_to_memory_md": [each.id for each in fit.spilled],
+        "held_back": [each.id for each in outcome.leaving.withheld],
+    }
+
+
+def reply(ctx: Context, outcome: Outcome, home: Path | None, title: str, *sentences: str, page: int = 1) -> Reply:
+    absent, most = list(_absent(outcome)), AT_TERMINAL if ctx.local else IN_CHAT
+    page = min(page, max(1, -(-len(absent) // most)))
+    shown = absent[(page - 1) * most : page * most]
+    said = [*sentences, outcome.leaving.remark]
+    if outcome.fit.no_room:
+        said.append(f"{cmd('pin ID')} gives a memory first place.")
+    if more := max(0, len(absent) - page * most):
+        said.append(f"{cmd(f'budget --page {page + 1}')} lists more of the {more:,} others that are left out.")
+    return Reply(
+        "\n".join(filter(None, said)),
+        title,
+        facts=facts(outcome),
+        items=tuple(Item(shorten(each.text, 200), f"#{each.id} · {why}", buttons=(b,)) for each, why, b in shown),
+        ephemeral=veiled(ctx.caller.place, [each for each, _, _ in shown]),
+        data=data(outcome, home),
+    )

@@ -1,0 +1,120 @@
+"""Taking back what we wrote in a home: what was forgotten, or all of it."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from skills.agents.hermes import links, sync
+from skills.agents.hermes.connecting import remove_mcp
+from skills.agents.hermes.ports import CAPS, Hermes, Home, Ledger
+from skills.agents.hermes.writing import Changes, Files, clean_backups, remove_skills
+from skills.app import App
+from skills.errors import Refusal, Unavailable
+from skills.forget.copies import Erased, Line
+from skills.text import count
+from store.agents import Link
+
+
+@dataclass
+class Retraction:
+    changes: Changes = field(default_factory=Changes)
+    in_own_entries: int = 0
+    in_sessions: int = 0
+
+
+def _retract(home: Home, ledger: Ledger, goes: Callable[[int, str], bool]) -> Changes:
+    with home.memory_locks():
+        files = Files(home, ledger)
+        staying = {name: {e: key for e, key in files.ours[name].items() if not goes(key, e)} for name in CAPS}
+        changes = files.write(staying, create=False)
+    remove_skills(home, ledger, [name for name, (key, _) in ledger.skills.items() if goes(key, "")], changes)
+    return changes
+
+
+async def withdraw(app: App, link: Link) -> Retraction:
+    """End the link, and leave the home as if we had never been there."""
+    done = Retraction()
+    if link.files != "none" and Path(link.path).is_dir():
+        async with app.port(Hermes).open(Path(link.path), to_write=True) as home:
+            if links.owns(app, link, ledger := await asyncio.to_thread(home.ledger)):
+                done.changes = await asyncio.to_thread(_retract, home, ledger, lambda key, entry: True)
+                await remove_mcp(app, link, home)
+                await asyncio.to_thread(home.keep, None)
+                done.in_sessions = await _in_sessions(home, done.changes)
+            # While the home is still held, or a sync that is waiting for it would write everything back.
+            await _drop(app, link)
+    else:
+        await _drop(app, link)
+    return done
+
+
+async def _drop(app: App, link: Link) -> None:
+    async with app.db.writing(link.space_id) as own:
+        await links.repository(own).delete(link.id)
+
+
+async def _in_sessions(home: Home, changes: Changes) -> int:
+    try:
+        return await asyncio.to_thread(home.sessions_holding, changes.removed)
+    except Unavailable:
+        return 0
+
+
+async def _forget_in(app: App, link: Link, erased: Erased, *, standing: bool) -> Retraction:
+    if not standing and not Path(link.path).is_dir():
+        return Retraction()
+    async with app.port(Hermes).open(Path(link.path), to_write=True) as home:
+        if not links.owns(app, link, ledger := await asyncio.to_thread(home.ledger)):
+            return Retraction()
+        if standing:
+            changes = (await sync.write(app, link, home, ledger)).changes
+        else:
+            gone = await _no_longer_there(app, erased, ledger)
+            changes = await asyncio.to_thread(_retract, home, ledger, lambda key, e: key in gone or erased.holds(e))
+
+        def left() -> int:
+            with home.memory_locks():
+                clean_backups(home, erased.holds)
+                return sum(erased.holds(entry) for name in CAPS for entry in home.entries(name) or ())
+
+        return Retraction(changes, await asyncio.to_thread(left), await _in_sessions(home, changes))
+
+
+async def _no_longer_there(app: App, erased: Erased, ledger: Ledger) -> set[int]:
+    """Since they were written, a merge may have moved the memories to any of the person's spaces."""
+    ids = {key for entries in ledger.entries.values() for key in entries.values()} | set(ledger.arriving.values())
+    ids |= {key for key, _ in ledger.skills.values()}
+    async with app.db.read() as tx:
+        for space in await tx.profiles.spaces(erased.profile.id):
+            ids -= {each.id for each in await tx.space(space.id).memories.some(ids)}
+    return ids
+
+
+def lines(done: Retraction) -> list[Line]:
+    said = []
+    parts = ((len(done.changes.removed), "entry"), (done.changes.skills_removed, "skill"))
+    if removed := " and ".join(count(number, noun) for number, noun in parts if number):
+        said.append(Line(f"Removed {removed} from Hermes. A session that is open keeps its copy until it ends."))
+    if done.in_own_entries:
+        text = f"{count(done.in_own_entries, 'entry')} that Hermes wrote itself. Ask Hermes to remove that."
+        said.append(Line(text, reached=False))
+    if done.in_sessions:
+        text = f"The saved prompts of {count(done.in_sessions, 'Hermes session')}. Delete those in Hermes."
+        said.append(Line(text, reached=False))
+    return said
+
+
+async def forget(app: App, erased: Erased, reached: list[Link]) -> list[Line]:
+    async with app.db.reading(erased.space_id) as own:
+        standing = [each for each in await links.of(own) if each.files == "standing"]
+    said = []
+    for link in reached:
+        try:
+            if erased.everything:
+                said += lines(await withdraw(app, link))
+            elif link.files != "none":
+                said += lines(await _forget_in(app, link, erased, standing=link in standing))
+        except (Refusal, Unavailable) as error:
+            said.append(Line(f"Hermes's files. {error}", reached=False))
+    return said

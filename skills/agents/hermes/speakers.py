@@ -1,0 +1,96 @@
+"""Who is talking to Hermes, by our alias table, and whether they are alone with it."""
+
+import logging
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from skills.agents import block, tokens
+from skills.agents.hermes import links
+from skills.app import App
+from skills.errors import Refusal
+from skills.text import clean, squeeze
+from store.agents import Link, every_link
+from store.database import Transaction
+from store.filters import Filters
+
+log = logging.getLogger(__name__)
+PLUGINS = "hermes:plugins"  # The installation's note: each plugin's home, by the digest of its token.
+STRANGERS = "hermes:strangers"  # When each unmapped account last spoke.
+MOST_STRANGERS = 50
+TERMINALS = ("cli", "tui")
+DAY = 86_400
+FEW = 8  # Even within the budget, more would bury what matters.
+
+
+class Speaker(BaseModel):
+    platform: str = Field("", max_length=100)
+    user_id: str = Field("", max_length=300)
+    chat_type: str = Field("", max_length=100)
+    thread_id: str = Field("", max_length=300)
+    unattended: bool = False
+
+    @classmethod
+    def of_session(cls, session: Mapping[str, Any]) -> "Speaker":
+        named = {"platform": "source", "user_id": "user_id", "chat_type": "chat_type", "thread_id": "thread_id"}
+        return cls.model_construct(**{ours: str(session[theirs] or "") for ours, theirs in named.items()})  # type: ignore[arg-type]
+
+    @property
+    def at_terminal(self) -> bool:
+        return self.platform in TERMINALS and not (self.user_id or self.unattended)
+
+    @property
+    def peer(self) -> str | None:
+        """Their account, if nobody else can read the answer. A thread inside a direct chat is as private as it is."""
+        alone = self.chat_type == "dm" and self.user_id and not self.unattended
+        return f"{self.platform}:{self.user_id}" if alone and self.platform not in ("", "cron", *TERMINALS) else None
+
+
+class Request(Speaker):
+    query: str = Field(max_length=4000)
+    tokens: int = Field(ge=block.FEWEST_TOKENS, le=20_000)
+
+
+async def plugins(tx: Transaction) -> dict[str, str]:
+    return await tx.notes.get(PLUGINS) or {}
+
+
+async def strangers(tx: Transaction) -> dict[str, float]:
+    """Without those who have been mapped since."""
+    seen: dict[str, float] = await tx.notes.get(STRANGERS) or {}
+    return {peer: at for peer, at in seen.items() if not await tx.profiles.of_peer(peer)}
+
+
+async def _report(app: App, peer: str) -> None:
+    async with app.db.read() as tx:
+        if time.time() - (await strangers(tx)).get(peer, 0) < DAY:
+            return
+    log.warning("Hermes spoke with %s, who is no profile's alias, so it was told nothing. See `hermes status`.", peer)
+    async with app.db.write() as tx:
+        seen = await strangers(tx) | {peer: time.time()}
+        await tx.notes.put(STRANGERS, dict(sorted(seen.items(), key=lambda each: -each[1])[:MOST_STRANGERS]))
+
+
+async def _link_for(app: App, secret: str, speaker: Speaker) -> Link | None:
+    async with app.db.read() as tx:
+        if not (path := (await plugins(tx)).get(tokens.digest(secret))):
+            raise Refusal("That is no plugin's token. Run `hearthkeep hermes plugin` again.")
+        here = [each for each in await every_link(tx.connection) if each.path == path and each.recall]
+        here = await links.in_force(tx, here)
+        if not speaker.peer:
+            return next((each for each in here if each.terminal), None) if speaker.at_terminal else None
+        if profile := await tx.profiles.of_peer(speaker.peer):
+            return next((each for each in here if each.profile_id == profile.id), None)
+    await _report(app, squeeze(clean(speaker.peer)))
+    return None
+
+
+async def answer(app: App, secret: str, request: Request) -> str:
+    """What the plugin puts before this turn. It is empty unless the speaker is known, alone and has opted in."""
+    query = clean(request.query).strip()
+    if not (link := await _link_for(app, secret, request)) or not query:
+        return ""
+    found, _ = await block.recalled(app, link.space_id, query, Filters(), FEW)
+    return block.within(found, request.tokens, admits_gaps=False).text

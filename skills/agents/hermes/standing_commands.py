@@ -1,0 +1,159 @@
+"""What goes on by itself once a Hermes is connected: the sync, the daily learning, and forgetting."""
+
+import time
+from pathlib import Path
+from weakref import WeakSet
+
+from skills.agents.hermes import links
+from skills.agents.hermes.ports import NAME, Hermes
+from skills.agents.leaving import follows_permission, sends_sensitive
+from skills.app import App
+from skills.board.jobs import Job, enqueue, job
+from skills.checks import Finding, examines
+from skills.declare import chore
+from skills.errors import Refusal, Unavailable
+from skills.forget.copies import Erased, Line, removes_copies
+from skills.replies import Reply, cmd
+from skills.review.changes import follows_memories
+from store.agents import Link, every_link
+from store.database import Own
+from store.records import Memory, Profile, Status, TaskStatus
+
+SYNC, LEARN = "sync", "learn"
+SYNC_KEY, LEARN_KEY = "hermes:sync", "hermes:learn"
+SYNC_TITLE, LEARN_TITLE = "Keep Hermes up to date", "Learn from your Hermes conversations"
+DAY = 86_400
+_asked: WeakSet[Own] = WeakSet()  # Once in a transaction is enough, and an import has thousands of memories.
+
+
+async def standing(own: Own) -> list[Link]:
+    return [each for each in await links.of(own) if each.files == "standing"]
+
+
+@follows_permission
+async def ask_for_sync(app: App, own: Own) -> None:
+    if own in _asked:
+        return
+    _asked.add(own)
+    if await standing(own):
+        task, _ = await enqueue(own, SYNC, SYNC_KEY, SYNC_TITLE, {})
+        if task.status == TaskStatus.RUNNING:
+            # That run may have read the memories already.
+            await own.tasks.update(task.id, status=TaskStatus.TODO)
+
+
+@follows_memories
+async def _follow(app: App, own: Own, before: Memory | None, after: Memory | None) -> None:
+    if any(each and each.status == Status.ACTIVE for each in (before, after)):
+        await ask_for_sync(app, own)
+
+
+@job(SYNC)
+async def sync_job(job: Job) -> Reply:
+    from skills.agents.hermes import report, sync
+
+    async with job.app.db.reading(job.space_id) as own:
+        homes = await standing(own)
+    facts: tuple[tuple[str, str], ...] = ()
+    troubles: list[Exception] = []
+    for link in homes:
+        try:
+            outcome = await sync.sync(job.app, link)
+        except (Refusal, Unavailable) as error:
+            troubles.append(error)  # One home that is out of reach must not hold up the others.
+            continue
+        if not outcome:
+            continue
+        facts += report.facts(outcome)
+        async with job.step() as own:
+            await links.repository(own).update(link.id, told=outcome.troubling)
+            if set(outcome.troubling) - set(link.told or ()):
+                text = f"{cmd('budget')} lists what is left out, and {cmd('pin')} decides what goes first."
+                await job.tell(own, Reply(text, "Hermes does not get everything", facts=report.facts(outcome)))
+    if troubles:
+        raise troubles[0]
+    return Reply("Hermes is up to date." if homes else "No Hermes is connected.", facts=facts, private=False)
+
+
+@job(LEARN)
+async def learn_job(job: Job) -> Reply:
+    from skills.agents.hermes.learning import learn
+
+    return await learn(job)
+
+
+async def _out_of_date(app: App, link: Link) -> bool:
+    """Memories expire, Hermes fills its files and uses its skills, and none of that is announced."""
+    from skills.agents.hermes import sync
+
+    try:
+        async with app.port(Hermes).open(Path(link.path)) as home:
+            outcome = await sync.preview(app, link.space_id, home)
+            await sync.note_uses(app, link, home, outcome.skills)
+    except (Refusal, Unavailable):
+        return True  # The task will say why.
+    return bool(outcome.changes)
+
+
+@chore(900)
+async def look_after_hermes(app: App) -> None:
+    async with app.db.read() as tx:
+        found = await links.in_force(tx, await every_link(tx.connection))
+    for link in found:
+        if link.files == "standing" and await _out_of_date(app, link):
+            async with app.db.writing(link.space_id) as own:
+                await enqueue(own, SYNC, SYNC_KEY, SYNC_TITLE, {})
+        if link.learns_since is not None and time.time() - (link.learnt_at or link.learns_since) >= DAY:
+            async with app.db.writing(link.space_id) as own:
+                task = await own.tasks.keyed(LEARN_KEY)
+                # One that failed, was stopped or waits for an answer is not started again until tomorrow.
+                if not task or task.status == TaskStatus.DONE or time.time() - task.updated_at >= DAY:
+                    await enqueue(own, LEARN, LEARN_KEY, LEARN_TITLE, {})
+
+
+@removes_copies
+async def _remove(app: App, erased: Erased) -> list[Line]:
+    async with app.db.reading(erased.space_id) as own:
+        reached = await links.with_lapsed(own)
+    if not reached:
+        return []
+    from skills.agents.hermes.retracting import forget
+
+    return await forget(app, erased, reached)
+
+
+def doings(link: Link) -> list[str]:
+    files = {"none": "", "once": "has an export", "standing": "is kept up to date"}[link.files]
+    recall = "recalls through the plugin" + ", also at its terminal" * link.terminal
+    return list(filter(None, (files, recall * link.recall, "is learnt from daily" * (link.learns_since is not None))))
+
+
+async def trouble(app: App, link: Link) -> str:
+    try:
+        async with app.port(Hermes).open(Path(link.path)) as home:
+            if link.files == "standing" and not links.owns(app, link, home.ledger()):
+                return "It now holds someone else's memories."
+            if link.recall and home.setting("memory", "provider") != NAME:
+                return "Its memory provider is no longer the plugin."
+    except Refusal as refusal:
+        return str(refusal)
+    return ""
+
+
+@examines
+async def examine_hermes(app: App, profile: Profile) -> list[Finding]:
+    found = []
+    async with app.db.read() as tx:
+        for space in await tx.profiles.spaces(profile.id):
+            own = tx.space(space.id)
+            found += [(space, each, await sends_sensitive(own)) for each in await links.of(own) if doings(each)]
+    findings = []
+    for space, link, sensitive in found:
+        wrong = await trouble(app, link) if link.files == "standing" or link.recall else ""
+        detail = (
+            f"{link.path} {', '.join(doings(link))}. It gets the active memories of space “{space.name}”, "
+            f"{'with' if sensitive else 'without'} those about health or money. {wrong}"
+        )
+        fix = f"Use {cmd('connect hermes')} or {cmd('hermes plugin')} again, or {cmd('disconnect hermes')}."
+        findings.append(Finding("Hermes", not wrong, detail.strip(), fix * bool(wrong)))
+    return findings

@@ -1,0 +1,118 @@
+"""Changing a home's files without touching what Hermes wrote. All of this blocks."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from skills.agents.hermes.fitting import Fit, digest, fit
+from skills.agents.hermes.ports import CAPS, Home, Ledger
+from store.records import Memory
+
+Wanted = Mapping[str, Mapping[str, int]]  # By file, then entry: the memory's id.
+SkillFiles = Mapping[str, tuple[int, str]]  # By name: the memory's id and the text of SKILL.md.
+
+
+@dataclass
+class Changes:
+    added: int = 0
+    removed: list[str] = field(default_factory=list)
+    skills_written: int = 0
+    skills_removed: int = 0
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.removed or self.skills_written or self.skills_removed)
+
+
+class Files:
+    """The two files as they are now."""
+
+    def __init__(self, home: Home, ledger: Ledger) -> None:
+        self.home = home
+        self.ledger = ledger
+        self.found = {name: home.entries(name) for name in CAPS}
+        self.ours: dict[str, dict[str, int]] = {}
+        self.theirs: dict[str, list[str]] = {}
+        self.declined = dict(ledger.declined)
+        for name, entries in self.found.items():
+            written = ledger.entries.get(name, {})
+            known = written | ledger.arriving
+            self.ours[name] = {each: known[digest(each)] for each in entries or () if digest(each) in known}
+            self.theirs[name] = [each for each in entries or () if each not in self.ours[name]]
+            # An emptied or deleted file is a fresh start, and after a crash an absence proves nothing.
+            if entries and not ledger.arriving:
+                present = set(map(digest, entries))
+                self.declined |= {key: memory_id for key, memory_id in written.items() if key not in present}
+
+    def fit(self, memories: Sequence[Memory], *, afresh: bool) -> Fit:
+        """`afresh` offers again what Hermes has thrown out."""
+        result = fit(memories, self.home.caps(), self.theirs, () if afresh else self.declined)
+        still = {each.id for each in result.declined}
+        self.declined = {key: memory_id for key, memory_id in self.declined.items() if memory_id in still}
+        return result
+
+    def changes(self, wanted: Wanted) -> Changes:
+        return Changes(
+            sum(each not in self.ours[name] for name in CAPS for each in wanted[name]),
+            [each for name in CAPS for each in self.ours[name] if each not in wanted[name]],
+        )
+
+    def write(self, wanted: Wanted, *, create: bool = True) -> Changes:
+        """Entries that stay keep their place. The ledger is written first, so that a crash orphans none of ours."""
+        ledger, changes = self.ledger, self.changes(wanted)
+        written = {name: {digest(each): key for each, key in wanted[name].items()} for name in CAPS}
+        if changes:
+            ledger.arriving |= {key: value for name in CAPS for key, value in written[name].items()}
+            ledger.arriving |= {digest(each): key for name in CAPS for each, key in self.ours[name].items()}
+            self.home.keep(ledger)
+        for name, before in self.found.items():
+            kept = [each for each in before or () if each in wanted[name] or each not in self.ours[name]]
+            after = list(dict.fromkeys([*kept, *wanted[name]]))
+            if after != before and (create or before is not None):
+                self.home.write(name, after)
+        ledger.entries, ledger.arriving, ledger.declined = written, {}, self.declined
+        self.home.keep(ledger)
+        # A backup would otherwise keep an entry after the ledger has stopped knowing it as ours.
+        gone = set(changes.removed).difference(*wanted.values())
+        clean_backups(self.home, gone.__contains__)
+        return changes
+
+
+def wanted_by(result: Fit) -> Wanted:
+    return {name: {entry: each.id for entry, each in sheet.ours.items()} for name, sheet in result.sheets.items()}
+
+
+def clean_backups(home: Home, goes: Callable[[str], bool]) -> None:
+    for name in home.backups():
+        entries = home.entries(name) or []
+        if (kept := [each for each in entries if not goes(each)]) != entries:
+            home.write(name, kept)
+
+
+def skill_changes(home: Home, ledger: Ledger, skills: SkillFiles) -> tuple[list[str], list[str]]:
+    """The names to write and to remove. What Hermes has improved in a skill stays until the memory itself changes."""
+    stale = [
+        name
+        for name, (memory_id, text) in skills.items()
+        if ledger.skills.get(name) != (memory_id, digest(text)) or not home.has_skill(name)
+    ]
+    return stale, [name for name in ledger.skills if name not in skills]
+
+
+def write_skills(home: Home, ledger: Ledger, skills: SkillFiles, changes: Changes) -> None:
+    stale, gone = skill_changes(home, ledger, skills)
+    remove_skills(home, ledger, gone, changes)
+    if stale:
+        ledger.skills |= {name: (skills[name][0], "") for name in stale}
+        home.keep(ledger)
+        for name in stale:
+            home.write_skill(name, skills[name][1])
+            ledger.skills[name] = (skills[name][0], digest(skills[name][1]))
+        home.keep(ledger)
+    changes.skills_written = len(stale)
+
+
+def remove_skills(home: Home, ledger: Ledger, names: Sequence[str], changes: Changes) -> None:
+    for name in names:
+        home.remove_skill(name)
+        del ledger.skills[name]
+        home.keep(ledger)
+    changes.skills_removed = len(names)

@@ -1,0 +1,91 @@
+"""A memory that an agent proposes. It needs a stored source like any other, and it always waits for its owner."""
+
+import asyncio
+import secrets
+import time
+from dataclasses import replace
+
+from skills.context import Context
+from skills.distil import builtin
+from skills.distil.candidate import Candidate, Embedder, NoEmbedder
+from skills.distil.evidence import check
+from skills.distil.gate import DESTINATIONS, Gate
+from skills.distil.keeper import Checked, Keeper, embed_missing, load_comparer, prints
+from skills.errors import Refusal
+from skills.ingest.intake import Intake
+from skills.review.changes import editing
+from store.database import Own
+from store.records import Author, Conversation, Form, Kind, Memory, Message, Status
+
+PROPOSED = "An agent proposed it."
+MOST_WAITING = 50
+UNFOUNDED = "The quote does not support that. Give the user's exact words, and claim no more than they say."
+NO_SUCH_QUOTE = "No message with that number holds a quote that supports it. Copy both from search_history."
+# One answer for all of these, or an agent could probe for what was forgotten, rejected or held back.
+NOT_ADDED = "It was not added: the user has already decided about this. Do not propose it again."
+
+
+class _Held(Gate):
+    def judge(self, memory: Memory, author: Author, *, conflicts: bool) -> tuple[Status, str]:
+        reported = " The quote is its report of what you said." * (author != Author.PERSON)
+        return Status.PENDING, PROPOSED + reported + " It conflicts with another memory." * conflicts
+
+
+async def _describe(ctx: Context, text: str) -> tuple[Checked, str | None]:
+    embedder = ctx.app.port(Embedder)
+    try:
+        found = Checked(await asyncio.to_thread(builtin.describe, text, embedder, said_at=time.time()))
+        await embed_missing(embedder, [found])
+    except NoEmbedder:
+        return Checked(builtin.describe(text, None, said_at=time.time())), None
+    return found, embedder.name
+
+
+async def _source(own: Own, message_id: int) -> Conversation:
+    if not 0 < message_id < 2**63 or not (found := await own.conversations.messages([message_id])):
+        raise Refusal(NO_SUCH_QUOTE)
+    return (await own.conversations.get([found[message_id][0]]))[0]
+
+
+async def propose(
+    ctx: Context, text: str, quote: str, message_id: int | None, kind: Kind | None, project: str | None
+) -> int | None:
+    """The id of the memory that now waits. Without a message, the agent's own report is stored as the source."""
+    now, key = time.time(), secrets.token_hex(8)
+    said = [Message(key, Author.ASSISTANT, quote, now), Message("claim", Author.ASSISTANT, text)]
+    note = Conversation("agent", key, "Reported by an agent", said, now, project=project, form=Form.NOTE)
+    async with ctx.read() as own:
+        if not (await Intake.of(ctx.app, own)).admit(note) or len(note.messages) < len(said):
+            return None
+    quote, text = note.messages[0].text, note.messages.pop().text
+    found, model = await _describe(ctx, text)
+    memory = replace(found.memory, text=text, confidence=builtin.SURE, project=note.project, inferred=True)
+    memory.said_at = None
+    if kind and not memory.grants_power:
+        memory.kind, memory.destination = kind, DESTINATIONS[kind]
+    comparer = await load_comparer(ctx.app, ctx.space.id, model)
+    async with ctx.write() as own, editing(ctx.app, own, ctx.by) as editor:
+        waiting = await own.memories.all([Status.PENDING], bare=True)
+        if sum(each.reason.startswith(PROPOSED) for each in waiting) >= MOST_WAITING:
+            raise Refusal(f"{MOST_WAITING} proposals wait already. Ask the user to review them first.")
+        source = note if message_id is None else await _source(own, message_id)
+        located = check(Candidate(memory, quote, message_id or 0), source)
+        if not located:
+            raise Refusal(UNFOUNDED if message_id is None else NO_SUCH_QUOTE)
+        checked = Checked.at(memory, source, located.message, located.start, located.end)
+        barred = await own.fingerprints.all("forgotten", "rejected")
+        if not barred.isdisjoint(prints(ctx.app.db.key, checked.memory)):
+            return None
+        # A repeat must not even add evidence: the agent may only be echoing what it recalled.
+        while (same := comparer.relate(checked.memory, found.vector).same) is not None:
+            known = await own.memories.get(same)
+            if known and known.status not in (Status.SUPERSEDED, Status.EXPIRED):
+                return None
+            comparer.remove(same)
+        if source is note:
+            await own.conversations.add([note])
+            (source,) = await own.conversations.get([note.id])
+            await own.conversations.mark_distilled([source])
+            checked = Checked.at(memory, source, source.messages[0], located.start, located.end)
+        keeper = Keeper(comparer, _Held("strict", 0, now), model, None)
+        return await keeper.keep_one(editor, replace(checked, vector=found.vector))

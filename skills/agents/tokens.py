@@ -1,0 +1,67 @@
+"""Tokens: each opens one space, for as long as the profile and the account that asked for it still have that space."""
+
+import hashlib
+import secrets
+import time
+
+from skills.app import App
+from skills.chat import Caller, Place
+from skills.context import Context
+from skills.errors import Refusal
+from skills.replies import cmd
+from store.agents import Token, Tokens, token_with
+from store.database import Own, Transaction
+from store.records import Profile, Space
+
+AGENT = "agent"
+MOST_TOKENS = 20
+NOT_VALID = "That token is wrong, or has been revoked. Make another with the command `token new`."
+_MARKED_EVERY = 3600.0
+
+
+def repository(own: Own) -> Tokens:
+    return Tokens(own.tx.connection, own.space_id)
+
+
+def new_secret() -> str:
+    return f"hk_{secrets.token_urlsafe(32)}"
+
+
+def digest(secret: str) -> str:
+    """A secret this long cannot be guessed, so a quick hash will do."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+async def issue(ctx: Context, own: Own, title: str, link_id: int | None = None) -> tuple[int, str]:
+    """Its id, and the secret, which is not kept."""
+    if len(await repository(own).all()) >= MOST_TOKENS:
+        raise Refusal(f"A space has at most {MOST_TOKENS} tokens. End one with {cmd('token revoke')}.")
+    secret = new_secret()
+    peer = "" if ctx.local else ctx.caller.place.peer
+    return await repository(own).add(ctx.profile.id, peer, title, digest(secret), link_id), secret
+
+
+async def works(tx: Transaction, token: Token) -> bool:
+    owner = await tx.profiles.owner(token.space_id)
+    if not owner or owner.id != token.profile_id or not await tx.profiles.space(token.space_id):
+        return False
+    return not token.peer or token.peer in await tx.profiles.aliases(owner.id)
+
+
+def as_agent(app: App, profile: Profile, space: Space, name: str = "stdio") -> Context:
+    """An agent is never local: it may name no file on this machine."""
+    return Context(app, Caller(Place(AGENT, f"{AGENT}:{name}"), name, admitted=True), profile, space, {})
+
+
+async def admit(app: App, secret: str) -> Context:
+    async with app.db.read() as tx:
+        token = await token_with(tx.connection, digest(secret))
+        if not token or not await works(tx, token):
+            raise Refusal(NOT_VALID)
+        profile, space = await tx.profiles.owner(token.space_id), await tx.profiles.space(token.space_id)
+    if not profile or not space:
+        raise Refusal(NOT_VALID)
+    if time.time() - (token.used_at or 0) > _MARKED_EVERY:
+        async with app.db.writing(space.id) as own:
+            await repository(own).mark_used(token.id)
+    return as_agent(app, profile, space, f"token-{token.id}")
