@@ -14,12 +14,13 @@ from skills.forget.planning import Target, plan_for
 from skills.forget.readback import follow, look_for
 from skills.forget.words import Needles, words
 from skills.ingest import never
-from skills.replies import Reply, cmd
+from skills.replies import Button, Item, Reply, cmd
 from skills.review.decisions import find
 from store.database import Own
 from store.traces import Traces
 
 TRIES = 3
+MOST_CHOICES = 10
 WHAT = (
     f"Say what to forget: {cmd('forget 12 15')}, {cmd('forget --topic WORD')}, "
     f"{cmd('forget --conversation ID')} or {cmd('forget --import TASK')}."
@@ -30,6 +31,8 @@ async def answer(ctx: Context, args: Forget) -> Reply:
     for _ in range(TRIES):
         async with ctx.read() as own:
             target = await _target(ctx, own, args)
+            if args.choose and len(target.topic.topics) > 1:
+                return await _choice(ctx, own, target.topic)
             plan = await plan_for(own, ctx.app.db.key, target)
             signature = plan.signature(ctx.app.db.key)
             go_on = args.yes and args.previewed in ("", signature)
@@ -53,6 +56,21 @@ async def answer(ctx: Context, args: Forget) -> Reply:
         except Outdated:
             continue
     raise Refusal(f"Those memories keep changing, so I erased nothing. Try again when {cmd('board')} is quiet.")
+
+
+async def _choice(ctx: Context, own: Own, topic: Needles) -> Reply:
+    """One word may give the thing away while the next is harmless, and only its owner can tell which."""
+    seen = await look_for(own, *(Needles(topics=[each]) for each in sorted(topic.topics)))
+    rarest = sorted(filter(forgetting.whereabouts, seen), key=lambda each: len(each.conversations))[:MOST_CHOICES]
+    items = tuple(
+        Item(
+            " ".join(*each.needles.topics),
+            forgetting.whereabouts(each),
+            buttons=(Button("Preview", "forget", forgetting.pointing(ctx, each)),),
+        )
+        for each in rarest
+    )
+    return Reply("Choose a word, to see what forgetting it would erase.", items=items, ephemeral=True)
 
 
 async def _target(ctx: Context, own: Own, args: Forget) -> Target:

@@ -24,6 +24,7 @@ class Forget(Arguments):
     # A button says where a topic's words are, never what they are.
     places: Annotated[list[list[tuple[str, int, str, int, int, int]]], HIDDEN] = Field(default_factory=list)
     check: Annotated[str, HIDDEN] = ""
+    choose: Annotated[bool, HIDDEN] = False
     chats: Annotated[list[int], HIDDEN] = Field(default_factory=list)
     previewed: Annotated[str, HIDDEN] = ""
 

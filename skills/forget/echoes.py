@@ -18,7 +18,8 @@ _EVERYDAY = listed(
     problem put question rather read ready real recent recently remember right run same say see seem set several short
     show side simple small something sometimes soon start stay step stop sure take talk tell thing think through time
     today together tomorrow try turn two three type under until use usual usually want way week while whole without
-    word work write year yes yesterday yet don didn doesn isn aren wasn won haven"""
+    word work write year yes yesterday yet don didn doesn isn aren wasn won haven dont didnt doesnt isnt arent wasnt
+    wont cant ive whenever actual bit four five six"""
 )
 _EVERYDAY_STEMS = frozenset(map(stem, _EVERYDAY))
 _HIRAGANA = re.compile("[\u3040-\u309f]")
@@ -40,16 +41,24 @@ class Echo:
         self._words = {each for each in found if _carries_meaning(each) or (len(each) > 1 and each in self.names)}
         self._stems = set(map(stem, self._words))
         self.telling = {word for word in self._words if stem(word) not in _EVERYDAY_STEMS or stem(word) in self.names}
-        self._roots = set(map(stem, self.telling))
+        self._claimed = tokens(memory.text)
+        self.discount(())
+
+    @property
+    def marks(self) -> set[str]:
+        """The telling words of the fact itself. Its quote may also hold those of an errand."""
+        return {word for word in self.telling if word in self._claimed or stem(word) in self.names} or self.telling
 
     def discount(self, common: Collection[str]) -> None:
         """Words that this person uses all the time tell nothing either, unless they are names."""
         self.telling = {word for word in self.telling if word not in common or stem(word) in self.names}
         self._roots = set(map(stem, self.telling))
+        # A long word is still itself with another ending, or inside a compound.
+        self._cores = {word[: max(6, len(word) - 2)] for word in self.telling if len(word) > 5}
 
     def heard_in(self, sentence: str) -> bool:
         found = tokens(sentence)
         stems = set(map(stem, found))
-        if stems & self._roots or any(len(word) > 5 and word in each for word in self.telling for each in found):
+        if stems & self._roots or any(core in each for core in self._cores for each in found):
             return True
         return len(stems & self._stems) >= max(2, 0.6 * len(self._stems))

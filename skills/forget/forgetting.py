@@ -23,7 +23,6 @@ from store.records import Form
 from store.traces import Traces
 
 SHOWN = 5
-_NOUNS = {"conversations": "conversation", "memories": "memory"}
 ALWAYS_OUT_OF_REACH = (
     "Backups made before now, and your own export files.",
     "What you typed in chat, and my earlier answers to your commands there.",
@@ -114,10 +113,9 @@ async def forget(ctx: Context, plan: Plan, *, bar: bool) -> Reply:
         said.append("I read everything back, and it is gone." + " An import will not bring it back." * bar)
     buttons: tuple[Button, ...] = ()
     others = {"conversations": len(elsewhere.conversations), "memories": len(elsewhere.memories)}
-    if any(others.values()):
-        where = " and ".join(count(others[name], noun) for name, noun in _NOUNS.items() if others[name])
+    if where := whereabouts(elsewhere):
         said.append(f"Some of its words are also in {where} that you did not ask me to forget.")
-        buttons = (Button("Look at those", "forget", pointing(ctx, elsewhere)),)
+        buttons = (Button("Look at those", "forget", pointing(ctx, elsewhere) | {"choose": True}),)
     unreached += ALWAYS_OUT_OF_REACH
     return Reply(
         "\n".join(said),
@@ -128,6 +126,11 @@ async def forget(ctx: Context, plan: Plan, *, bar: bool) -> Reply:
         data={"forgotten": len(plan.going), **counts(plan)}
         | {"confirmed": confirmed, "elsewhere": others, "out_of_reach": unreached},
     )
+
+
+def whereabouts(sighting: Sighting) -> str:
+    numbers = {"conversation": len(sighting.conversations), "memory": len(sighting.memories)}
+    return " and ".join(count(number, noun) for noun, number in numbers.items() if number)
 
 
 def topics_print(ctx: Context, topics: Iterable[Iterable[str]]) -> str:

@@ -93,7 +93,7 @@ class _Search:
             for echo in echoes:
                 echo.discount(common)
             telling = {word for echo in echoes for word in echo.telling}
-            plan.telling |= telling
+            plan.telling.update(*(echo.marks for echo in echoes))
             heading = plan.headings[home]
             plan.prints.update(echo_print(self.key, heading.source, heading.key, word) for word in ("", *telling))
         plan.settle([(said, must, self._echoes_in(said.text, said.conversation_id)) for said, must in self.found])

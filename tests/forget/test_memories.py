@@ -54,15 +54,21 @@ async def test_a_memory_that_rests_on_the_same_words_is_named_and_goes_too(home,
 
 async def test_the_quote_goes_wherever_it_stands_and_mere_mentions_are_offered(home, sam, illness):
     await talk(sam, "c2", "Draft", "Dear Jo,\nI WAS diagnosed  with\nzorblaxia, last spring!\nLove, Sam")
-    await talk(sam, "c3", "Science", "Is zorblaxia catching? And is flu?")
+    await talk(sam, "c3", "Science", "Is zorblaxia catching? And is flu, in spring?")
 
     report = await sam.do(f"forget {illness[0]} --yes")
 
     assert (await stored(sam, "c2"))[1] == "Dear Jo,\n[forgotten]\nLove, Sam"
     assert report.data["elsewhere"] == {"conversations": 1, "memories": 0}
     assert "zorblax" not in text(report).lower()
-    await sam.press(await sam.press(report, "Look at those"), "Forget")
-    assert (await stored(sam, "c3"))[1] == "[forgotten] And is flu?"
+    choice = await sam.press(report, "Look at those")
+    assert [(each.text, each.note) for each in choice.items] == [
+        ("spring", "1 conversation"),
+        ("zorblaxia", "1 conversation"),
+    ]
+    await sam.press(await sam.press(choice, "Preview", item=2), "Forget")
+    assert home.holds("in spring")
+    assert (await stored(sam, "c3"))[1] == "[forgotten] And is flu, in spring?"
     assert not home.holds("zorblax")
 
 
