@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
 from sqlalchemy import select
 
@@ -35,7 +36,7 @@ class Cues(Filtering):
             .outerjoin(cues, self._made_by(model))
             .where(self.mine(memories, *self.of_memories(filters, now)))
         )
-        return [Cue(*row) for row in await self.connection.execute(query)]
+        return list(starmap(Cue, await self.connection.execute(query)))
 
     async def with_words(self, terms: Sequence[str], limit: int, filters: Filters, now: float) -> dict[int, float]:
         index = keyword_index(self.connection, self.space_id, memories)

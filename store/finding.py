@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
-from sqlalchemy import and_, func, select
+from sqlalchemy import and_, case, func, select
 
 from store.bound import Condition, chunks
 from store.conversations import VISIBLE
@@ -12,12 +13,13 @@ from store.keywords import keyword_index
 from store.records import Author
 from store.tables.history import conversations, messages, sentence_vectors
 
+LONGEST_PASSAGE = 5000
 _IN_CONVERSATION = conversations.c.id == messages.c.conversation_id
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """A message as ranking sees it, without its text."""
+    """A message as ranking sees it."""
 
     id: int
     conversation_id: int
@@ -26,6 +28,7 @@ class Passage:
     said_at: float | None
     spans: list[tuple[int, int]] | None
     vectors: bytes | None  # One for each span.
+    text: str | None  # Only of one that has vectors, and only its start if it is very long.
 
 
 class Finder(Filtering):
@@ -47,16 +50,17 @@ class Finder(Filtering):
     async def passages(self, ids: Iterable[int], model: str | None, filters: Filters) -> list[Passage]:
         """Those of these messages that exist and pass the filters."""
         columns = (*messages.c["id", "conversation_id", "position", "author"], SAID_AT)
+        text = case((sentence_vectors.c.id.is_not(None), func.substr(messages.c.text, 1, LONGEST_PASSAGE)))
         query = (
-            select(*columns, *sentence_vectors.c["spans", "vectors"])
+            select(*columns, *sentence_vectors.c["spans", "vectors"], text)
             .join_from(messages, conversations, _IN_CONVERSATION)
             .outerjoin(sentence_vectors, self._embedded_by(model))
             # In this form the planner is not tempted by the index on the column.
             .where(self.mine(messages, func.coalesce(conversations.c.folded_into, 0) == 0, *self.of_messages(filters)))
         )
-        found = []
+        found: list[Passage] = []
         for some in chunks(sorted(ids)):
-            found += [Passage(*row) for row in await self.connection.execute(query.where(messages.c.id.in_(some)))]
+            found += starmap(Passage, await self.connection.execute(query.where(messages.c.id.in_(some))))
         return found
 
     def _embedded_by(self, model: str | None) -> Condition:

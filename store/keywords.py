@@ -39,6 +39,10 @@ class KeywordIndex(Protocol):
 
 
 def keyword_index(connection: AsyncConnection, space_id: int, source: Table) -> KeywordIndex:
+    if connection.dialect.name == "postgresql":
+        from store.postgres.keywords import TsIndex
+
+        return TsIndex(connection, space_id, source)
     return Fts5Index(connection, space_id, source)
 
 

@@ -75,7 +75,7 @@ def _signs(rows: list[Record], width: int) -> _Signs:
     counts = [len(each) // width for each in packed]
     said_at = np.array(times, np.float32)  # None becomes NaN, which no date filter passes.
     return _Signs(
-        _bits(b"".join(packed), width), *(np.repeat(each, counts) for each in (ids, chats)), said_at.repeat(counts)
+        _bits(b"".join(packed), width), np.repeat(ids, counts), np.repeat(chats, counts), said_at.repeat(counts)
     )
 
 

@@ -19,7 +19,8 @@ COLOURS = ("#332288", "#88ccee", "#117733", "#ddcc77", "#cc6677", "#44aa99", "#8
 
 def _step(highest: int) -> int:
     """A round number that gives at most five lines."""
-    return next(step for power in count() for each in (1, 2, 5) if 5 * (step := each * 10**power) >= highest)
+    steps = (each * int(10**power) for power in count() for each in (1, 2, 5))
+    return next(step for step in steps if 5 * step >= highest)
 
 
 def _panel(pen: ImageDraw.ImageDraw, top: int, heading: str, periods: Sequence[str], series: Series) -> None:

@@ -18,9 +18,9 @@ from store.finding import Finder, Passage
 from store.nearest import vector_index
 from store.records import Conversation, Message
 
-CANDIDATES = 250  # From each way of looking.
+CANDIDATES = 150  # From each way of looking.
 TITLE_TERMS = 5
-READ_ON_THE_SPOT = 5
+READ_ON_THE_SPOT = 3
 NOT_OWN_WORDS = 0.85  # People mostly look for what they said themselves.
 CLOSE = 0.5  # A cosine.
 MOST_OF_IT = 0.6  # The share of a question's words that makes a match close without meaning.
@@ -65,7 +65,7 @@ def _read_on_the_spot(question: Question, embedder: Embedder, texts: dict[int, s
     """Replies and attachments have no vectors, so the sentence that matched is embedded now, to rank among the rest."""
     if not (spans := {key: span for key, text in texts.items() if (span := wordiest(question, text))}):
         return {}
-    vectors = embedder.embed([texts[key][start:end] for key, (start, end) in spans.items()])
+    vectors = embedder.embed([texts[key][start:end][:200] for key, (start, end) in spans.items()])
     found = NOT_OWN_WORDS * cosines(question, vectors, list(spans.values()))
     return {key: Meaning(cosine, spans[key]) for key, cosine in zip(spans, found.tolist(), strict=True)}
 

@@ -12,7 +12,7 @@ from skills.distil.candidate import Vectors
 from skills.recall.cues import make_cues, maker, unit
 from skills.recall.people import mentions
 from skills.recall.question import Question, embed, read
-from skills.recall.ranking import timeliness
+from skills.recall.ranking import dots, timeliness
 from skills.recall.results import Found, MemoryHit
 from skills.text import count
 from skills.vectors import unpack
@@ -37,7 +37,7 @@ def _meanings(question: Question, cues: Sequence[Cue]) -> Vectors:
     if question.model:
         wanted = unit(question.blend(GIST))
         vectors = unpack(b"".join(each.vector or b"" for each in cues)).reshape(-1, len(wanted))
-        meanings[[bool(each.vector) for each in cues]] = vectors @ wanted
+        meanings[[bool(each.vector) for each in cues]] = dots(vectors, wanted)
     return meanings
 
 

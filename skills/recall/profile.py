@@ -41,7 +41,7 @@ async def _current(ctx: Context) -> list[Memory]:
     )
 
 
-def _projects(memories: Sequence[Memory]) -> dict[str, list[int]]:
+def projects(memories: Sequence[Memory]) -> dict[str, list[int]]:
     """Each project's own notes, and the other memories that name it. The largest first."""
     names = {each.project.casefold(): each.project for each in memories if each.project}
     ids = defaultdict(list)
@@ -66,12 +66,12 @@ async def overview(ctx: Context) -> Reply:
     memories = await _current(ctx)
     # A project's detail is a note: it is listed under its project, and is no part of who someone is.
     by_kind = {kind: found for kind in HEADINGS if (found := [m for m in memories if m.kind == kind and not m.project])}
-    known, projects = people(memories), _projects(memories)
+    known, notes = people(memories), projects(memories)
     data = {
         "profile": ctx.profile.name,
         "kinds": {kind: [{"id": m.id, "text": m.text, "limits": limits(m)} for m in by_kind[kind]] for kind in by_kind},
         "people": [{"name": each.name, "relation": each.relation, "memories": each.memories} for each in known],
-        "projects": [{"name": name, "memories": ids} for name, ids in projects.items()],
+        "projects": [{"name": name, "memories": ids} for name, ids in notes.items()],
     }
     if not memories:
         advice = f"Start with {cmd('import')} or {cmd('remember')}, and see what waits in {cmd('review')}."
@@ -79,7 +79,7 @@ async def overview(ctx: Context) -> Reply:
     per_kind, names, links = (None, None, None) if ctx.local else (PER_KIND, MOST_NAMES, MOST_LINKS)
     longest = 1000 if ctx.local else LONGEST_LINE
     sections = {HEADINGS[kind]: _cut([_line(m, longest) for m in by_kind[kind]], per_kind) for kind in by_kind}
-    linked = {"People and pets": [(p.label, list(p.memories)) for p in known], "Projects": list(projects.items())}
+    linked = {"People and pets": [(p.label, list(p.memories)) for p in known], "Projects": list(notes.items())}
     for heading, entries in linked.items():
         lines = [f"{shorten(name, 40)}: {_cut([f'#{each}' for each in ids], links, ' ')}" for name, ids in entries]
         sections[heading] = _cut(lines, names)
@@ -95,9 +95,7 @@ async def overview(ctx: Context) -> Reply:
 
 async def about(ctx: Context, name: str) -> Reply:
     memories, wanted = await _current(ctx), name.casefold().removeprefix("my ").removeprefix("your ")
-    ids = {
-        key for project, keys in _projects(memories).items() if project.casefold() == name.casefold() for key in keys
-    }
+    ids = {key for project, keys in projects(memories).items() if project.casefold() == name.casefold() for key in keys}
     for person in people(memories):
         ids.update(person.memories if wanted in ((person.name or "").casefold(), person.relation) else ())
     if not (ids := ids or {each.id for each in memories if mentions(each.text, name)}):

@@ -1,5 +1,6 @@
 """How meaning, keywords, the rest of the conversation and the date add up to a message's score."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -17,12 +18,15 @@ from store.finding import Passage
 GIST = 0.25  # The share of that cosine which comes from the question's terms alone.
 WORDS = 0.2  # The best keyword score. A look-up of a word or two doubles it.
 CHAT = 0.2  # The share of the score that comes from the best message in the conversation.
-OPENING = 0.03  # The first message says what a conversation is about.
+OPENING = 0.05  # The first message says what a conversation is about.
+TELLING = 0.08
 TIME = 0.15
 # A cosine must reach NEAR to count as a match. Once anything has, those down to FAINT may follow it.
-NEAR, FAINT = 0.37, 0.2
+NEAR, FAINT = 0.3, 0.2
+NEAR_IF_TERSE = 0.37
 SHORTEST = 12  # A sentence of fewer characters lies near too many things, so it counts for less.
 
+_ME = re.compile(r"\b(?:i|im|ive|my|we|our)\b", re.IGNORECASE)
 Span = tuple[int, int]
 
 
@@ -35,6 +39,11 @@ class Dated(Protocol):
 class Meaning:
     cosine: float = 0.0  # Of the best sentence.
     span: Span | None = None  # Where that sentence is.
+    tells: bool = False  # The question is about the person, and the sentence tells of them rather than asks.
+
+    @property
+    def score(self) -> float:
+        return self.cosine + TELLING * self.tells
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,23 +59,40 @@ def timeliness(period: Period | None, things: Sequence[Dated]) -> Vectors:
         return np.zeros(len(things), np.float32)
     times = np.array([each.said_at for each in things], float)
     outside = np.maximum(np.maximum(period.start - times, times - period.end), 0)
-    return np.nan_to_num(np.exp(-outside / period.slack)).astype(np.float32)
+    fading: Vectors = np.nan_to_num(np.exp(-outside / period.slack)).astype(np.float32)
+    return fading
+
+
+def dots(rows: Vectors, vector: Vectors) -> Vectors:
+    """Not with @, whose threads would wait for cores that an import is using."""
+    products: Vectors = np.einsum("ij,j->i", rows, vector)
+    return products
 
 
 def cosines(question: Question, vectors: Vectors, spans: Sequence[Span]) -> Vectors:
     lengths = np.array([end - start for start, end in spans], np.float32)
-    weighed: Vectors = vectors @ question.blend(GIST) * np.minimum(lengths / SHORTEST, 1)
+    weighed: Vectors = dots(vectors, question.blend(GIST)) * np.minimum(lengths / SHORTEST, 1)
     return weighed
 
 
 def meanings(question: Question, passages: Sequence[Passage]) -> dict[int, Meaning]:
     """Of those that have vectors."""
-    if not (embedded := [(each.id, each.spans, each.vectors) for each in passages if each.spans and each.vectors]):
+    if not (spans := [span for each in passages for span in each.spans or ()]):
         return {}
-    spans = [span for _, each, _ in embedded for span in each]
-    vectors = unpack(b"".join(packed for _, _, packed in embedded)).reshape(len(spans), -1)
-    rest = iter(cosines(question, vectors, spans).tolist())
-    return {key: Meaning(*max(zip(islice(rest, len(each)), each, strict=True))) for key, each, _ in embedded}
+    vectors = unpack(b"".join(each.vectors or b"" for each in passages)).reshape(len(spans), -1)
+    rest, personal = iter(cosines(question, vectors, spans).tolist()), bool(_ME.search(question.text))
+    found = {}
+    for passage in passages:
+        if passage.spans:
+            nearest = sorted(zip(islice(rest, len(passage.spans)), passage.spans, strict=True), reverse=True)
+            rivals = (each for each in nearest if each[0] >= nearest[0][0] - TELLING and personal)
+            telling = next((each for each in rivals if _tells(passage.text or "", *each[1])), None)
+            found[passage.id] = Meaning(*(telling or nearest[0]), tells=bool(telling))
+    return found
+
+
+def _tells(text: str, start: int, end: int) -> bool:
+    return text[end - 1 : end] != "?" and bool(_ME.search(text, start, end))
 
 
 def rank(
@@ -79,13 +105,14 @@ def rank(
     cosine = np.array([each.cosine for each in found])
     words = np.array([keywords.get(each.id, 0) for each in passages])
     timely = timeliness(question.period, passages)
-    scores = cosine + WORDS * (2 if question.terse or not meant else 1) * words / (words.max() or 1)
+    scores = np.array([each.score for each in found])
+    scores += WORDS * (2 if question.terse or not meant else 1) * words / (words.max() or 1)
     scores += OPENING * np.array([each.position == 0 for each in passages])
     _, chats = np.unique([each.conversation_id for each in passages], return_inverse=True)
     best = np.zeros(chats.max() + 1)
     np.maximum.at(best, chats, scores)
     scores += CHAT * (best[chats] - scores) + (1 if question.only_when else TIME) * timely
-    least = FAINT if cosine.max() >= NEAR and not question.terse else NEAR
+    least = NEAR_IF_TERSE if question.terse else FAINT if cosine.max() >= NEAR else NEAR
     fits = (words > 0) | (timely == 1 if question.only_when else cosine >= least)
     return [
         Ranked(passages[row], float(scores[row]), found[row]) for row in np.argsort(-scores, kind="stable") if fits[row]

@@ -58,6 +58,7 @@ async def test_with_no_memories_there_is_advice(sam):
         assert words in (await sam.do(line)).text
 
 
+@pytest.mark.both_engines
 async def test_stats_draws_bars_in_proportion_to_the_counts(home, sam):
     for date in ("2023-01-10", "2023-01-20", "2023-04-02"):
         await sam.has(f"I bought a clock on {date}", date=date)

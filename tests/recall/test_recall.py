@@ -42,6 +42,7 @@ async def test_what_is_only_near_is_called_so(sam, known):
     assert (await sam.do("recall cello")).text == ""
 
 
+@pytest.mark.both_engines
 async def test_only_what_holds_now_is_recalled_unless_more_is_asked_for(sam):
     await sam.has("I live in Leeds", "superseded", date="2020-01-01", ended_at=epoch("2023-05-01"))
     await sam.has("I live in York", date="2023-05-01")

@@ -20,6 +20,7 @@ CHATS = (
 )
 
 
+@pytest.mark.both_engines
 async def test_words_and_meaning_both_find_a_message(sam):
     await sam.imports(*CHATS)
     assert (await searched(sam, "repairing a bike"))[0] == "bike"
@@ -62,6 +63,7 @@ async def test_a_date_in_the_question_lifts_but_never_filters(sam):
     assert set(await searched(sam, "what did I talk about in June 2024?")) == {"later"}
 
 
+@pytest.mark.both_engines
 async def test_filters_hold_for_words_and_for_meaning(sam):
     await stores(sam, "a", "My bicycle has a puncture", "claude", "Atlas", "2022-05-01")
     await stores(sam, "b", "My bicycle needs brakes", "chatgpt", "Heron", "2023-05-01")
@@ -86,6 +88,7 @@ async def test_nobody_finds_another_persons_history(home, sam):
         assert (await kim.do(f"source {name}")).text == (await kim.do("source m99999")).text
 
 
+@pytest.mark.both_engines
 async def test_chinese_and_japanese_are_found(sam):
     await sam.imports(
         chat("zh", "我下个月要去北京出差，请推荐酒店"), chat("ja", "猫が夜中に鳴くのはなぜですか"), *CHATS
