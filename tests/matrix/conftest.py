@@ -5,11 +5,16 @@ from tests.matrix.relay import Relay
 from tests.matrix.rig import Rig, WholeBot
 from tests.matrix.synapse import NO_LIMITS, Synapse
 
+_SERVER = pytest.StashKey()
+
 
 @pytest.fixture(scope="session")
-def synapse(tmp_path_factory):
-    with Synapse(tmp_path_factory.mktemp("synapse"), NO_LIMITS) as server:
-        yield server
+def synapse(pytestconfig, tmp_path_factory):
+    """Kept in the stash, so that other folders of tests that import this fixture share the one server."""
+    if _SERVER not in pytestconfig.stash:
+        server = pytestconfig.stash[_SERVER] = Synapse(tmp_path_factory.mktemp("synapse"), NO_LIMITS).__enter__()
+        pytestconfig.add_cleanup(server.__exit__)
+    return pytestconfig.stash[_SERVER]
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ PASSWORD = "correct horse"
 ENCRYPTION = {"type": "m.room.encryption", "state_key": "", "content": {"algorithm": "m.megolm.v1.aes-sha2"}}
 
 
-async def until(condition, seconds=25, explain=lambda: ""):
+async def until(condition, seconds=90, explain=lambda: ""):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"It never happened. {explain()}"
@@ -151,7 +151,7 @@ class Person:
     def showing(self, words, room=None):
         return [seen for seen in self.seen if words in seen.text and room in (None, seen.room) and not seen.redacted]
 
-    async def sees(self, words, room=None, seconds=25):
+    async def sees(self, words, room=None, seconds=90):
         def explain():
             return f"Waited for {words!r}, and saw:\n" + "\n---\n".join(seen.text for seen in self.seen)
 

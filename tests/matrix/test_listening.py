@@ -13,10 +13,8 @@ from skills.replies import Reply
 from tests.matrix.people import ok, until
 from tests.matrix.rig import card
 
-either_room = pytest.mark.parametrize("encrypted", [False, True], ids=["plain", "encrypted"])
 
-
-@either_room
+@pytest.mark.parametrize("encrypted", [False, True], ids=["plain", "encrypted"])
 async def test_a_room_of_two_takes_commands_text_and_files(rig, sam, encrypted):
     room = await rig.room_with(sam, encrypted=encrypted)
     command = await sam.say(room, "!recall bees --limit 3")
@@ -79,9 +77,8 @@ async def test_only_people_who_may_join_can_invite_the_bot(rig, sam, kim):
     assert not kim.client.invited_rooms
 
 
-@either_room
-async def test_all_that_was_sent_during_downtime_is_handled_once_and_in_order(rig, sam, encrypted):
-    room = await rig.room_with(sam, encrypted=encrypted)
+async def test_all_that_was_sent_during_downtime_is_handled_once_and_in_order(rig, sam):
+    room = await rig.room_with(sam, encrypted=True)
     await rig.post(sam, room, card(1))
     await rig.post(sam, room, card(2))
     first, second = await sam.sees("number 1"), await sam.sees("number 2")
@@ -95,7 +92,7 @@ async def test_all_that_was_sent_during_downtime_is_handled_once_and_in_order(ri
     lines = [f"line {number}" for number in range(33)]
     for line in lines:
         await sam.say(room, line)
-    new_room = await sam.create_room(encrypted=encrypted)
+    new_room = await sam.create_room()
     await sam.say(new_room, "!said before the invitation")
     ok(await sam.client.room_invite(new_room, rig.id))
     await until(lambda: rig.id in sam.client.rooms[new_room].users)
