@@ -33,8 +33,8 @@ _LINK = re.compile(
     r"(?:[\"'`*)\]]{0,3}[ \t]{0,8}(?:(?P<sign>:=|=>|[:：=])|-+>|→|[(,?]|[-–—](?= ))|(?P<short>['’]s)\b"
     r"|\s(?:(?P<verb>is|was|are|be|ist|lautet|est|es|é|è)|(?P<to>to)|as|its|from|with"
     r"|use|used|using|try|tried|like|or|and)\b)"
-    r"(?:[ ,:]{1,3}(?:now|really|just|still|simply|literally|actually|always|currently|usually|probably|either|set|to|as"
-    r"|changed|reset|something|like|the word|it['’]?s|it is)\b){0,4}(?:[:.…*]{1,3}(?=\s))?\s{0,8}\*{0,2}",
+    r"(?:[ ,:]{1,3}(?:now|really|just|still|simply|literally|actually|always|currently|usually|probably|either|set|to"
+    r"|as|changed|reset|something|like|the word|it['’]?s|it is)\b){0,4}(?:[:.…*]{1,3}(?=\s))?\s{0,8}\*{0,2}",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r"[\"“„«]([^\"“”»\n]{1,100})[\"”“»]|['‘]([^'’\n]{1,100})['’](?!\w)|`([^`\n]{1,100})`")
