@@ -14,7 +14,8 @@ from store.tables import metadata
 from store.tables.base import PRIVATE
 from store.tables.history import conversations, messages, sentence_vectors
 from store.tables.memory import evidence, memories
-from store.tables.work import post_subjects, posts, tasks
+from store.tables.recall import cues
+from store.tables.work import comments, post_subjects, posts, tasks
 
 BATCH = 2000
 # Text columns that hold prose. Every JSON column may hold some too, except those that say where a message goes.
@@ -97,6 +98,14 @@ class Traces(Bound):
                     Cell(name, key, column, value) for key, value in await self.connection.execute(query) if value
                 ]
         return found
+
+    async def comments(self, *, but_by: str) -> dict[int, str]:
+        return {row.id: row.text for row in await self._select(comments, comments.c.by != but_by)}
+
+    async def drop_cues(self, memory_ids: Iterable[int]) -> None:
+        """Recall makes them again, from the quotes and titles as they are then."""
+        for some in chunks(memory_ids):
+            await self._delete(cues, cues.c.memory_id.in_(some))
 
     async def value(self, name: str, row_id: int, column: str) -> Any:
         table = metadata.tables[name]

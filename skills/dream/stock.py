@@ -54,7 +54,7 @@ class Stock:
             set(await journal.last("edited")),
             await proposals_of(own).weighed_pairs(),
             await own.fingerprints.all("forgotten", "rejected"),
-            {each.digest for each in await proposals_of(own).all("skipped", "undone")},
+            {each.digest for each in await proposals_of(own).all("skipped", "undone", "applied")},
         )
 
     @property

@@ -37,7 +37,7 @@ class Echo:
     def __init__(self, memory: Memory) -> None:
         texts = [memory.text, *(each.quote for each in memory.evidence)]
         self.names = {name for text in texts for name in read(text).names}
-        found = {word for text in texts for word in tokens(text)}
+        found = self._said = {word for text in texts for word in tokens(text)}
         self._words = {each for each in found if _carries_meaning(each) or (len(each) > 1 and each in self.names)}
         self._stems = set(map(stem, self._words))
         self.telling = {word for word in self._words if stem(word) not in _EVERYDAY_STEMS or stem(word) in self.names}
@@ -61,4 +61,7 @@ class Echo:
         stems = set(map(stem, found))
         if stems & self._roots or any(core in each for core in self._cores for each in found):
             return True
-        return len(stems & self._stems) >= max(2, 0.6 * len(self._stems))
+        shared = len(stems & self._stems)
+        # A title is often the first words of the quote, cut off anywhere.
+        opening = len(found) > 3 and len(found - self._said) <= 1
+        return shared >= max(2, 0.6 * len(self._stems)) or (opening and shared > 0)

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import replace
 from typing import Any
 
+from skills.board.jobs import BOT
 from skills.forget import sweep
 from skills.forget.plan import Plan
 from skills.forget.spans import FORGOTTEN, cut, overlaps, sentences
@@ -11,7 +12,6 @@ from skills.forget.words import Needles
 from skills.identity import sharing
 from skills.review.changes import Editor
 from store.answers import Answers
-from store.cues import Cues
 from store.records import Form, TaskStatus
 from store.tasks import OPEN
 from store.traces import Cell, Traces
@@ -87,7 +87,6 @@ async def carry_out(editor: Editor, plan: Plan, *, files: list[str] | None, bar:
     await own.conversations.delete(plan.conversations | notes)
     quoted = {each.conversation_id for key in plan.memories for each in plan.known[key].evidence}
     await Answers(own.tx.connection, own.space_id).forget(plan.touched | quoted)
-    await Cues(own.tx.connection, own.space_id).clear()
     await _scrub_the_rest(editor, traces, plan)
     if bar:
         await own.fingerprints.add(plan.prints, "forgotten")
@@ -119,6 +118,7 @@ async def _take_back(editor: Editor, traces: Traces, plan: Plan) -> None:
     """Messages and copies of memories that stay may still show what goes. Cards that still wait are dealt anew."""
     own = editor.own
     retitled = {key for key, memory in plan.known.items() for e in memory.evidence if e.conversation_id in plan.titles}
+    await traces.drop_cues(retitled | plan.requoted)
     await own.posts.withdraw(post.id for post in await own.posts.showing(retitled | plan.requoted))
     common, copies = await sharing.household(own.tx)
     for original, copy_id in (await copies.originals()).items():
@@ -134,9 +134,17 @@ async def _take_back(editor: Editor, traces: Traces, plan: Plan) -> None:
 
 async def _scrub_the_rest(editor: Editor, traces: Traces, plan: Plan) -> None:
     own, needles = editor.own, plan.derived
-    cells = await traces.cells()
-    hits = await asyncio.to_thread(lambda: [each for each in cells if erasable(each) and needles.holds(worded(each))])
-    for cell in hits:
+    cells, telling = await traces.cells(), Needles(topics=[[word] for word in plan.telling])
+    theirs = {("tasks", each.id) for each in await own.tasks.all() if not each.kind}
+    theirs |= {("comments", each) for each in await traces.comments(but_by=BOT)}
+
+    def hit(cell: Cell) -> bool:
+        if (cell.table, cell.id) in theirs:
+            return plan.wordings.holds(cell.value)
+        # A button can hold a question that was asked about it, and losing a button loses nothing.
+        return needles.holds(worded(cell)) or (cell.table == "actions" and telling.holds(cell.value))
+
+    for cell in await asyncio.to_thread(lambda: [each for each in cells if erasable(each) and hit(each)]):
         if cell.table in _DROPPED:
             await traces.drop(cell.table, [cell.id])
         elif cell.table == "posts":

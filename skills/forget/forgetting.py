@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from skills.app import App
 from skills.context import Context
 from skills.fingerprints import digest
 from skills.forget import files, record, sweep
@@ -14,6 +15,7 @@ from skills.forget.plan import Plan
 from skills.forget.readback import Sighting, look_for
 from skills.forget.words import Needles
 from skills.ingest.forgotten import Forgotten
+from skills.ingest.intake import RULES
 from skills.replies import Button, Item, Quote, Reply, cmd
 from skills.review.changes import editing
 from skills.share.files import delete_copies
@@ -23,10 +25,14 @@ from store.records import Form
 from store.traces import Traces
 
 SHOWN = 5
-ALWAYS_OUT_OF_REACH = (
-    "Backups made before now, and your own export files.",
-    "What you typed in chat, and my earlier answers to your commands there.",
-)
+
+
+def out_of_reach(app: App) -> list[str]:
+    held = len(list((app.options.data / "backups").glob("[!.]*")))
+    return [
+        "Backups made before now" + f" (the data folder has {held:,})" * bool(held) + ", and your own export files.",
+        "What you typed in chat, and my earlier answers to your commands there.",
+    ]
 
 
 def counts(plan: Plan) -> dict[str, int]:
@@ -38,6 +44,7 @@ def counts(plan: Plan) -> dict[str, int]:
         "conversations": seen(plan.conversations),
         "passages": sum(len(each.spans) for each in plan.cuts.values() if seen([each.said.conversation_id])),
         "titles": seen(plan.titles),
+        "board": len(plan.board),
     }
 
 
@@ -116,7 +123,7 @@ async def forget(ctx: Context, plan: Plan, *, bar: bool) -> Reply:
     if where := whereabouts(elsewhere):
         said.append(f"Some of its words are also in {where} that you did not ask me to forget.")
         buttons = (Button("Look at those", "forget", pointing(ctx, elsewhere) | {"choose": True}),)
-    unreached += ALWAYS_OUT_OF_REACH
+    unreached += out_of_reach(ctx.app)
     return Reply(
         "\n".join(said),
         "Forgotten" if confirmed else "Not all forgotten",
@@ -130,6 +137,7 @@ async def forget(ctx: Context, plan: Plan, *, bar: bool) -> Reply:
 
 def whereabouts(sighting: Sighting) -> str:
     numbers = {"conversation": len(sighting.conversations), "memory": len(sighting.memories)}
+    numbers["board entry"] = sighting.rows["tasks"] + sighting.rows["comments"]
     return " and ".join(count(number, noun) for noun, number in numbers.items() if number)
 
 
@@ -152,6 +160,7 @@ async def _read_back(ctx: Context, plan: Plan) -> tuple[list[str], Sighting, lis
         still, elsewhere = await look_for(own, plan.needles, Needles(topics=[[word] for word in plan.telling]))
         now = await Plan.of(Traces(own.tx.connection, own.space_id))
         roots = await files.folders(ctx.app, own.tx, ctx.profile)
+        rules = (await own.tx.profiles.preferences(ctx.profile.id)).get(RULES)
         others = [each for each in await own.tx.profiles.spaces(ctx.profile.id) if each.id != ctx.space.id]
         apart = [each.name for each in others if (await look_for(own.tx.space(each.id), plan.needles))[0].rows]
     elsewhere.conversations = {now.root(each) for each in elsewhere.conversations}
@@ -166,6 +175,8 @@ async def _read_back(ctx: Context, plan: Plan) -> tuple[list[str], Sighting, lis
     if stuck := await asyncio.to_thread(files.holding, roots, _holder(ctx, plan)):
         left.append(f"{count(len(stuck), 'file')} in your folder that I could not delete. Ask the operator.")
     unreached = [f"Your space “{name}” has the same words. Forget them there too." for name in apart]
+    if plan.needles.holds(rules):
+        unreached.append(f"Your own rule that keeps these words out. {cmd('never')} lists it.")
     if kept := len(files.originals(roots)):
         unreached.append(
             f"{count(kept, 'original file')} in your uploads or inbox folder. The operator can delete them."

@@ -26,7 +26,9 @@ class Plan:
     folded: dict[int, int]
     headings: dict[int, Heading]
     needles: Needles = field(default_factory=Needles)
-    derived: Needles = field(default_factory=Needles)  # The same and more, for everything but messages and memories.
+    wordings: Needles = field(default_factory=Needles)  # With the text of every memory that goes: for the board.
+    derived: Needles = field(default_factory=Needles)  # With titles as well: for whatever the bot itself wrote.
+    board: set[tuple[str, int]] = field(default_factory=set)  # The person's own tasks and comments that have them.
     telling: set[str] = field(default_factory=set)  # Words that give it away, which other conversations may have too.
     memories: set[int] = field(default_factory=set)
     asked: set[int] = field(default_factory=set)  # Of the memories, those that were named. The rest go with them.
@@ -44,7 +46,7 @@ class Plan:
         return cls(known, await traces.folded_memories(), await traces.headings())
 
     def __bool__(self) -> bool:
-        return bool(self.memories or self.conversations or self.cuts or self.titles)
+        return bool(self.memories or self.conversations or self.cuts or self.titles or self.board)
 
     def root(self, conversation_id: int) -> int:
         """The conversation that is in sight, of which this may be a folded copy."""
@@ -75,7 +77,14 @@ class Plan:
     def signature(self, key: bytes) -> str:
         cuts = sorted((each.said.id, len(each.said.text), each.spans) for each in self.cuts.values())
         texts = [memory.text for memory in self.going]
-        parts = (sorted(self.memories), sorted(self.conversations), cuts, sorted(self.titles), texts)
+        parts = (
+            sorted(self.memories),
+            sorted(self.conversations),
+            cuts,
+            sorted(self.titles),
+            sorted(self.board),
+            texts,
+        )
         return digest(key, repr(parts).replace(",", "x"))
 
     def settle(self, marks: Sequence[tuple[Said, list[Span], list[Span]]]) -> None:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from skills.board.jobs import BOT
 from skills.fingerprints import digest, digests
 from skills.forget.echoes import Echo
 from skills.forget.plan import Plan, quotable
@@ -44,6 +45,7 @@ async def plan_for(own: Own, key: bytes, target: Target) -> Plan:
     async for batch in traces.messages():
         await asyncio.to_thread(search.read, batch)
     await asyncio.to_thread(search.conclude)
+    await find_on_board(own, plan)
     return plan
 
 
@@ -116,7 +118,9 @@ class _Search:
             # "Thanks a lot" must not vanish from every later import because this one is taken back.
             texts += [part for part in parts if not plan.task or len(tokens(part)) >= OWN_SENTENCE]
         for memory in (plan.known[each] for each in plan.memories):
-            plan.prints.add(digest(key, memory.text))
+            # One that goes only for want of its quote may be learnt again from other words.
+            if memory.id in plan.asked or not plan.needles or plan.needles.find(memory.text):
+                plan.prints.add(digest(key, memory.text))
             texts += [each.quote for each in memory.evidence]
         # A short sentence inside a longer quote, such as "Thanks.", is barred only if it gives something away.
         for text in texts:
@@ -133,4 +137,14 @@ def widen(plan: Plan) -> None:
     """Tasks, buttons and files may also repeat whatever goes along with what was named."""
     texts = [plan.known[each].text for each in plan.memories | plan.reworded.keys()]
     titles = {plan.headings[each].title for each in plan.conversations | plan.titles.keys()}
-    plan.derived = plan.needles.adding(quotable([*texts, *titles]))
+    plan.wordings = plan.needles.adding(quotable(texts))
+    plan.derived = plan.wordings.adding(quotable(titles))
+
+
+async def find_on_board(own: Own, plan: Plan) -> None:
+    """A commitment's task is left out, as it follows its memory."""
+    for task in (each for each in await own.tasks.all() if each.memory_id not in plan.memories):
+        if not task.kind and plan.wordings.holds(task.title):
+            plan.board.add(("tasks", task.id))
+    comments = await Traces(own.tx.connection, own.space_id).comments(but_by=BOT)
+    plan.board.update(("comments", key) for key, text in comments.items() if plan.wordings.holds(text))

@@ -37,7 +37,7 @@ async def erase_me(ctx: Context, args: EraseMe) -> Reply:
 
 
 async def _erase(ctx: Context) -> Reply:
-    from skills.forget.forgetting import ALWAYS_OUT_OF_REACH
+    from skills.forget.forgetting import out_of_reach
 
     app, lines = ctx.app, list[Line]()
     async with app.db.read() as tx:
@@ -58,7 +58,7 @@ async def _erase(ctx: Context) -> Reply:
     said = [f"Your profile is gone, with {count(memories, 'memory')} and {count(conversations, 'conversation')}."]
     said += [f"I am taking {count(messages, 'message')} of mine out of the chat."] * bool(messages)
     said += [each.text for each in lines if each.reached]
-    unreached = [*(each.text for each in lines if not each.reached), *ALWAYS_OUT_OF_REACH]
+    unreached = [*(each.text for each in lines if not each.reached), *out_of_reach(app)]
     return Reply(
         "\n".join([*said, "If you use me again, you start afresh."]),
         facts=(("Out of my reach", "\n".join(unreached)),),

@@ -7,12 +7,18 @@ from store.database import Own
 
 NOTE = "erasures"
 KEPT = 200
-NOUNS = {"memories": "memory", "conversations": "whole conversation", "passages": "passage", "titles": "title"}
+NOUNS = {
+    "memories": "memory",
+    "conversations": "whole conversation",
+    "passages": "passage",
+    "titles": "title",
+    "board": "board entry",
+}
 
 
 def summary(counts: dict[str, int]) -> str:
     parts = [count(counts[name], noun) for name, noun in NOUNS.items() if counts[name]]
-    return ", ".join(parts) or "mentions on your board and in your files"
+    return ", ".join(parts) or "its mentions in my own records and files"
 
 
 async def all(own: Own) -> list[tuple[float, str, dict[str, int]]]:

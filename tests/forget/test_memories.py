@@ -1,6 +1,7 @@
 import json
 import sqlite3
 import zipfile
+from contextlib import closing
 
 import pytest
 
@@ -182,3 +183,36 @@ async def test_chinese(home, sam):
     await sam.do(f"forget {fact} --yes")
     assert await stored(sam, "c") == ["[forgotten]", "[forgotten]晚饭吃什么？", "[forgotten]试试米饭。"]
     assert not home.holds("花生")
+
+
+async def test_a_title_that_is_the_start_of_the_quote_goes(sam):
+    said = "I never want to talk about work at home"
+    (fact,) = await talk(sam, "c", "I never want to ta", said, facts=[said])
+    await sam.do(f"forget {fact} --yes")
+    assert await stored(sam, "c") == ["[forgotten]", "[forgotten]"]
+
+
+async def test_own_tasks_are_cut_only_as_previewed(sam, illness):
+    await sam.do("task add Cooking with Zorblaxia: buy the book")
+    await sam.do("task add Tell Jo I was diagnosed with zorblaxia last spring")
+    preview = await sam.do(f"forget {illness[0]}")
+    assert "1 board entry" in preview.text
+
+    report = await sam.press(preview, "Forget")
+
+    titles = {each["title"] for each in (await sam.do("board")).data["to do"]}
+    assert titles == {"Cooking with Zorblaxia: buy the book", "[forgotten]"} and "also in 1 board entry" in report.text
+
+
+async def test_vectors_of_changed_messages_go_and_search_still_works(home, sam):
+    await sam.imports(chat("c", "My daughter is called Quillfeather. Which owls are the largest?"))
+    await sam.do("recall daughter")
+    with closing(sqlite3.connect(home.data / "hearthkeep.db")) as db:
+        before = db.execute("SELECT vectors FROM sentence_vectors").fetchone()[0]
+
+    await sam.do("forget --topic quillfeather --yes")
+
+    assert not any(before[:64] in path.read_bytes() for path in home.data.glob("hearthkeep.db*"))
+    assert [each["text"] for each in (await sam.do("search owls")).data][:1] == [
+        "[forgotten] Which owls are the largest?"
+    ]

@@ -2,6 +2,7 @@ import sqlite3
 from contextlib import closing
 
 from tests.forget.conftest import stored, talk
+from tests.shares.test_fetch import LINK, SHARE, Handed
 from tests.support.chatgpt import chat
 from tests.support.household import text
 
@@ -121,3 +122,27 @@ async def test_erase_me_asks_again_after_a_merge(home, sam, illness):
     await home.operator("other").has("I row on Sundays")
     await home.operator(sam.peer).do("merge other --yes")
     assert (await sam.press(asked, "Erase everything")).question
+
+
+async def test_a_shares_files_and_the_message_that_carried_them_go(home, sam):
+    home.app.provide("SharePages", Handed)
+    await sam.do(f"fetch {LINK}")
+    assert len(list(home.data.glob("profiles/**/*.*"))) == 2 and any(each.files for each in sam.inbox)
+
+    report = await sam.do(f"forget --conversation {LINK} --yes")
+
+    assert "2 files of fetched shares" in report.text and list(home.data.glob("profiles/**/*.*")) == []
+    assert not any(each.files for each in sam.inbox) and not home.holds(SHARE.title)
+
+
+async def test_a_running_import_starts_again_from_what_is_left(home, sam, illness):
+    started = await sam.imports(
+        chat("later", "I was diagnosed with zorblaxia last spring."), options="--no-distil", drain=False
+    )
+    async with home.app.db.write() as tx:
+        await tx.queue.claim(["import"], "elsewhere:1", 600)
+
+    await sam.do(f"forget {illness[0]} --yes")
+
+    assert (await sam.do(f"task show {started.task}")).data["status"] == "done"
+    assert (await stored(sam, "later"))[1] == "[forgotten]"
