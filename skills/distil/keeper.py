@@ -54,7 +54,7 @@ async def load_comparer(app: App, space_id: int, model: str | None) -> Comparer:
         vectors = await own.memories.vectors(model) if model else {}
 
     def build() -> Comparer:
-        comparer = Comparer()
+        comparer = Comparer(model)
         for memory in memories:
             comparer.add(memory, unpack(vectors[memory.id]) if memory.id in vectors else None)
         return comparer

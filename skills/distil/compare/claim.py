@@ -61,6 +61,7 @@ class Claim:
     new: bool  # It tells of something recent.
     now: bool  # It sets the present against the past, as "for years now" does not.
     current: bool  # Not a wish, and not about long ago.
+    states: str | None = None  # The field in which its embedding says that it gives a value.
 
 
 def _load(name: str) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 """An index of one space's memories. A new memory is judged against a bounded few, however many are stored."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from skills.distil.candidate import Vectors
 from skills.distil.compare.claim import Claim, parse
+from skills.distil.compare.fields import TRAINED_ON, stated_field
 from skills.distil.compare.judge import LIKELY, SURE, affinity, conflict
 from skills.distil.compare.recent import Recent
 from skills.distil.compare.repeats import repeat
@@ -37,10 +38,12 @@ class _Entry:
     message_id: int | None
 
     @classmethod
-    def of(cls, memory: Memory, vector: Vectors | None) -> "_Entry":
+    def of(cls, memory: Memory, vector: Vectors | None, known_embedder: bool) -> "_Entry":
         message_id = memory.evidence[0].message_id if memory.evidence else None
         wording = squeeze(memory.text).casefold().replace("’", "'").rstrip(".!。 ")
         claim = parse(memory.text)
+        if known_embedder and vector is not None and (states := stated_field(vector)):
+            claim = replace(claim, states=states, fields=claim.fields | {states})
         return cls(wording, claim, memory.kind, vector, memory.said_at, memory.expires_at, memory.project, message_id)
 
     def keys(self) -> list[str]:
@@ -56,7 +59,9 @@ class _Entry:
 
 
 class Comparer:
-    def __init__(self) -> None:
+    def __init__(self, embedder: str | None = TRAINED_ON) -> None:
+        """`embedder` names the model that the vectors come from."""
+        self._known_embedder = TRAINED_ON in (embedder or "").lower()
         self._entries: dict[int, _Entry] = {}
         self._by_wording: dict[str, list[int]] = {}
         self._by_key: dict[str, list[int]] = {}
@@ -64,7 +69,7 @@ class Comparer:
 
     def add(self, memory: Memory, vector: Vectors | None) -> None:
         self.remove(memory.id)
-        entry = self._entries[memory.id] = _Entry.of(memory, vector)
+        entry = self._entries[memory.id] = _Entry.of(memory, vector, self._known_embedder)
         self._by_wording.setdefault(entry.wording, []).append(memory.id)
         for key in entry.keys():  # noqa: SIM118
             self._by_key.setdefault(key, []).append(memory.id)
@@ -83,7 +88,7 @@ class Comparer:
 
     def relate(self, memory: Memory, vector: Vectors | None) -> Relation:
         """The stored memory that this one repeats, or else those that it contradicts, the surest first."""
-        entry = _Entry.of(memory, vector)
+        entry = _Entry.of(memory, vector, self._known_embedder)
         if identical := [each for each in self._by_wording.get(entry.wording, ()) if each != memory.id]:
             return Relation(identical[0])
         repeats: list[tuple[float, int]] = []

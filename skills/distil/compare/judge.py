@@ -4,15 +4,12 @@
 are often less alike than unrelated ones.
 """
 
-import re
-
 from skills.distil.compare.claim import Claim, inventory, may_be_one_subject
 from skills.distil.compare.vocabulary import FIELD_OF_TOPIC, PEOPLE, PETS, REGIONS, TIMES, WEEKDAYS
 from skills.distil.wording import NOTHING, stem
 
 SURE, LIKELY = 2, 1
 
-_OWN_NEW = re.compile(r"(?:^|\b(?:my|our|got a|have a) )new\b")
 _FAVOURITE = stem("favourite")
 _ADDED_TO = ("exercise", "language", "instrument", "sport", "learning")  # A new one of these seldom ends the old.
 _EQUIPMENT = ("phone", "laptop", "car")
@@ -40,7 +37,18 @@ def conflict(old: Claim, new: Claim, likeness: float) -> int:
 
 def affinity(old: Claim, new: Claim, likeness: float) -> float:
     """How surely two claims are about the same thing. Embeddings see little in common between two jobs or two towns."""
-    return likeness + 0.2 * bool(old.fields & new.fields)
+    return likeness + (0.35 if _one_field(old, new) else 0.2 if old.fields & new.fields else 0)
+
+
+def _one_field(old: Claim, new: Claim) -> bool:
+    """Whether both give a value in one field, such as two jobs, and do not merely mention it."""
+    if old.fields.isdisjoint(new.fields):
+        return False
+    here, there = (
+        {each.states, *(FIELD_OF_TOPIC.get(name) for name, values in each.topics.items() if values)}
+        for each in (old, new)
+    )
+    return bool(here & there - {None})
 
 
 def denies(one: Claim, other: Claim) -> bool:
@@ -163,8 +171,8 @@ def _revises(old: Claim, new: Claim, likeness: float) -> bool:
     # Most news is only news: a second handbag, another trip. "My new GP" and a new job do replace the last.
     if any(values & old.topics.get(name, NOTHING) for name, values in new.topics.items()):
         return False
-    words = " ".join(new.wording.words)
-    if _OWN_NEW.search(words) and _after("new", new) in old.gist - old.wording.names:
-        return likeness >= 0.5
-    here, there = ({FIELD_OF_TOPIC.get(name) for name, values in each.topics.items() if values} for each in (old, new))
-    return bool(here & there - {None, "home"}) and likeness >= 0.2
+    if "new" in new.wording.words:
+        thing, roots = _after("new", new), list(map(stem, old.wording.words))
+        if thing in old.gist and thing in roots[1:] and roots[roots.index(thing, 1) - 1] in ("my", "our"):
+            return likeness >= 0.4
+    return _one_field(old, new) and likeness >= 0.1

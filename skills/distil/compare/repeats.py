@@ -13,17 +13,22 @@ _BROAD = listed("partner exercise language tenure children household studies dwe
 _ROUGH = listed("employer occupation visa shop")
 # A value of these can be put with a "not" or without: "vegetarian", "I don't eat meat".
 _EITHER_WAY = listed("diet condition alcohol layout allergy smoking caffeine")
-_DEFINING = ("home", "occupation")
+_DEFINING = ("home", "occupation", "partner", "children", "studies")
+_PARTICLES = listed("off out away gone done over")
+_PAST = listed("sold left lost broke fell threw quit shut stole burnt sent flew grew beat cut")
+_STATIVE = listed("am a an the my our and")  # After these it describes: "I am terrified", "a retired greyhound".
 _ARTICLES = listed("my a an the our")
 
 
 def repeat(old: Claim, new: Claim, likeness: float) -> bool:
-    if likeness < 0.33 or old.people != new.people or not _same_subject(old, new):
+    if likeness < 0.33 or not _same_people(old, new):
         return False
     agreed = {name for name, values in new.topics.items() if values & old.topics.get(name, NOTHING)} - _BROAD
     if (likeness < 0.55 and not agreed) or _contradict(old, new, bool(agreed & _EITHER_WAY)):
         return False
     only_old, only_new = _unmatched(old.gist, new), _unmatched(new.gist, old)
+    if _something_happened(old, new, only_new):
+        return False
     if not only_old and not only_new:
         return old.changed == new.changed or not (old.wording.numbers ^ new.wording.numbers)
     if (new.changed and not old.changed) or (
@@ -47,7 +52,34 @@ def repeat(old: Claim, new: Claim, likeness: float) -> bool:
     return likeness >= (0.58 if shared > 1 else 0.62) + 0.04 * max(0, more - shared - 3)
 
 
-def _same_subject(old: Claim, new: Claim) -> bool:
+def _something_happened(old: Claim, new: Claim, only_new: set[str]) -> bool:
+    """No list holds every word of change, but changes are told in the past tense, or with an "off" or an "out"."""
+    shared, before = old.gist & new.gist, set(old.wording.words)
+    for ends, group in groupby(new.wording.words, ends_clause):
+        words = [] if ends else list(group)
+        if shared.isdisjoint(map(stem, words)):
+            continue
+        for previous, word, following in zip(["", *words], words, [*words[1:], ""], strict=False):
+            if word in _PARTICLES and word not in before and following != "in" and not previous.endswith("ing"):
+                return True
+            past = (word.endswith("ed") and len(word) > 4) or word in _PAST
+            if past and stem(word) in only_new and previous not in _STATIVE and word not in ("diagnosed", "based"):
+                return True
+    return False
+
+
+def _same_people(old: Claim, new: Claim) -> bool:
+    if old.people != new.people:
+        # "My wife Ailsa is a midwife", and later only "Ailsa is a midwife".
+        full, short = (old, new) if old.people else (new, old)
+        name = stem(short.wording.words[0])
+        return (
+            not short.people
+            and len(short.gist) > 1
+            and short.gist <= full.gist
+            and name == stem("".join(full.wording.words[2:3]))
+            and name in short.gist
+        )
     if old.subject == new.subject or (old.subject & new.subject and may_be_one_subject(old, new)):
         return True
     # "Rufus is a beagle" and "I have a beagle called Rufus" differ in grammar only.

@@ -50,6 +50,8 @@ FIELDS = {
     ),
     "diet": ("diet regimen", "diet meat chicken carb vegetarian vegan"),
     "computer": ("laptop", "laptop desktop"),
+    "phone": ("phone", ""),
+    "commute": ("commute", ""),
     "vehicle": ("car motorbike", ""),
     "schooling": ("school", "daycare nursery preschool kindergarten homeschool school"),
     "studies": ("studies course", "degree phd masters thesis dissertation undergrad university"),
