@@ -13,6 +13,7 @@ from skills.context import Context
 from skills.errors import Refusal
 from skills.export.folder import Folder
 from skills.forget.copies import Erased, Line
+from store.servers import Servers
 
 FOLDER = "exports"
 KEPT_HOURS = 24
@@ -50,9 +51,7 @@ def _still_has(root: Path, format: str, holds: Callable[[str], bool]) -> bool:
 async def name_those_holding(app: App, erased: Erased) -> list[Line]:
     """A folder that someone named is theirs, and may be their only backup, so it is never changed unasked."""
     async with app.db.read() as tx:
-        spaces = [erased.space_id]
-        for former in await tx.profiles.former(erased.profile.id):
-            spaces += [each.id for each in await tx.profiles.spaces(former.id)]
+        spaces = [erased.space_id, *await Servers(tx.connection, erased.space_id).merged_spaces()]
         known = [each for space in spaces for each in await tx.space(space).notes.get(_NOTE) or []]
     advice = "The operator can delete it." if erased.everything else "Exporting to that folder again takes it out."
     return [

@@ -1,0 +1,1 @@
+"""Pushing memories to memory servers, and pulling theirs in for review."""

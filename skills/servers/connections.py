@@ -1,0 +1,117 @@
+"""A space's connections to memory servers: their addresses, namespaces and keys."""
+
+import hashlib
+import re
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from skills.app import App
+from skills.errors import Refusal
+from skills.export.markup import mark, slug
+from skills.replies import cmd
+from skills.servers.port import IN_A_FILE, MARK, MemoryServer, MemoryServers, Target
+from store.database import Own
+from store.records import Profile, Space
+from store.servers import Server, Servers
+
+_PARTS = {"honcho": "WORKSPACE/PEER or WORKSPACE/PEER/OBSERVER", "openviking": "USER or ACCOUNT/USER"}
+_SHAPES = {"honcho": r"[\w-]+(/[\w-]+){1,2}", "openviking": r"(\w[\w.@-]*/)?\w[\w.@-]*"}
+
+
+def servers_of(own: Own) -> Servers:
+    return Servers(own.tx.connection, own.space_id)
+
+
+def address_of(kind: str, typed: str) -> str:
+    if kind in IN_A_FILE:
+        path = Path(typed).expanduser().resolve()
+        return str(path / "memory_store.db" if kind == "holographic" and path.is_dir() else path)
+    try:
+        parts = urlsplit(typed)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not re.search(r"\s", typed)
+    except ValueError:
+        valid = False
+    if not valid:
+        raise Refusal("That is no address. Write it like http://127.0.0.1:8888.")
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise Refusal("Give the address alone, and the key apart from it with --key-env or --key-file.")
+    return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
+
+
+def namespace_of(kind: str, typed: str | None, profile: Profile, space: Space) -> str:
+    if kind in IN_A_FILE:
+        if typed:
+            raise Refusal(f"A {kind} store has no namespaces: the file is one person's. Leave out --namespace.")
+        return ""
+    if typed:
+        if not re.fullmatch(_SHAPES.get(kind, r"\w[\w.:@-]*"), typed, re.ASCII) or len(typed) > 100:
+            raise Refusal(f"A namespace for {kind} is {_PARTS.get(kind, 'one name')}, in letters, digits, - and _.")
+        return typed
+    names = (profile.name, space.name)
+    plain = all(re.fullmatch("[a-z0-9]{1,20}", each) for each in names)
+    ending = () if plain else (mark(*names),)
+    name = "-".join(filter(None, (MARK, *(slug(each)[:20].strip("-") for each in names), *ending)))
+    return f"{name}/user" if kind == "honcho" else name
+
+
+def same_place(one: Target | Server, other: Target | Server) -> bool:
+    def place(each: Target | Server) -> tuple[str, str, list[str]]:
+        parts = each.namespace.split("/")
+        parts = ["default", *parts][-2:] if each.kind == "openviking" else parts[:2]
+        return each.kind, re.sub(r"//(localhost|\[::1\])(?=[:/]|$)", "//127.0.0.1", each.address), parts
+
+    return place(one) == place(other)
+
+
+def where(server: Server | Target) -> str:
+    if server.kind in IN_A_FILE:
+        return f"the {server.kind} store in {server.address}"
+    return f"{server.kind} at {urlsplit(server.address).netloc}, as {server.namespace}"
+
+
+def source_key(server: Server) -> str:
+    """Of the conversation that holds what was pulled. It outlasts the connection."""
+    return "server-" + hashlib.sha256(f"{server.address} {server.namespace}".encode()).hexdigest()[:16]
+
+
+def key_file(app: App, profile: Profile, server: Server) -> Path:
+    """Keys stay out of the database, in a file that only the bot's own account can read."""
+    return app.folder(profile, "keys") / f"server-{server.id}"
+
+
+async def _owner(app: App, server: Server) -> Profile | None:
+    async with app.db.read() as tx:
+        return await tx.profiles.owner(server.space_id)
+
+
+async def reach(app: App, server: Server) -> AbstractAsyncContextManager[MemoryServer]:
+    owner = await _owner(app, server)
+    path = key_file(app, owner, server) if owner else None
+    key = path.read_text(encoding="utf-8") if path and path.exists() else ""
+    return app.port(MemoryServers).open(Target(server.kind, server.address, server.namespace, key))
+
+
+async def probe(server: MemoryServer) -> None:
+    """Reads one page, and sends nothing of anyone's."""
+    async for _ in server.pages():
+        break
+
+
+async def drop(app: App, server: Server) -> None:
+    if owner := await _owner(app, server):
+        key_file(app, owner, server).unlink(missing_ok=True)
+    async with app.db.writing(server.space_id) as own:
+        await servers_of(own).delete(server.id)
+
+
+async def chosen(own: Own, name: str, server_id: int | None) -> Server:
+    """With no name, the only one. A button has the id, so that it agrees to no other server than it asked about."""
+    servers = await servers_of(own).all()
+    if server_id and not (servers := [each for each in servers if each.id == server_id]):
+        raise Refusal(f"That server is no longer connected. See {cmd('server list')}.")
+    if not servers:
+        raise Refusal(f"This space has no memory server. The operator adds one with {cmd('server add')}.")
+    if len(found := [each for each in servers if name.lower() in ("", each.name)]) != 1:
+        raise Refusal(f"Name one of your servers: {', '.join(each.name for each in servers)}.")
+    return found[0]

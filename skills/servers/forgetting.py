@@ -1,0 +1,55 @@
+"""Carrying a forgetting to the servers at once, and saying what could not be reached."""
+
+import asyncio
+
+from skills.app import App
+from skills.errors import Refusal, Unavailable
+from skills.forget.copies import Erased, Line
+from skills.servers.connections import reach, servers_of, source_key
+from skills.servers.pushing import difference, withdraw
+from skills.text import count
+from store.servers import Push, Server
+
+PATIENCE = 120.0  # Seconds for one server. Someone is waiting for the report.
+_HISTORIES = {"mem0": "its history of changes"}
+
+
+async def _reach(app: App, server: Server, stale: list[Push], erased: Erased) -> list[Line]:
+    async with await reach(app, server) as remote:
+        removed = await withdraw(app, server, remote, stale, settle=erased.everything)
+        entries = [each async for page in remote.pages() for each in page.entries]
+    lines = [Line(f"Removed {count(removed, 'entry')} from {server.name}.")] * bool(removed)
+    left = [each for each in entries if (each.ours if erased.everything else erased.holds(each.text))]
+    if left:
+        text = f"{count(len(left), 'entry')} that {server.name} made by itself, or got elsewhere. Delete them there."
+        lines.append(Line(text, reached=False))
+    if removed and server.kind in _HISTORIES:
+        lines.append(Line(f"{server.name} keeps deleted words in {_HISTORIES[server.kind]}.", reached=False))
+    return lines
+
+
+async def remove_copies(app: App, erased: Erased) -> list[Line]:
+    work = []
+    async with app.db.reading(erased.space_id) as own:
+        for space_id in (erased.space_id, *await servers_of(own).merged_spaces()):
+            servers = servers_of(own.tx.space(space_id))
+            for server in await servers.all():
+                pushed = await servers.pushes(server.id)
+                if erased.everything:
+                    stale = pushed
+                elif space_id == erased.space_id:
+                    stale = (await difference(app, own, server)).stale
+                else:
+                    stale = [each for each in pushed if each.memory_id in erased.memory_ids]
+                if pushed or (not erased.everything and await own.conversations.keyed(source_key(server), brief=True)):
+                    work.append((server, stale))
+    lines = []
+    for server, stale in work:
+        try:
+            async with asyncio.timeout(None if erased.everything else PATIENCE):
+                lines += await _reach(app, server, stale, erased)
+        except (Refusal, Unavailable, TimeoutError) as error:
+            again = stale and server.space_id == erased.space_id and not erased.everything
+            then = "A task on your board goes on trying." if again else "Look for it there, and delete it."
+            lines.append(Line(f"Any copy in {server.name}. {str(error) or 'It is slow.'} {then}", reached=False))
+    return lines
