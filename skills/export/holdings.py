@@ -8,7 +8,7 @@ from skills.agents.leaving import Leaving, leaving
 from skills.context import Context
 from skills.export.markup import mark
 from skills.recall.people import people
-from skills.recall.profile import HEADINGS, _projects
+from skills.recall.profile import HEADINGS, projects
 from skills.text import day
 from store.bound import chunks
 from store.records import Conversation, Evidence, Form, Memory
@@ -84,8 +84,8 @@ async def gather(ctx: Context, *, sensitive: bool, whole: bool) -> Holdings:
         Topic(each.name or f"My {each.relation}", [known[key] for key in each.memories], each.relation)
         for each in people(going.memories)
     ]
-    projects = [Topic(name, [known[key] for key in ids]) for name, ids in _projects(going.memories).items()]
-    return Holdings(going, _by_name(persons), _by_name(projects), sources, whole)
+    works = [Topic(name, [known[key] for key in ids]) for name, ids in projects(going.memories).items()]
+    return Holdings(going, _by_name(persons), _by_name(works), sources, whole)
 
 
 def _by_name(topics: list[Topic]) -> list[Topic]:
