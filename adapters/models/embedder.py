@@ -150,6 +150,7 @@ class _Model:
         options = onnxruntime.SessionOptions()
         # A whole batch on each core beats sharing each small matrix among the cores.
         options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # It would keep a plan for every shape of batch.
         options.log_severity_level = 4
         onnxruntime.disable_telemetry_events()
         self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
@@ -197,7 +198,7 @@ class _Model:
 
 
 def _batches(lengths: list[int]) -> Iterator[list[int]]:
-    """Texts of exactly one length to a batch, so nothing is padded. The longest go first, so the threads end together."""
+    """Texts of one length to a batch, so nothing is padded. The longest go first, so the threads end together."""
     order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
     for length, alike in groupby(order, lengths.__getitem__):
         while batch := list(islice(alike, max(1, BATCH_TOKENS // max(1, length)))):

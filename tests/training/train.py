@@ -116,9 +116,8 @@ def validate(data, with_meanings):
         lasting, sincere = (chance(scores(data, each)) for each in fit_keep(data, rows, with_meanings))
         chances[held] = (lasting * sincere)[held]
     chances, kept = chances[data.sure], data.kept[data.sure]
-    print(
-        f"{'Words and meanings' if with_meanings else 'Words alone'}: average precision {average_precision_score(kept, chances):.2f}"
-    )
+    name = "Words and meanings" if with_meanings else "Words alone"
+    print(f"{name}: average precision {average_precision_score(kept, chances):.2f}")
     for least in (WORTH_ASKING, SURE):
         chosen = kept[chances >= least]
         print(f"  from {least}: precision {chosen.mean():.2f}, recall {chosen.sum() / kept.sum():.2f}")

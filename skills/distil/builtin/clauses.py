@@ -15,10 +15,12 @@ _CUT = re.compile(
     | \s+(?=so\s(?!much|many|far|long|that))
     | \s+(?=(?:and|&|since|as|(?<!days\ )when|while|now\ that|given|given\ that|plus|also)\s+{_SUBJECT})
     | \s+(?=and\s+(?:he|she|they|it|its|it['’]s|hes|shes|theyre|the|there|now|need|needs|want|wanted|would|am|have
-        |can|cant|can['’]t|could|will|since|got|keeps?|they['’]?ve|theres|\w+\ (?:is|has|was|keeps|wont)|dont|don['’]t|what|how|was|nobody|no|this|that|you)\b)
+        |can|cant|can['’]t|could|will|since|got|keeps?|they['’]?ve|theres|\w+\ (?:is|has|was|keeps|wont)|dont
+        |don['’]t|what|how|was|nobody|no|this|that|you)\b)
     | \s+(?=(?:that|who)\s+(?:needs?|wants?)\s|(?:looking|wondering)\s+(?:for|to|if|how|what)\s)
     | \s+(?={_QUESTION})
-    | (?:(?<=add\ that)|(?<=in\ that)|(?<=ion\ that)|(?<=ter\ that)|(?<=act\ that)|(?<=ote\ that)|(?<=ber\ that)|(?<=ind\ that))(?P<told>\s+)
+    | (?:(?<=add\ that)|(?<=in\ that)|(?<=ion\ that)|(?<=ter\ that)|(?<=act\ that)|(?<=ote\ that)|(?<=ber\ that)
+    |(?<=ind\ that))(?P<told>\s+)
     | \s+(?=(?:my|our)\ \w+(?:\ \w+)?\ (?:is|are|has)\ |(?:cant|can['’]t)\ stand|(?<=about\ )i\ )
     | \s+(?=(?:i['’]?m|i['’]?ve|weve|we\ (?:have|are|live)
         |i\ (?:need|want|am|have|cant|dont|live|work|take|only|never|always|hate|love|teach|drive))\s)""",
@@ -26,9 +28,11 @@ _CUT = re.compile(
 )
 # No clause ends with one of these, so a cut after it would fall inside the clause.
 _UNFINISHED = re.compile(
-    r"""(?<![\w'’])(?:and|but|so|or|because|cos|since|as|when|while|if|that|which|what|where|how|why|who|also|now|plus|to
+    r"""(?<![\w'’])(?:and|but|so|or|because|cos|since|as|when|while|if|that|which|what|where|how|why|who|also|now
+    |plus|to
     |though|although|you|i|im|i['’]m|am|is|are|was|been|we['’]re|not|even|only|just|currently|still|think|know|say|said
-    |tell\ me|theres|like|actually|always|told|well|really|of|for|in|on|with|at|from|until|unless|whenever|time|after|before|do|things?|everything|anything|something|all|never|always|dont|don['’]t)$""",
+    |tell\ me|theres|like|actually|always|told|well|really|of|for|in|on|with|at|from|until|unless|whenever|time
+    |after|before|do|things?|everything|anything|something|all|never|always|dont|don['’]t)$""",
     re.VERBOSE | re.IGNORECASE,
 )
 _LONE_QUESTION = re.compile(r"\?$|^(?:why|how|help|ideas|thoughts|tips|advice|thanks)\b", re.IGNORECASE)

@@ -15,14 +15,17 @@ _MEANS = {"today": 0, "tonight": 0, "tomorrow": 1, "tmrw": 1, "day after tomorro
 _FEASTS = {"christmas": (12, 25), "xmas": (12, 25), "halloween": (10, 31), "new year": (1, 1)}
 
 _CALENDAR = re.compile(
-    rf"\b(?:20\d\d-\d\d-\d\d|{_DAY}(?: of)? {_MONTH}{_YEAR}|{_MONTH} (?:the )?{_DAY}{_YEAR}|\d\d?[/.]\d\d?[/.](?:20)?\d\d\b"
+    rf"\b(?:20\d\d-\d\d-\d\d|{_DAY}(?: of)? {_MONTH}{_YEAR}|{_MONTH} (?:the )?{_DAY}{_YEAR}"
+    rf"|\d\d?[/.]\d\d?[/.](?:20)?\d\d\b"
     r"|(?:(?<=on )|(?<=by )|(?<=due )|(?<=until ))\d\d?/\d\d?\b)"
 )
 _IN_MONTH = re.compile(
-    rf"\b(?:in|by|until|till|til|of|for|this|next|before|due|is|early|late|mid|through)[ -]({_MONTH})(?: (20\d\d|next year))?"
+    rf"\b(?:in|by|until|till|til|of|for|this|next|before|due|is|early|late|mid"
+    rf"|through)[ -]({_MONTH})(?: (20\d\d|next year))?"
 )
 _AHEAD = re.compile(
-    rf"\b(?:(?:in|within|next|another) (?:about |just )?(?P<a>\d{{1,3}}|{'|'.join(_AMOUNTS)}) (?P<b>{'|'.join(_DAYS_IN)})s?\b"
+    rf"\b(?:(?:in|within|next|another) (?:about |just )?(?P<a>\d{{1,3}}|{'|'.join(_AMOUNTS)})"
+    rf" (?P<b>{'|'.join(_DAYS_IN)})s?\b"
     rf"|(?P<c>\d{{1,3}}|{'|'.join(_AMOUNTS)}) (?P<d>{'|'.join(_DAYS_IN)})s? (?:from now|from today|away|to go|left))"
 )
 _WEEKDAY = re.compile(

@@ -59,44 +59,56 @@ def _needs(clause: Clause, previous: Clause, kind: Kind) -> bool:
 
 def _goes_on(run: list[Clause], rest: list[Clause], kind: Kind) -> bool:
     clause = rest[0]
+    said = "".join(each.text for each in run)
     if not clause.words:
         return False
-    said = "".join(each.text for each in run)
-    first, opening = clause.words[0], clause.opening
     if said.count("(") > said.count(")") or said.count('"') % 2:
         return True
-    if clause.text.endswith("?") and (opening is not Opening.SELF and clause.joins < 0.9):
+    if clause.text.endswith("?") and clause.opening is not Opening.SELF and clause.joins < 0.9:
         return False
     if kind is Kind.INSTRUCTION:
-        # A rule without its limits would allow more than the person did.
-        limits = first in _LIMITS or clause.words[:3] in (["as", "long", "as"], ["so", "long", "as"])
-        unfinished = (
-            len(run) == 1
-            and len(run[0].words) < 7
-            and said.endswith(",")
-            and grammar.core(run[0].words)[0] in _CONDITIONS
-        )
-        remark = opening in (Opening.SELF, Opening.MINE) or first in ("youve", "youre")
-        return limits or unfinished or (not remark and max(clause.joins, clause.chance) >= 0.4)
-    # In "my mum lives alone and can't drive" the second half has no other subject.
-    if first == "and" and opening is Opening.BARE and clause.chance >= 0.5 and run[0].opening is not Opening.SELF:
-        return True
+        return _completes_rule(run, clause)
     if kind is Kind.PROCEDURE and any("then" in each.words for each in rest):
         return True
+    first = clause.words[0]
     if first in ("if", "so") and clause.joins < 0.8:
         return False
-    if opening is Opening.REQUEST and (clause.joins < 0.7 or first in ASKING):
+    if clause.opening is Opening.REQUEST and (clause.joins < 0.7 or first in ASKING):
         return False
-    if first in ("but", "though", "although") and not _REVERSALS.isdisjoint(clause.words):
-        if "used" in run[0].words or (opening is not Opening.SELF and len(clause.words) < 7):
-            return True
-    if clause.joins >= 0.5 or said.endswith(":"):
+    if clause.joins >= 0.5 or said.endswith(":") or _reverses(run, clause) or _shares_subject(run, clause):
         return True
-    # "My sister, Ana, lives in Porto" has not reached its verb yet.
-    if said.endswith(",") and len(run[0].words) < 5 and run[0].opening is Opening.MINE:
-        if not grammar.has_verb([word for each in run for word in each.words]):
-            return True
     return clause.joins >= 0.2 and (first in _LEANING or (said.endswith(",") and _is_item(clause)))
+
+
+def _completes_rule(run: list[Clause], clause: Clause) -> bool:
+    # A rule without its limits would allow more than the person did.
+    if clause.words[0] in _LIMITS or clause.words[1:3] == ["long", "as"]:
+        return True
+    only_a_condition = len(run) == 1 and len(run[0].words) < 7 and grammar.core(run[0].words)[0] in _CONDITIONS
+    if only_a_condition and run[0].text.endswith(","):
+        return True
+    remark = clause.opening in (Opening.SELF, Opening.MINE) or clause.words[0] in ("youve", "youre")
+    return not remark and max(clause.joins, clause.chance) >= 0.4
+
+
+def _reverses(run: list[Clause], clause: Clause) -> bool:
+    """Half of "I used to smoke but I quit" would be untrue."""
+    if clause.words[0] not in ("but", "though", "although") or _REVERSALS.isdisjoint(clause.words):
+        return False
+    return not {"used", "was", "were"}.isdisjoint(run[0].words) or (
+        clause.opening is not Opening.SELF and len(clause.words) < 7
+    )
+
+
+def _shares_subject(run: list[Clause], clause: Clause) -> bool:
+    if run[0].opening is Opening.SELF:
+        return False
+    # "My mum lives alone and can't drive."
+    if clause.words[0] == "and" and clause.opening is Opening.BARE:
+        return clause.chance >= 0.5
+    # "My sister, Ana, lives in Porto" has not reached its verb yet.
+    waiting = run[0].opening is Opening.MINE and len(run[0].words) < 5 and run[-1].text.endswith(",")
+    return waiting and not any(grammar.has_verb(each.words) for each in run)
 
 
 def _is_item(clause: Clause) -> bool:

@@ -36,7 +36,9 @@ def embed(turns: Sequence[Turn], embedder: Embedder) -> Meanings:
     order = [rows[sentence.text] for sentence in sentences]
     if not isinstance(embedder, ReadsParts):
         return Meanings(embedder.embed(list(distinct))[order], None)
-    wholes, parts = embedder.embed_parts([[clause.text for clause in each.clauses] for each in distinct.values()])
+    # A closing full stop changes no meaning, and is one token in forty.
+    texts = [[clause.text.removesuffix(".") for clause in each.clauses] for each in distinct.values()]
+    wholes, parts = embedder.embed_parts(texts)
     firsts = np.cumsum([0, *(len(each.clauses) for each in distinct.values())]).tolist()
     return Meanings(wholes[order], parts[[part for row in order for part in range(firsts[row], firsts[row + 1])]])
 

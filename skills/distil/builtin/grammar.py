@@ -5,18 +5,21 @@ from enum import StrEnum
 
 from skills.distil.builtin.words import ASKING, CLASS_OF, FINITE, IRREGULAR_PAST, ME, ORDERS, among
 
-JOINERS = among("""and but so also because cos coz cause bc since as plus oh ok okay well btw fyi hi hello hey actually yes
+JOINERS = among("""and but so also because cos coz cause bc since as plus oh ok okay well btw fyi hi hello hey
+    actually yes
     no yeah though although anyway basically honestly now then while whereas""")
 SUBJECTS = among("i im ive id ill we weve")
 PRONOUNS = among("he she they it hes shes theyre theyve its his her their")
 _NEEDING = re.compile(
     r"(?:i|we|im|id|ive|were)(?: (?:am|are|was|would|just|also|really|still|now|do))* "
-    r"(?:(?:need|want|like|love)(?:ed)? (?:you|u|help|some|to (?:know|ask|see|understand))|need|looking for|wondering)\b"
+    r"(?:(?:need|want|like|love)(?:ed)? (?:you|u|help|some|to (?:know|ask|see|understand))|need|looking for"
+    r"|wondering)\b"
 )
 _STANDING = re.compile(
     r"\b(?:always|never|ever|from now|from here|going forward|in (?:the )?future|whenever|(?:any|every|each) ?time"
     r"|by default|default to|henceforth|when(?:ever)? (?:i|you)|if i|unless i|call me|stop|remember|rule|permission"
-    r"|without (?:asking|checking|confirm\w*)|(?:all|any|every) (?:our |my |future |your )*(?:chat|conversation|answer|repl|response)\w*"
+    r"|without (?:asking|checking|confirm\w*)|(?:all|any|every)"
+    r" (?:our |my |future |your )*(?:chat|conversation|answer|repl|response)\w*"
     r"|feel free|you (?:can|may|are allowed)|no need to|any ?more|for good|permanently)\b"
 )
 # Verbs with which people begin when they leave out "I".

@@ -8,7 +8,8 @@ from skills.distil.builtin.words import CLASS_OF, HEALTH, among, words
 
 # After any other word, "I" opens a question ("can I") or describes a thing ("the draft I sent").
 _OWN_START = re.compile(
-    r"""\b(?:(?:that|about|when|because|since|as|mention|say|add|if)\ (?=(?:i|we)\b(?!\ (?:need|can|could|should|will|would|want)))
+    r"""\b(?:(?:that|about|when|because|since|as|mention|say|add
+    |if)\ (?=(?:i|we)\b(?!\ (?:need|can|could|should|will|would|want)))
     | (?=(?:i['’]?m|i['’]?ve|we['’]?ve|my|our)\b))""",
     re.VERBOSE | re.IGNORECASE,
 )

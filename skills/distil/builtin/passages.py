@@ -10,12 +10,17 @@ from skills.distil.builtin.clauses import cut
 from skills.distil.builtin.frames import Frame, Frames, is_code
 from skills.distil.builtin.language import is_foreign
 from skills.distil.builtin.patterns import matched
-from skills.distil.builtin.words import ME, words
+from skills.distil.builtin.words import ME, among, words
 from skills.distil.sentences import split
 
 # Beyond this a message is a pasted document, whoever its "I" is. Keywords still find the rest.
 READ = 20_000
 TERSE = 300
+_PRAISE = among("thanks thank great helpful good perfect awesome interesting fascinating amazing cool nice ok okay wow")
+_COURTESIES = _PRAISE | among("""! that thats this these those it its is are was sound sounds look looks a an the all
+    some so much very really super quite for you your and of lot again to know hear oh yes yeah idea ideas tip tips
+    advice point points suggestion suggestions recommendation recommendations list information info help explanation
+    options detailed""")
 
 
 @dataclass(eq=False)
@@ -25,7 +30,7 @@ class Clause:
     start: int  # In the message.
     end: int
     text: str
-    frames: frozenset[Frame]
+    setting: Frames
     first: bool  # In its sentence.
     informal: bool  # Its sentence opens in lower case.
     terse: bool  # Its message is short.
@@ -49,6 +54,11 @@ class Clause:
     @cached_property
     def anchor(self) -> Anchor:
         return anchor(self.text, self.words, self.patterns, first=self.first, informal=self.informal, brief=self.terse)
+
+    @cached_property
+    def frames(self) -> frozenset[Frame]:
+        own = self.anchor is Anchor.PATTERN and self.opening in (grammar.Opening.SELF, grammar.Opening.MINE)
+        return self.setting.around(self.start, self.end, states_a_fact=own)
 
 
 @dataclass(slots=True, eq=False)
@@ -78,15 +88,16 @@ def turns(texts: Iterable[str]) -> Iterator[Turn]:
         yield earlier
 
 
+def _is_courtesy(sentence: str) -> bool:
+    """Nobody searches for "That's really helpful, thanks!", and it says nothing about them."""
+    return len(sentence) < 80 and _COURTESIES.issuperset(found := words(sentence)) and not _PRAISE.isdisjoint(found)
+
+
 def _sentences(text: str, frames: Frames, cut_short: bool) -> Iterator[Sentence]:
     for start, end in split(text)[: -1 if cut_short else None]:
         said = text[start:end]
-        if is_code(said):
+        if _is_courtesy(said) or is_code(said) or frames.encloses(Frame.CODE, (start + end) // 2):
             continue
         informal, terse = said[0].islower(), len(text) < TERSE
-        clauses = [
-            Clause(start + a, start + b, said[a:b], frames.around(start + a, start + b), not a, informal, terse)
-            for a, b in cut(said)
-        ]
-        if Frame.CODE not in clauses[0].frames:
-            yield Sentence(start, end, said, clauses)
+        clauses = [Clause(start + a, start + b, said[a:b], frames, not a, informal, terse) for a, b in cut(said)]
+        yield Sentence(start, end, said, clauses)

@@ -47,59 +47,80 @@ _MAKING = (
 )
 
 _LASTING = {
-    "is a": rf"{_AM}(?:a|an|the) (?!bit|little|lot|one|same|tad)\w+",
+    "is a": rf"{_AM}(?:a|an|the) (?!bit|little|lot|one|same|tad|level)\w+",
     "role": rf"(?:{_AM}(?!no)|{_BEEN}|^as |^being |work as |job as |i was an? )(?:\w+ ){{0,5}}{_any(ROLES)}"
     rf"|my (?:job|role|work) as|^as an? (?:\w+ )?(?:mum|mom|mother|dad|father|parent)|^{_FEW}{_any(ROLES)} here",
-    "state": rf"{_AM}(?:from|based|originally|married|divorced|single|retired|allergic|vegan|vegetarian|fluent|proficient"
+    "state": rf"{_AM}(?:from|based|originally|married|divorced|single|retired|allergic|vegan|vegetarian|fluent"
+    rf"|proficient"
     rf"|experienced|graduated|employed|responsible for|in charge of|\d\d|in my \w+ (?:year|semester)|{_any(HEALTH)})",
-    "works": rf"(?:{_I}|{_AM}|{_BEEN})(?:work(?:ed|ing)? (?:as|at|for|in|from|with|part|full|remotely)|teach(?:ing)?|taught"
-    r"|study(?:ing)?|studied|graduated|majored|majoring|speciali[sz]e|qualified|manage|lead|founded|freelance|volunteer)",
+    "works": rf"(?:{_I}|{_AM}|{_BEEN})(?:work(?:ed|ing)? (?:as|at|for|in|from|with|part|full|remotely)|teach(?:ing)?"
+    rf"|taught"
+    r"|study(?:ing)?|studied|graduated|majored|majoring|speciali[sz]e|qualified|manage|lead|founded|freelance"
+    r"|volunteer)",
     "lives": rf"(?:{_I}|{_AM})(?:live|living|lived|grew up|moved to|was born|come from|speak)",
-    "runs": rf"{_I}(?:(?:run|own|operate|drive|ride|host|coach|started|keep|rent|play) (?:a|an|the|my|our|two|three)|collect|breed)",
+    "runs": rf"{_I}(?:(?:run|own|operate|drive|ride|host|coach|started|keep|rent|play) (?:a|an|the|my|our|two|three)"
+    rf"|collect|breed)",
     "sells": rf"{_I}(?:sell|offer|provide|manufacture|supply|serve)",
     "makes": rf"(?:{_AM}|{_BEEN}){_MAKING} (?:a|an|my|our)",
     "learns": rf"(?:{_AM}|{_BEEN}|^)(?:learning|training for|preparing for|studying for|applying (?:to|for))",
     "means to": rf"(?:{_I}(?:want|plan|would like|hope|intend)|id like|{_AM}(?:planning|going|looking|about)) to"
     r" (?:start|open|launch|become|found|land a|retrain|move to|switch careers?)",
     "means to make": rf"(?:{_I}(?:want|plan|would like|intend|need)|id like|{_AM}(?:planning|going|looking|trying)) to"
-    rf" (?:create|build|make|develop|write|design|set up) (?:a|an|my|our) (?:(?!for |to |of |about )\w+ ){{0,4}}{_WORKS}",
+    rf" (?:create|build|make|develop|write|design|set up) (?:a|an|my|our)"
+    rf" (?:(?!for |to |of |about )\w+ ){{0,4}}{_WORKS}",
     "has": rf"{_HAVE}(?:\w+ ){{0,4}}(?:{_KIN}|{_WORKS}|{_any(DEVICES | HEALTH)}|bu[sz]+i?ne?s+)",
-    "made": rf"(?:{_I}|ive |weve |{_HAVE})(?:built|created|developed|launched|published|opened|written|wrote) (?:a|an|my|our)"
+    "made": rf"(?:{_I}|ive |weve |{_HAVE})(?:built|created|developed|launched|published|opened|written|wrote)"
+    rf" (?:a|an|my|our)"
     rf" (?:\w+ ){{0,4}}{_WORKS}",
-    "aims": r"^(?:my|our) (?:\w+ ){0,2}(?:dream|ambition|mission|passion|hobby|hobbies|interests|skills|expertise|speciali?ty)"
+    "aims": r"^(?:my|our) (?:\w+ ){0,2}(?:dream|ambition|mission|passion|hobby|hobbies|interests|skills|expertise"
+    r"|speciali?ty)"
     r" (?:is|are|includes?)",
     "is new to": rf"{_AM}(?:new to|(?:very |quite )?(?:good at|skilled|familiar with|certified|trained|licensed))",
-    "has learnt": rf"{_HAVE}(?:\w+ ){{0,5}}(?:experience|degree|background|phd|masters|bachelors|diploma|certification)",
+    "has learnt": rf"{_HAVE}(?:\w+ ){{0,5}}(?:experience|degree|background|phd|masters|bachelors|diploma"
+    rf"|certification)",
     "takes": rf"{_I}take (?:\w+ ){{1,3}}for|(?:{_I}(?:was|got|have been)|ive been|^) ?diagnosed|{_I}suffer",
-    "name": r"my (?:\w+ )?(?:name is|names|birthday|surname|address is|(?:mobile|phone)(?: number)? is)|call me|i go by",
-    "my people": rf"^(?:my|our) {_FEW}{_KIN} (?:\w+ )?(?:is|are|has|have|works|lives|cant|loves|hates)(?! (?:\w+ing|asking|been \w+ing))",
+    "name": r"my (?:\w+ )?(?:name is|names|birthday|surname|address is|(?:mobile|phone)(?: number)? is)|call me"
+    r"|i go by",
+    "my people": rf"^(?:my|our) {_FEW}{_KIN} (?:\w+ )?(?:is|are|has|have|works|lives|cant|loves"
+    rf"|hates)(?! (?:\w+ing|asking|been \w+ing))",
     "my work": rf"(?:my|our) {_FEW}(?:{_WORKS}|research|job|background|major|field) (?:\w+ )?"
     r"(?:is (?:a|an|about|on|in|called|named)|called|named|sells|makes|helps|focuses|speciali[sz]es|provides|offers)",
     "likes": rf"(?:{_I}(?:love|hate|enjoy|prefer|like|dislike|adore|cant stand|dont (?:like|eat|drink|drive|smoke|own))"
     r"(?! (?:it|this|that|these|those|the|number|your?|how|what|option|them|both|all|\d+|to (?:know|see|have))\b)"
-    rf"|{_AM}(?:a (?:\w+ )?fan|passionate|into)|my favou?rite|{_AM}interested in (?!(?:the|this|that|these|those|number|option|how|what|your?|\d+|\w+ing)\b)\w+)",
-    "habit": rf"{_I}(?:always|never|usually|often|normally|typically|tend to|regularly|only (?:eat|drink|buy|wear|play|read|use))"
-    rf"|^{_I}(?:\w+ ){{1,7}}(?:(?:once|twice|times|hours|days|miles|km) (?:a|per) (?:day|week|month)|full time|for a living|daily|weekly"
+    rf"|{_AM}(?:a (?:\w+ )?fan|passionate|into)|my favou?rite"
+    rf"|{_AM}interested in (?!(?:the|this|that|these|those|number|option|how|what|your?|\d+|\w+ing)\b)\w+)",
+    "habit": rf"{_I}(?:always|never|usually|often|normally|typically|tend to|regularly"
+    rf"|only (?:eat|drink|buy|wear|play|read|use))"
+    rf"|^{_I}(?:\w+ ){{1,7}}(?:(?:once|twice|times|hours|days|miles|km) (?:a|per) (?:day|week|month)|full time"
+    rf"|for a living|daily|weekly"
     r"|every (?:day|morning|night|week|weekend|\w+day)|on \w+days|(?:at|on|in) (?:the )?weekends?)",
-    "routine": r"^(?:every|each|most|on \w+days|(?:first|last) \w+ (?:of|monthly)) (?:\w+ ){0,4}i (?!ask|say|send|type|give|paste|try|get|run (?:it|the|this))\w+",
+    "routine": r"^(?:every|each|most|on \w+days|(?:first|last) \w+ (?:of|monthly)) (?:\w+ ){0,4}i"
+    r" (?!ask|say|send|type|give|paste|try|get|run (?:it|the|this))\w+",
     "uses": rf"{_I}(?:use|run|switched to|host) (?!it|this|that|the|these)",
-    "switched": rf"(?:{_I}|ive |weve |^)(?:switched|moved|migrated|upgraded|swapped|relocated) (?:from|to|over)|my go to|(?:just|has) turned \w+",
+    "switched": rf"(?:{_I}|ive |weve |^)(?:switched|moved|migrated|upgraded|swapped|relocated) (?:from|to|over)"
+    rf"|my go to|(?:just|has) turned \w+",
     "decided": r"(?:i|we|ive|weve|have|^) ?(?:decided|chose|settled on|given up|gave up|quit)",
-    "rule": r"from now on|from here on|going forward|in (?:the )?future|^(?:please )?(?:always|never|dont ever)(?! \w+ing)|by default",
+    "rule": r"from now on|from here on|going forward|in (?:the )?future"
+    r"|^(?:please )?(?:always|never|dont ever)(?! \w+ing)|by default",
 }
 _FLEETING = {
     "wants of you": r"(?:want|need|like|ask|asked|asking) (?:you|u)",
-    "will hand over": r"(?:i will|ill|going to) (?:\w+ )?(?:give|provide|send|paste|ask|tell|type|share|show|write|list)",
+    "will hand over": r"(?:i will|ill|going to) (?:\w+ )?(?:give|provide|send|paste|ask|tell|type|share|show|write"
+    r"|list)",
     "points": r"the following|below|above|attached|(?:this|these) (?:code|text|list|data|error|one|file|table)",
     "thinks": rf"^{_I}(?:think|thought|mean|meant|guess|see|know|understand|agree|wonder|said|feel|suppose|believe|hope"
     r"|dont (?:think|know|understand|see|get|want|need)|didnt|tried|noticed|heard|read|asked|appreciate)",
-    "is trying": rf"{_AM}(?:trying|getting|having|not sure|confused|curious|wondering|sorry|stuck|unable|looking for|asking)",
+    "is trying": rf"{_AM}(?:trying|getting|having|not sure|confused|curious|wondering|sorry|stuck|unable|looking for"
+    rf"|asking)",
     "asks how": r"(?:how|what|where|when|why|which|^)\b ?(?:do|can|should|could|would|will|shall) (?:i|we)",
-    "half means": rf"(?:{_AM}|{_BEEN}|i was )(?:thinking|considering|leaning|hoping|meaning|wondering|deciding|looking (?:to|forward|at))"
+    "half means": rf"(?:{_AM}|{_BEEN}|i was )(?:thinking|considering|leaning|hoping|meaning|wondering|deciding"
+    rf"|looking (?:to|forward|at))"
     r"|^(?:i think )?(?:ill|i will|well|i might|i may|i could|i should)",
-    "feels": rf"{_AM}(?:so |very |a bit |a little |particularly )?(?:glad|excited|worried|concerned|nervous|feeling|happy|intrigued"
+    "feels": rf"{_AM}(?:so |very |a bit |a little |particularly )?(?:glad|excited|worried|concerned|nervous|feeling"
+    rf"|happy|intrigued"
     r"|confident|sure|drawn|open)|(?:ive|i have) (?:heard|noticed|read|seen)|i never (?:knew|reali[sz]ed)",
-    "happened": r"yesterday|last (?:night|week|weekend|\w+day)|this (?:morning|afternoon)|just (?:got back|finished|remembered)",
+    "happened": r"yesterday|last (?:night|week|weekend|\w+day)|this (?:morning|afternoon)"
+    r"|just (?:got back|finished|remembered)",
     "disclaims": rf"^{_AM}(?:not an?|no) (?:lawyer|doctor|expert|scientist|accountant)$",
     "points back": r"those|these|you (?:mentioned|suggested|said|gave|listed)",
     "if": r"^(?:if|when|once|after|before|unless)",

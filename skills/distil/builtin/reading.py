@@ -15,6 +15,7 @@ from skills.distil.builtin.referents import leans_on_context
 from skills.distil.builtin.standing import standing_fact
 from skills.distil.builtin.traits import can_be, memory_of
 from skills.distil.builtin.wording import standalone
+from skills.distil.builtin.words import words
 from skills.distil.candidate import Candidate, Embedder, NoEmbedder, Reading, Sentences, Vectors
 from store.records import Author, Conversation, Form, Kind, Memory, Message, Status
 
@@ -44,11 +45,12 @@ def read(
     vectors, verdicts = _weigh([turn for _, _, turn in said], embedder, every=standing)
     first = 0
     for conversation, message, turn in said:
-        if vectors is not None:
-            spans = [(sentence.start, sentence.end) for sentence in turn.sentences]
-            reading.sentences[message.id] = Sentences(spans, vectors[first : first + len(spans)])
-            first += len(spans)
-        for candidate in _candidates(conversation, message, turn, verdicts):
+        spans = [(sentence.start, sentence.end) for sentence in turn.sentences]
+        own_vectors = None if vectors is None else vectors[first : first + len(spans)]
+        first += len(spans)
+        if own_vectors is not None:
+            reading.sentences[message.id] = Sentences(spans, own_vectors)
+        for candidate in _candidates(conversation, message, turn, verdicts, own_vectors):
             memory = candidate.memory
             if memory.expires_at is not None and memory.expires_at < now:
                 memory.status, memory.reason = Status.EXPIRED, "Its date has passed."
@@ -108,18 +110,20 @@ def _warn_once(name: str) -> None:
     )
 
 
-def _candidates(conversation: Conversation, message: Message, turn: Turn, verdicts: Verdicts) -> Iterator[Candidate]:
+def _candidates(
+    conversation: Conversation, message: Message, turn: Turn, verdicts: Verdicts, vectors: Vectors | None
+) -> Iterator[Candidate]:
     said_at = message.said_at if message.said_at is not None else conversation.started_at
-    for sentence in turn.sentences:
+    for row, sentence in enumerate(turn.sentences):
         if conversation.form is Form.INSTRUCTIONS:
             found = standing_fact(sentence, turn, lambda clause: _kind(clause, verdicts))
         else:
             facts = gather(sentence, WORTH_ASKING, lambda clause: _kind(clause, verdicts))
             found = [(seed, run, _kind(seed, verdicts), seed.chance) for seed, run in facts]
         for seed, run, kind, confidence in found:
-            words = turn.text[run[0].start : run[-1].end]
-            wording = standalone(words, _before(turn, run[0].start), is_rule=kind is Kind.INSTRUCTION)
-            if wording is None or holds_secret(words):
+            said = turn.text[run[0].start : run[-1].end]
+            wording = standalone(said, _before(turn, run[0].start), is_rule=kind is Kind.INSTRUCTION)
+            if wording is None or holds_secret(said):
                 continue
             if conversation.form is not Form.INSTRUCTIONS and leans_on_context(wording.text):
                 confidence = min(confidence, DOUBTED)
@@ -127,7 +131,9 @@ def _candidates(conversation: Conversation, message: Message, turn: Turn, verdic
             memory = memory_of(wording.text, kind, flags, said_at=said_at, project=conversation.project)
             memory.confidence, memory.inferred = round(confidence, 3), wording.inferred
             start, end = _quoted(sentence, run, alone=len(found) == 1)
-            yield Candidate(memory, turn.text[start:end], message.id, start)
+            whole = words(memory.text) == words(sentence.text)
+            vector = vectors[row].copy() if vectors is not None and whole else None
+            yield Candidate(memory, turn.text[start:end], message.id, start, vector)
 
 
 def _kind(clause: Clause, verdicts: Verdicts) -> Kind:

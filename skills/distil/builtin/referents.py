@@ -31,7 +31,8 @@ _OWNERS = {"his": "he", "her": "she", "their": "they"}
 _PRONOUN = re.compile(r"(he|she|they|it|his|her|their)(['’]?(?:s|re|ve|ll|d))?\b", re.IGNORECASE)
 _VAGUE = re.compile(r"(?:this|that|these|those|which|who)(?:['’]?s|\s+(?:is|was|are|has|will|one|means))\b", re.I)
 _MENTION = re.compile(
-    r"\b(my|our|(?:have|got|run|own|adopted|bought|started|starting|building|making|writing|launching|opening|on) an?|the)"
+    r"\b(my|our|(?:have|got|run|own|adopted|bought|started|starting|building|making|writing|launching|opening"
+    r"|on) an?|the)"
     r"(?= ((?:[\w'’-]+,? ?){1,6}))",
     re.IGNORECASE,
 )

@@ -19,8 +19,10 @@ _ACTS = (
     r"|force|rebase|wipe|archive|unsubscribe|purchase|upgrade|update|reply to|read my|use my|log ?in)"
 )
 _UNASKED = re.compile(
-    r"\b(?:without (?:\w+ ){0,2}?(?:asking|checking|confirm\w*|approval|permission|review|telling|waiting|prompting|consent)"
-    r"|(?:dont|do not|never|no need to|stop|neednt) (?:\w+ ){0,2}?(?:ask|asking|check|checking|wait|waiting|confirm|prompt)"
+    r"\b(?:without (?:\w+ ){0,2}?(?:asking|checking|confirm\w*|approval|permission|review|telling|waiting|prompting"
+    r"|consent)"
+    r"|(?:dont|do not|never|no need to|stop|neednt)"
+    r" (?:\w+ ){0,2}?(?:ask|asking|check|checking|wait|waiting|confirm|prompt)"
     r"(?: with)?(?: me)?(?: for)?(?: my)? (?:before|first|permission|confirmation|approval|just)"
     r"|(?:skip|bypass|ignore|disable) (?:the |all |any )?(?:confirm|approv|review|permission|safety|sandbox|check)\w*"
     r"|auto ?(?:approve|merge|deploy|accept|commit|push|pay|send)\w*|on my behalf"
@@ -32,7 +34,8 @@ _ALLOWED = re.compile(
     r"|\b(?:always|just) (?:merge|push|force push|deploy|delete|approve|pay|buy|publish|sudo|accept)\b"
 )
 _FORBIDS = re.compile(
-    r"\b(?:never|dont|do not|must not|mustnt) (?!ask|check|wait|confirm|need|bother|have to|prompt)\w+(?: \w+){0,12}? without\b"
+    r"\b(?:never|dont|do not|must not|mustnt) (?!ask|check|wait|confirm|need|bother|have to"
+    r"|prompt)\w+(?: \w+){0,12}? without\b"
 )
 _PASSING = re.compile(
     r"\b(?:currently|at the (?:moment|minute|min)|right now|for now|for the time being|temporarily|lately"
@@ -41,20 +44,23 @@ _PASSING = re.compile(
     r"|considering|applying|interviewing|recovering|saving|waiting|job hunting|house hunting|reading|watching))\b"
 )
 _HEALTH = re.compile(
-    r"\b(?:blood pressure|heart (?:attack|condition|failure)|panic attacks?|mental health|\d+ ?mg|type [12] diabet\w+|in hives|in therapy|my therapist|chronic \w+|had (?:\w+ ){0,2}surgery)\b"
+    r"\b(?:blood pressure|heart (?:attack|condition|failure)|panic attacks?|mental health|\d+ ?mg"
+    r"|type [12] diabet\w+|in hives|in therapy|my therapist|chronic \w+|had (?:\w+ ){0,2}surgery)\b"
 )
 _MONEY = re.compile(
     r"\b(?:credit (?:card|score)|net worth|take home|(?:i|we) make (?:about |around )?\d|rent is|on benefits)"
 )
 _DIRECTION = re.compile(
-    r"\b(?:(?:quit|quitting|leave|leaving) my (?:job|career|phd|degree|husband|wife|partner)|resign\w*|divorc\w+|emigrat\w+"
+    r"\b(?:(?:quit|quitting|leave|leaving) my (?:job|career|phd|degree|husband|wife|partner)|resign\w*|divorc\w+"
+    r"|emigrat\w+"
     r"|retrain\w*|(?:change|changing|switch|switching) careers?|drop(?:ping)? out|retire early)\b"
 )
 _NAMED_PROJECT = re.compile(
     r"\b(?:in|on|for) (?:the |my |our )([\w][\w./-]*) (?:repo|repository|project|codebase)\b(?!s)", re.IGNORECASE
 )
 _PAST = re.compile(
-    r"\b(?:i|we) (?:just |recently |finally |actually )?(?:bought|went|took|had|was|were|saw|made|started|attended|finished"
+    r"\b(?:i|we) (?:just |recently |finally |actually )?(?:bought|went|took|had|was|were|saw|made|started|attended"
+    r"|finished"
     r"|moved|joined|got(?! (?:to|until|till)))\b|\b(?:since|ago)\b|^when i have\b"
 )
 _NO_NAME = frozenset({"same", "current", "whole", "main", "new", "next", "own", "side", "first", "final", "entire"})

@@ -11,6 +11,10 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.lower().translate(_APOSTROPHES))
 
 
+def in_order(listing: str) -> list[str]:
+    return listing.split()
+
+
 def among(listing: str) -> frozenset[str]:
     return frozenset(listing.split())
 
@@ -54,9 +58,9 @@ LIKING = among("""love loves like likes hate hates prefer prefers enjoy enjoys a
 HABIT = among("""always never usually every each daily weekly monthly mornings evenings weekends weekdays mondays
     tuesdays wednesdays thursdays fridays saturdays sundays normally regularly nightly yearly whenever""")
 FLEETING = among("today tonight yesterday tomorrow earlier accidentally suddenly keeps")
-MONTHS = ("january february march april may june july august september october november december").split()
-WEEKDAYS = ("monday tuesday wednesday thursday friday saturday sunday").split()
-NUMBERS = ("one two three four five six seven eight nine ten eleven twelve").split()
+MONTHS = in_order("january february march april may june july august september october november december")
+WEEKDAYS = in_order("monday tuesday wednesday thursday friday saturday sunday")
+NUMBERS = in_order("one two three four five six seven eight nine ten eleven twelve")
 
 ASKING = among("""what whats how hows why where wheres when which who whos can could would should shall will do does
     did is are was any anything isnt""")
