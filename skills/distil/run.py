@@ -1,9 +1,12 @@
 """Distilling and indexing all that waits in a space, a batch to a step."""
 
 import asyncio
+import sys
 import time
-from collections.abc import Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass, field
+from functools import partial
 
 from skills.board.jobs import BOT, Job
 from skills.distil import builtin
@@ -94,37 +97,63 @@ async def store(job: Job, keeper: Keeper, batch: Batch) -> None:
         job.state["tally"] = dict(keeper.tally)
 
 
+async def _waiting(job: Job, size: int, but: Sequence[Conversation]) -> list[Conversation]:
+    taken = {each.id for each in but}
+    async with job.app.db.reading(job.space_id) as own:
+        queue = await own.conversations.waiting(size + len(taken), brief=True)
+        ids = [each.id for each in queue if each.id not in taken][:size]
+        return sorted(await own.conversations.get(ids), key=lambda each: ids.index(each.id))
+
+
+async def _batches(
+    job: Job, read: Callable[[Sequence[Conversation]], Batch], reader: ModelReader | None, room: int
+) -> AsyncGenerator[Batch, None]:
+    """The next batch is read while the caller stores the last, to keep the cores busy. No model is asked ahead."""
+
+    async def following(last: Sequence[Conversation]) -> asyncio.Task[Batch] | None:
+        nonlocal room
+        if not (size := min(BATCH, room)):
+            return None
+        conversations = await (reader.next_batch(size) if reader else _waiting(job, size, last))
+        room -= len(conversations)
+        return asyncio.create_task(asyncio.to_thread(read, conversations)) if conversations else None
+
+    ahead = None
+    try:
+        while ahead := ahead or await following(()):
+            batch = await ahead
+            ahead = None if reader else await following(batch.conversations)
+            yield batch
+    finally:
+        if ahead and not ahead.cancel() and not ahead.cancelled():
+            ahead.exception()  # Its batch is read again when the task resumes, and fails again then.
+
+
 async def distil_waiting(job: Job, *, most: int | None = None) -> None:
     """Leaves its counts in `job.state["tally"]`. With `most`, it stops after that many conversations in all."""
-    reader = await model_reader(job, most, BATCH)
+    room = most - job.state.get("tally", {}).get("distilled", 0) if most else sys.maxsize
+    reader = await model_reader(job, most and room, BATCH) if room > 0 else None
     async with job.app.db.reading(job.space_id) as own:
         waiting = await own.conversations.count_waiting()
         history_ends = await own.conversations.last_said() or time.time()
         mode = (await own.tx.profiles.preferences(job.profile.id)).get("mode", DEFAULT_MODE)
-    if waiting:
+    if waiting and room > 0:
         await job.progress(STAGE, None, "Loading the language model. The first time, it is downloaded.")
         embedder = await working_embedder(job)
         model = embedder.name if embedder else None
         comparer = await load_comparer(job.app, job.space_id, model)
         keeper = Keeper(comparer, Gate(mode, builtin.SURE, history_ends), model, job.task.id)
         keeper.tally.update(job.state.get("tally", {}))
-        total = min(keeper.tally["distilled"] + waiting, most or 2**62)
-        while (done := keeper.tally["distilled"]) < (most or 2**62):
-            size = min(BATCH, most - done) if most else BATCH
-            if reader:
-                conversations = await reader.next_batch(size)
-            else:
-                async with job.app.db.reading(job.space_id) as own:
-                    conversations = await own.conversations.waiting(size)
-            if not conversations:
-                break
-            await job.progress(
-                STAGE, done / total, f"{done:,} of {count(total, 'conversation')}. {brief(keeper.tally)}"
-            )
-            batch = await asyncio.to_thread(_read, conversations, embedder, history_ends, reader)
-            await embed_missing(embedder, batch.found)
-            await store(job, keeper, batch)
-            await job.give_way()
+        total = keeper.tally["distilled"] + min(waiting, room)
+        read = partial(_read, embedder=embedder, history_ends=history_ends, reader=reader)
+        async with aclosing(_batches(job, read, reader, room)) as batches:
+            async for batch in batches:
+                await embed_missing(embedder, batch.found)
+                await store(job, keeper, batch)
+                done = keeper.tally["distilled"]
+                counts = f"{done:,} of {count(total, 'conversation')}. {brief(keeper.tally)}"
+                await job.progress(STAGE, done / total, counts)
+                await job.give_way()
     async with job.step() as own:
         await tell_what_landed(job, own)
         await deal(job.app, own)

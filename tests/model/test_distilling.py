@@ -6,7 +6,7 @@ from skills.distil import gate
 from store.answers import Answers
 from store.records import Status, TaskStatus
 from tests.model.scripted import HANG_UP, Said, claim, error, memories
-from tests.support.chatgpt import chat
+from tests.support.chatgpt import chat, write_export
 from tests.support.household import text
 
 BEES, LEEDS = "I keep bees on the roof", "I live in Leeds"
@@ -261,3 +261,29 @@ async def test_answers_go_with_their_conversation(operator, server):
         (stored,) = await own.conversations.keyed("a")
         await Answers(own.tx.connection, own.space_id).forget([stored.id])
     assert (await operator.do("model redo")).question
+
+
+async def test_agreement_does_not_cover_what_was_put_back_in_the_queue(operator, server):
+    await operator.press(await operator.imports(chat("a", BEES)), "Distil without it")
+    question = await operator.imports(chat("b", LEEDS))
+    await operator.do("model redo")
+    await operator.press(question, "Send")
+    assert [BEES in call.text for call in server.calls] == [False]
+
+
+async def test_a_trial_and_the_rest_are_each_estimated(sam, server):
+    async def answer(title):
+        (question,) = [each for each in sam.inbox if each.title.startswith(title)]
+        await sam.press(question, question.buttons[0].label)
+        return question
+
+    await sam.do("model use distil house small")
+    chats = [chat(f"c{n}", f"I keep {n} hens") for n in range(12)]
+    await sam.do("import", write_export(sam.home.scratch / "export.zip", *chats))
+    await answer("Is there anything")
+    assert dict((await answer("Send this")).facts)["Conversations"] == "10 of 10"
+    await answer("I tried the first")
+    assert dict((await answer("Send this")).facts)["Conversations"] == "2 of 2"
+    assert [len(call.messages) for call in server.calls] == [10, 2]
+    (report,) = [dict(each.facts) for each in sam.inbox if "Model, used" in dict(each.facts)]
+    assert "in 2 calls" in report["Model, used"] and "in 2 calls" in report["Model, estimated"]

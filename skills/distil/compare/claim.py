@@ -188,7 +188,7 @@ def _describes(sentence: Sentence, at: int, tag: _Tag) -> bool:
 
 
 def _clause_before(sentence: Sentence, at: int) -> list[str]:
-    roots = []
+    roots: list[str] = []
     while (at := at - 1) >= 0 and (not ends_clause(sentence.words[at]) or sentence.words[at] == "and" or not roots):
         if sentence.stems[at] in sentence.wording.stems and sentence.stems[at] not in LIGHT:
             roots.append(sentence.stems[at])

@@ -71,11 +71,15 @@ def facts(state: Mapping[str, Any]) -> list[tuple[str, str]]:
 
 
 def data(state: Mapping[str, Any]) -> dict[str, Any]:
-    if not (run := state.get("model")) or not run["used"]:
+    if not (run := state.get("model")) or not (run["used"] or run["earlier"]):
         return {}
-    names = ("calls", "tokens_in", "tokens_out", "dollars")
-    parts = {part: {name: round(run[part].get(name, 0), 6) for name in names} for part in ("estimate", "used")}
-    return {"model": parts}
+
+    def total(part: str) -> dict[str, float]:
+        earlier = run["earlier"].get(part, {})
+        names = ("calls", "tokens_in", "tokens_out", "dollars")
+        return {name: round(run[part].get(name, 0) + earlier.get(name, 0), 6) for name in names}
+
+    return {"model": {"estimate": total("estimate"), "used": total("used")}}
 
 
 def _use(use: Mapping[str, Any]) -> str:

@@ -36,7 +36,7 @@ async def model_reader(job: Job, most: int | None, batch: int) -> "ModelReader |
         return None
     reader = ModelReader(job, model)
     endpoint = model.endpoint
-    terms = [endpoint.url, endpoint.model, endpoint.price_in, endpoint.price_out]
+    terms = [endpoint.url, endpoint.model, endpoint.price_in, endpoint.price_out, most is None]
     run = job.state.get("model", {})
     if (
         run.get("terms") == terms
@@ -46,7 +46,13 @@ async def model_reader(job: Job, most: int | None, batch: int) -> "ModelReader |
         return reader
     async with job.step() as own:
         await answers(own).read_again(only_foreign=True)
-    run = await reader.survey(most, batch) | {"terms": terms, "runs": job.task.runs, "offer": secrets.token_hex(8)}
+    # A trial and the run that follows it are estimated apart, and reported together.
+    earlier = estimate.data(job.state).get("model", {}) if run.get("runs") == job.task.runs else {}
+    run = (
+        await reader.survey(most, batch)
+        | {"earlier": earlier}
+        | {"terms": terms, "runs": job.task.runs, "offer": secrets.token_hex(8)}
+    )
     async with job.step():
         job.state["model"] = run
     if run["estimate"]["calls"]:
@@ -88,7 +94,7 @@ class ModelReader:
             name: total[name] for name in ("conversations", "calls", "tokens_in", "tokens_out")
         }
         figures["dollars"] = self.model.endpoint.price(total["tokens_in"], total["tokens_out"])
-        return {"estimate": figures, "waiting": len(ids), "through": through, "used": {}}
+        return {"estimate": figures, "waiting": len(ids), "ids": _ranges(ids), "through": through, "used": {}}
 
     async def next_batch(self, size: int) -> list[Conversation]:
         """The next conversations that the model has read to the end. Empty when no more can be."""
@@ -100,8 +106,7 @@ class ModelReader:
                 found = {each.id: each for each in await own.conversations.get(ids)}
             if not found:
                 return []
-            through = self.job.state["model"]["through"]
-            self._later |= {each.id for each in found.values() if any(m.id > through for m in each.messages)}
+            self._later |= {each.id for each in found.values() if not _covered(each, self.job.state["model"])}
             conversations = [found[each] for each in ids if each not in self._later]
             await self._read(conversations)
             if done := [each for each in conversations if each.id not in self._unread]:
@@ -205,6 +210,23 @@ class ModelReader:
         await self.job.progress(
             "Distilling", done / max(expected, done + 1), f"Call {done + 1:,} of about {expected:,}."
         )
+
+
+def _ranges(ids: Sequence[int]) -> list[list[int]]:
+    """As first and last of each run, since the task's state is saved at every step."""
+    runs: list[list[int]] = []
+    for each in sorted(ids):
+        if runs and runs[-1][1] == each - 1:
+            runs[-1][1] = each
+        else:
+            runs.append([each, each])
+    return runs
+
+
+def _covered(conversation: Conversation, run: dict[str, Any]) -> bool:
+    """Whether the estimate counted all of it."""
+    counted = any(first <= conversation.id <= last for first, last in run["ids"])
+    return counted and all(message.id <= run["through"] for message in conversation.messages)
 
 
 def _is_for_model(conversation: Conversation) -> bool:
