@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import time
+from collections import Counter
 from dataclasses import replace
 
 from skills.context import Context
@@ -22,7 +23,7 @@ MOST_WAITING = 50
 UNFOUNDED = "The quote does not support that. Give the user's exact words, and claim no more than they say."
 NO_SUCH_QUOTE = "No message with that number holds a quote that supports it. Copy both from search_history."
 # One answer for all of these, or an agent could probe for what was forgotten, rejected or held back.
-NOT_ADDED = "It was not added: the user has already decided about this. Do not propose it again."
+NOT_ADDED = "It was not added: the user has it already, or has decided against it. Do not propose it again."
 
 
 class _Held(Gate):
@@ -55,8 +56,9 @@ async def propose(
     said = [Message(key, Author.ASSISTANT, quote, now), Message("claim", Author.ASSISTANT, text)]
     note = Conversation("agent", key, "Reported by an agent", said, now, project=project, form=Form.NOTE)
     async with ctx.read() as own:
-        if not (await Intake.of(ctx.app, own)).admit(note) or len(note.messages) < len(said):
-            return None
+        (await Intake.of(ctx.app, own)).admit(note, kept_out := Counter[str]())
+    if kept_out["never"] or kept_out["forgotten"] or len(note.messages) < len(said):
+        return None
     quote, text = note.messages[0].text, note.messages.pop().text
     found, model = await _describe(ctx, text)
     memory = replace(found.memory, text=text, confidence=builtin.SURE, project=note.project, inferred=True)

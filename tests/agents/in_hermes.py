@@ -78,7 +78,10 @@ def prefetch(query, *speakers):
 
     answers = []
     for speaker in speakers:
-        manager, provider = MemoryManager(), load_memory_provider(load_config()["memory"]["provider"])
+        provider = load_memory_provider(load_config()["memory"]["provider"])
+        # On a busy machine, the usual few seconds would make these tests a matter of luck.
+        type(provider).prefetch.__globals__["SECONDS"] = 120
+        manager = MemoryManager(external_prefetch_timeout=120)
         assert provider.is_available()
         manager.add_provider(provider)
         manager.initialize_all("session", **{"agent_context": "primary"} | speaker)

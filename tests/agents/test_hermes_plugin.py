@@ -70,7 +70,7 @@ async def test_the_budget_holds_and_each_way_of_ending_it_works(served, hermes):
 
     async def ask(token=plugin["token"], **more):
         request = {"platform": "cli", "query": QUESTION, "tokens": plugin["tokens"]} | more
-        async with httpx.AsyncClient(trust_env=False) as client:
+        async with httpx.AsyncClient(trust_env=False, timeout=60) as client:
             return await client.post(plugin["url"], json=request, headers={"Authorization": f"Bearer {token}"})
 
     answer = (await ask()).json()["text"]
@@ -94,11 +94,7 @@ async def test_without_a_port_the_plugin_starts_the_command(home, operator, herm
     await operator.do(f"hermes plugin {hermes}")
     plugin = settings(hermes)
     assert "url" not in plugin
-    # The first start on a busy machine may take longer than Hermes waits.
-    for _ in range(8):
-        if answer := (await hermes("prefetch", QUESTION, direct("sam")))[0]:
-            break
-    assert "I live in Leeds" in answer
+    assert "I live in Leeds" in (await hermes("prefetch", QUESTION, direct("sam")))[0]
     (hermes.path / "plugins/hearthkeep/settings.json").write_text(json.dumps(plugin | {"command": ["false"]}))
     assert await hermes("prefetch", QUESTION, direct("sam")) == [""]
 

@@ -97,6 +97,15 @@ async def test_a_change_during_a_sync_is_not_missed(home, sam, operator, hermes,
     assert words(hermes) == ["I live in Leeds", "I keep bees"]
 
 
+async def test_an_import_syncs_at_most_once_a_minute_but_a_decision_does_not_wait(sam, operator, hermes):
+    await operator.do(f"connect hermes {hermes} --yes --no-mcp")
+    await sam.has("I live in Leeds", task_id=1)
+    await sam.has("I keep bees", task_id=1)
+    assert words(hermes) == ["I live in Leeds"]
+    await sam.do(f"approve {await sam.has('I am a vet', Status.PENDING)}")
+    assert words(hermes) == ["I live in Leeds", "I keep bees", "I am a vet"]
+
+
 async def test_what_hermes_threw_out_stays_out_until_pinned(sam, operator, hermes):
     bees = await sam.has("I keep bees")
     await operator.do(f"connect hermes {hermes} --yes --no-mcp")
@@ -205,14 +214,12 @@ async def test_erasing_a_profile_empties_its_hermes(sam, operator, hermes):
     assert not hermes.holds("hk_")
 
 
-def test_the_command_line_needs_no_running_bot(cli, hermes):
-    cli("remember", "I live in Leeds")
-    assert "--yes" in cli.attempt("connect", "hermes", hermes.path, "--profile", "sam").stderr
+async def test_the_command_line_needs_no_running_bot(home, cli, hermes):
+    memory = await home.operator("sam").has("I live in Leeds")
     assert cli("connect", "hermes", hermes.path, "--yes")["mcp"] == "stdio"
-    (memory,) = cli("memories")
     seen = hermes.run("mcp", ["recall", {"query": "Where do I live?"}])
     assert "I live in Leeds" in seen["answers"][0]["result"]
-    cli("reject", memory["id"])
+    cli("reject", memory)
     assert hermes.entries() == []
 
 

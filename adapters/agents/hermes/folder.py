@@ -20,7 +20,9 @@ class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.about = root.stat()
-        self.foreign = self.about.st_uid != os.geteuid()
+        # A container's Hermes may own only what it made inside the folder.
+        made = [each.lstat() for each in (root / "memories", root / "state.db") if each.exists()]
+        self.foreign = any(each.st_uid != os.geteuid() for each in (self.about, *made))
 
     def path(self, *parts: str) -> Path:
         """Links are followed, as people keep such files among their dotfiles, but not out of another user's folder."""
@@ -40,16 +42,20 @@ class Folder:
         except UnicodeError:
             raise Refusal(f"{path} is not UTF-8, so Hermes cannot read it either. Save it as UTF-8.") from None
 
-    def _hand_over(self, descriptor: int, mode: int) -> None:
-        """Only root can give a file away. Anyone else got in through the folder's group, or as one of the others."""
-        if self.foreign and os.geteuid() == 0:
-            os.fchown(descriptor, self.about.st_uid, self.about.st_gid)
-        elif self.foreign:
+    def _hand_over(self, descriptor: int, mode: int, parent: Path) -> None:
+        """Only root can give a file away. Otherwise it is shared with whoever can write in its folder."""
+        me, about = os.geteuid(), parent.stat()
+        if about.st_uid == me and self.about.st_uid != me:
+            about = self.about
+        theirs, group, others = about.st_uid != me, mode >> 3, mode >> 6
+        if theirs and me == 0:
+            os.fchown(descriptor, about.st_uid, about.st_gid)
+        elif theirs or about.st_mode & (stat.S_IWGRP | stat.S_IWOTH):
+            mode |= group | (others if about.st_mode & stat.S_IWOTH else 0)
             try:
-                os.fchown(descriptor, -1, self.about.st_gid)
-                mode |= mode >> 3
+                os.fchown(descriptor, -1, about.st_gid)
             except PermissionError:
-                mode |= mode >> 3 | mode >> 6 & (0o5 | self.about.st_mode & stat.S_IWOTH)
+                mode |= others & ~stat.S_IWOTH if theirs else 0
         os.fchmod(descriptor, mode)
 
     def _make(self, folder: Path) -> None:
@@ -59,7 +65,7 @@ class Folder:
         folder.mkdir(exist_ok=True)
         descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
         try:
-            self._hand_over(descriptor, 0o700)
+            self._hand_over(descriptor, 0o700, folder.parent)
         finally:
             os.close(descriptor)
 
@@ -72,7 +78,7 @@ class Folder:
         descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".hearthkeep-", suffix=".tmp")
         try:
             with os.fdopen(descriptor, "wb") as file:
-                self._hand_over(descriptor, 0o600)
+                self._hand_over(descriptor, 0o600, path.parent)
                 if path.exists():
                     self._inherit(descriptor, path.stat(), 0o660 if secret else 0o666)
                 file.write(text.encode())
@@ -102,7 +108,7 @@ class Folder:
             descriptor = os.open(path, os.O_RDONLY | os.O_CREAT | os.O_EXCL, 0o600)
         except FileExistsError:
             return os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-        self._hand_over(descriptor, 0o600)
+        self._hand_over(descriptor, 0o600, path.parent)
         return descriptor
 
     @contextmanager
@@ -124,3 +130,12 @@ def take(descriptor: int, deadline: float) -> bool:
             raise Unavailable("Another program is holding Hermes's files. Try again in a moment.") from None
         return False
     return True
+
+
+def make_home(path: Path) -> None:
+    """One that root makes among another user's folders is that user's."""
+    if not path.is_dir():
+        make_home(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+        if os.geteuid() == 0:
+            os.chown(path, path.parent.stat().st_uid, path.parent.stat().st_gid, follow_symlinks=False)

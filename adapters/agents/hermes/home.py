@@ -14,7 +14,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from adapters.agents.hermes import config, sessions
-from adapters.agents.hermes.folder import LOCK_SECONDS, Folder, take
+from adapters.agents.hermes.folder import LOCK_SECONDS, Folder, make_home, take
 from skills.agents.hermes.ports import CAPS, DELIMITER, MEMORY, NAME, USER, Ledger
 from skills.errors import Blocked, Refusal
 
@@ -129,9 +129,11 @@ class Homes:
         return Path(os.environ.get("HERMES_HOME") or "~/.hermes").expanduser()
 
     @asynccontextmanager
-    async def open(self, path: Path, *, to_write: bool = False) -> AsyncIterator[HermesHome]:
+    async def open(self, path: Path, *, to_write: bool = False, create: bool = False) -> AsyncIterator[HermesHome]:
         lock = None
         try:
+            if create:
+                make_home(path)
             if not path.is_dir():
                 raise Blocked("no_home", f"There is no Hermes home at {path}. Start Hermes once, or name its folder.")
             home = HermesHome(path)

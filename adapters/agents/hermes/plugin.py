@@ -66,7 +66,7 @@ class Hearthkeep(MemoryProvider):  # type: ignore[misc]
             words = query[:LONGEST_QUERY].encode(errors="replace").decode()
             return _ask(settings, self._speaker | {"query": words, "tokens": settings["tokens"]})
         except (OSError, ValueError, KeyError, subprocess.SubprocessError) as error:
-            log.warning("Hearthkeep did not answer (%s). Run `hearthkeep hermes status`.", type(error).__name__)
+            log.warning("Hearthkeep did not answer (%s). Start it, or install the plugin again.", type(error).__name__)
             return ""
 
 

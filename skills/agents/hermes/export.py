@@ -6,7 +6,6 @@ from pathlib import Path
 from skills.agents.hermes import links, report, sync
 from skills.agents.hermes.ports import Hermes
 from skills.context import Context
-from skills.errors import Refusal
 from skills.replies import Reply, cmd
 
 EVERYONE = "Everyone who talks to that Hermes profile gets these files, and they go to its model with every message."
@@ -15,11 +14,7 @@ NEXT_SESSION = "Hermes reads them when its next session starts."
 
 async def export_hermes(ctx: Context, path: Path) -> Reply:
     path = path.expanduser().resolve()
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise Refusal(f"I cannot make the folder {path}: {error.strerror}. Name another.") from error
-    async with ctx.app.port(Hermes).open(path, to_write=True) as home:
+    async with ctx.app.port(Hermes).open(path, to_write=True, create=True) as home:
         ledger = await asyncio.to_thread(home.ledger)
         replaced = await links.rivals(ctx, path, ledger, take_over=False)
         async with ctx.read() as own:

@@ -79,5 +79,5 @@ class Home(Protocol):
 class Hermes(Protocol):
     def usual_home(self) -> Path: ...
 
-    def open(self, path: Path, *, to_write: bool = False) -> AbstractAsyncContextManager[Home]:
+    def open(self, path: Path, *, to_write: bool = False, create: bool = False) -> AbstractAsyncContextManager[Home]:
         """Writers take turns. Trouble with files inside the block becomes a Refusal."""

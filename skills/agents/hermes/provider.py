@@ -64,12 +64,18 @@ async def install(ctx: Context, path: Path, *, budget: int, terminal: bool, repl
                         each.id, terminal=each.space_id == ctx.space.id
                     )
         await asyncio.to_thread(home.configure, PROVIDER, NAME)
+        has_files = any((await asyncio.to_thread(home.ledger)).entries.values())
     said = [
         f"Restart Hermes. In your direct chats it will recall up to {budget} tokens a turn from “{ctx.space.name}”.",
         f"Each other member allows that for themselves, with {cmd('hermes recall on')}.",
         "Strangers, shared threads and scheduled jobs get nothing.",
     ]
     said += [f"So does Hermes's terminal, unless you add {cmd('hermes plugin --terminal')}."] * (not terminal)
+    if has_files:
+        said.append(
+            "But this Hermes also has one person's memories in its files, and everyone who talks to it gets those. "
+            f"If it is shared, they should use {cmd('disconnect hermes')} first, then {cmd('hermes recall on')}."
+        )
     said += [f"It replaces {before}, whose data is untouched."] * bool(before and before != NAME)
     said += ["Each turn starts Hearthkeep afresh. It is quicker with mcp.port set."] * (not server.served)
     data = {"plugin": str(folder), "transport": "http" if server.served else "command"}

@@ -22,20 +22,21 @@ STRANGERS = "hermes:strangers"  # When each unmapped account last spoke.
 MOST_STRANGERS = 50
 TERMINALS = ("cli", "tui")
 DAY = 86_400
+LONGEST = 300
 FEW = 8  # Even within the budget, more would bury what matters.
 
 
 class Speaker(BaseModel):
-    platform: str = Field("", max_length=100)
-    user_id: str = Field("", max_length=300)
-    chat_type: str = Field("", max_length=100)
-    thread_id: str = Field("", max_length=300)
+    platform: str = Field("", max_length=LONGEST)
+    user_id: str = Field("", max_length=LONGEST)
+    chat_type: str = Field("", max_length=LONGEST)
+    thread_id: str = Field("", max_length=LONGEST)
     unattended: bool = False
 
     @classmethod
     def of_session(cls, session: Mapping[str, Any]) -> "Speaker":
         named = {"platform": "source", "user_id": "user_id", "chat_type": "chat_type", "thread_id": "thread_id"}
-        return cls.model_construct(**{ours: str(session[theirs] or "") for ours, theirs in named.items()})  # type: ignore[arg-type]
+        return cls.model_validate({ours: str(session[theirs] or "")[:LONGEST] for ours, theirs in named.items()})
 
     @property
     def at_terminal(self) -> bool:

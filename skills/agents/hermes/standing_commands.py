@@ -23,6 +23,7 @@ SYNC, LEARN = "sync", "learn"
 SYNC_KEY, LEARN_KEY = "hermes:sync", "hermes:learn"
 SYNC_TITLE, LEARN_TITLE = "Keep Hermes up to date", "Learn from your Hermes conversations"
 DAY = 86_400
+PAUSE_IN_IMPORTS = 60.0  # The running bot's long imports give way to any task that is ready.
 _asked: WeakSet[Own] = WeakSet()  # Once in a transaction is enough, and an import has thousands of memories.
 
 
@@ -31,21 +32,25 @@ async def standing(own: Own) -> list[Link]:
 
 
 @follows_permission
-async def ask_for_sync(app: App, own: Own) -> None:
+async def ask_for_sync(app: App, own: Own, *, soon: bool = True) -> None:
     if own in _asked:
         return
     _asked.add(own)
-    if await standing(own):
-        task, _ = await enqueue(own, SYNC, SYNC_KEY, SYNC_TITLE, {})
-        if task.status == TaskStatus.RUNNING:
-            # That run may have read the memories already.
-            await own.tasks.update(task.id, status=TaskStatus.TODO)
+    if not await standing(own):
+        return
+    last = await own.tasks.keyed(SYNC_KEY)
+    when = time.time() if soon or not last else max(time.time(), last.updated_at + PAUSE_IN_IMPORTS)
+    task, started = await enqueue(own, SYNC, SYNC_KEY, SYNC_TITLE, {}, not_before=when)
+    # A run that is under way may have read the memories already.
+    if not started and (task.status == TaskStatus.RUNNING or when < task.not_before):
+        await own.tasks.update(task.id, status=TaskStatus.TODO, not_before=when)
 
 
 @follows_memories
 async def _follow(app: App, own: Own, before: Memory | None, after: Memory | None) -> None:
     if any(each and each.status == Status.ACTIVE for each in (before, after)):
-        await ask_for_sync(app, own)
+        importing = bool(app.platforms and after and after.task_id and not before)
+        await ask_for_sync(app, own, soon=not importing)
 
 
 @job(SYNC)
