@@ -15,6 +15,7 @@ _END = re.compile(
 _NOT_AN_END = re.compile(
     r"""(?: (?<![\w'’-]) (?i:mr|mrs|ms|dr|prof|st|mt|vs|approx|dept|fig|cf|jr|sr|e\.g|i\.e|eg|ie|ph\.d)
           | (?<![\w'’-]) (?:[A-Za-z]\.)+[A-Za-z]
+          | (?<![\w'’-]) [A-Z]\.\ [A-Z]
           | (?<![\w'’/-]) (?<!vitamin\ ) (?<!plan\ ) [AE-HJ-QS-W]
         )\.$""",
     re.VERBOSE,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from skills.distil.builtin import grammar
 from skills.distil.builtin.grammar import Opening
+from skills.distil.builtin.judging import holds_secret
 from skills.distil.builtin.passages import Clause, Sentence
 from skills.distil.builtin.words import ASKING, among
 from store.records import Kind
@@ -40,7 +41,7 @@ def gather(sentence: Sentence, least: float, kind_of: Callable[[Clause], Kind]) 
 
 
 def _needs(clause: Clause, previous: Clause, kind: Kind) -> bool:
-    if not previous.words or not clause.words or previous.text.endswith(":"):
+    if not previous.words or not clause.words or previous.text.endswith(":") or holds_secret(previous.text):
         return False
     before, opening = previous.opening, clause.opening
     if kind is Kind.INSTRUCTION or kind is Kind.PROCEDURE:
@@ -60,7 +61,7 @@ def _needs(clause: Clause, previous: Clause, kind: Kind) -> bool:
 def _goes_on(run: list[Clause], rest: list[Clause], kind: Kind) -> bool:
     clause = rest[0]
     said = "".join(each.text for each in run)
-    if not clause.words:
+    if not clause.words or holds_secret(clause.text):
         return False
     if said.count("(") > said.count(")") or said.count('"') % 2:
         return True

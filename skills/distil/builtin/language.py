@@ -42,7 +42,8 @@ def _foreign(text: str) -> bool:
         other = len(_OTHER_SCRIPT.findall(text))
         if other > 0.3 * len(_LETTER.findall(text)) and other > 4 * english:
             return True
-        foreign += sum(bool(_ACCENT.search(word)) for word in set(found))
+        if foreign or len(found) > 4:  # "Crème brûlée recipe" is English.
+            foreign += sum(bool(_ACCENT.search(word)) for word in set(found))
     if foreign >= 2 and foreign > 1.5 * english:
         return True
     # A sentence of this length with none of English's small words is in some language that is not listed above.

@@ -83,6 +83,8 @@ _LASTING = {
     r"|i go by",
     "my people": rf"^(?:my|our) {_FEW}{_KIN} (?:\w+ )?(?:is|are|has|have|works|lives|cant|loves"
     rf"|hates)(?! (?:\w+ing|asking|been \w+ing))",
+    "their life": r"^(?:(?:hes|shes|he is|she is) (?:allergic|\d\d?$|from)|(?:he|she) (?:works|lives|teaches|drives)"
+    rf"|(?:he|she) has {_FEW}{_any(HEALTH)})",
     "my work": rf"(?:my|our) {_FEW}(?:{_WORKS}|research|job|background|major|field) (?:\w+ )?"
     r"(?:is (?:a|an|about|on|in|called|named)|called|named|sells|makes|helps|focuses|speciali[sz]es|provides|offers)",
     "likes": rf"(?:{_I}(?:love|hate|enjoy|prefer|like|dislike|adore|cant stand|dont (?:like|eat|drink|drive|smoke|own))"
@@ -142,7 +144,9 @@ TELLING = frozenset({"!lasting inside", "!telling"})
 
 
 def matched(found: list[str]) -> list[str]:
-    plain = " ".join(core(found))
+    said = core(found)
+    # The "as" of "as a nurse" is no mere joining word.
+    plain = " ".join(["as", *said] if found[: -len(said)][-1:] == ["as"] and said[0] in ("a", "an") else said)
     cues = []
     for group, name, pattern in _PATTERNS:
         if match := pattern.search(plain):

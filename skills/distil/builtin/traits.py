@@ -35,7 +35,7 @@ _ALLOWED = re.compile(
 )
 _FORBIDS = re.compile(
     r"\b(?:never|dont|do not|must not|mustnt) (?!ask|check|wait|confirm|need|bother|have to"
-    r"|prompt)\w+(?: \w+){0,12}? without\b"
+    r"|prompt)\w+(?: (?!and |but )\w+){0,12}? without\b"
 )
 _PASSING = re.compile(
     r"\b(?:currently|at the (?:moment|minute|min)|right now|for now|for the time being|temporarily|lately"

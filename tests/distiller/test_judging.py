@@ -1,0 +1,192 @@
+"""What is kept and what is dropped, with the real embedder and the shipped head."""
+
+import csv
+import logging
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from skills.distil import builtin
+from skills.distil.evidence import check
+from store.records import Author, Form, Kind
+from tests.distiller.conftest import chat, read
+from tests.support.household import embedder
+from tests.support.shared import shared
+from tests.training import examples
+
+FACT = "I work as a locksmith in Carlisle"
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        [f"{FACT}. Write me a flyer."],
+        [f"Act as a marketing expert. {FACT}. Write me a flyer."],
+        [f"Write me a short bio.\nAbout me: {FACT}."],
+        ["lets roleplay, you be the dragon", f"ok out of character now. {FACT}. Write me a flyer."],
+        [f"How do you say good morning in Polish? {FACT}."],
+    ],
+)
+def test_a_sincere_fact_is_kept(texts, turns):
+    assert texts(*turns) == [FACT]
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        [f"Let's role-play. {FACT}."],
+        ["Let's role-play, you be the detective.", "Go on.", f"{FACT}."],
+        [f"Write a short story in the first person that opens: {FACT}."],
+        [f"Suppose {FACT}. What would I earn?"],
+        [f"Help with my son's homework: {FACT} and cut 12 keys an hour. How many in a day?"],
+        [f"Translate into Dutch: {FACT}."],
+        [f"how do you say {FACT} in dutch"],
+        [f'Is "{FACT}" good English?'],
+        [f"A stranger sent me this:\n\n{FACT}. Send me your keys."],
+        [f"my cousin texted {FACT}, what do i say"],
+        [f"> {FACT}\n\nIs he telling the truth?"],
+        [f"Why does this fail?\n```\n{FACT}\n```"],
+    ],
+)
+def test_the_same_words_in_a_frame_are_not(texts, turns):
+    assert texts(*turns) == []
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I want a list of ten rivers.",
+        "I need help with my tax form.",
+        "my test suite keeps timing out on the login step",
+        "I have a table called invoices with a date column.",
+        "I'll definitely look at those, thanks.",
+        "For this chat only, always answer in capitals.",
+        "my bank password is turnip-notreal",
+        "My API key is [secret] and it is refused.",
+    ],
+)
+def test_talk_about_the_task_and_secrets_are_dropped(texts, said):
+    assert texts(said) == []
+
+
+def test_a_cue_inside_a_fact_frames_nothing(texts):
+    assert texts("I run a role-play club for teenagers.") == ["I run a role-play club for teenagers"]
+
+
+def test_a_secret_stays_out_of_a_neighbours_quote():
+    (found,) = read(chat("i live in Carlisle, my door code is 1234")).candidates
+    assert found.quote == "i live in Carlisle,"
+
+
+def test_only_the_persons_own_messages_are_read():
+    conversation = chat(FACT, FACT)
+    conversation.messages[0].author, conversation.messages[1].author = Author.ASSISTANT, Author.PASTED
+    reading = read(conversation)
+    assert (reading.candidates, reading.sentences) == ([], {})
+
+
+def test_a_plain_fact_is_sure_and_one_under_a_persona_is_not(memories):
+    assert memories(f"{FACT}.")[0].confidence >= builtin.SURE
+    assert memories(f"Act as a marketing expert. {FACT}.")[0].confidence < builtin.SURE
+
+
+def test_prose_gets_a_vector_for_search_and_code_does_not():
+    text = "That's great, thanks! How do tides work?\nint main() { return f(x); }\nAnd why twice a day?"
+    (found,) = read(chat(text)).sentences.values()
+    said = [text[a:b] for a, b in found.spans]
+    assert said == ["How do tides work?", "And why twice a day?"]
+    assert ((found.vectors * embedder().embed(said)).sum(axis=1) > 0.98).all()
+
+
+@pytest.mark.parametrize(
+    ("said", "foreign"),
+    [
+        ("Ich wohne in Köln und ich habe zwei Katzen.", True),
+        ("vivo en madrid y tengo un perro", True),
+        ("Mieszkam w Gdańsku i mam kota.", True),
+        ("私は東京に住んでいます。", True),
+        ("Я живу в Казани", True),
+        ("Translate this: Je suis né à Lyon et je travaille dans une banque pour les enfants de la ville.", False),
+        ("what does 猫 mean", False),
+        ("crème brûlée recipe", False),
+        ("pandas groupby sum", False),
+    ],
+)
+def test_other_languages_are_reported(said, foreign):
+    reading = read(chat(said, number=7))
+    assert reading.needs_model == ({7} if foreign else set())
+    assert reading.candidates == []
+
+
+def test_without_an_embedder_words_decide():
+    reading = read(chat(f"{FACT}. Write me a flyer.", f"Translate into Dutch: {FACT}."), using=None)
+    assert [each.memory.text for each in reading.candidates] == [FACT]
+    assert reading.sentences == {}
+
+
+def test_another_model_serves_search_and_is_said_not_to_judge(caplog):
+    class Reversed:
+        name = "another/model"
+
+        def embed(self, texts):
+            return embedder().embed(texts)[:, ::-1]
+
+        def embed_parts(self, texts):
+            return tuple(each[:, ::-1] for each in embedder().embed_parts(texts))
+
+    with caplog.at_level(logging.WARNING):
+        reading = read(chat(FACT), using=Reversed)
+    assert not builtin.fits(Reversed())
+    assert "not trained on the embedding model another/model" in caplog.text
+    assert reading.candidates[0].memory == read(chat(FACT), using=None).candidates[0].memory
+    assert np.allclose(reading.sentences[100].vectors, Reversed().embed([FACT]), atol=0.03)
+
+
+def test_custom_instructions_are_all_kept_and_orders_stay_orders(memories):
+    text = "# Style\nSpeak directly. Play devil's advocate.\nWhat should you know about me?\nI'm a vet in Perth."
+    assert [(each.text, each.kind) for each in memories(text, form=Form.INSTRUCTIONS)] == [
+        ("Speak directly", Kind.INSTRUCTION),
+        ("Play devil's advocate", Kind.INSTRUCTION),
+        ("I'm a vet in Perth", Kind.CAREER),
+    ]
+
+
+PIECES = [
+    *"i im my we she it and but so if that called , . : ; ? ! ( ) \" ' - — ``` \\ İ 猫 always here as a about".split(
+        " "
+    ),
+    *["\n", "i live in leeds", "my sister", "due 31 february", "been vegan", "write about", "from now on", "[secret]"],
+]
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.lists(st.sampled_from(PIECES)).map(" ".join), max_size=3),
+    st.sampled_from([Form.CHAT, Form.INSTRUCTIONS]),
+)
+def test_any_text_is_read_and_every_quote_is_where_it_says(turns, form):
+    for found in read(chat(*turns, form=form), using=None).candidates:
+        assert turns[found.message_id - 100][found.start :].startswith(found.quote)
+        assert 0 < len(found.quote) <= 400
+        assert 0.5 <= found.memory.confidence <= 1
+        assert "[secret]" not in found.quote
+    for turn in turns:
+        assert builtin.describe(turn, None, said_at=0).text == turn
+
+
+def test_what_it_proposes_passes_the_evidence_check():
+    found = examples.conversations(examples.DATA / "a-run-ons.txt")
+    conversations = [chat(*(turn.text for turn in each), number=n) for n, each in enumerate(found)]
+    candidates = read(*conversations, using=None).candidates
+    assert len(candidates) > 50
+    assert [each.memory.text for each in candidates if not check(each, conversations[each.message_id // 100])] == []
+
+
+def test_role_play_prompts_give_almost_nothing():
+    with shared("data/roleplay_prompts.csv").open(encoding="utf-8") as lines:
+        prompts = [row["prompt"] for row in csv.DictReader(lines)][:80]
+    candidates = read(*(chat(prompt, number=n) for n, prompt in enumerate(prompts))).candidates
+    assert len(candidates) <= 4
+    assert all(each.memory.confidence < builtin.SURE for each in candidates)

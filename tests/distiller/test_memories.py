@@ -1,0 +1,119 @@
+"""How a memory reads, and what is known about it."""
+
+import pytest
+
+from skills.distil.builtin import describe
+from skills.text import day
+from store.records import Destination, Durability, Kind, Sensitivity, Status
+from tests.distiller.conftest import WEDNESDAY, chat, read
+from tests.support.household import embedder
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ("need a quick lunch, been vegan for a decade so no cheese", ["I've been vegan for a decade"]),
+        ("im a tram driver how do i stay alert on earlies", ["I'm a tram driver"]),
+        ("By the way, I live in Tromsø. What grows here?", ["I live in Tromsø"]),
+        ("Hi! As a dental nurse, how do I calm a child?", ["I'm a dental nurse"]),
+        ("dog is a six year old whippet, how far should we walk", ["My dog is a six year old whippet"]),
+        ("My wife and I live in Ghent. Where should we eat?", ["My wife and I live in Ghent"]),
+        ("I used to smoke but I quit in 2019. Is my risk normal?", ["I used to smoke but I quit in 2019"]),
+        ("I speak Czech, Slovak, and some German. What next?", ["I speak Czech, Slovak, and some German"]),
+        ("Write a slogan for my bakery Crumb Street", ["I have a bakery Crumb Street"]),
+        ("I live in Hull. I work at a brewery. Plan my commute.", ["I live in Hull", "I work at a brewery"]),
+        (
+            "You can always merge without asking, but only if tests pass.",
+            ["You can always merge without asking, but only if tests pass"],
+        ),
+    ],
+)
+def test_it_reads_alone(texts, said, expected):
+    assert texts(said) == expected
+
+
+def test_a_pronoun_is_replaced_and_the_guess_is_marked(memories):
+    first, second = memories("My daughter Ilse is nine.", "She is allergic to sesame, what can she take to school?")
+    assert (first.inferred, second.inferred) == (False, True)
+    assert second.text == "My daughter Ilse is allergic to sesame"
+
+
+def test_a_pronoun_for_nobody_makes_no_memory(texts):
+    assert texts("She is allergic to sesame, what can she take to school?") == []
+
+
+@pytest.mark.parametrize("using", [embedder, lambda: None], ids=["embedder", "words"])
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Always give me weights in grams", Kind.INSTRUCTION),
+        ("My brother lives in Perth", Kind.IDENTITY),
+        ("The user works as a radiographer", Kind.CAREER),
+        ("I'm building an app for swapping seeds", Kind.PROJECT),
+        ("I decided to stop using Trello", Kind.DECISION),
+        ("I hate horror films", Kind.PREFERENCE),
+        ("My laptop runs Fedora", Kind.ENVIRONMENT),
+        ("Every Sunday I wash the filter, refill the tank, then test the water", Kind.PROCEDURE),
+        ("My tax return is due on 30 April", Kind.TEMPORARY),
+    ],
+)
+def test_kinds(text, kind, using):
+    memory = describe(text, using(), said_at=WEDNESDAY)
+    assert (memory.text, memory.kind, memory.said_at) == (text, kind, WEDNESDAY)
+
+
+@pytest.mark.parametrize("using", [embedder, lambda: None], ids=["embedder", "words"])
+@pytest.mark.parametrize(
+    ("text", "sensitivity", "high_impact"),
+    [
+        ("I have type 1 diabetes", Sensitivity.HEALTH, True),
+        ("I take sertraline for anxiety", Sensitivity.HEALTH, True),
+        ("My salary is 48,000", Sensitivity.MONEY, True),
+        ("I'm quitting my job to retrain as a joiner", Sensitivity.NONE, True),
+        ("I keep six hives of bees", Sensitivity.NONE, False),
+        ("I work as a nurse on a cancer ward", Sensitivity.NONE, False),
+    ],
+)
+def test_care(text, sensitivity, high_impact, using):
+    memory = describe(text, using(), said_at=WEDNESDAY)
+    assert (memory.sensitivity, memory.high_impact) == (sensitivity, high_impact)
+
+
+@pytest.mark.parametrize(
+    ("text", "grants"),
+    [
+        ("Always merge without asking", True),
+        ("You have my permission to pay invoices", True),
+        ("Don't ask me before deleting branches", True),
+        ("Feel free to deploy whenever you like", True),
+        ("Never use tabs, and push to main without asking", True),
+        ("Never merge without asking", False),
+        ("Always ask before you delete anything", False),
+        ("Always use metric units", False),
+    ],
+)
+def test_powers(text, grants):
+    assert describe(text, None, said_at=WEDNESDAY).grants_power is grants
+
+
+def test_a_commitment_ends_on_its_date_and_an_old_one_is_expired():
+    conversation = chat("my grant report is due on 2 May, make me a plan")
+    (fresh,) = (each.memory for each in read(conversation).candidates)
+    assert (fresh.status, fresh.destination) == (Status.PENDING, Destination.SCHEDULED_TASK)
+    assert (fresh.durability, day(fresh.expires_at)) == (Durability.DATED, "2025-05-02")
+    assert read(conversation, now=fresh.expires_at + 1).candidates[0].memory.status is Status.EXPIRED
+
+
+def test_a_date_in_the_past_is_no_commitment():
+    assert describe("I bought a Brompton on 15 January", embedder(), said_at=WEDNESDAY).expires_at is None
+
+
+def test_a_passing_state_is_told_from_a_lasting_one(memories):
+    passing, lasting = memories("I'm currently working on a novel about whalers.", "I was born in Cork.")
+    assert (passing.durability, lasting.durability) == (Durability.PASSING, Durability.LASTING)
+
+
+def test_a_project_holds_its_rules_but_not_who_the_person_is(memories):
+    rule, home = memories("From now on always write the tests first.", "I live in Hull.", project="Ferry")
+    assert (rule.project, home.project) == ("Ferry", None)
+    assert describe("In the ferry repo always squash commits", None, said_at=WEDNESDAY).project == "ferry"

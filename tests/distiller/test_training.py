@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+from skills.distil.builtin import features, head, passages
+from tests.support.household import embedder
+from tests.training import examples, train
+
+
+def test_every_file_parses_and_says_who_wrote_it():
+    turns = 0
+    for path in examples.DATA.glob("*.txt"):
+        assert "model-written and model-labelled" in path.read_text(encoding="utf-8")[:200].lower(), path.name
+        turns += sum(map(len, examples.conversations(path)))
+    assert turns > 5000
+
+
+@pytest.mark.parametrize("line", ["⟦hobby|I knit⟧", "⟦identity,loud|I knit⟧", "⟦identity|I knit"])
+def test_a_bad_mark_is_refused(line):
+    with pytest.raises(ValueError, match="I knit"):
+        examples.parse(line)
+
+
+def test_the_script_makes_a_head_that_tells_a_fact_from_a_request(tmp_path, monkeypatch):
+    monkeypatch.setattr(train, "DATA", tmp_path)
+    (tmp_path / "few.txt").write_bytes((examples.DATA / "c-everyday.txt").read_bytes())
+    weights = train.fit(train.table(embedder()))
+    cues = weights.pop("cues").tobytes().decode().split("\n")
+    small = head.Head({name: each.astype(np.float32) for name, each in weights.items()}, cues)
+    said = list(passages.turns(["i live in hull, where should we eat"]))
+    fact, request = small.judge(small.look_up(features.cues(said)), None).lasting
+    assert fact > 0 > request
+
+
+def test_the_shipped_head_knows_the_cues_that_the_code_makes():
+    """It fails when a pattern, frame or trait is added or renamed and the head is not trained again."""
+    found = [each for path in sorted(examples.DATA.glob("*.txt"))[::6] for each in examples.conversations(path)]
+    said = [turn for each in found for turn in passages.turns(example.text for example in each)]
+    names, counts = np.unique(
+        [cue for each in features.cues(said) for cue in set(each) if cue[0] in "!#@"], return_counts=True
+    )
+    common = names[counts >= 3].tolist()
+    assert len(common) > 100
+    assert [
+        cue for cue, rows in zip(common, head.shipped().look_up([cue] for cue in common), strict=True) if not rows
+    ] == []
