@@ -55,9 +55,15 @@ class Cues(Filtering):
         rows = await self.connection.execute(select(*memories.c["id", "vector"]).where(chosen))
         return {row.id: row.vector for row in rows}
 
-    async def put(self, model: str, vectors: Mapping[int, bytes]) -> None:
-        await self.drop(vectors)
-        await self._insert_new(cues, [{"memory_id": key, "model": model, "vector": vectors[key]} for key in vectors])
+    async def put(self, model: str, made: Mapping[int, tuple[bytes, bytes]]) -> None:
+        """Each memory's vector and facets."""
+        await self.drop(made)
+        rows = [{"memory_id": key, "vector": vector, "facets": facets} for key, (vector, facets) in made.items()]
+        await self._insert_new(cues, [row | {"model": model} for row in rows])
+
+    async def facets(self, model: str, memory_ids: Sequence[int]) -> dict[int, bytes]:
+        rows = await self._select(cues, cues.c.memory_id.in_(memory_ids), cues.c.model == model)
+        return {row.memory_id: row.facets for row in rows}
 
     async def drop(self, memory_ids: Iterable[int]) -> None:
         for some in chunks(memory_ids):

@@ -8,10 +8,11 @@ from sqlalchemy import and_, case, func, select
 
 from store.bound import Condition, chunks
 from store.conversations import VISIBLE
-from store.filters import SAID_AT, Filtering, Filters
+from store.filters import ENDED, SAID_AT, Filtering, Filters
 from store.keywords import keyword_index
-from store.records import Author
+from store.records import Author, Status
 from store.tables.history import conversations, messages, sentence_vectors
+from store.tables.memory import evidence, memories
 
 LONGEST_PASSAGE = 5000
 _IN_CONVERSATION = conversations.c.id == messages.c.conversation_id
@@ -77,6 +78,15 @@ class Finder(Filtering):
             .where(~select(sentence_vectors.c.id).where(self._embedded_by(model)).exists())
         )
         return list(await self.connection.scalars(query.order_by(messages.c.id).limit(limit)))
+
+    async def disowned(self, message_ids: Iterable[int]) -> list[tuple[int, int, int]]:
+        """The message, start and end of the quotes in these messages whose memories were rejected or have ended."""
+        over = memories.c.status.in_((Status.REJECTED, *ENDED))
+        query = select(*evidence.c["message_id", "start", "end"]).join(memories, memories.c.id == evidence.c.memory_id)
+        rows = await self.connection.execute(
+            query.where(self.mine(evidence, evidence.c.message_id.in_(message_ids), over))
+        )
+        return [(row.message_id, row.start, row.end) for row in rows]
 
     async def has_vectors(self, model: str) -> bool:
         query = select(sentence_vectors.c.id).where(self.mine(sentence_vectors, sentence_vectors.c.model == model))

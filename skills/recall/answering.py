@@ -22,6 +22,7 @@ from skills.recall.results import MemoryHit, MessageHit
 from skills.replies import Button, Reply, cmd
 from skills.showing import limits
 from skills.text import clean, count, day, shorten
+from store.finding import Finder
 
 Hit = MemoryHit | MessageHit
 MOST_TOKENS = 400
@@ -46,8 +47,9 @@ async def _evidence(ctx: Context, args: Ask) -> tuple[list[Hit], str]:
     memories = await recall_memories(ctx.app, ctx.space.id, args.query, filters, limit=most, today=today)
     history = await search_history(ctx.app, ctx.space.id, args.query, filters, limit=2 * most, today=today)
     async with ctx.read() as own:
-        # Words that became a memory speak through it alone, so what was rejected or has ended does not come back.
-        quoted = await own.memories.quoted(hit.message.id for hit in history.hits)
+        # What was rejected or replaced must not come back as a passage, nor a memory be shown twice.
+        quoted = await Finder(own.tx.connection, own.space_id).disowned([hit.message.id for hit in history.hits])
+    quoted += [(each.message_id, each.start, each.end) for hit in memories.hits for each in hit.memory.evidence]
     passages = [hit for hit in history.hits if not any(_shows(hit, *span) for span in quoted)]
     return [*memories.hits, *passages[:most]], memories.caveat or history.caveat
 

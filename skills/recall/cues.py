@@ -1,4 +1,4 @@
-"""The vector by which a memory is recalled.
+"""The vectors by which a memory is recalled.
 
 A memory is a few words, and a question about it often shares none of them. So its cue also holds what it was said
 about: the quote, the conversation's title, and what such a fact bears on.
@@ -21,8 +21,9 @@ from store.records import Memory
 
 BATCH = 200
 MOST_QUOTES = 3
-WEIGHTS = (1.0, 1.0, 0.5, 0.5)  # Of the memory's words, its bearings, its quotes and their titles.
-_EDITION = zlib.crc32(repr((LISTING, WEIGHTS)).encode())
+MOST_FACETS = 7
+WEIGHTS = (1.0, 1.2, 0.5, 0.5)  # Of the memory's words, its bearings, its quotes and their titles.
+_EDITION = zlib.crc32(repr((LISTING, WEIGHTS, MOST_FACETS)).encode())
 
 
 def maker(model: str) -> str:
@@ -55,12 +56,17 @@ def _stored_quotes(memories: Sequence[Memory], passages: Iterable[Passage]) -> d
 
 
 def _cues(embedder: Embedder, memories: Sequence[Memory], known: dict[str, Vectors]) -> list[Vectors]:
-    """Adds all that it embeds to `known`."""
+    """For each memory, the mixture and then the facets that went into it. Adds all that it embeds to `known`."""
     parts = [_parts(memory) for memory in memories]
     if missing := list({text: 0 for each in parts for part in each for text in part if text not in known}):
         known.update(zip(missing, embedder.embed(missing), strict=True))
-    means = [[unit(np.sum([known[text] for text in part or each[0]], axis=0)) for part in each] for each in parts]
-    return [unit(np.array(WEIGHTS, np.float32) @ each) for each in means]
+    found = []
+    for each in parts:
+        words, topics, quotes, titles = each
+        means = [unit(np.sum([known[text] for text in part or words], axis=0)) for part in each]
+        facets = list(dict.fromkeys([*words, *quotes[:1], *titles[:1], *topics]))[:MOST_FACETS]
+        found.append(np.array([unit(np.array(WEIGHTS, np.float32) @ means), *(known[text] for text in facets)]))
+    return found
 
 
 async def make_cues(app: App, space_id: int, most: int, *, pending: bool = False) -> int:
@@ -88,7 +94,9 @@ async def make_cues(app: App, space_id: int, most: int, *, pending: bool = False
                 for pair in zip(memories, vectors, strict=True)
                 if now.get(pair[0].id) == (pair[0].text, pair[0].evidence)
             ]
-            await Cues(own.tx.connection, space_id).put(maker(embedder.name), {m.id: pack(v) for m, v in same})
+            await Cues(own.tx.connection, space_id).put(
+                maker(embedder.name), {m.id: (pack(v[0]), pack(v[1:])) for m, v in same}
+            )
             await own.memories.put_vectors(
                 embedder.name, [(m, pack(known[m.text])) for m, _ in same if m.id not in plain]
             )

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -21,7 +20,9 @@ from store.filters import Filters
 
 MOST_MADE_ON_THE_SPOT = 2000
 KEYWORD_HITS = 200
-GIST, WORDS, TIME = 0.25, 0.05, 0.1  # As for the history, but memories are short and share words by chance.
+LOOKED_AT_TWICE = 30
+FACET = 0.5  # What the nearest facet of a cue adds.
+GIST, WORDS, TIME = 0.25, 0.06, 0.18  # As for the history, but memories are short and share words by chance.
 # Cosines. Unless the best memory reaches NEAR, nothing fits; once it does, those down to FAINT may follow it.
 CLOSE, NEAR, FAINT = 0.42, 0.22, 0.17
 MOST_OF_IT = 0.6  # The share of a question's words that makes a match close without meaning.
@@ -53,6 +54,39 @@ def _rank(question: Question, cues: Sequence[Cue], keywords: Mapping[int, float]
     return ((cues[row].memory_id, float(scores[row]), float(meanings[row])) for row in order[fits[order]])
 
 
+async def _candidates(
+    repositories: Sequence[Cues], question: Question, filters: Filters, limit: int
+) -> tuple[list[Cue], dict[int, float]]:
+    """All that may be recalled, and the keyword scores of those that have one."""
+    cues: list[Cue] = []
+    keywords: dict[int, float] = {}
+    for each in repositories:
+        cues += await each.all(question.model and maker(question.model), filters, time.time())
+        scores = await each.with_words(question.terms, max(limit, KEYWORD_HITS), filters, time.time())
+        # Scores from two indexes are not on one scale, so each is taken as a share of its index's best.
+        best = max(scores.values(), default=1)
+        keywords |= {key: score / best for key, score in scores.items()}
+    # The household's copy of one of these would only repeat it.
+    own = {each.memory_id for each in cues}
+    cues = [each for each in cues if each.copy_of not in own]
+    # A project's name is a keyword of each of its notes, and a question that names one is not about another.
+    if notes := _of_named_projects(cues, question.text):
+        cues = [each for each in cues if not each.project or each.memory_id in notes]
+        keywords |= {key: keywords.get(key, 0) + 1 for key in notes}
+    return cues, keywords
+
+
+async def _nearest_facets(repositories: Sequence[Cues], question: Question, ids: list[int]) -> dict[int, float]:
+    """A question is mostly about one side of a memory, which the mixture blurs."""
+    if not question.model:
+        return {}
+    wanted, found = unit(question.blend(GIST)), {}
+    for each in repositories:
+        for key, packed in (await each.facets(maker(question.model), ids)).items():
+            found[key] = max(0.0, float(dots(unpack(packed).reshape(-1, len(wanted)), wanted).max()))
+    return found
+
+
 async def recall_memories(
     app: App,
     space_id: int,
@@ -64,44 +98,26 @@ async def recall_memories(
     today: float | None = None,
 ) -> Found[MemoryHit]:
     """The space's memories that fit, with the household's if `shared`. Call it outside any transaction."""
-    question, filters, now = read(query, today), filters or Filters(), time.time()
+    question, filters = read(query, today), filters or Filters()
     async with app.db.read() as tx:
         spaces = {space_id, (await tx.profiles.household()).id} if shared else {space_id}
     await embed(app, question)
     for each in spaces if question.model else ():
         await make_cues(app, each, MOST_MADE_ON_THE_SPOT)
     async with app.db.read() as tx:
-        cues: list[Cue] = []
-        keywords: dict[int, float] = {}
-        for each in spaces:
-            repository = Cues(tx.connection, each)
-            cues += await repository.all(question.model and maker(question.model), filters, now)
-            # Scores from two indexes are not on one scale, so each is taken as a share of its index's best.
-            scores = await repository.with_words(question.terms, max(limit, KEYWORD_HITS), filters, now)
-            best = max(scores.values(), default=1)
-            keywords |= {key: score / best for key, score in scores.items()}
-        # The household's copy of one of these would only repeat it.
-        own = {each.memory_id for each in cues}
-        cues = [each for each in cues if each.copy_of not in own]
-        # A project's name is a keyword of each of its notes, and a question that names one is not about another.
-        if notes := _of_named_projects(cues, question.text):
-            cues = [each for each in cues if not each.project or each.memory_id in notes]
-            keywords |= {key: keywords.get(key, 0) + 1 for key in notes}
+        repositories = [Cues(tx.connection, each) for each in spaces]
+        cues, keywords = await _candidates(repositories, question, filters, limit)
         if not cues:
             return Found([], question.caveat)
-        ranked = {key: rest for key, *rest in islice(_rank(question, cues, keywords), limit)}
-        hits = [
-            MemoryHit(memory, ranked[memory.id][0], each != space_id, ranked[memory.id][1] >= CLOSE)
-            for each in spaces
-            for memory in await tx.space(each).memories.some(ranked)
-        ]
-    hits = [
-        replace(
-            hit, close=hit.close or question.share_in(f"{hit.memory.project or ''} {hit.memory.text}") >= MOST_OF_IT
-        )
-        for hit in hits
-    ]
-    caveat = question.caveat
+        likely = list(islice(_rank(question, cues, keywords), max(limit, LOOKED_AT_TWICE)))
+        facets = await _nearest_facets(repositories, question, [key for key, _, _ in likely])
+        scores = {key: score + FACET * facets.get(key, 0) for key, score, _ in likely}
+        best = sorted(scores, key=lambda key: -scores[key])[:limit]
+        loaded = {memory.id: (memory, each) for each in spaces for memory in await tx.space(each).memories.some(best)}
+    close, hits = {key for key, _, cosine in likely if cosine >= CLOSE or question.only_when}, []
+    for memory, space in (loaded[key] for key in best if key in loaded):
+        repeated = question.share_in(f"{memory.project or ''} {memory.text}") >= MOST_OF_IT
+        hits.append(MemoryHit(memory, scores[memory.id], space != space_id, repeated or memory.id in close))
     if question.model and (behind := sum(not each.vector for each in cues)):
-        caveat = f"I matched {count(behind, 'memory')} by keywords only, as I am still indexing."
-    return Found(sorted(hits, key=lambda hit: -hit.score), caveat)
+        return Found(hits, f"I matched {count(behind, 'memory')} by keywords only, as I am still indexing.")
+    return Found(hits, question.caveat)

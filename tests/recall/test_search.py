@@ -192,3 +192,13 @@ async def test_source_leads_from_a_memory_to_its_message(sam):
     assert "I keep bees. Any ideas?" in text(await sam.do(f"source #{memory}"))
     for wrong in (f"{memory} --quote 2", "999", "9" * 30, "m0"):
         assert (await sam.do(f"source {wrong}")).refused
+
+
+async def test_odd_questions_and_far_dates_get_an_answer(sam):
+    await sam.imports(*CHATS, chat("odd", "İİİİ " * 90 + "100% _sure_ ½ 🐝"))
+    await sam.has("I keep bees")
+    odd = ("½", "🐝", "100%", "_", "sure", "\u0301", "a " * 999, "ー", "last year --today 0001", "bees --as-of 9999")
+    for command in ("search", "recall", "ask"):
+        for query in (*odd, "between 2024 and 2020", "999 years ago", "bees --since 0001 --limit 1000"):
+            assert not (await sam.do(f"{command} {query}")).refused
+        assert "2000 characters" in (await sam.do(f"{command} {'a' * 2001}")).text
