@@ -39,7 +39,7 @@ def anchor(text: str, found: list[str], patterns: list[str], *, first: bool, inf
         return Anchor.SUBJECT
     if not TELLING.isdisjoint(patterns):
         return Anchor.MENTION
-    if opening is not Opening.REQUEST and not asks and not _OWN.isdisjoint(found):
+    if opening is not Opening.REQUEST and not asks and not _OWN.isdisjoint(found if brief and informal else found[:4]):
         return Anchor.MENTION
     if not brief or asks or opening is Opening.REQUEST:
         return Anchor.NONE

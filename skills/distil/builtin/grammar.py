@@ -16,11 +16,12 @@ _NEEDING = re.compile(
     r"|wondering)\b"
 )
 _STANDING = re.compile(
-    r"\b(?:always|never|ever|from now|from here|going forward|in (?:the )?future|whenever|(?:any|every|each) ?time"
-    r"|by default|default to|henceforth|when(?:ever)? (?:i|you)|if i|unless i|call me|stop|remember|rule|permission"
-    r"|without (?:asking|checking|confirm\w*)|(?:all|any|every)"
-    r" (?:our |my |future |your )*(?:chat|conversation|answer|repl|response)\w*"
-    r"|feel free|you (?:can|may|are allowed)|no need to|any ?more|for good|permanently)\b"
+    r"\b(?:always|never|(?:dont|not) ever|ever$|from now|from here|going forward|in (?:the )?future|whenever"
+    r"|(?:any|every|each) ?time|by default|default to|henceforth|when you|unless i|call me|as a rule|permission"
+    r"|(?:when|if) (?:i|im) (?:\w+ ){0,2}(?:ask|say|write|paste|send|mention|give|share|wrong)"
+    r"|^(?:also |and |please |pls |just )*(?:stop|quit|remember)|without (?:asking|checking|confirm\w*)"
+    r"|(?:all|any|every) (?:our |my |future |your )*(?:chat|conversation|answer|repl|response)\w*"
+    r"|feel free|you (?:can|may|are allowed)|no need to|any ?more|no more|for good|permanently|in general)\b"
 )
 # Verbs with which people begin when they leave out "I".
 BARE_VERBS = among("""live work own have love hate prefer cant dont wont never always usually drive teach study speak
@@ -61,7 +62,13 @@ def opening(found: list[str]) -> Opening:
         return Opening.REQUEST
     if first == "work" and second != "out":
         return Opening.BARE
-    if first in ORDERS or first in ASKING or first == "be" or (first == "dont" and second in _FORBIDDEN):
+    if (
+        first in ORDERS
+        or first in ASKING
+        or first == "be"
+        or first in ("compared", "considering", "including", "regarding", "assuming")
+        or (first == "dont" and second in _FORBIDDEN)
+    ):
         return Opening.REQUEST
     if first in BARE_VERBS or first in IRREGULAR_PAST or is_participle(first):
         return Opening.BARE

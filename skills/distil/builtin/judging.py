@@ -9,9 +9,9 @@ from skills.distil.builtin.anchors import Anchor
 from skills.distil.builtin.frames import Frame
 from skills.distil.builtin.head import Verdicts
 from skills.distil.builtin.passages import Clause, Turn
-from skills.distil.builtin.patterns import FLEETING, IDLE
+from skills.distil.builtin.patterns import FLEETING, IDLE, PLAIN
 
-WORTH_ASKING = 0.5  # Below this a clause is dropped.
+WORTH_ASKING = 0.6  # Below this a clause is dropped.
 SURE = 0.9  # From here a memory may land unreviewed.
 DOUBTED = 0.85  # The most for words that may not be the person's own, however much they sound it.
 
@@ -60,7 +60,9 @@ def holds_secret(text: str) -> bool:
 
 def _prior(clause: Clause, turn: Turn) -> float:
     idle = not IDLE.isdisjoint(clause.patterns) and clause.anchor is not Anchor.RULE
-    return PRIORS[clause.anchor][not _is_brief(clause, turn)] - 1.5 * idle
+    brief = _is_brief(clause, turn)
+    plain = PLAIN in clause.patterns and clause.anchor is Anchor.SUBJECT and not brief
+    return PRIORS[clause.anchor][not brief] + plain - 1.5 * idle
 
 
 def _trust(clause: Clause, turn: Turn) -> float:

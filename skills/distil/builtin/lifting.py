@@ -64,7 +64,7 @@ def _owned(text: str, *, alone: bool) -> tuple[str, bool] | None:
     noun = next((n for n, word in enumerate(found[:5]) if _worth_owning(word)), None)
     after = found[1:] if noun is None else found[noun + 1 :]
     plain = after[: next((n for n, word in enumerate(after) if word in _DESCRIBING), len(after))]
-    if grammar.has_verb(plain) or not grammar.SUBJECTS.isdisjoint(found[:4]):
+    if grammar.has_verb(plain) or (alone and not grammar.SUBJECTS.isdisjoint(found[:4])):
         return text, False
     if alone and (len(found) > (2 if noun is None else 6) or any(word.endswith("s") for word in plain[:2])):
         return text, False

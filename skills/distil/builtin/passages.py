@@ -33,7 +33,7 @@ class Clause:
     setting: Frames
     first: bool  # In its sentence.
     informal: bool  # Its sentence opens in lower case.
-    terse: bool  # Its message is short.
+    terse: bool  # Its message is short, and it is no item of a list.
     chance: float = 0.0  # That it is worth keeping.
     joins: float = 0.0  # That it belongs with the clause before it, if that one is kept.
     row: int = -1  # In the head's verdicts, if it was judged.
@@ -98,6 +98,6 @@ def _sentences(text: str, frames: Frames, cut_short: bool) -> Iterator[Sentence]
         said = text[start:end]
         if _is_courtesy(said) or is_code(said) or frames.encloses(Frame.CODE, (start + end) // 2):
             continue
-        informal, terse = said[0].islower(), len(text) < TERSE
+        informal, terse = said[0].islower(), len(text) < TERSE and said[0].isalnum()
         clauses = [Clause(start + a, start + b, said[a:b], frames, not a, informal, terse) for a, b in cut(said)]
         yield Sentence(start, end, said, clauses)

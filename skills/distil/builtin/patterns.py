@@ -47,7 +47,7 @@ _MAKING = (
 )
 
 _LASTING = {
-    "is a": rf"{_AM}(?:a|an|the) (?!bit|little|lot|one|same|tad|level)\w+",
+    "is a": rf"{_AM}(?:a|an|the) (?!bit|little|lot|one who|same|tad|level)\w+",
     "role": rf"(?:{_AM}(?!no)|{_BEEN}|^as |^being |work as |job as |i was an? )(?:\w+ ){{0,5}}{_any(ROLES)}"
     rf"|my (?:job|role|work) as|^as an? (?:\w+ )?(?:mum|mom|mother|dad|father|parent)|^{_FEW}{_any(ROLES)} here",
     "state": rf"{_AM}(?:from|based|originally|married|divorced|single|retired|allergic|vegan|vegetarian|fluent"
@@ -128,17 +128,33 @@ _FLEETING = {
     "if": r"^(?:if|when|once|after|before|unless)",
     "will be": r"should|must|will be|would be|needs? to|has to",
 }
+# Verbs in which people talk about the task. Any other in the simple present tells of a habit or a trade.
+_TALK = (
+    "(?:am|are|was|were|have|had|has|did|dont|didnt|cant|cannot|can|could|will|would|should|shall|may|might|must|want|need"
+    "|think|thought|mean|meant|guess|see|saw|know|understand|agree|wonder|said|say|feel|felt|suppose|believe|hope|find|found"
+    "|like|love|get|got|try|ask|tell|told|give|gave|send|sent|suggest|appreciate|assume|expect|notice|realize|realise|keep"
+    "|remember|forgot|add|put|click|type|enter|explain|describe|provide|present|propose|show|wish|look|went|made|took|came"
+    r"|just|also|really|still|now|then|already|only|not|\w+ed|\w+ly)"
+)
+_PLAIN = {
+    "does": rf"^{_I}(?!{_TALK}\b)[a-z]+ (?!it|this|that|them|you|not)\w+",
+    "is doing": rf"^{_AM}(?!(?:try|gett|hav|look|go|us|ask|think|wonder|talk|see|feel|hop|consider|runn|giv|send)ing)"
+    r"\w+ing (?:a|an|my|our)",
+    "has been": rf"^{_BEEN}(?:an?|\w+ing (?:\w+ ){{1,8}}(?:for (?:\w+ ){{1,3}}years?|since))",
+    "theirs is": rf"^(?:all )?(?:my|our) {_FEW}(?:is an?|runs|uses|lives in|sells|makes|builds|imports|owns|does)",
+}
 _TELLING = {
     "a venture": rf"^(?:\w+ ){{1,3}}is (?:a|an) (?:\w+ ){{0,5}}(?:{_WORKS}) (?:that|which|for|based|in)",
+    "my named": rf"for (?:my|our) (?:\w+ ){{1,4}}(?:called|named|that sells|selling)",
     "my liking": r"my (?:love|passion|interest|experience|career|background) (?:for|of|in|as|with)",
     "my own": rf"(?:my|our) {_FEW}(?:{_KIN}|{_WORKS}|{_any(DEVICES | HEALTH)}|practice|\w+shop)",
 }
 _PATTERNS = [
     (group, name, re.compile(rf"\b(?:{pattern})\b"))
-    for group, patterns in (("lasting", _LASTING), ("fleeting", _FLEETING), ("telling", _TELLING))
+    for group, patterns in (("lasting", _LASTING), ("fleeting", _FLEETING), ("plain", _PLAIN), ("telling", _TELLING))
     for name, pattern in patterns.items()
 ]
-LASTING, FLEETING = "!lasting", "!fleeting"
+LASTING, PLAIN, FLEETING = "!lasting", "!plain", "!fleeting"
 IDLE = frozenset({"!half means", "!feels", "!points back", "!disclaims", "!will hand over"})
 TELLING = frozenset({"!lasting inside", "!telling"})
 
