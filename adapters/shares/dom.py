@@ -23,7 +23,8 @@ _BRAND = re.compile(
 
 
 def parse(markup: str) -> BeautifulSoup:
-    return BeautifulSoup(markup, "html.parser")
+    # Not Python's own parser, whose time grows with the square of the number of unclosed tags.
+    return BeautifulSoup(markup, "lxml")
 
 
 def read(provider: str, layout: Layout, page: Tag, title: str) -> Share | None:
