@@ -1,6 +1,7 @@
 """A person's time zone, and the chores that remind them and end what is over."""
 
 import time
+from collections.abc import Awaitable, Callable
 from datetime import datetime, timedelta
 from typing import Annotated
 
@@ -56,19 +57,22 @@ async def _keep_task_in_step(app: App, own: Own, before: Memory | None, after: M
         await tasks.follow(own, memory.id, after)
 
 
+async def _where_due(
+    app: App, due: Callable[[App, Own], Awaitable[object]], act: Callable[[App, Own], Awaitable[None]]
+) -> None:
+    """Looking first spares the one writer a turn for each space."""
+    async with app.db.read() as tx:
+        spaces = [each.id for each in await tx.profiles.all_spaces() if await due(app, tx.space(each.id))]
+    for space_id in spaces:
+        async with app.db.writing(space_id) as own:
+            await act(app, own)
+
+
 @chore(30)
 async def remind(app: App) -> None:
-    async with app.db.read() as tx:
-        due = [each.id for each in await tx.profiles.all_spaces() if await reminders.due(app, tx.space(each.id))]
-    for space_id in due:
-        async with app.db.writing(space_id) as own:
-            await reminders.send(app, own)
+    await _where_due(app, reminders.due, reminders.send)
 
 
 @chore(900)
 async def expire(app: App) -> None:
-    async with app.db.read() as tx:
-        due = [each.id for each in await tx.profiles.all_spaces() if await reminders.ended(app, tx.space(each.id))]
-    for space_id in due:
-        async with app.db.writing(space_id) as own:
-            await reminders.expire(app, own)
+    await _where_due(app, reminders.ended, reminders.expire)

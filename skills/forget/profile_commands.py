@@ -27,7 +27,7 @@ async def erase_me(ctx: Context, args: EraseMe) -> Reply:
         held = await holdings(tx, ctx.profile)
     # After a link or a merge, an earlier question was about less than would go now.
     if args.yes and args.accounts in (None, accounts):
-        return await _erase(ctx)
+        return await _erase(ctx, accounts)
     text = (
         f"This removes everything of {', '.join(accounts)}, in every space: {held}\n"
         f"It cannot be undone. To keep a copy, use {cmd('export')} first."
@@ -36,7 +36,7 @@ async def erase_me(ctx: Context, args: EraseMe) -> Reply:
     return replace(asked, buttons=(asked.buttons[0], Button("Export first", "export"), *asked.buttons[1:]))
 
 
-async def _erase(ctx: Context) -> Reply:
+async def _erase(ctx: Context, accounts: list[str]) -> Reply:
     from skills.forget.forgetting import out_of_reach
 
     app, lines = ctx.app, list[Line]()
@@ -59,6 +59,8 @@ async def _erase(ctx: Context) -> Reply:
     said += [f"I am taking {count(messages, 'message')} of mine out of the chat."] * bool(messages)
     said += [each.text for each in lines if each.reached]
     unreached = [*(each.text for each in lines if not each.reached), *out_of_reach(app)]
+    if any(each.startswith("matrix:") for each in accounts):
+        unreached.append("The Matrix connection's notes of your account and our room. They hold ids, and no text.")
     return Reply(
         "\n".join([*said, "If you use me again, you start afresh."]),
         facts=(("Out of my reach", "\n".join(unreached)),),

@@ -16,6 +16,7 @@ from skills.forget import copies
 from skills.forget.copies import Erased, Line
 from skills.text import count
 from store.database import Transaction
+from store.errors import DiskFull
 
 NOTE = "sweeps"
 Debt = dict[str, Any]
@@ -45,12 +46,21 @@ async def finish(app: App) -> None:
 
 async def pay(app: App, debts: Sequence[Debt], holds: Holds | None = None) -> list[Line]:
     """`holds` knows the forgotten words, while they are still at hand. Without it, the fingerprints are used."""
-    from store.compaction import compact
-
     lines = []
     for debt in debts:
         lines += await _outside(app, debt, holds)
         await _remove_folders(app, debt["folders"])
+    # A full disk must not stop the command that happens to come next, which may be the one that frees it.
+    with suppress(DiskFull):
+        if await _clear_database(app, debts):
+            return lines
+    why = "the disk is too full, or another process is reading it. I will keep trying"
+    return [*lines, Line(f"The database's free space, which may still hold the words: {why}.", reached=False)]
+
+
+async def _clear_database(app: App, debts: Sequence[Debt]) -> bool:
+    from store.compaction import compact
+
     if spaces := {each for debt in debts for each in debt["spaces"]}:
         await _reindex(app, spaces)
     # A debt may name an erased profile's folder, so a bare one takes its place before the file is compacted.
@@ -58,11 +68,10 @@ async def pay(app: App, debts: Sequence[Debt], holds: Holds | None = None) -> li
         await _strike(tx, debts)
         last = await owe(tx)
     if not await compact(app.db):
-        why = "the disk is too full, or another process is reading it. I will keep trying"
-        return [*lines, Line(f"The database's free space, which may still hold the words: {why}.", reached=False)]
+        return False
     async with app.db.write() as tx:
         await _strike(tx, [last])
-    return lines
+    return True
 
 
 async def _strike(tx: Transaction, paid: Sequence[Debt]) -> None:

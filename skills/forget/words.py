@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from skills.forget.spans import FORGOTTEN, Span, sentences
@@ -11,12 +11,20 @@ from skills.forget.spans import FORGOTTEN, Span, sentences
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _ACCENTS = "\u0300-\u036f"
 _SPACED = f"[^\\W_{UNSPACED}]"
-_WORD = re.compile(f"[{UNSPACED}]+|{_SPACED}+")
 _ACCENT = re.compile(f"[{_ACCENTS}]")
 _ENDING = "(?:s|es|d|ed|ing)?"
 _FEW = 30  # Up to this many, looking for each word is quicker than listing the words of the text.
 _LONG = 4  # A phrase of this many words is the same phrase even where it runs into its neighbours.
-is_unspaced = re.compile(f"[{UNSPACED}]").match
+
+
+@cache
+def _word() -> re.Pattern[str]:
+    """Slow to compile, and most starts never need it."""
+    return re.compile(f"(?:[{UNSPACED}]+|{_SPACED}+)")
+
+
+def is_unspaced(word: str) -> bool:
+    return not word.isascii() and re.match(f"[{UNSPACED}]", word) is not None
 
 
 class _Folds(dict[int, str]):
@@ -41,7 +49,7 @@ def bare(folded: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(bare(fold(text)))
+    return _word().findall(bare(fold(text)))
 
 
 def tokens(text: str) -> set[str]:
@@ -106,7 +114,7 @@ class Needles:
     def _likely(self, folded: str) -> Iterator[tuple[str, ...]]:
         plain = bare(folded)
         anchors = [each for each in self._sought if each in plain]
-        anchors += self._listed.intersection(_WORD.findall(plain)) if self._listed else ()
+        anchors += self._listed.intersection(_word().findall(plain)) if self._listed else ()
         return (each for anchor in anchors for each in self._anchored[anchor] if all(word in plain for word in each))
 
     def topics_in(self, text: str) -> set[tuple[str, ...]]:

@@ -1,6 +1,6 @@
 """Looking at skills, restoring them, and pinning whatever must stay."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
@@ -10,7 +10,6 @@ from skills.context import Context
 from skills.declare import POSITIONAL, Arguments, Ids, chore, command
 from skills.errors import Refusal
 from skills.procedures import library
-from skills.procedures.skill import Skill
 from skills.replies import Button, Item, Reply, cmd
 from skills.review.changes import Editor, editing, follows_memories
 from skills.review.decisions import decide, find
@@ -18,6 +17,9 @@ from skills.showing import limits, quote, veiled
 from skills.text import count, day
 from store.database import Own
 from store.records import Destination, Memory
+
+if TYPE_CHECKING:
+    from skills.procedures.skill import Skill
 
 TOPIC = "Tidy"
 PAGE = 10
@@ -35,25 +37,25 @@ class Pin(Arguments):
     ids: Annotated[Ids, POSITIONAL] = Field(min_length=1, description="The numbers of memories or skills.")
 
 
-async def _all(ctx: Context) -> list[Skill]:
+async def _all(ctx: Context) -> list["Skill"]:
     async with ctx.read() as own:
         return await library.skills(own, archived=True, stale_days=ctx.app.options.skill_stale_days)
 
 
-async def _named(ctx: Context, name: str) -> Skill:
+async def _named(ctx: Context, name: str) -> "Skill":
     for skill in await _all(ctx):
         if name.lstrip("#").lower() in (skill.name, str(skill.memory.id)):
             return skill
     raise Refusal(f"You have no such skill in this space. {cmd('skills')} lists them.")
 
 
-def _note(skill: Skill) -> str:
+def _note(skill: "Skill") -> str:
     use = f"used {count(skill.uses, 'time')}, last on {day(skill.used_at)}" if skill.used_at else "no use seen"
     parts = (f"#{skill.memory.id}", skill.standing, "pinned" * skill.memory.pinned, use, limits(skill.memory))
     return " · ".join(filter(None, parts))
 
 
-def _buttons(skill: Skill) -> tuple[Button, ...]:
+def _buttons(skill: "Skill") -> tuple[Button, ...]:
     pin = "Unpin" if skill.memory.pinned else "Pin"
     restore = Button("Restore", "skill restore", {"name": str(skill.memory.id)}, "yes")
     return (Button(pin, pin.lower(), {"ids": [skill.memory.id]}), *[restore] * (skill.standing != "active"))

@@ -3,15 +3,18 @@
 import time
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from skills.app import App
 from skills.board.jobs import BOT
 from skills.options import Options
-from skills.procedures.skill import Skill, Standing, draft
 from skills.review.changes import Editor, editing
 from store.database import Own
 from store.procedures import Use, Uses
 from store.records import Destination, Kind, Memory, Status
+
+if TYPE_CHECKING:
+    from skills.procedures.skill import Skill
 
 DAY = 86_400
 STALE_DAYS: int = Options.model_fields["skill_stale_days"].default
@@ -35,7 +38,9 @@ def idle_days(memory: Memory, use: Use) -> float:
     return (time.time() - max(use.watched_at, use.used_at or 0)) / DAY
 
 
-async def skills(own: Own, *, archived: bool = False, stale_days: int = STALE_DAYS) -> list[Skill]:
+async def skills(own: Own, *, archived: bool = False, stale_days: int = STALE_DAYS) -> list["Skill"]:
+    from skills.procedures.skill import Standing, draft  # Its patterns would slow every start.
+
     active = await own.memories.all([Status.ACTIVE], bare=True)
     wanted = [each.id for each in active if is_skill(each) or (archived and is_archived(each))]
     uses, found = await uses_of(own).all(), []

@@ -29,6 +29,7 @@ async def test_a_dream_proposes_each_line_with_its_evidence_and_changes_nothing(
     assert await state(sam) == before
 
 
+@pytest.mark.both_engines
 async def test_cleaning_and_promoting_are_approved_apart_and_undone_exactly(sam):
     ids = await untidy(sam)
     before, sources = await state(sam), (await sam.do("conversations")).data
@@ -185,11 +186,12 @@ async def test_scheduled_dreams_speak_at_most_once_a_week_for_all_spaces(tmp_pat
         await sam.has(PADDED)
         await clock.tick()
         told = []
-        for _ in range(9):
-            await clock.passes(days=1.001)
+        for days in (1.01, 3, 3, 1.01):
+            await clock.passes(days)
+            await clock.tick()
             told.append(len(sam.inbox[1:]))
-        assert told == [1] * 7 + [2] * 2 and quiet.inbox[1:] == []
-        assert len((await quiet.do("board")).data["done"]) == 9
+        assert told == [1, 1, 1, 2] and quiet.inbox[1:] == []
+        assert len((await quiet.do("board")).data["done"]) == 4
         assert "metric" not in text(sam.inbox[-1])
         assert "metric" in text(await sam.press(sam.inbox[-1], "Cleaning (1)", item=2))
 

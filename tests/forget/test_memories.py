@@ -1,14 +1,14 @@
 import json
+import random
 import sqlite3
 import zipfile
 from contextlib import closing
 
-import pytest
-
 from skills.errors import Unavailable
-from skills.forget import copies
+from skills.forget import copies, forgetting, sweep
 from skills.forget.copies import Line
 from store.answers import Answers
+from store.errors import DiskFull
 from store.records import Status
 from tests.forget.conftest import stored, talk
 from tests.support.chatgpt import chat, write_export
@@ -168,11 +168,9 @@ async def test_whoever_wrote_copies_is_told_and_heard(home, sam, illness, monkey
     assert not report.data["confirmed"]
 
 
-@pytest.mark.parametrize(
-    "line", ["forget", "forget 999", "forget --topic the", "forget --import 7", "forget --conversation x"]
-)
-async def test_what_names_nothing_is_refused(sam, illness, line):
-    assert (await sam.do(f"{line} --yes")).refused
+async def test_what_names_nothing_is_refused(sam, illness):
+    for what in ("", "999", "--topic the", "--import 7", "--conversation x"):
+        assert (await sam.do(f"forget {what} --yes")).refused
     assert len(await sam.memories()) == 2
 
 
@@ -216,3 +214,46 @@ async def test_vectors_of_changed_messages_go_and_search_still_works(home, sam):
     assert [each["text"] for each in (await sam.do("search owls")).data][:1] == [
         "[forgotten] Which owls are the largest?"
     ]
+
+
+async def test_a_quote_that_arrives_while_the_plan_is_made_keeps_its_place(sam, illness, monkeypatch):
+    looked, find = [], forgetting.doomed_files
+
+    async def meanwhile(ctx, plan):
+        if not looked:
+            looked.append(plan)
+            async with ctx.write() as own:
+                (memory,) = await own.memories.some(illness[1:])
+                await own.memories.add_evidence(memory.id, memory.evidence[0].message_id, 74, 90)
+        return await find(ctx, plan)
+
+    monkeypatch.setattr(forgetting, "doomed_files", meanwhile)
+    await sam.do(f"forget {illness[0]} --yes")
+    assert [each.quote for each in (await sam.memory(illness[1])).evidence] == ["I live in Leeds", "What can I cook?"]
+
+
+async def test_whatever_is_forgotten_the_other_quotes_read_as_before(home, sam):
+    chance = random.Random(7)
+    facts = [
+        f"I own {chance.choice(['é', '花', '🙂', 'the'])} {name}ulon"
+        for name in ("zib", "vex", "quo", "jat", "kry", "wof")
+    ]
+    said = "".join(each + chance.choice([". ", ", and ", "\n", "!  ", " "]) for each in facts)
+    left = dict(zip(await talk(sam, "c", "Things", said, said.upper(), facts=facts), facts, strict=True))
+    for memory_id in chance.sample(sorted(left), len(left)):
+        await sam.do(f"forget {memory_id} --yes")
+        assert not home.holds(left.pop(memory_id).split()[-1])
+        assert {each.id: each.evidence[0].quote for each in await sam.memories()} == left
+
+
+async def test_a_full_disk_is_reported_and_the_sweep_stays_owed(home, sam, illness, monkeypatch):
+    async def full(*_):
+        raise DiskFull
+
+    with monkeypatch.context() as patch:
+        patch.setattr("skills.forget.sweep._reindex", full)
+        report = await sam.do(f"forget {illness[0]} --yes")
+        await sweep.finish(home.app)
+    assert not report.data["confirmed"] and home.holds("zorblax")
+    await sweep.finish(home.app)
+    assert not home.holds("zorblax")

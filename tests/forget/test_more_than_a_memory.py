@@ -1,23 +1,25 @@
-import sqlite3
-from contextlib import closing
+import pytest
 
+from store.traces import Traces
 from tests.forget.conftest import stored, talk
 from tests.shares.test_fetch import LINK, SHARE, Handed
 from tests.support.chatgpt import chat
 from tests.support.household import text
 
 
-def buttons(home):
-    with closing(sqlite3.connect(home.data / "hearthkeep.db")) as db:
-        return " ".join(row[0] for row in db.execute("SELECT arguments FROM actions")).lower()
+async def buttons(member):
+    async with (await member.context()).read() as own:
+        cells = await Traces(own.tx.connection, own.space_id).cells()
+    return repr([each.value for each in cells if each.table == "actions"]).lower()
 
 
+@pytest.mark.both_engines
 async def test_a_topic_goes_from_every_conversation_and_no_button_holds_it(home, sam, illness):
     await talk(sam, "c2", "Trips", "Is Kraków far? Zorblaxias are rare. Planning is hard.", "About ZORBLAXIA: rest.")
     await sam.do("task add Ask about zorblaxia")
 
     preview = await sam.do('forget --topic "my zorblaxia, krakow, ann"')
-    assert "zorblax" not in buttons(home) and "krak" not in buttons(home)
+    assert "places" in (held := await buttons(sam)) and "zorblax" not in held and "krak" not in held
     report = await sam.press(preview, "Forget")
 
     assert report.data["confirmed"] and not home.holds("zorblax") and not home.holds("kraków")
@@ -95,6 +97,7 @@ async def test_an_import_made_by_mistake_may_return(sam):
     assert await stored(sam, "a")
 
 
+@pytest.mark.both_engines
 async def test_erase_me_offers_the_export_then_leaves_nothing(home, sam, illness):
     kim, old = home.member("kim"), home.operator("oldname")
     await kim.has("I row on Sundays")

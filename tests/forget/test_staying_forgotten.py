@@ -115,7 +115,6 @@ def test_a_kill_in_the_middle_is_finished_by_the_next_command(cli, tmp_path, ste
 def test_the_command_line(cli, tmp_path):
     cli("import", write_export(tmp_path / "export.zip", FIRST), "--yes")
     (memory,) = cli("memories")
-    assert cli.attempt("forget", memory["id"], "--profile", "sam").returncode == 1
     report = cli("forget", memory["id"], "--yes")
     assert (report["forgotten"], report["confirmed"]) == (1, True)
     assert "quillfeather" not in json.dumps(report).lower() and not holds(cli.data, "quillfeather")

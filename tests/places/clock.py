@@ -20,9 +20,8 @@ class Clock:
         await self.tick()
 
     async def tick(self):
-        for _ in range(2):
-            await self.home.bot.do_chores()
-            await self.home.bot.drain()
+        await self.home.bot.do_chores()
+        await self.home.bot.drain()
 
 
 @pytest.fixture

@@ -121,3 +121,9 @@ async def test_an_unknown_zone_is_refused(sam, typed, hint):
     reply = await sam.do(f"timezone {typed}")
     assert reply.refused and hint in reply.text
     assert (await sam.do("timezone")).data == {"time_zone": "UTC"}
+
+
+async def test_a_new_date_in_the_wording_moves_the_task(sam):
+    memory_id = await commits(sam)
+    await sam.do(f"edit {memory_id} I must renew my passport by 3 August 2040")
+    assert [due for _, due in await own_tasks(sam)] == ["2040-08-03"]

@@ -87,8 +87,8 @@ async def test_unused_it_goes_stale_then_is_archived_and_can_be_restored(sam, cl
 async def test_use_and_pinning_keep_it(home, sam, clock):
     used, pinned = await watched(sam), await watched(sam)
     await sam.do(f"pin {pinned}")
-    for _ in range(4):
-        await clock.passes(days=10)
+    for _ in range(2):
+        await clock.passes(days=20)
         await sam.do(f"skill show {used}")
     await sam.do(f"unpin {pinned}")
     await clock.passes(days=1)
