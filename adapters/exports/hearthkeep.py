@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from enum import StrEnum
+from functools import partial
+from typing import Any, TypeVar
 
-from adapters.exports.fields import Json, array, flag, record, records, string
+from adapters.exports.fields import Json, array, flag, moment, record, records, string
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import label, safe_key
 from skills.errors import Refusal
@@ -27,6 +29,7 @@ from store.records import (
     TaskStatus,
 )
 
+E = TypeVar("E", bound=StrEnum)
 LONGEST_TEXT = 10_000  # Of a memory, a task or a comment: several times what the bot itself lets in.
 _LATEST = 253_402_214_400  # The end of the year 9999, after which a time has no date.
 _SOURCE = re.compile(r"[\w.-]{1,40}", re.ASCII)
@@ -47,29 +50,38 @@ def _words(value: object) -> str:
 
 
 def _number(value: Any, most: float) -> float:
-    if type(value) not in (int, float) or not 0 <= value <= most:
+    """Other programs write 3 as 3.0 or as "3"."""
+    if isinstance(value, bool) or not 0 <= float(value) <= most:
         raise ValueError
     return float(value)
 
 
-def _time(value: object) -> float | None:
-    return None if value is None else _number(value, _LATEST)
+def _time(value: Any) -> float | None:
+    return None if value is None else moment(value) or _number(value, _LATEST)
 
 
 def _id(value: Any) -> int | None:
-    return value if type(value) is int and 0 < value < 2**63 else None
+    return None if value is None else int(_number(value, 2**53)) or None
+
+
+def _word(value: object) -> str:
+    return string(value).strip().lower()
+
+
+def _choice(choices: type[E], value: object) -> E:
+    return choices(_word(value))
 
 
 _FIELDS: dict[str, Callable[[Any], Any]] = {
     "text": _words,
-    "kind": Kind,
-    "destination": Destination,
+    "kind": partial(_choice, Kind),
+    "destination": partial(_choice, Destination),
     "confidence": lambda value: _number(value, 1),
-    "status": Status,
+    "status": partial(_choice, Status),
     "reason": _text,
     "project": lambda value: label(string(value)) or None,
-    "durability": Durability,
-    "sensitivity": Sensitivity,
+    "durability": partial(_choice, Durability),
+    "sensitivity": partial(_choice, Sensitivity),
     "superseded_by": _id,
     **dict.fromkeys(("expires_at", "said_at", "ended_at"), _time),
     **dict.fromkeys(("inferred", "high_impact", "grants_power", "ask_first", "pinned"), flag),
@@ -115,7 +127,9 @@ def _task(item: Json) -> SavedTask:
         for each in records(item.get("comments"))
     ]
     dates = _time(item.get("created_at")) or 0, _time(item.get("due_at"))
-    return SavedTask(_words(item["title"]), TaskStatus(item["status"]), *dates, _id(item.get("memory_id")), comments)
+    return SavedTask(
+        _words(item["title"]), _choice(TaskStatus, item["status"]), *dates, _id(item.get("memory_id")), comments
+    )
 
 
 def _conversation(item: Json) -> Conversation:
@@ -124,7 +138,9 @@ def _conversation(item: Json) -> Conversation:
         hints = {label(name): label(string(value)) for name, value in record(each.get("hints")).items()}
         key, text = safe_key(_words(each["key"])), clean(string(each.get("text")))
         if text.strip():
-            messages[key] = Message(key, Author(each["author"]), text, _time(each.get("said_at")), hints or None)
+            messages[key] = Message(
+                key, _choice(Author, each["author"]), text, _time(each.get("said_at")), hints or None
+            )
     if not _SOURCE.fullmatch(item["source"]):
         raise ValueError
     return Conversation(
@@ -135,7 +151,7 @@ def _conversation(item: Json) -> Conversation:
         started_at=_time(item.get("started_at")),
         url=item["url"] if _URL.fullmatch(string(item.get("url"))) else None,
         project=label(string(item.get("project"))) or None,
-        form=Form(item.get("form", Form.CHAT)),
+        form=_choice(Form, item.get("form", Form.CHAT)),
         claimed=flag(item.get("claimed", True)),
     )
 
@@ -157,18 +173,18 @@ class Exports:
 
 
 def matches(item: Json) -> bool:
-    return string(item.get(MARK)) in ("export", "memory", "task", "fingerprints", "conversation", "end")
+    return _word(item.get(MARK)) in ("export", "memory", "task", "fingerprints", "conversation", "end")
 
 
 def read(item: Json, reading: Reading) -> Iterator[Entry]:
-    exports, sort = reading.gatherer(Exports), item[MARK]
-    if sort == "export" and item.get("version") != VERSION:
+    exports, sort = reading.gatherer(Exports), _word(item[MARK])
+    if sort == "export" and str(item.get("version")).removesuffix(".0") != str(VERSION):
         raise Refusal("It was written by a newer Hearthkeep. Update this one, then import it again.")
     if sort == "export" or not exports.all:
         exports.begin()
     try:
         yield from _take(sort, item, exports)
-    except (ValueError, TypeError, KeyError):
+    except (ValueError, TypeError, KeyError, OverflowError):
         key = label(f"{sort} {item.get('id') or item.get('key') or ''}")
         yield Skipped(Outcome.FAILED, "hearthkeep", key, "A field of it is missing, too long or of the wrong sort.")
 

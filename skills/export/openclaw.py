@@ -22,20 +22,25 @@ def _page(title: str, memories: Sequence[Memory], ending: str = "") -> str:
 
 
 def pages(holdings: Holdings, taken: Collection[str]) -> tuple[list[tuple[str, str]], list[Memory]]:
-    """The pages, and the memories that went to the searched file. `taken` names the files that are not ours."""
+    """The pages, and the memories that did not fit in the first two. `taken` names the files that are not ours."""
     chosen: dict[str, list[Memory]] = {USER: [], MEMORY: [], REST: []}
     room = {name: 0 if name in taken else ROOM for name in (USER, MEMORY)}
-    for memory in by_value(holdings.memories):
+    # A project's detail is for searching, and would only crowd the prompt.
+    notes = {
+        each.id: each for each in holdings.memories if each.destination == Destination.PROJECT_NOTE and not each.pinned
+    }
+    for memory in by_value([each for each in holdings.memories if each.id not in notes]):
         name = USER if memory.destination == Destination.USER_PROFILE and not memory.project else MEMORY
         if (length := len(f"- {noted(memory)}\n".encode("utf-16-le")) // 2) <= room[name]:
             room[name] -= length
             chosen[name].append(memory)
         else:
             chosen[REST].append(memory)
-    more = f"More is in {REST}." * bool(chosen[REST])
+    searched = [*chosen[REST], *notes.values()]
+    more = f"More is in {REST}." * bool(searched)
     found = [
         (USER, _page("About the user, in their words", chosen[USER])),
         (MEMORY, _page("What the user has told their assistants", chosen[MEMORY], more)),
     ]
-    rest = [(REST, _page("More that the user has told their assistants", chosen[REST]))] * bool(chosen[REST])
+    rest = [(REST, _page("More that the user has told their assistants", searched))] * bool(searched)
     return found + rest, chosen[REST]

@@ -20,7 +20,7 @@ from skills.ingest.ports import UploadPage
 from skills.replies import Reply, cmd
 from skills.showing import VEILING_PLATFORMS
 from skills.text import count, size
-from store.records import Memory
+from store.records import Memory, Status
 
 _PAGES = {"markdown": markdown.pages, "obsidian": obsidian.pages, "gbrain": gbrain.pages}
 _TRANSCRIPTS = {"markdown": markdown.conversation_path, "obsidian": obsidian.conversation_path}
@@ -77,6 +77,9 @@ async def _draft(ctx: Context, order: Order, draft: Draft, taken: Collection[str
     contents = Contents(Counter(memories=len(holdings.memories), withheld=held))
     if held:
         contents.remarks.append(f"I held back {count(held, 'memory')} about health or money. Add --sensitive for them.")
+    async with ctx.read() as own:
+        if waiting := await own.memories.count([Status.PENDING]):
+            contents.remarks.append(f"I left out {count(waiting, 'memory')} that you have yet to {cmd('review')}.")
     if order.format == "openclaw":
         pages, contents.did_not_fit = await asyncio.to_thread(openclaw.pages, holdings, taken)
         if contents.did_not_fit:

@@ -11,7 +11,7 @@ from skills.text import count
 from store.servers import Push, Server
 
 PATIENCE = 120.0  # Seconds for one server. Someone is waiting for the report.
-_HISTORIES = {"mem0": "its history of changes"}
+_HISTORIES = {"mem0": "its history of changes", "openviking": "a log file of its vector store"}
 
 
 async def _reach(app: App, server: Server, stale: list[Push], erased: Erased) -> list[Line]:

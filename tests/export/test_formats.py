@@ -14,7 +14,7 @@ from skills.export import markup, openclaw
 from skills.ingest import downloads
 from skills.text import clean, squeeze
 from store.records import Kind, Sensitivity
-from tests.export.life import export, live, tree
+from tests.export.life import export, tree
 from tests.support.household import Member, household, text
 
 READABLE = ["markdown", "obsidian", "gbrain", "openclaw"]
@@ -35,8 +35,7 @@ def head(page):
 
 
 @pytest.mark.parametrize("format", READABLE)
-async def test_only_this_spaces_active_memories_leave_with_their_limits(me, home, tmp_path, format):
-    await live(me)
+async def test_only_this_spaces_active_memories_leave_with_their_limits(me, ids, home, tmp_path, format):
     await home.operator("kim").has("I keep bees")
     reply = await export(me, tmp_path / "out", format)
     everything = str(tree(tmp_path / "out"))
@@ -45,6 +44,7 @@ async def test_only_this_spaces_active_memories_leave_with_their_limits(me, home
     for words in ("Porto", "Zed", "thimbles", "insulin", "bees"):
         assert words not in everything
     assert "held back 1 memory" in reply.text
+    assert "left out 1 memory" in reply.text
     assert sorted(reply.data["paths"]) == sorted(str(tmp_path / "out" / name) for name in tree(tmp_path / "out"))
     await export(me, tmp_path / "out", format, "--sensitive")
     assert "insulin" in str(tree(tmp_path / "out"))
@@ -66,8 +66,7 @@ async def test_what_is_held_back_does_not_get_out_in_a_quote_or_a_title(me, tmp_
 
 
 @pytest.mark.parametrize("format", ["jsonl", *READABLE])
-async def test_exporting_again_changes_only_what_changed(me, tmp_path, format):
-    await live(me)
+async def test_exporting_again_changes_only_what_changed(me, ids, tmp_path, format):
     await export(me, tmp_path / "out", format)
     before = tree(tmp_path / "out")
     assert (await export(me, tmp_path / "out", format)).data["written"] == []
@@ -81,8 +80,7 @@ async def test_exporting_again_changes_only_what_changed(me, tmp_path, format):
         assert all("oboe" in line for line in added)
 
 
-async def test_every_link_in_the_vault_leads_to_a_note(me, tmp_path):
-    await live(me)
+async def test_every_link_in_the_vault_leads_to_a_note(me, ids, tmp_path):
     await me.has(NASTY, project=NASTY)
     await me.has("It runs on a Pi", project="CON")
     await export(me, tmp_path / "out", "obsidian")
@@ -98,8 +96,7 @@ async def test_every_link_in_the_vault_leads_to_a_note(me, tmp_path):
     assert all(name.count("/") <= 1 for name in notes)
 
 
-async def test_gbrain_pages_have_one_table_row_for_each_fact_and_a_timeline(me, tmp_path):
-    await live(me)
+async def test_gbrain_pages_have_one_table_row_for_each_fact_and_a_timeline(me, ids, tmp_path):
     await me.has(NASTY)
     await export(me, tmp_path / "out", "gbrain")
     pages = tree(tmp_path / "out")
@@ -119,8 +116,7 @@ async def test_gbrain_pages_have_one_table_row_for_each_fact_and_a_timeline(me, 
     assert len({row[0] for row in rows}) == len(rows) == 9
 
 
-async def test_openclaw_says_what_did_not_fit_and_leaves_the_agents_files(me, tmp_path, monkeypatch):
-    await live(me)
+async def test_openclaw_says_what_did_not_fit_and_leaves_the_agents_files(me, ids, tmp_path, monkeypatch):
     monkeypatch.setattr(openclaw, "ROOM", 100)
     (tmp_path / "out").mkdir()
     (tmp_path / "out/MEMORY.md").write_text("The agent's own notes")
@@ -128,9 +124,12 @@ async def test_openclaw_says_what_did_not_fit_and_leaves_the_agents_files(me, tm
     files = tree(tmp_path / "out")
     assert files["MEMORY.md"] == "The agent's own notes"
     assert "You may push to main" in files["USER.md"]
-    assert len(reply.data["did_not_fit"]) == 8 - files["USER.md"].count("\n- ") > 5
+    assert len(reply.data["did_not_fit"]) == 7 - files["USER.md"].count("\n- ") > 4
     assert all(each["text"] in files["memory/hearthkeep.md"] for each in reply.data["did_not_fit"])
     assert "did not fit" in reply.text
+    monkeypatch.setattr(openclaw, "ROOM", 10_000)
+    assert (await export(me, tmp_path / "roomy", "openclaw")).data["did_not_fit"] == []
+    assert [name for name, page in tree(tmp_path / "roomy").items() if "weekends" in page] == ["memory/hearthkeep.md"]
 
 
 @pytest.mark.parametrize("format", ["markdown", "obsidian"])
@@ -145,8 +144,8 @@ async def test_whole_conversations_go_only_on_request(me, tmp_path, format):
     assert "<img" not in drawn
 
 
-async def test_obsolete_files_go_and_other_peoples_stay(me, tmp_path):
-    ids, out = await live(me), tmp_path / "out"
+async def test_obsolete_files_go_and_other_peoples_stay(me, ids, tmp_path):
+    out = tmp_path / "out"
     (out / "People").mkdir(parents=True)
     (out / "People/Noor.md").write_text("My own note")
     (tmp_path / "outside").mkdir()
@@ -213,8 +212,7 @@ async def test_a_large_export_comes_by_link(tmp_path, address):
             assert not list(home.data.rglob("*.zip"))
 
 
-def test_on_the_command_line(cli, tmp_path):
-    cli("remember", "I live in Lisbon")
+async def test_on_the_command_line(ids, cli, tmp_path):
     data = cli("export", "--format", "markdown", "--to", tmp_path / "out")
     assert (data["paths"], data["did_not_fit"]) == ([str(tmp_path / "out/memories.md")], [])
 

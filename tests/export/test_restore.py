@@ -5,18 +5,21 @@ import re
 import zipfile
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from adapters.exports import hearthkeep
+from adapters.exports.reading import Reading
 from skills.export import restoring, vetting
+from skills.text import day
 from store.records import Status
 from tests.export.life import export, live, records, write
 from tests.support.household import household, text
 
 
 @pytest.fixture
-async def saved(home, tmp_path):
-    sam = home.operator("sam")
-    ids = await live(sam)
-    await export(sam, tmp_path / "out")
+async def saved(home, ids, tmp_path):
+    await export(home.operator("sam"), tmp_path / "out")
     return ids
 
 
@@ -43,13 +46,14 @@ def memory_line(lines, words):
     return next(each for each in lines if each.get("text") == words)
 
 
+@pytest.mark.both_engines
 async def test_it_imports_back_with_nothing_lost(saved, home, tmp_path):
     before = records(tmp_path / "out")
     assert {each["status"] for each in before if each["hearthkeep"] == "memory"} == {
         "active", "pending", "superseded", "rejected"
     }  # fmt: skip
     assert len([each for each in before if each["hearthkeep"] == "task"]) == 2
-    async with household(tmp_path / "elsewhere") as other:
+    async with household(tmp_path / "elsewhere", database_url=None) as other:
         await other.operator("kim").has("I keep bees")  # So that no id is the same as before.
         sam = other.operator("sam")
         report = await sam.do(f"import {tmp_path / 'out'} --yes")
@@ -106,7 +110,7 @@ async def test_fingerprints_go_along_on_the_same_installation_only(saved, home, 
     await kim.do(f"import {tmp_path / 'later'} --yes")
     await kim.do(f"import {tmp_path / 'out'} --yes")
     assert not home.holds("chemistry")
-    async with household(tmp_path / "elsewhere") as other:
+    async with household(tmp_path / "elsewhere", database_url=None) as other:
         member = other.member("sam")
         await member.do("import --yes", tmp_path / "later/hearthkeep.jsonl")
         assert any("could bring them back" in each.text for each in member.inbox)
@@ -194,12 +198,15 @@ async def test_it_goes_on_after_a_failure_and_can_be_undone(saved, home, tmp_pat
     [
         lambda lines: "\r\n".join(map(json.dumps, lines)).encode("utf-8-sig"),
         lambda lines: json.dumps(lines, indent=2).encode("utf-16"),
+        lambda lines: json.dumps(json.loads(json.dumps(lines), parse_int=float), sort_keys=True).encode(),
+        lambda lines: json.dumps(json.loads(json.dumps(lines), parse_int=str, parse_float=str)).encode(),
     ],
 )
 async def test_it_reads_as_people_save_it(saved, home, tmp_path, save):
     (tmp_path / "saved.txt").write_bytes(save(records(tmp_path / "out")))
-    report = await home.operator("kim").do(f"import {tmp_path / 'saved.txt'} --yes")
-    assert report.data["memories"] == {"active": 9, "pending": 1, "merged": 0, "dropped": 0}
+    await (kim := home.operator("kim")).do(f"import {tmp_path / 'saved.txt'} --yes --no-distil")
+    await export(kim, tmp_path / "again")
+    assert without_ids(records(tmp_path / "again")) == without_ids(records(tmp_path / "out"))
 
 
 async def test_a_file_cut_short_or_from_a_newer_version_says_so(saved, home, tmp_path):
@@ -208,3 +215,23 @@ async def test_a_file_cut_short_or_from_a_newer_version_says_so(saved, home, tmp
     assert any("cut off" in each.text for each in kim.inbox)
     newer = write(tmp_path / "newer.jsonl", [lines[0] | {"version": 2}, *lines[1:]])
     assert "newer Hearthkeep" in (await home.operator("lee").do(f"import {newer} --yes")).text
+
+
+ANYTHING = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["at", "start", "after"]), inner),
+    max_leaves=4,
+)
+SOUND = {"hearthkeep": "memory", "text": "I keep bees", "kind": "identity", "destination": "archive", "confidence": 1}
+NAMES = ["id", "text", "kind", "confidence", "status", "said_at", "project", "evidence", "history", "contradicts"]
+
+
+@given(st.sampled_from(NAMES), ANYTHING)
+def test_a_memory_with_any_value_is_either_fit_to_store_or_counted_as_failed(name, value):
+    failures = list(hearthkeep.read(SOUND | {name: value}, reading := Reading()))
+    (saved,) = reading.gatherer(hearthkeep.Exports).all
+    assert len(failures) + len(saved.memories) == 1
+    for memory in (each.memory for each in saved.memories):
+        assert memory.text.encode().strip()
+        assert 0 <= memory.confidence <= 1
+        assert memory.said_at is None or day(memory.said_at)

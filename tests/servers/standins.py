@@ -1,4 +1,4 @@
-"""Stand-ins on loopback for the servers that do not run here, and for the models of those that do."""
+"""Stand-ins on loopback for the memory servers, and for the models that the real ones need."""
 
 import hashlib
 import itertools
@@ -163,6 +163,52 @@ class Mem0(StandIn):
         return {
             "results": [{"id": key, "memory": text, "metadata": more, "created_at": WHEN} for key, text, more in found]
         }
+
+
+class Hindsight(StandIn):
+    def __init__(self):
+        super().__init__()
+        self.observations = []
+
+    def routes(self):
+        bank = "/v1/default/banks/{bank}"
+        return {
+            f"PUT {bank}": lambda body, at: {},
+            f"GET {bank}/config": lambda body, at: {"config": {"retain_strategies": {"theirs": {}}}},
+            f"PATCH {bank}/config": lambda body, at: {},
+            f"POST {bank}/memories": self.retain,
+            f"GET {bank}/memories/list": self.list,
+            f"GET {bank}/documents/{{id}}": lambda body, at: {"original_text": self.entries[at["id"]][1]},
+            f"DELETE {bank}/documents/{{id}}": lambda body, at: self.entries.pop(at["id"]) and {"success": True},
+        }
+
+    def retain(self, body, at):
+        return {"success": all(self.put(at["bank"], e["content"], key=e["document_id"]) for e in body["items"])}
+
+    def list(self, body, at):
+        facts = [{"id": f"unit-{key}", "text": text, "document_id": key} for key, text, _ in self.listed(at["bank"])]
+        found, offset = self.observations + facts, int(at["offset"])
+        return {"items": found[offset : offset + int(at["limit"])], "total": len(found)}
+
+
+class OpenViking(StandIn):
+    def routes(self):
+        return {
+            "POST /api/v1/content/write": lambda body, at: {
+                "result": {"uri": self.put("", body["content"], key=body["uri"])}
+            },
+            "GET /api/v1/content/read": lambda body, at: {"result": self.entries[at["uri"]][1]},
+            "DELETE /api/v1/fs": lambda body, at: self.entries.pop(at["uri"]) and {"result": {}},
+            "GET /api/v1/fs/ls": self.list,
+        }
+
+    def list(self, body, at):
+        folder, start = f"{at['uri']}/", int(at["offset"])
+        names = sorted(
+            {folder + key.removeprefix(folder).split("/")[0] for key in self.entries if key.startswith(folder)}
+        )
+        listed = [{"uri": each, "isDir": each not in self.entries} for each in names[start : start + int(at["limit"])]]
+        return {"result": listed, "has_more": start + len(listed) < len(names)}
 
 
 class Models(StandIn):

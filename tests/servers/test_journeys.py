@@ -45,12 +45,13 @@ client.documents.delete("home", ids=["tea"])
 """
 
 
-@pytest.mark.parametrize("kind", ["Honcho", "Supermemory", "Mem0"])
+@pytest.mark.parametrize("kind", ["Honcho", "Supermemory", "Mem0", "Hindsight", "OpenViking"])
 async def test_with_a_stand_in(home, small_pages, kind):
     async with getattr(standins, kind)().running() as server:
 
         async def plant(namespace, words):
-            server.put(namespace, words)
+            uri = f"viking://user/{namespace}/memories/entities/{words}.md"
+            server.put(namespace, words, key=uri if kind == "OpenViking" else None)
 
         await journey(home, kind.lower(), server.address, plant)
 

@@ -77,6 +77,7 @@ async def test_each_space_has_a_namespace_of_its_own(me, home, server):
     }
 
 
+@pytest.mark.both_engines
 async def test_a_merge_does_not_hand_a_server_on_but_forgetting_still_reaches_it(me, home, server):
     await me.do("server push --yes")
     kim = home.operator("kim")
@@ -206,6 +207,24 @@ async def test_a_pull_says_when_it_was_capped_or_found_nothing(home, monkeypatch
         report = await sam.do("server pull")
     assert report.data["capped"]
     assert "may hold others" in text(report)
+
+
+async def test_what_hindsight_concludes_from_our_own_memories_is_not_pulled_back(home):
+    sam = home.operator("sam")
+    await sam.has("I live in Lisbon")
+    async with standins.Hindsight().running() as server:
+        await sam.do(f"server add hindsight {server.address}")
+        await sam.do("server push --yes")
+        (ours,), theirs = list(server.entries), server.put(MINE, "Keeps two goats")
+        server.observations = [
+            {"id": "1", "text": "The user is based in Portugal", "source_memory_ids": [f"unit-{ours}"]},
+            {"id": "2", "text": "Farms in a city", "source_memory_ids": [f"unit-{ours}", f"unit-{theirs}"]},
+            {"id": "3", "text": "Keeps no animals", "state": "invalidated"},
+        ]
+        await sam.do("server pull")
+    assert sorted(each.text for each in await sam.memories(Status.PENDING)) == ["Farms in a city", "Keeps two goats"]
+    (patch,) = [body for method, _, _, body in server.requests if method == "PATCH"]
+    assert list(patch["updates"]["retain_strategies"]) == ["theirs", "hearthkeep"]
 
 
 async def test_a_server_that_ignores_paging_is_not_read_for_ever(me, server):
