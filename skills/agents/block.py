@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from skills.agents.leaving import by_value, leaving, line, may_leave, sends_sensitive
+from skills.agents.leaving import by_value, is_detail, leaving, line, may_leave, sends_sensitive
 from skills.app import App
 from skills.distil.model.chat import tokens
 from skills.procedures import library
@@ -61,18 +61,22 @@ async def recalled(app: App, space_id: int, query: str, filters: Filters, limit:
     return [each.memory for each in hits], found.caveat
 
 
-async def standing(app: App, space_id: int, project: str | None = None) -> list[Memory]:
-    """What an agent should know whatever the question, the most valuable first. A project's notes need its name."""
+async def standing(app: App, space_id: int, project: str | None, *, recalls: bool) -> list[Memory]:
+    """What an agent should know whatever the question, the most valuable first.
+
+    Project notes need their project's name. Those that have none come last, and not at all if the agent `recalls`.
+    """
     async with app.db.reading(space_id) as own:
         going = (await leaving(own)).memories
     scopes = ("", (project or "").casefold())
     kept = [m for m in going if m.destination != Destination.ARCHIVE and (m.project or "").casefold() in scopes]
-    return sorted(by_value(kept), key=lambda each: (not each.pinned, not each.project))
+    kept = [each for each in kept if each.project or not (recalls and is_detail(each))]
+    return sorted(by_value(kept), key=lambda each: (not each.pinned, not each.project, is_detail(each)))
 
 
 async def context(app: App, space_id: int, query: str, project: str | None, budget: int) -> Block:
     """With a query, what fits it comes straight after what is pinned."""
-    memories = await standing(app, space_id, project)
+    memories = await standing(app, space_id, project, recalls=False)
     if query:
         fitting, _ = await recalled(app, space_id, query, Filters(project=project), MOST_RECALLED)
         ordered = [*(each for each in memories if each.pinned), *fitting, *memories]

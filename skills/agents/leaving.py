@@ -3,6 +3,7 @@
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from skills.app import App
 from skills.replies import cmd
@@ -10,12 +11,13 @@ from skills.showing import last_said, limits
 from skills.text import count, day, squeeze
 from store.database import Own
 from store.memories import WORTH
-from store.records import Durability, Memory, Sensitivity, Status
+from store.records import Destination, Durability, Memory, Sensitivity, Status
 
 SENSITIVE = "send-sensitive"  # A space's note. It names the profile that said so, so no merge hands it on.
 YEAR = 365 * 86400.0
 
 Follower = Callable[[App, Own], Awaitable[None]]
+F = TypeVar("F", bound=Follower)
 _FOLLOWERS: list[Follower] = []
 
 
@@ -37,7 +39,7 @@ async def sends_sensitive(own: Own) -> bool:
     return owner is not None and await own.notes.get(SENSITIVE) == owner.id
 
 
-def follows_permission(follower: Follower) -> Follower:
+def follows_permission(follower: F) -> F:
     """Be called, in the same transaction, when a space starts or stops letting sensitive memories go."""
     _FOLLOWERS.append(follower)
     return follower
@@ -63,6 +65,11 @@ async def leaving(own: Own, *, bare: bool = False) -> Leaving:
         if may_leave(memory, sensitive=True):
             (found.memories if may_leave(memory, sensitive=sensitive) else found.withheld).append(memory)
     return found
+
+
+def is_detail(memory: Memory) -> bool:
+    """A project note is there to be looked up, not to be in every prompt."""
+    return memory.destination == Destination.PROJECT_NOTE and not memory.pinned
 
 
 def line(memory: Memory) -> str:

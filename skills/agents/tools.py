@@ -154,7 +154,7 @@ async def search_history(ctx: Context, args: Search) -> Json:
 @tool()
 async def get_profile(ctx: Context, args: GetProfile) -> Json:
     """Who the user is and how they want to be answered: their most valuable memories, within a budget."""
-    found = await block.context(ctx.app, ctx.space.id, "", args.project, args.tokens)
+    found = block.within(await block.standing(ctx.app, ctx.space.id, args.project, recalls=True), args.tokens)
     return {"profile": found.text, "left_out": found.left_out}
 
 

@@ -85,6 +85,16 @@ async def test_budget_names_what_did_not_fit_and_a_pin_decides(sam, operator, he
     assert (await sam.do(f"budget {hermes}")).refused
 
 
+async def test_a_project_note_gets_only_spare_room_and_none_once_hermes_can_recall(operator, hermes):
+    note = await operator.has("The Atlas build takes nine minutes", kind=Kind.PROJECT, confidence=1.0)
+    assert (await export(operator, hermes)).data["files"]["MEMORY.md"]["memories"] == [note]
+    assert (await operator.do(f"connect hermes {hermes} --yes")).data["left_to_recall"] == [note]
+    assert hermes.entries("MEMORY.md") == []
+    hermes.config.write_text("memory:\n  user_char_limit: 0\n  memory_char_limit: 70\n")
+    await operator.has("I live in Leeds", confidence=0.1)
+    assert hermes.entries("MEMORY.md") == ["I live in Leeds (2026-03-01)"]
+
+
 async def test_caps_come_from_hermes_settings(operator, hermes):
     hermes.config.write_text("memory:\n  user_char_limit: 300\n  memory_char_limit: 0\n")
     await crowd(operator, 3)
@@ -169,7 +179,9 @@ async def test_a_lock_that_is_never_freed_is_reported(operator, hermes, monkeypa
         assert "holding Hermes's files" in (await operator.do(f"connect hermes {hermes} --yes")).text
 
 
-@pytest.mark.parametrize("saved", ["\ufeffOne\r\n§\r\nTwo\r\n", "§\nOne\n\n§\n\nTwo\n§", "One\n§\nTwo\n§\nOne\n§\n§\n"])
+@pytest.mark.parametrize(
+    "saved", ["\ufeffOne\r\n§\r\nTwo\r\n", "§\nOne\n\n§\n\nTwo\n§", "One \n§ \nTwo\n§\nOne\n§\n§\n"]
+)
 async def test_a_file_as_people_save_it_loses_nothing(operator, hermes, saved):
     hermes.put(saved)
     await operator.has("I live in Leeds")

@@ -22,6 +22,8 @@ LEDGER = ".hearthkeep.json"
 _CODEC = TypeAdapter(Ledger)
 _CAP_SETTINGS = {USER: "user_char_limit", MEMORY: "memory_char_limit"}
 _USAGE = ("skills", ".usage.json")
+# Looser than Hermes, so that an editor's stray spaces or a last delimiter cannot run two entries together.
+_BETWEEN = re.compile(r"^[ \t]*§[ \t]*$", re.MULTILINE)
 _SKILL_NAME = re.compile(r"[a-z0-9][a-z0-9._-]*")
 _MANIFEST = f"name: {NAME}\ndescription: Recalls each speaker's approved memories from Hearthkeep.\n"
 
@@ -63,8 +65,7 @@ class HermesHome:
     def entries(self, name: str) -> list[str] | None:
         if (text := self.folder.read("memories", name)) is None:
             return None
-        # A delimiter that is left at either end of an entry would run into the next one that is written.
-        pieces = (re.sub(r"\A(§(\n\s*|\Z))+|(\s*\n§)+\Z", "", each.strip()) for each in text.split(DELIMITER))
+        pieces = (each.strip() for each in _BETWEEN.split(text))
         return list(dict.fromkeys(filter(None, pieces)))
 
     def write(self, name: str, entries: Sequence[str]) -> None:

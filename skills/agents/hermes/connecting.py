@@ -74,8 +74,8 @@ def _with_mcp(ctx: Context, home: Home, wanted: bool) -> bool:
 async def preview(ctx: Context, path: Path, *, mcp: bool, take_over: bool) -> Reply:
     async with ctx.app.port(Hermes).open(path) as home:
         await links.rivals(ctx, path, await asyncio.to_thread(home.ledger), take_over=take_over)
-        outcome = await sync.preview(ctx.app, ctx.space.id, home, afresh=True)
         mcp = _with_mcp(ctx, home, mcp)
+        outcome = await sync.preview(ctx.app, ctx.space.id, home, afresh=True, mcp=mcp)
         warnings = await _warnings(ctx, home, outcome, mcp=mcp)
         server = f", and {'replace' if home.setting(*SERVER) else 'add'} the MCP server “{NAME}” in config.yaml" * mcp
     removes = f" It removes {count(len(outcome.changes.removed), 'entry')} that I wrote before."
@@ -106,7 +106,8 @@ async def connect(ctx: Context, path: Path, *, mcp: bool, take_over: bool) -> Re
         # Whatever makes the files unusable is found before anything is changed.
         await sync.preview(ctx.app, ctx.space.id, home)
         link = await links.claim(ctx, path, replaced, files="standing")
-        outcome = await sync.write(ctx.app, link, home, ledger, afresh=True)
+        # The files come first, so that nobody else's are left beside this space's tools if writing them fails.
+        outcome = await sync.write(ctx.app, link, home, ledger, afresh=True, mcp=_with_mcp(ctx, home, mcp))
         transport = await _add_mcp(ctx, link, home) if _with_mcp(ctx, home, mcp) else None
         if not transport:
             await remove_mcp(ctx.app, link, home)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from skills.agents.hermes.ports import DELIMITER, MEMORY, USER
 from skills.agents.hermes.scanner import objection
-from skills.agents.leaving import by_value, line
+from skills.agents.leaving import by_value, is_detail, line
 from skills.text import squeeze
 from store.records import Destination, Memory
 
@@ -47,6 +47,7 @@ class Fit:
     no_room: list[Memory] = field(default_factory=list)  # The most valuable first.
     blocked: list[tuple[Memory, str]] = field(default_factory=list)
     declined: list[Memory] = field(default_factory=list)
+    looked_up: list[Memory] = field(default_factory=list)  # Project notes, left for Hermes to recall.
     known: list[Memory] = field(default_factory=list)  # The file says it already.
 
 
@@ -63,8 +64,13 @@ def fit(
     caps: Mapping[str, int],
     theirs: Mapping[str, Sequence[str]],
     declined: Collection[str] = (),
+    *,
+    recalls: bool = False,
 ) -> Fit:
-    """`theirs` are Hermes's own entries, which all stay. `declined` are the digests of ours that it threw out."""
+    """`theirs` are Hermes's own entries, which all stay. `declined` are the digests of ours that it threw out.
+
+    Project notes get only the room that is left over, and none if Hermes `recalls`.
+    """
     result = Fit({name: Sheet(name, cap, theirs.get(name, ())) for name, cap in caps.items()})
     said = {_plain(entry) for entries in theirs.values() for entry in entries}
 
@@ -86,7 +92,10 @@ def fit(
         return True
 
     ranked = by_value([each for each in memories if each.destination not in _ELSEWHERE])
-    for pinned in (True, False):
-        left = [each for each in ranked if each.pinned == pinned and not place(each, _file(each))]
+    details = list(filter(is_detail, ranked))
+    result.looked_up = details if recalls else []
+    usual = [each for each in ranked if not (each.pinned or is_detail(each))]
+    for tier in ([each for each in ranked if each.pinned], usual, [] if recalls else details):
+        left = [each for each in tier if not place(each, _file(each))]
         result.no_room += [each for each in left if _file(each) == MEMORY or not place(each, MEMORY)]
     return result

@@ -35,6 +35,7 @@ def facts(outcome: Outcome) -> tuple[tuple[str, str], ...]:
             f", {pinned:,} of them pinned" * bool(pinned)
             + ". They stay in Hearthkeep, where Hermes can recall them through MCP or the plugin",
         ),
+        "Project notes": (len(fit.looked_up), ", which Hermes recalls when it needs them"),
         "Hermes would block": (len(fit.blocked), f". Its scanner mistakes them for attacks. {cmd('edit')} rewords one"),
         "Removed by Hermes": (len(fit.declined), f". {cmd('pin')} puts one back"),
         "Hermes already has": (len(fit.known), ""),
@@ -75,6 +76,7 @@ def data(outcome: Outcome, home: Path | None) -> dict[str, Any]:
         "did_not_fit": [brief(each) | {"where": NO_ROOM} for each in fit.no_room],
         "blocked": [brief(each) | {"because": why} for each, why in fit.blocked],
         "removed_by_hermes": [each.id for each in fit.declined],
+        "left_to_recall": [each.id for each in fit.looked_up],
         "already_there": [each.id for each in fit.known],
         "moved_to_memory_md": [each.id for each in fit.spilled],
         "held_back": [each.id for each in outcome.leaving.withheld],

@@ -40,7 +40,9 @@ async def _gather(app: App, space_id: int) -> tuple[Leaving, SkillFiles]:
     return going, {each.name: (each.memory.id, render(each)) for each in skills if each.memory.id in allowed}
 
 
-async def preview(app: App, space_id: int, home: Home | None, *, afresh: bool = False) -> Outcome:
+async def preview(
+    app: App, space_id: int, home: Home | None, *, afresh: bool = False, mcp: bool | None = None
+) -> Outcome:
     """Without a home, for an empty one."""
     going, skills = await _gather(app, space_id)
 
@@ -48,7 +50,7 @@ async def preview(app: App, space_id: int, home: Home | None, *, afresh: bool = 
         if not home:
             return Outcome(going, fit(going.memories, CAPS, {}), skills, Changes())
         files = Files(home, home.ledger())
-        result = files.fit(going.memories, afresh=afresh)
+        result = files.fit(going.memories, afresh=afresh, mcp=mcp)
         stale, gone = skill_changes(home, files.ledger, skills)
         changes = replace(files.changes(wanted_by(result)), skills_written=len(stale), skills_removed=len(gone))
         return Outcome(going, result, skills, changes)
@@ -56,7 +58,9 @@ async def preview(app: App, space_id: int, home: Home | None, *, afresh: bool = 
     return await asyncio.to_thread(look)
 
 
-async def write(app: App, link: Link, home: Home, ledger: Ledger, *, afresh: bool = False) -> Outcome:
+async def write(
+    app: App, link: Link, home: Home, ledger: Ledger, *, afresh: bool = False, mcp: bool | None = None
+) -> Outcome:
     """The memories are read while the home is held, so a slower writer cannot put back what a faster one removed."""
     going, skills = await _gather(app, link.space_id)
     ledger.installation, ledger.profile_id, ledger.space_id = links.mark(app, link)
@@ -64,7 +68,7 @@ async def write(app: App, link: Link, home: Home, ledger: Ledger, *, afresh: boo
     def change() -> Outcome:
         with home.memory_locks():
             files = Files(home, ledger)
-            result = files.fit(going.memories, afresh=afresh)
+            result = files.fit(going.memories, afresh=afresh, mcp=mcp)
             changes = files.write(wanted_by(result))
         write_skills(home, ledger, skills, changes)
         return Outcome(going, result, skills, changes)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from skills.agents.hermes.fitting import Fit, digest, fit
-from skills.agents.hermes.ports import CAPS, Home, Ledger
+from skills.agents.hermes.ports import CAPS, NAME, Home, Ledger
 from store.records import Memory
 
 Wanted = Mapping[str, Mapping[str, int]]  # By file, then entry: the memory's id.
@@ -42,9 +42,11 @@ class Files:
                 present = set(map(digest, entries))
                 self.declined |= {key: memory_id for key, memory_id in written.items() if key not in present}
 
-    def fit(self, memories: Sequence[Memory], *, afresh: bool) -> Fit:
-        """`afresh` offers again what Hermes has thrown out."""
-        result = fit(memories, self.home.caps(), self.theirs, () if afresh else self.declined)
+    def fit(self, memories: Sequence[Memory], *, afresh: bool, mcp: bool | None = None) -> Fit:
+        """`afresh` offers again what Hermes has thrown out. `mcp` is whether it is about to have the tools."""
+        tools = bool(self.home.setting("mcp_servers", NAME)) if mcp is None else mcp
+        recalls = tools or self.home.setting("memory", "provider") == NAME
+        result = fit(memories, self.home.caps(), self.theirs, () if afresh else self.declined, recalls=recalls)
         still = {each.id for each in result.declined}
         self.declined = {key: memory_id for key, memory_id in self.declined.items() if memory_id in still}
         return result
