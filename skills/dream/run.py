@@ -12,6 +12,7 @@ from skills.dream.schedule import ASKED, CONSENT, UNTOLD
 from skills.dream.stock import Stock, proposals_of
 from skills.errors import Blocked, Refusal, Unavailable
 from skills.replies import Reply, cmd
+from skills.text import count
 from store.database import Own
 from store.dreams import Proposal
 
@@ -37,7 +38,7 @@ async def dream(job: Job) -> Reply:
         facts += [estimate.used(model)] if model.used else []
     async with job.step() as own:
         lines = await proposals_of(own).all("open")
-        text = f"I read {len(stock.active):,} active memories and propose {pages.counted(lines)}.{trouble}"
+        text = f"I read {count(len(stock.active), 'active memory')} and propose {pages.counted(lines)}.{trouble}"
         await own.tasks.comment(job.task.id, BOT, text)
         await own.notes.put(UNTOLD, ("diff" if lines else "trouble" if trouble else None) if unasked else None)
         if not unasked:
