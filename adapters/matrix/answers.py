@@ -22,6 +22,9 @@ class Answers:
     def give(self, caller: Caller, reply: Reply, question: Question | None = None) -> None:
         # A stranger must not use up the events that members are waiting for.
         place, urgency = caller.place, Urgency.ANSWER if caller.admitted else Urgency.EXTRA
+        if reply.form:
+            # Its text tells how to do without the form, which is the only way when no button stands behind it.
+            reply = replace(reply, text="") if question else replace(reply, form=None)
         nonce = secrets.token_urlsafe()
 
         async def send() -> None:

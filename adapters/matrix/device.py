@@ -19,6 +19,9 @@ from skills.errors import Unavailable
 for _name in ("nio", "peewee"):
     logging.getLogger(_name).setLevel(logging.CRITICAL)
 
+log = logging.getLogger(__name__)
+_MALFORMED = (KeyError, TypeError, ValueError, AttributeError)
+
 
 class Device:
     def __init__(self, address: str, account: Account, folder: Path) -> None:
@@ -52,10 +55,14 @@ class Device:
 
     async def absorb(self, sync: Json) -> None:
         """Take the keys and the changes of devices from a sync. Rooms are followed elsewhere."""
-        kept = {key: copy.deepcopy(sync[key]) for key in ("next_batch", "to_device") if key in sync}
-        response = nio.SyncResponse.from_dict(kept)
-        if isinstance(response, nio.SyncResponse):
-            await self._client.receive_response(response)
+        for event in sync.get("to_device", {}).get("events", ()):
+            # One at a time, since anyone can send these and a malformed one would take the rest with it.
+            try:
+                self._client.next_batch = ""
+                alone = {"next_batch": sync["next_batch"], "to_device": {"events": [event]}}
+                await self._client.receive_response(nio.SyncResponse.from_dict(alone))
+            except _MALFORMED as error:
+                log.warning("Matrix: passed over a malformed message to the device (%s).", type(error).__name__)
         olm = self._client.olm
         olm.add_changed_users(set(sync.get("device_lists", {}).get("changed", ())) & olm.tracked_users)
         olm.tracked_users -= set(sync.get("device_lists", {}).get("left", ()))
@@ -101,7 +108,7 @@ class Device:
         sealed.room_id = room
         try:
             return dict(self._client.decrypt_event(sealed).source)
-        except nio.EncryptionError:
+        except (nio.EncryptionError, *_MALFORMED):
             return None
 
     async def encrypt(self, room: str, readers: Iterable[str], content: Json) -> Json:

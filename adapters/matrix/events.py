@@ -51,6 +51,8 @@ def read(event: Json) -> Message | Reaction | None:
         return None
     replies_to = _words(_part(relation, "m.in_reply_to"), "event_id")
     text = _words(content, "body")
+    if not replies_to.startswith("$"):
+        replies_to = ""
     if replies_to:
         text = _QUOTED_ORIGINAL.sub("", text)
     attachment = None

@@ -17,8 +17,8 @@ from adapters.matrix.chores import Chores, contained, patiently
 from adapters.matrix.device import Device
 from adapters.matrix.homeserver import Homeserver, Json, LoggedOut, Rejected, path
 from adapters.matrix.rooms import Rooms
-from skills.chat import Notebook
-from skills.errors import Refusal
+from skills.chat import Notebook, Undeliverable
+from skills.errors import Refusal, Unavailable
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +32,8 @@ _FILTER = json.dumps(
 )
 _KINDS = ("m.room.message", "m.room.encrypted", "m.reaction")
 _REMEMBERED = 200
+# An event that fails while this many syncs succeed is at fault itself, and must not block its sender for good.
+_SYNCS_BEFORE_GIVING_UP = 10
 
 
 class Arrival(BaseModel, frozen=True):
@@ -59,6 +61,7 @@ class Inbox:
     concerns_us: Callable[[str, Json], Awaitable[bool]]
     handle: Callable[[Arrival, Json | None], Awaitable[None]]
     _position: _Position = field(init=False)
+    _syncs: int = 0
     _saving: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def open(self) -> None:
@@ -96,6 +99,7 @@ class Inbox:
         position = self._position
         since = {"since": position.token} if position.token else {}
         sync = await self.server.get(path("sync"), timeout=str(wait * 1000), filter=_FILTER, **since)
+        self._syncs += 1
         await self.device.absorb(sync)
         self.rooms.absorb(sync)
         joined, invited, left = (sync.get("rooms", {}).get(kind, {}) for kind in ("join", "invite", "leave"))
@@ -156,11 +160,19 @@ class Inbox:
             self.chores.start(partial(self._deliver, arrival, event), lane=f"from {arrival.sender}")
 
     async def _deliver(self, arrival: Arrival, event: Json | None) -> None:
+        failed_during: set[int] = set()
+
         async def attempt() -> None:
-            if event is None and arrival.event:
-                await self.handle(arrival, await self.server.get(path("rooms", arrival.room, "event", arrival.event)))
-            else:
-                await self.handle(arrival, event)
+            try:
+                whole = event
+                if whole is None and arrival.event:
+                    whole = await self.server.get(path("rooms", arrival.room, "event", arrival.event))
+                await self.handle(arrival, whole)
+            except Unavailable as error:
+                failed_during.add(self._syncs)
+                if len(failed_during) > _SYNCS_BEFORE_GIVING_UP:
+                    raise Undeliverable(f"Gave up on an event in {arrival.room}. {error}") from None
+                raise
 
         await contained(lambda: patiently(attempt))
         self._position.waiting.remove(arrival)

@@ -92,7 +92,7 @@ class Listener:
                 reply = await self.host.typed(caller, message.command, uploads)
         elif not uploads and await self._pressed(room, arrival.sender, caller, message, alone):
             return
-        elif alone or self._is_dropped(room.id, message):
+        elif (alone and (message.text or uploads)) or self._is_dropped(room.id, message):
             reply = await self.host.said(caller, message.text, uploads)
         if reply:
             self.answers.give(caller, reply)

@@ -10,7 +10,7 @@ from skills.errors import Refusal
 
 _GAP = re.compile(r"(?:[\s,;.&]|\band\b)*", re.IGNORECASE)
 _NUMBERS = re.compile(
-    r"#?(?P<first>\d{1,6})(?:\s*(?:[-–—]|to)\s*(?P<last>\d{1,6}))?(?![\w-])|(?P<word>all|(?:the )?rest)\b",
+    r"(?P<first>\d{1,6})(?:\s*(?:[-–—]|to)\s*(?P<last>\d{1,6}))?(?![\w-])|(?P<word>all|(?:the )?rest)\b",
     re.IGNORECASE,
 )
 _NEW_TEXT = re.compile(r"[.:]?[ \t]*(.*)")
@@ -38,6 +38,9 @@ def read_orders(text: str, items: Sequence[Sequence[Choice]], closed: Iterable[s
     while at < len(text):
         found = verb.match(text, at)
         selection = found and _NUMBERS.match(text, _skip(text, found.end()))
+        if found and re.match(r"\s*#\d", text[found.end() :]):
+            # Entry 1 may well be memory #2.
+            raise Refusal("Use the numbers at the start of the lines, not those after #. I did nothing.")
         if not found or not selection:
             if orders or sweeps:
                 raise Refusal("I could not read all of that, so I did nothing. Write a word, then numbers: 1 3-5.")

@@ -94,7 +94,7 @@ class Presses:
     async def _carry_out(self, caller: Caller, post: Post, orders: list[Order]) -> None:
         """However many entries are decided, the receipt is one event. The list is redrawn when one is to spare."""
         outcomes: defaultdict[str, list[int]] = defaultdict(list)
-        items, page, undoable = list(post.items), None, None
+        items, page, undoable, done = list(post.items), None, None, False
         for order in orders:
             values = {"text": order.text} if order.text else None
             reply = await self.host.press(replace(caller, message=post.event), order.choice.token, values)
@@ -109,6 +109,7 @@ class Presses:
                 self._show(caller, order.choice.token, reply)
                 continue
             outcomes[outcome].append(order.number)
+            done = True
             # Numbers stay: 3 now answers to "undo 3", and is no longer among "the rest".
             if not order.choice.takes_text:
                 items[at] = offered
@@ -118,7 +119,7 @@ class Presses:
         if outcomes:
             lines = [f"{spans(numbers)}: {outcome}" for outcome, numbers in outcomes.items()]
             lines += [f"To take one back, write “undo {undoable}”."] if undoable else []
-            self.answers.give(caller, Reply("\n".join(lines)))
+            self.answers.give(caller, Reply("\n".join(lines), "Done" if done else "", refused=not done))
         if page:
             self.answers.redraw(caller, post, page, Urgency.TIDY)
 

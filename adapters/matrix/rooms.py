@@ -117,22 +117,17 @@ class Rooms:
         return room
 
     async def answer_invitation(self, room: str, accept: bool) -> None:
-        async def answer() -> None:
-            if accept:
-                await self._server.post(path("rooms", room, "join"), {})
-            else:
+        async def decline() -> None:
+            # While this waited for its turn, a member may have invited the bot to the same room.
+            if room not in (await self._server.get(path("joined_rooms")))["joined_rooms"]:
                 reason = "This account may not use the bot. Ask whoever runs it to let you join."
                 await self._server.post(path("rooms", room, "leave"), {"reason": reason})
 
-        async def decline_unless_joined() -> None:
-            # While this waited for its turn, a member may have invited the bot to the same room.
-            if room not in (await self._server.get(path("joined_rooms")))["joined_rooms"]:
-                await answer()
-
         if accept:
-            await self._pacer.spend(Urgency.ANSWER, answer)
+            # Not through the pacer: joining a room on another server can take a minute.
+            await self._server.post(path("rooms", room, "join"), {})
         else:
-            await self._pacer.spend(Urgency.EXTRA, decline_unless_joined)
+            await self._pacer.spend(Urgency.EXTRA, decline)
 
 
 async def resolve(server: Homeserver, name: str) -> str | None:

@@ -3,6 +3,8 @@
 import asyncio
 import json
 
+import pytest
+
 from adapters.matrix.platform import MatrixPlatform
 from adapters.matrix.settings import MatrixSettings
 from skills.chat import Caller, Place
@@ -18,6 +20,7 @@ from tests.support.household import Member, household
 NO_PAST = {"type": "m.room.history_visibility", "state_key": "", "content": {"history_visibility": "joined"}}
 
 
+@pytest.mark.timeout(900)
 async def test_no_command_or_reaction_shows_her_marker(synapse, person, tmp_path, offline, reached):  # noqa: F811
     bot, sam, kim, eve = await person("bot", listening=False), *[await person(name) for name in ("sam", "kim", "eve")]
     settings = MatrixSettings(

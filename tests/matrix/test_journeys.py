@@ -129,6 +129,8 @@ async def test_an_instruction_that_grants_a_power_asks_for_its_limits(bot, sam):
     await sam.sees("Welcome")
     number = await bot.behind(sam).has("Agents may pay bills", Status.PENDING, grants_power=True)
     (card,) = await card_about(sam, "pay bills")
+    await sam.say(room, f"!edit {number}")
+    assert "Reply to this" not in (await sam.sees(f"!edit {number} TEXT")).text
     await sam.reply(card, "Agents may pay the gas bill")
     await until(lambda: "gas bill" in card.text)
     await sam.react(card, "✅")

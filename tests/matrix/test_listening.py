@@ -7,6 +7,7 @@ import random
 import tracemalloc
 
 import pytest
+from nio import ToDeviceMessage
 
 from adapters.matrix import listener
 from skills.replies import Reply
@@ -165,7 +166,12 @@ async def test_what_is_not_encrypted_or_not_readable_is_explained_and_not_obeyed
     sealed = sam.client.encrypt(room, "m.room.message", {"msgtype": "m.text", "body": "!without the old fields"})[1]
     malformed = sam.client.encrypt(room, "m.room.message", {"msgtype": "m.text", "body": ["marmalade"]})[1]
 
+    afterwards = sam.client.encrypt(room, "m.room.message", {"msgtype": "m.text", "body": "!afterwards"})[1]
+    not_an_event = sam.client.olm.outbound_group_sessions[room].encrypt("[1]")
+
     sam.client.rooms[room].encrypted = False
+    junk = {"algorithm": "m.olm.v1.curve25519-aes-sha2", "sender_key": "x", "ciphertext": {"x": 1}}
+    ok(await sam.client.to_device(ToDeviceMessage("m.room.encrypted", rig.id, "*", junk)))
     await sam.say(room, "!erase")
     for _ in range(2):
         await sam.send(room, {**sealed, "session_id": "unknown"}, "m.room.encrypted")
@@ -176,7 +182,10 @@ async def test_what_is_not_encrypted_or_not_readable_is_explained_and_not_obeyed
     await sam.sees("Ran without the old fields")
     assert sam.showing("that message was not")
     assert len(sam.showing("could not decrypt")) == 1
-    assert "!erase" not in rig.host.heard
+    # Last, because Sam's own matrix-nio does not survive this one.
+    await sam.send(room, {**sealed, "ciphertext": not_an_event}, "m.room.encrypted")
+    await sam.send(room, afterwards, "m.room.encrypted")
+    await rig.hears("!without the old fields", "!afterwards")
     assert "marmalade" not in caplog.text
 
 

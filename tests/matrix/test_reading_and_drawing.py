@@ -25,7 +25,7 @@ def tokens(text):
     ("text", "meaning"),
     [
         ("approve 1 3-4", "approve-1 approve-3 approve-4"),
-        ("Approve: #1, 2 and 4–5.", "approve-1 approve-2 approve-4 approve-5"),
+        ("Approve: 1, 2 and 4–5.", "approve-1 approve-2 approve-4 approve-5"),
         ("reject 2 to 3; approve 1 1", "reject-2 reject-3 approve-1"),
         ("approve all, reject 2-6", "reject-2 reject-3 reject-4 reject-5 reject-6 approve-1"),
         ("edit 4 Has 2 cats, reject 3\nreject 1", "edit-4 Has 2 cats, reject 3 reject-1"),
@@ -41,6 +41,7 @@ def test_answers_to_a_digest(text, meaning):
     "text",
     [
         "approve 0",
+        "approve #2",
         "approve 1-999999",
         "approve 1 reject 1",
         "approve all but 2",
