@@ -141,6 +141,8 @@ async def distil_waiting(job: Job, *, most: int | None = None) -> None:
         await job.progress(STAGE, None, "Loading the language model. The first time, it is downloaded.")
         embedder = await working_embedder(job)
         model = embedder.name if embedder else None
+        if embedder and not reader and not await asyncio.to_thread(builtin.fits, embedder):
+            job.state["other_embedder"] = model
         comparer = await load_comparer(job.app, job.space_id, model)
         keeper = Keeper(comparer, Gate(mode, builtin.SURE, history_ends), model, job.task.id)
         keeper.tally.update(job.state.get("tally", {}))

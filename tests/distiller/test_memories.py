@@ -20,7 +20,8 @@ from tests.support.household import embedder
         ("My wife and I live in Ghent. Where should we eat?", ["My wife and I live in Ghent"]),
         ("I used to smoke but I quit in 2019. Is my risk normal?", ["I used to smoke but I quit in 2019"]),
         ("I speak Czech, Slovak, and some German. What next?", ["I speak Czech, Slovak, and some German"]),
-        ("Write a slogan for my bakery Crumb Street", ["I have a bakery Crumb Street"]),
+        ("Write a slogan for my bakery Crumb Street", ["I have a bakery called Crumb Street"]),
+        ("i sold the van and got an e-bike what else do i need", ["I sold the van and got an e-bike"]),
         ("I live in Hull. I work at a brewery. Plan my commute.", ["I live in Hull", "I work at a brewery"]),
         (
             "You can always merge without asking, but only if tests pass.",

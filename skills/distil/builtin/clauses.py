@@ -6,7 +6,8 @@ from skills.distil.builtin.words import GROUPS, MEN, PEOPLE, WOMEN
 
 _SUBJECT = r"(?:i|i['’]?m|i['’]?ve|i['’]?d|i['’]ll|we|we['’]?ve|we['’]re|my|our)\b"
 _QUESTION = (
-    r"(?:(?:can|could|would|will)\ (?:you|u)\b|(?:how|what|where|why)\ (?:do|does|can|should|would)\ (?:i|we|you)\b"
+    r"(?:(?:can|could|would|will)\ (?:you|u)\b|(?:can|should|do)\ i\b|(?:is|will|does)\ (?:there|that)\b"
+    r"|(?:how|what|where|why|when)\ (?:do|does|can|should|would|is)\b|how\ (?:many|much|long|often)\b|what\ else\b"
     r"|whats\b|what['’]s\b|any\ (?:ideas|tips|advice|suggestions)\b|(?:give|tell|write|help)\ me\b|please\b|pls\b)"
 )
 _CUT = re.compile(
@@ -31,7 +32,7 @@ _UNFINISHED = re.compile(
     r"""(?<![\w'’])(?:and|but|so|or|because|cos|since|as|when|while|if|that|which|what|where|how|why|who|also|now
     |plus|to
     |though|although|you|i|im|i['’]m|am|is|are|was|been|we['’]re|not|even|only|just|currently|still|think|know|say|said
-    |tell\ me|theres|like|actually|always|told|well|really|of|for|in|on|with|at|from|until|unless|whenever|time
+    |tell\ me|theres|like|assume|remember|nor|neither|actually|always|told|well|really|of|for|in|on|with|at|from|until|unless|whenever|time
     |after|before|do|things?|everything|anything|something|all|never|always|dont|don['’]t)$""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -62,7 +62,7 @@ def _parse(phrase: str, today: date) -> date | None:
     found = []
     for order in ("DMY", "MDY") if re.match(r"\d\d?[/.]", phrase) else ("YMD",) if "-" in phrase else ("DMY",):
         settings = {"RELATIVE_BASE": base, "PREFER_DATES_FROM": "future", "DATE_ORDER": order}
-        if parsed := dateparser.parse(phrase, languages=["en"], settings=settings):  # type: ignore[arg-type]
+        if parsed := dateparser.parse(phrase, languages=["en"], settings=settings):
             found.append(parsed.date())
     # 3/4 is March or April. People speak of what is near, so take the first that is still to come.
     return min((day for day in found if day >= base.date()), default=max(found, default=None))

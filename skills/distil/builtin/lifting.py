@@ -15,10 +15,15 @@ _OWN_START = re.compile(
 )
 _OWN_THING = re.compile(r"\b(?:promote|for|about|of|with) (?:my|our) ", re.IGNORECASE)
 _HELP_ME = re.compile(r"\bhelp (?:me|us) (?:to )?(?=(?:make|build|create|start|launch|develop|design) an? )", re.I)
+_PURPOSE = re.compile(r"(?:it['’]?s|it is|this is) for (?=(?:my|our) )", re.IGNORECASE)
+_NOUN = r"(?!(?:called|named|in|at|on|for|of|to|with|about|from|as|and|is)\b)[a-z]+"
+_NAMED = re.compile(rf'({_NOUN}(?: {_NOUN}){{0,3}}),? (?="?[A-Z][a-z])')
 _ADDRESSING = among("you youre for if about when to who")
-_WORTH_OWNING = among("app product website site platform project book course game line practice love passion research")
+_WORTH_OWNING = among(
+    "app product website site platform project book course game line practice love passion research experience"
+)
 _UNCOUNTED = (HEALTH - among("allergy disorder disability injury inhaler epipen therapist")) | among(
-    "children research"
+    "children research experience"
 )
 _DESCRIBING = among("called named that which who about on for in with")
 _VAGUE = among("next first last new current own")
@@ -28,9 +33,14 @@ def without_request(text: str) -> tuple[str, bool] | None:
     """The statement, and whether words were added to make it one. None if there is none."""
     found = words(text)
     opening = grammar.opening(found)
+    if found[:2] == ["call", "me"]:
+        return text, False
+    if purpose := _PURPOSE.match(text):
+        return _owned(text[purpose.end() :], alone=False)
     if opening is Opening.MINE:
         return _owned(text, alone=True)
-    if opening is not Opening.REQUEST and not (opening is Opening.OTHER and _is_tail(text, found)):
+    asks = opening is Opening.REQUEST and found[0] != "when"
+    if not asks and not (opening in (Opening.OTHER, Opening.REQUEST) and _is_tail(text, found)):
         return text, False
     if own := _OWN_START.search(text, 1):
         rest = text[own.end() :]
@@ -50,7 +60,9 @@ def without_request(text: str) -> tuple[str, bool] | None:
 def _is_tail(text: str, found: list[str]) -> bool:
     """The rest of a request, as in "…, and promote my shop"."""
     if not found or found[0] in _ADDRESSING:
-        return bool(found) and not (found[0] == "for" and "i" in found)
+        # "When I brew I always make a starter" and "for each trip we pack a list" are whole statements.
+        subjects = sum(word in ("i", "we") for word in found)
+        return bool(found) and subjects < {"for": 1, "to": 1, "when": 2 - ("always" in found)}.get(found[0], 99)
     verb = grammar.has_verb(found) or any(word.endswith("s") for word in found[:4])
     return not verb and grammar.SUBJECTS.isdisjoint(found) and bool(_OWN_THING.search(text))
 
@@ -68,13 +80,20 @@ def _owned(text: str, *, alone: bool) -> tuple[str, bool] | None:
         return text, False
     if alone and (len(found) > (2 if noun is None else 6) or any(word.endswith("s") for word in plain[:2])):
         return text, False
-    if noun is None or not _VAGUE.isdisjoint(found[:noun]):
-        return None
+    named = _NAMED.match(thing)
+    if noun is None and named:
+        noun = named[1].count(" ")
     # "My niche website" says too little to know it by, and "my 14 year old son" says enough.
-    told = not thing.islower() or "called" in after or after[:1] in (["about"], ["that"], ["for"], ["which"])
-    if not told and found[noun] in _WORTH_OWNING:
+    told = not thing.islower() or not {"called", "about", "that", "for", "on", "which", "selling", "as"}.isdisjoint(
+        after[:2]
+    )
+    if noun is None or re.search(r"\w['’]s ", thing):
         return None
-    uncounted = (found[noun].endswith("s") and not found[noun].endswith("ss")) or found[noun] in _UNCOUNTED
+    if not told and (found[noun] in _WORTH_OWNING or not _VAGUE.isdisjoint(found[:noun])):
+        return None
+    if named and named[1].count(" ") == noun and CLASS_OF.get(found[noun]) != "DEVICE":
+        thing = f"{named[1]} called {thing[named.end() :]}"
+    uncounted = (found[noun].endswith("s") and found[noun][-2:] not in ("ss", "is")) or found[noun] in _UNCOUNTED
     article = "" if uncounted else "an " if found[0][0] in "aeio8" else "a "
     return f"{'We' if owner.lower() == 'our' else 'I'} have {article}{thing}", True
 

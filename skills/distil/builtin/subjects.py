@@ -9,7 +9,7 @@ _AS_A = re.compile(r"(?:as|being) (?=an? |the |someone )", re.IGNORECASE)
 _ADVERBS = among("just recently finally currently still already only never always now")
 _CONTRACTED = {"were": "we're", "id": "I'd", "ill": "I'll"}
 _STATES = among("""allergic married divorced retired based engaged interested obsessed vegetarian vegan pescatarian
-    pregnant single widowed terrified scared self lactose colourblind colorblind dyslexic diabetic not originally from
+    pregnant single widowed terrified scared lactose colourblind colorblind dyslexic diabetic not originally from
     teetotal fluent""")
 _OWNED = among("""mortgage thesis dissertation mobile number address car van truck bike house flat apartment job name
     birthday budget stack setup rent""")
@@ -49,11 +49,13 @@ def _missing(found: list[str]) -> str | None:
         first == "got" and second in ("a", "an", "two", "three")
     ):
         return "I've"
-    if first in ("born", "diagnosed"):
+    if first in ("born", "raised", "diagnosed"):
         return "I was"
-    if (first in _STATES and second != "now") or second == "handed":
+    if (first in _STATES and (first, second) != ("from", "now")) or second in ("handed", "employed"):
         return "I'm"
     if first.endswith("ing") and grammar.is_participle(first):
         # In "running is my hobby" it is a noun.
         return "I'm" if FINITE.isdisjoint(found[:7]) else None
+    if found[0] in ("usually", "mostly") and second in ("just", "the", "a", "about"):
+        return None
     return "I" if first in grammar.BARE_VERBS or first in IRREGULAR_PAST or grammar.is_participle(first) else None

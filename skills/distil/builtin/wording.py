@@ -17,12 +17,12 @@ _OWN_NEXT = r"(?= (?:i|im|ive|we|weve|my|our|he|she)\b)"
 _OPENERS = (
     _ASIDE,
     r"and|but|so|also|because|cos|coz|cause|bc|plus|although|whereas|however|additionally|besides",
-    r"oh|ah|um|ugh|ok|okay|well|actually|basically|honestly|yeah|yep|yes|nah|sorry|thanks|ps|p\.s\.",
+    r"oh|ah|omg|ngl|um|ugh|ok|okay|well|actually|basically|honestly|yeah|yep|yes|nah|sorry|thanks|ps|p\.s\.",
     r"(?:hi|hello|hey)(?: (?:there|chat ?gpt|gpt|claude|bot|chat))?",
-    r"(?:no|right|now|again|then|first)(?=,)",
+    rf"(?:no|right|now|again|then|first)(?=,)|now{_OWN_NEXT}",
     rf"(?:since|as|while|now that|given(?: that)?|considering(?: that)?|seeing as){_OWN_NEXT}",
     rf"(?:please |just )?(?:remember|note|(?:bear|keep) in mind|so you know|as you know)(?: that|:|,|{_OWN_NEXT})",
-    r"(?:as i (?:said|mentioned)|like i said|(?:i )?(?:should|forgot to) (?:say|mention|add)|turns out)(?: that)?",
+    r"(?:as i (?:said|mentioned)|like i said|(?:i )?(?:should|forgot to) (?:say|mention|add)|turns out|what happened is)(?: that)?",
     r"(?:speaking|talking) of [^,]{1,40},|(?:update|context|background|correction|news|about me|note):",
 )
 _BULLET = r"[\s\-–—*•·>#(\\]+|\d{1,2}\\?[.)]\s"
@@ -49,6 +49,8 @@ def standalone(said: str, before: str, *, is_rule: bool) -> Wording | None:
     if not words(text):
         return None
     inferred = False
+    if is_rule and words(text)[0] in ("that", "this", "thats", "same"):
+        return None
     if not is_rule:
         found = without_request(text)
         if found is None:
