@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skills.distil import builtin
+from skills.distil.builtin.words import in_order
 from skills.distil.evidence import check
 from store.records import Author, Form, Kind
 from tests.distiller.conftest import chat, read
@@ -154,9 +155,9 @@ def test_custom_instructions_are_all_kept_and_orders_stay_orders(memories):
 
 
 PIECES = [
-    *"i im my we she it and but so if that called , . : ; ? ! ( ) \" ' - — ``` \\ İ 猫 always here as a about".split(
-        " "
-    ),
+    *in_order("i im my we she it and but so if that called always here as a about when for"),
+    *",.:;?!()\"'-—\\İ猫",
+    "```",
     *["\n", "i live in leeds", "my sister", "due 31 february", "been vegan", "write about", "from now on", "[secret]"],
 ]
 

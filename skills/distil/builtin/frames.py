@@ -57,7 +57,8 @@ _CUES = {
         |(?:film|movie|song|story|novel|sketch)\ (?:idea|opening)|idea\ for\ a\ (?:film|movie|song|story|sketch)
         |(?:song|speech|poem)\ (?:that\ goes|starting)
         |(?:my|short|a)\ story[,.:]|first\ line|test\ data
-        |(?:bio|profile)\ for\ (?:a|an|my\ (?:dog|cat|character))\b|chapter\ (?:one|1)\b|(?:school|nativity)\ play|once\ upon|fictional
+        |(?:bio|profile)\ for\ (?:a|an|my\ (?:dog|cat|character))\b|chapter\ (?:one|1)\b|(?:school|nativity)\ play
+        |once\ upon|fictional
         |made[ -]up|(?:fake|dummy|sample|example|spoof|parody)\ (?:bio|profile|review|cv|resume|persona|user|text
         |sentence|data)""",
     Frame.EXERCISE: r"""homework|worksheet|textbook|word\ problem|riddle|puzzle|brain\ ?teaser|past\ paper|case\ study

@@ -145,7 +145,7 @@ _PLAIN = {
 }
 _TELLING = {
     "a venture": rf"^(?:\w+ ){{1,3}}is (?:a|an) (?:\w+ ){{0,5}}(?:{_WORKS}) (?:that|which|for|based|in)",
-    "my named": rf"for (?:my|our) (?:\w+ ){{1,4}}(?:called|named|that sells|selling)",
+    "my named": r"for (?:my|our) (?:\w+ ){1,4}(?:called|named|that sells|selling)",
     "my liking": r"my (?:love|passion|interest|experience|career|background) (?:for|of|in|as|with)",
     "my own": rf"(?:my|our) {_FEW}(?:{_KIN}|{_WORKS}|{_any(DEVICES | HEALTH)}|practice|\w+shop)",
 }

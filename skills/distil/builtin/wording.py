@@ -22,7 +22,8 @@ _OPENERS = (
     rf"(?:no|right|now|again|then|first)(?=,)|now{_OWN_NEXT}",
     rf"(?:since|as|while|now that|given(?: that)?|considering(?: that)?|seeing as){_OWN_NEXT}",
     rf"(?:please |just )?(?:remember|note|(?:bear|keep) in mind|so you know|as you know)(?: that|:|,|{_OWN_NEXT})",
-    r"(?:as i (?:said|mentioned)|like i said|(?:i )?(?:should|forgot to) (?:say|mention|add)|turns out|what happened is)(?: that)?",
+    r"(?:as i (?:said|mentioned)|like i said|(?:i )?(?:should|forgot to) (?:say|mention|add)|turns out"
+    r"|what happened is)(?: that)?",
     r"(?:speaking|talking) of [^,]{1,40},|(?:update|context|background|correction|news|about me|note):",
 )
 _BULLET = r"[\s\-–—*•·>#(\\]+|\d{1,2}\\?[.)]\s"
