@@ -10,6 +10,7 @@ from skills.distil.evidence import bears_on, check
 from skills.distil.keeper import Checked, prints
 from skills.export.saved import SavedMemory, SavedQuote
 from skills.ingest.intake import Intake
+from skills.text import squeeze
 from store.records import Author, Change, Conversation, Evidence, Memory, Message, Sensitivity, Status
 
 Conversations = Mapping[tuple[str, str], Conversation]
@@ -42,7 +43,8 @@ def _supported(saved: SavedMemory, conversations: Conversations) -> bool:
     if any(each.after.get("text") == memory.text for each in saved.history):
         return True
     return any(
-        bears_on(memory.text, each.quote)
+        squeeze(memory.text) == squeeze(each.quote)
+        or bears_on(memory.text, each.quote)
         or check(
             Candidate(memory, each.quote, each.message_id, each.start), conversations[each.source, each.conversation]
         )

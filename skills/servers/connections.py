@@ -12,7 +12,7 @@ from skills.export.markup import mark, slug
 from skills.replies import cmd
 from skills.servers.port import IN_A_FILE, MARK, MemoryServer, MemoryServers, Target
 from store.database import Own
-from store.records import Profile, Space
+from store.records import Profile, Space, TaskStatus
 from store.servers import Server, Servers
 
 _PARTS = {"honcho": "WORKSPACE/PEER or WORKSPACE/PEER/OBSERVER", "openviking": "USER or ACCOUNT/USER"}
@@ -103,6 +103,9 @@ async def drop(app: App, server: Server) -> None:
         key_file(app, owner, server).unlink(missing_ok=True)
     async with app.db.writing(server.space_id) as own:
         await servers_of(own).delete(server.id)
+        for task in await own.tasks.all([TaskStatus.BLOCKED]):
+            if task.key in (f"push:{server.id}", f"pull:{server.id}"):
+                await own.tasks.update(task.id, status=TaskStatus.CANCELLED, result=None)
 
 
 async def chosen(own: Own, name: str, server_id: int | None) -> Server:

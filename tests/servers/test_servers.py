@@ -189,6 +189,15 @@ async def test_forgetting_names_the_servers_own_copy_and_a_pull_keeps_it_out(me,
     assert not home.holds("Tr0ub4dor")
 
 
+async def test_a_server_that_is_gone_for_good_can_be_removed(me, server, impatient):
+    await me.do("server push --yes")
+    server.before = failing(503)
+    assert (await me.press(await me.do("server remove"), "Disconnect")).refused
+    await me.do("server remove --keep --yes")
+    assert (await me.do("server list")).data == []
+    assert "blocked (0)" in text(await me.do("board")).lower()
+
+
 async def test_erasing_a_profile_takes_back_what_was_pushed(me, server):
     await me.do("server push --yes")
     server.put(f"{MINE}/user", "Keeps two goats")
