@@ -21,10 +21,13 @@ services:
     environment:
       HEARTHKEEP_DATABASE_URL: ${DATABASE_URL:-}
       HEARTHKEEP_WEB_LISTEN: 0.0.0.0
+      HEARTHKEEP_MCP_LISTEN: 0.0.0.0
       XDG_CONFIG_HOME: /tmp/config
     ports:
       # The upload page, for a proxy on this machine. Take out 127.0.0.1 to serve the home network directly.
       - 127.0.0.1:8477:8477
+      # Agents, once mcp.port is set to 8478.
+      - 127.0.0.1:8478:8478
     volumes:
       - data:/data
       - models:/home/hearthkeep/.cache

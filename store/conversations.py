@@ -166,8 +166,9 @@ class Conversations(Bound):
             return
         ids = [conversation.id for conversation in batch]
         through = max((message.id for each in batch for message in each.messages), default=0)
+        # The sum keeps SQLite off the index by id, with which it would scan every later message for each conversation.
         later = select(messages.c.id).where(
-            self.mine(messages, messages.c.conversation_id == conversations.c.id, messages.c.id > through)
+            self.mine(messages, messages.c.conversation_id == conversations.c.id, messages.c.id + 0 > through)
         )
         await self._update(
             conversations,

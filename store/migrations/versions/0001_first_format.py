@@ -256,6 +256,22 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_posts_space_id_key"), ["space_id", "key"], unique=False)
 
     op.create_table(
+        "servers",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("space_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("origin_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("namespace", sa.Text(), nullable=False),
+        sa.Column("mode", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["space_id"], ["spaces.id"], name=op.f("fk_servers_space_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_servers")),
+        sa.UniqueConstraint("space_id", "id", name=op.f("uq_servers_space_id_id")),
+        sa.UniqueConstraint("space_id", "name", name=op.f("uq_servers_space_id_name")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "space_notes",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("space_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -421,6 +437,7 @@ def upgrade() -> None:
         sa.Column("memory_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("model", sa.Text(), nullable=False),
         sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.Column("facets", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
             ["space_id", "memory_id"],
             ["memories.space_id", "memories.id"],
@@ -568,6 +585,29 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_proposals_space_id_memory_id"), ["space_id", "memory_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_proposals_space_id_other_id"), ["space_id", "other_id"], unique=False)
 
+    op.create_table(
+        "pushes",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("space_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("origin_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("server_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("memory_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("remote_id", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["space_id", "server_id"],
+            ["servers.space_id", "servers.id"],
+            name=op.f("fk_pushes_space_id_server_id"),
+            ondelete="CASCADE",
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(["space_id"], ["spaces.id"], name=op.f("fk_pushes_space_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_pushes")),
+        sa.UniqueConstraint("space_id", "id", name=op.f("uq_pushes_space_id_id")),
+        sa.UniqueConstraint("space_id", "server_id", "digest", name=op.f("uq_pushes_space_id_server_id_digest")),
+        sqlite_autoincrement=True,
+    )
     op.create_table(
         "skill_uses",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
