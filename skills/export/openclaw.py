@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from skills.agents.leaving import by_value
+from skills.agents.leaving import by_value, is_detail
 from skills.export.holdings import Holdings, by_heading
 from skills.export.markdown import noted
 from skills.export.markup import page
@@ -25,10 +25,7 @@ def pages(holdings: Holdings, taken: Collection[str]) -> tuple[list[tuple[str, s
     """The pages, and the memories that did not fit in the first two. `taken` names the files that are not ours."""
     chosen: dict[str, list[Memory]] = {USER: [], MEMORY: [], REST: []}
     room = {name: 0 if name in taken else ROOM for name in (USER, MEMORY)}
-    # A project's detail is for searching, and would only crowd the prompt.
-    notes = {
-        each.id: each for each in holdings.memories if each.destination == Destination.PROJECT_NOTE and not each.pinned
-    }
+    notes = {each.id: each for each in holdings.memories if is_detail(each)}
     for memory in by_value([each for each in holdings.memories if each.id not in notes]):
         name = USER if memory.destination == Destination.USER_PROFILE and not memory.project else MEMORY
         if (length := len(f"- {noted(memory)}\n".encode("utf-16-le")) // 2) <= room[name]:
