@@ -63,6 +63,8 @@ def advice(state: Mapping[str, Any]) -> list[str]:
         lines.append(
             f"Warning: I worked without the embedding model, so I found less and search is by keyword. {trouble}"
         )
+    if state.get("other_embedder"):
+        lines.append("Warning: I was not trained on the embedding model that is set, so I judged by words alone.")
     if tally["needs_model"]:
         lines.append(
             f"{count(tally['needs_model'], 'conversation')} in a language that I cannot judge alone: "

@@ -14,13 +14,17 @@ _LETTERS = bytes(ord(chr(byte).lower()) if chr(byte) in ascii_letters else ord("
 _CUE = re.compile(
     rb" (?:secret word|p(?:ass(?:code|phrase|key| phrase| code| word)s?|ass|wd?|sk|swd?|in(?:code)?s?|uk|arola)"
     rb"|c(?:odes?|omb(?:o|ination)|v[vc]|red(?:s|entials)|ontrase.a|lave)|s(?:e(?:crets?|nha|ed)|ign(?:ed)? in)"
-    rb"|token|key|a(?:pi|ccess|uth|pp)(?:key|token|secret)|log(?:in|(?:ged)? in)|otp|m(?:ot de passe|dp|nemonic)"
-    rb"|kennwort|safe opens|security answer|wachtwoord|recovery phrase|unlocks?|wi ?fi|geheimzahl)(?= )"
+    rb"|token|key(?! (?:safe|box))|a(?:pi|ccess|uth|pp)(?:key|token|secret)|log(?:in|(?:ged)? in)|otp|m(?:ot de passe|dp|nemonic)"
+    rb"|kennwort|safe opens|key ?(?:safe|box)|lock ?box|memorable (?:word|name|place)|maiden name"
+    rb"|security answer|wachtwoord|recovery phrase|unlocks?|wi ?fi|geheimzahl)(?= )"
 )
 _PASSWORD = re.compile(rb"passw(?:ords?|ort|d|rd)|pasword")
+_OPENS = re.compile(rb" to (?:get in(?:to|side)?|open|unlock|disarm)(?= )")
+_USED = re.compile(r"\b(?:use|enter|type|press|dial|(?:punch|key|tap|put) in) (\d{4,8}[#*]?)\Z", re.IGNORECASE)
 _ABROAD = ("密码", "密碼", "口令", "パスワード", "暗証番号", "비밀번호", "ароль", "hasło")
 _AFTER_ABROAD = re.compile(r"[^\x00-\x7f。，、]{0,8}?[\s:：=—–\"“「'-]{0,4}([!-~]{4,64})")
 _NUMBERS = {"pin", "pins", "pincode", "puk", "otp", "cvv", "cvc", "geheimzahl", "unlock", "unlocks", "safe opens"}
+_NUMBERS |= {"key safe", "keysafe", "key box", "keybox", "lock box", "lockbox"}
 _CODES = {"code", "codes", "combo", "combination"}
 _KEYS = {"key", "token", "secret", "secrets"}
 _LOGINS = {"login", "log in", "logged in", "sign in", "signed in", "creds", "credentials", "wifi", "wi fi", "clave"}
@@ -48,9 +52,10 @@ _NUMBER = re.compile(
 )
 _CLAUSE_END = re.compile(
     r"[ \t]*(?:[.,;!?)\n]|\Z|[-–—(] ?|(?:and|but|so|if|btw|lol|by the way|in case|for|with|all|no|which|now|too"
-    r"|because|please|can|could|should|how|what|is|I)\b)"
+    r"|because|please|can|could|should|would|will|do|does|did|how|what|why|where|when|is|isn|[Ii]t|its|[Ii]|im|we"
+    r"|then|though|tho|as|on|at|like|anyway|obviously|thanks|just|any)\b)"
 )
-_PLAIN_WORDS = re.compile(r"[^\W\d_]{2,30}(?:[ -][^\W\d_]{2,30}){0,7}")
+_PLAIN_WORDS = re.compile(r"[^\W\d_]{2,30}(?:[ _-](?:[^\W\d_]{2,30}|\d{1,8}\b)){0,7}!?")
 _SEED = re.compile(r"[^\n:]{0,30}?(?::|\b(?:is|are)\b:?)\s{1,4}[\"'“]?((?:[a-z]{3,8},? ){11,23}[a-z]{3,8})\b")
 _PAIR = re.compile(r"[^\n./]{0,40}?(?<![\w@.-])[\w@.-]{2,60}+(?: ?/ ?|:)(?!/)")
 _BEFORE = re.compile(
@@ -106,6 +111,7 @@ _ORDINARY = frozenset(
     that the their them then there these they this those to too true two undefined under unique unknown
     unsafe up us useless valid varchar very vital was we weak weaker what whatever when where which while
     who why will with within without working wrong written yes yet you your yours changing failing leaking
+    do does did doesnt didnt can cant could would wont isnt im ive btw lol please though tho anyway thanks
     nicht falsch zu sehr trop muy pas""".split()  # noqa: SIM905
 )
 
@@ -117,6 +123,9 @@ def mentioned(text: str, plain: bytes) -> Iterator[Span]:
         yield from _beside(text, found[0][1:].decode(), found.start(), found.end() - 1)
     for found in _PASSWORD.finditer(letters):
         yield from _beside(text, "password", found.start() - 1, found.end() - 1)
+    for found in _OPENS.finditer(letters):
+        if number := _USED.search(text, max(0, found.start() - 30), found.start() - 1):
+            yield number.span(1)
     if not text.isascii():
         for cue in filter(text.__contains__, _ABROAD):
             for place in re.finditer(cue, text):
@@ -137,6 +146,8 @@ def _beside(text: str, cue: str, start: int, end: int) -> Iterator[Span]:
     elif cue in _NUMBERS or cue in _CODES:
         if re.search(r"\d{3}|\d[ -]\d|\b(?:one|two|three|four|five|six)[ ,-]", before[-45:] + after):
             yield from _number(text, cue, start, end, before)
+    elif cue == "maiden name" and not re.search(r"(?i)(?:mother|mum|mom)['’]?s \Z", before):
+        return  # One's own is a fact like any other.
     elif cue in _LOGINS:
         pair = _PAIR.match(text, end) or re.compile(r" (?:\w+ ){0,4}?(?:with|using|is):? ").match(text, end)
         if pair and (value := _value(text, pair.end(), _is_mixed, quoted=False)):
@@ -266,6 +277,9 @@ def _words(text: str, link: re.Match[str], before: str) -> Span | None:
     kept = next((index for index, word in enumerate(words) if word.lower() in _ORDINARY), len(words))
     if len(words) > 3 and words[0] == "correct" and _ORDINARY.isdisjoint(words[1:]):
         kept = len(words)
+    # A small word may sit inside a phrase that a number ends: "green tea at noon 77".
+    if kept > 1 and (numbered := [index for index in range(kept, len(words)) if words[index].isdigit()]):
+        kept = numbered[0] + 1 if words[kept] in ("at", "in", "on", "of", "the", "and") else kept
     end = found.start() + len(" ".join(words[:kept]))
     if (
         not kept

@@ -43,6 +43,15 @@ I use ‹Otter2024› as my password everywhere.
 ‹Otter2024!› is my Netflix password.
 Is "‹purple rain 84›" a good password?
 My passphrase is ‹correct horse battery staple›.
+the wifi password is ‹purple monkey dishwasher 42› why wont the tv join
+our guest wifi pw is ‹lemon drizzle cake› does that seem ok
+the vault passphrase is ‹green tea at noon 77› where should i keep it
+my laptop password is ‹biscuit barrel› i know its rubbish
+netflix password is ‹mango_chutney_boat› it keeps logging me out
+Use ‹7391› to get into the garage
+the key safe is ‹8812›, put that in the note for the dog sitter
+the memorable word is ‹aardvark› and they still wont let me in
+my mothers maiden name for the security question is ‹Okafor›
 The passphrase is "‹under the old oak›".
 I forgot my password again. It was ‹Otter2024› I think.
 The password I use for everything is ‹fluffy›.
@@ -101,6 +110,11 @@ Mi contraseña es ‹Otter2024›
 Мой пароль: ‹Otter2024›""".splitlines()
 
 TALK = """\
+my password is expired why does it do that
+the password is case sensitive as far as i know
+the password is stored in plaintext do you think thats bad
+My maiden name is Okafor.
+Is a key safe a good idea in 2025?
 I forgot my password.
 My password is too short.
 My password is weak, how do I make a better one?
