@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import Field
 
-from adapters.console.screen import Screen, read_answer
+from adapters.console.screen import Screen, ask, read_answer
 from bot import health, settings, wiring
 from bot.process import open_bot
 from bot.programs import Launch
@@ -89,7 +89,7 @@ async def setup(launch: Launch, args: Arguments) -> Reply:
     from adapters.web import setup as web
 
     def asked(question: str, secret: bool = False) -> str:
-        return read_answer(question if question.endswith(" ") else f"{question}: ", secret)
+        return read_answer(_prompt(question), secret)
 
     def say(text: str) -> None:
         print(text, file=sys.stderr)
@@ -99,14 +99,17 @@ async def setup(launch: Launch, args: Arguments) -> Reply:
     steps: dict[str, Callable[[], Awaitable[dict[str, Any]]]] = {
         "discord": lambda: discord.walk_through(asked, say),
         "matrix": lambda: matrix.walk_through(asked, say, data / "matrix"),
-        "web": lambda: web.walk_through(asked, say, launch.settings.web),
+        "web": lambda: web.walk_through(lambda question: ask(_prompt(question)), say, launch.settings.web),
     }
     saved = []
     for table, step in steps.items():
-        if values := await step():
+        wanted = table == "web" or asked(f"Set up {table.capitalize()}? (y/N)").strip().lower().startswith("y")
+        if wanted and (values := await step()):
             settings.save(data, table, values)
             saved.append(table)
-    text = (
-        f"Saved in {data / settings.FILE_NAME}. Start the bot with {cmd('run')}." if saved else "Nothing was changed."
-    )
-    return Reply(text, data={"saved": saved})
+    text = f"Saved in {data / settings.FILE_NAME}. Start the bot with {cmd('run')}."
+    return Reply(text if saved else "Nothing was changed.", data={"saved": saved})
+
+
+def _prompt(question: str) -> str:
+    return question.rstrip(": ") + ": "

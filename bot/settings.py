@@ -78,7 +78,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 def described() -> dict[str, FieldInfo]:
     """Every setting, by its dotted name."""
-    found = {}
+    found: dict[str, FieldInfo] = {}
     for name, field in Settings.model_fields.items():
         if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
             found |= {f"{name}.{inner}": each for inner, each in field.annotation.model_fields.items()}

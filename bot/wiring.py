@@ -14,12 +14,11 @@ from skills.ingest.ports import Exports, UploadPage
 from store.database import Database
 
 if TYPE_CHECKING:
-    from skills.servers.port import MemoryServers
-
     from skills.agents.hermes.ports import Hermes
     from skills.agents.ports import AgentServer
     from skills.distil.candidate import Embedder
     from skills.distil.model.chat import ChatModels
+    from skills.servers.port import MemoryServers
     from skills.share.model import SharePages
 
 

@@ -14,7 +14,8 @@ _LETTERS = bytes(ord(chr(byte).lower()) if chr(byte) in ascii_letters else ord("
 _CUE = re.compile(
     rb" (?:secret word|p(?:ass(?:code|phrase|key| phrase| code| word)s?|ass|wd?|sk|swd?|in(?:code)?s?|uk|arola)"
     rb"|c(?:odes?|omb(?:o|ination)|v[vc]|red(?:s|entials)|ontrase.a|lave)|s(?:e(?:crets?|nha|ed)|ign(?:ed)? in)"
-    rb"|token|key(?! (?:safe|box))|a(?:pi|ccess|uth|pp)(?:key|token|secret)|log(?:in|(?:ged)? in)|otp|m(?:ot de passe|dp|nemonic)"
+    rb"|token|key(?! (?:safe|box))|a(?:pi|ccess|uth|pp)(?:key|token|secret)|log(?:in|(?:ged)? in)"
+    rb"|otp|m(?:ot de passe|dp|nemonic)"
     rb"|kennwort|safe opens|key ?(?:safe|box)|lock ?box|memorable (?:word|name|place)|maiden name"
     rb"|security answer|wachtwoord|recovery phrase|unlocks?|wi ?fi|geheimzahl)(?= )"
 )

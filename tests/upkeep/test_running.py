@@ -6,6 +6,7 @@ import time
 from contextlib import closing
 
 from bot import doctor, health
+from tests.support.peers import free_port
 from tests.support.waiting import until
 
 
@@ -21,6 +22,13 @@ async def test_the_bot_is_healthy_runs_once_and_stops_cleanly(cli):
         assert "Traceback" not in bot.stderr.read()
     assert bot.returncode == 0
     assert health.trouble(cli.data) == "The bot is not running."
+
+
+def test_setup_skips_what_is_not_wanted_and_saves_the_rest(cli):
+    address = f"http://127.0.0.1:{free_port()}"
+    done = cli.attempt("setup", "--json", typed=f"y\n\nn\n{address}\n")
+    assert json.loads(done.stdout) == {"saved": ["web"]}, done.stderr
+    assert "Reset Token" in done.stderr and address in (cli.data / "hearthkeep.toml").read_text()
 
 
 def test_a_stuck_bot_and_a_refused_platform_are_unhealthy(tmp_path, monkeypatch):
