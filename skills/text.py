@@ -1,5 +1,6 @@
 """Small things done to text everywhere."""
 
+import hashlib
 import re
 from datetime import UTC, datetime
 
@@ -19,6 +20,11 @@ def squeeze(text: str) -> str:
 
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def checksum(text: str) -> str:
+    """Unkeyed, so it hides only what cannot be guessed. A person's words get a fingerprint instead."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

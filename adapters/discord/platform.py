@@ -1,7 +1,6 @@
 """Discord as a `skills.chat.Platform`: the connection, and the messages that nobody has just asked for."""
 
 import asyncio
-import hashlib
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -18,7 +17,7 @@ from adapters.discord.settings import DiscordSettings
 from skills.chat import Caller, Host, Place, Sent, Undeliverable
 from skills.errors import Refusal, Unavailable
 from skills.replies import Reply
-from skills.text import clean, shorten, squeeze
+from skills.text import checksum, clean, shorten, squeeze
 
 log = logging.getLogger(__name__)
 
@@ -88,7 +87,7 @@ class DiscordPlatform:
         client = self._connected()
         (page,) = draw(reply, client.markdown)
         if len(nonce) > _LONGEST_NONCE:
-            nonce = hashlib.sha256(nonce.encode()).hexdigest()[:_LONGEST_NONCE]
+            nonce = checksum(nonce)[:_LONGEST_NONCE]
         with sorted_failures():
             if reply.private and not await self._is_private(place):
                 place = direct(place)

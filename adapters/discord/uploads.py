@@ -1,6 +1,5 @@
 """Attachments, streamed to disk. discord.py's own `save` holds the whole file in memory."""
 
-import os
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import aiohttp
 
 from skills.chat import Upload
+from skills.disk import write_stream
 from skills.errors import Refusal
 from skills.text import clean, size
 
@@ -33,15 +33,7 @@ def as_upload(name: str, length: int, url: str, fetch: Download, remove: Callabl
         too_large = Refusal(f"That file is over the limit of {size(limit)}. Send a smaller one.")
         if length > limit:
             raise too_large
-        try:
-            with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-                async with aclosing(fetch(url)) as chunks:
-                    async for chunk in chunks:
-                        if file.tell() + len(chunk) > limit:
-                            raise too_large
-                        file.write(chunk)
-        except BaseException:
-            path.unlink(missing_ok=True)
-            raise
+        async with aclosing(fetch(url)) as chunks:
+            await write_stream(path, chunks, limit, too_large)
 
     return Upload(clean(name), length, save, remove)

@@ -1,10 +1,11 @@
 """Reading JSON that has no schema: any field may be missing, null or of another type."""
 
-import hashlib
 import time
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any
+
+from skills.text import checksum
 
 Json = dict[str, Any]
 
@@ -39,7 +40,7 @@ def flag(value: object) -> bool:
 
 def digest(*parts: object) -> str:
     """A stable id for something that came without one."""
-    return hashlib.sha256("\x1f".join(map(str, parts)).encode(errors="replace")).hexdigest()[:20]
+    return checksum("\x1f".join(map(str, parts)))[:20]
 
 
 def moment(*values: object) -> float | None:

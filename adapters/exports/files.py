@@ -12,39 +12,12 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from adapters.exports import limits
+from skills.decoding import decode, encoding_of
 from skills.errors import Refusal
 from skills.text import size
 
 HEAD_BYTES = 65_536
 READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, UnicodeError)
-
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
-
-
-# Falling back byte by byte needs no second pass over a file that turns out, late, not to be UTF-8.
-codecs.register_error("hearthkeep-1252", _as_windows_1252)
-
-
-def _encoding(start: bytes) -> tuple[str, str]:
-    for mark, name in _MARKS:
-        if start.startswith(mark):
-            return name, "replace"
-    even, odd = start[0:16:2], start[1:16:2]
-    if odd and all(even) and not any(odd):
-        return "utf-16-le", "replace"
-    if odd and all(odd) and not any(even):
-        return "utf-16-be", "replace"
-    return "utf-8-sig", "hearthkeep-1252"
 
 
 @dataclass(slots=True)
@@ -64,7 +37,7 @@ class File:
     def head(self) -> str:
         """The first text, by which a format is recognised."""
         start = self.start()
-        return start.decode(*_encoding(start)).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        return decode(start).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
     @contextmanager
     def stream(self) -> Iterator["Text"]:
@@ -102,7 +75,7 @@ class Text:
         self._file = file
         self._stream = stream
         self._first = stream.read(16)
-        name, errors = _encoding(self._first)
+        name, errors = encoding_of(self._first)
         self._decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(name)(errors), translate=True)
         file.position = 0
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field, ValidationError
 
 from adapters.matrix.homeserver import Homeserver, LoggedOut, Rejected, path
+from skills.disk import write_whole
 from skills.errors import Refusal
 
 LOG_IN_AGAIN = "Run `hearthkeep setup` to log in again, or set the Matrix password for one start."
@@ -41,10 +42,7 @@ class Account(BaseModel):
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         folder.chmod(0o700)
-        draft = folder / "account.new"
-        draft.touch(mode=0o600)
-        draft.write_text(self.model_dump_json(indent=2))
-        draft.replace(folder / "account.json")
+        write_whole(folder / "account.json", self.model_dump_json(indent=2))
 
     def store(self, folder: Path) -> Path:
         return folder / f"keys-{self.device.encode().hex()}.db"

@@ -14,6 +14,7 @@ from nio.crypto.attachments import encrypted_attachment_generator
 from unpaddedbase64 import decode_base64
 
 from adapters.matrix.homeserver import Homeserver, Json, Rejected, path
+from skills.disk import write_stream
 from skills.errors import Refusal, Unavailable
 from skills.text import size
 
@@ -82,12 +83,8 @@ async def _fetch(server: Homeserver, source: str, seal: _Seal | None, target: Pa
     async with server.stream("GET", source) as response:
         if (response.content_length or 0) > limit:
             raise too_large
-        target.touch(mode=0o600)
-        with target.open("wb") as file:
-            async for chunk in response.content.iter_chunked(_CHUNK):
-                if file.tell() + len(chunk) > limit:
-                    raise too_large
-                await asyncio.to_thread(file.write, seal.open(chunk) if seal else chunk)
+        chunks = (seal.open(each) if seal else each async for each in response.content.iter_chunked(_CHUNK))
+        await write_stream(target, chunks, limit, too_large)
     if seal:
         seal.check()
 

@@ -1,12 +1,11 @@
 """Serves the page and takes its uploads. Upload links live in memory, so a restart ends them."""
 
 import asyncio
-import hashlib
 import logging
 import os
 import secrets
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -17,10 +16,11 @@ from aiohttp.http import HttpProcessingError
 
 from adapters.web.settings import WebSettings
 from skills.chat import Upload
+from skills.disk import write_stream
 from skills.errors import Refusal, Unavailable
 from skills.faults import log_fault
 from skills.replies import spell
-from skills.text import clean, shorten, size
+from skills.text import checksum, clean, shorten, size
 from store.errors import StoreError
 
 log = logging.getLogger(__name__)
@@ -64,7 +64,7 @@ class UploadServer:
         self.mark = secrets.token_hex(8)  # By which set-up knows that an address leads to this very server.
         self.trouble = ""
         self._largest = largest
-        self._links: dict[bytes, _Link] = {}
+        self._links: dict[str, _Link] = {}
         self._runner: web.AppRunner | None = None
         self._opening = asyncio.Lock()
 
@@ -103,12 +103,12 @@ class UploadServer:
         now = time.monotonic()
         self._links = {key: each for key, each in self._links.items() if each.owner != owner and each.expires_at > now}
         token = secrets.token_urlsafe(24)
-        self._links[_key(token)] = _Link(owner, receive, now + 60 * self.minutes)
+        self._links[checksum(token)] = _Link(owner, receive, now + 60 * self.minutes)
         # Browsers keep what follows # to themselves, so it reaches no proxy's log and no link preview.
         return f"{self.settings.address}/#{token}"
 
     def _usable(self, request: web.Request) -> _Link | None:
-        link = self._links.get(_key(request.headers.get("X-Link", "")))
+        link = self._links.get(checksum(request.headers.get("X-Link", "")))
         return link if link and not link.in_use and link.expires_at > time.monotonic() else None
 
     async def _mark(self, request: web.Request) -> web.Response:
@@ -146,10 +146,6 @@ class UploadServer:
         return _answer(200, text)
 
 
-def _key(token: str) -> bytes:
-    return hashlib.sha256(token.encode(errors="replace")).digest()
-
-
 def _answer(status: int, text: str, **more: int) -> web.Response:
     return web.json_response({"text": spell(text, str, str), **more}, status=status, headers=_HEADERS)
 
@@ -164,13 +160,12 @@ async def _nothing_to_remove() -> bool:
 
 
 async def _save(request: web.Request, path: Path, limit: int) -> None:
-    total = 0
-    with open(path, "wb", opener=partial(os.open, mode=0o600)) as file:
+    async def chunks() -> AsyncIterator[bytes]:
         while chunk := await _read(request):
-            total += len(chunk)
-            if total > limit:
-                raise Refusal(f"That file is over {size(limit)}, the limit. Unpack it and send the conversations.")
-            await asyncio.to_thread(file.write, chunk)
+            yield chunk
+
+    too_large = Refusal(f"That file is over {size(limit)}, the limit. Unpack it and send the conversations.")
+    await write_stream(path, chunks(), limit, too_large)
 
 
 async def _read(request: web.Request) -> bytes:

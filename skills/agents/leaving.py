@@ -9,12 +9,12 @@ from skills.app import App
 from skills.replies import cmd
 from skills.showing import last_said, limits
 from skills.text import count, day, squeeze
+from skills.times import YEAR
 from store.database import Own
 from store.memories import WORTH
 from store.records import Destination, Durability, Memory, Sensitivity, Status
 
 SENSITIVE = "send-sensitive"  # A space's note. It names the profile that said so, so no merge hands it on.
-YEAR = 365 * 86400.0
 
 Follower = Callable[[App, Own], Awaitable[None]]
 F = TypeVar("F", bound=Follower)

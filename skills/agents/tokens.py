@@ -1,6 +1,5 @@
 """Tokens: each opens one space, for as long as the profile and the account that asked for it still have that space."""
 
-import hashlib
 import secrets
 import time
 
@@ -9,6 +8,7 @@ from skills.chat import Caller, Place
 from skills.context import Context
 from skills.errors import Refusal
 from skills.replies import cmd
+from skills.text import checksum
 from store.agents import Token, Tokens, token_with
 from store.database import Own, Transaction
 from store.records import Profile, Space
@@ -24,12 +24,8 @@ def repository(own: Own) -> Tokens:
 
 
 def new_secret() -> str:
+    """It is too long to guess, so its plain checksum may be stored."""
     return f"hk_{secrets.token_urlsafe(32)}"
-
-
-def digest(secret: str) -> str:
-    """A secret this long cannot be guessed, so a quick hash will do."""
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 async def issue(ctx: Context, own: Own, title: str, link_id: int | None = None) -> tuple[int, str]:
@@ -38,7 +34,7 @@ async def issue(ctx: Context, own: Own, title: str, link_id: int | None = None) 
         raise Refusal(f"A space has at most {MOST_TOKENS} tokens. End one with {cmd('token revoke')}.")
     secret = new_secret()
     peer = "" if ctx.local else ctx.caller.place.peer
-    return await repository(own).add(ctx.profile.id, peer, title, digest(secret), link_id), secret
+    return await repository(own).add(ctx.profile.id, peer, title, checksum(secret), link_id), secret
 
 
 async def works(tx: Transaction, token: Token) -> bool:
@@ -55,7 +51,7 @@ def as_agent(app: App, profile: Profile, space: Space, name: str = "stdio") -> C
 
 async def admit(app: App, secret: str) -> Context:
     async with app.db.read() as tx:
-        token = await token_with(tx.connection, digest(secret))
+        token = await token_with(tx.connection, checksum(secret))
         if not token or not await works(tx, token):
             raise Refusal(NOT_VALID)
         profile, space = await tx.profiles.owner(token.space_id), await tx.profiles.space(token.space_id)

@@ -13,12 +13,13 @@ from skills.replies import Button, Reply
 from skills.review.changes import editing
 from skills.showing import veiled
 from skills.text import day
+from skills.times import DAY
 from store.database import Own
 from store.memories import LIVE
 from store.records import Memory, Status, Task
 from store.tasks import OPEN
 
-TOO_LATE = 7 * 86_400  # After a longer outage, old reminders would only be a flood.
+TOO_LATE = 7 * DAY  # After a longer outage, old reminders would only be a flood.
 
 
 async def zone(app: App, own: Own) -> tzinfo:

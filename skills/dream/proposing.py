@@ -9,11 +9,11 @@ from skills.dream.shortening import may_shorten, shortened, trimmed
 from skills.dream.stock import Stock
 from skills.review.decisions import needs_care
 from skills.showing import last_said
+from skills.times import DAY
 from skills.vectors import unpack
 from store.dreams import Proposal
 from store.records import Destination, Durability, Evidence, Kind, Memory, Status
 
-DAY = 86_400
 PASSING_DAYS = {Kind.TEMPORARY: 90}
 YEAR_DAYS = 365
 MOST_CITED = 3

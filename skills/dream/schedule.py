@@ -7,12 +7,12 @@ from skills import outbox
 from skills.app import App
 from skills.board.jobs import BOT, enqueue
 from skills.replies import Item, Reply, cmd
+from skills.times import DAY
 from store.database import Own, Transaction
 from store.records import Profile, Status, Task, TaskStatus
 from store.tasks import OPEN
 
 KIND, TITLE = "dream", "Dream"
-DAY = 86_400
 QUIET = 7 * DAY
 # Notes of a space: when it last dreamt, what its owner has not heard yet, and the wordings that a model has seen.
 LAST, UNTOLD, ASKED = "dreamt_at", "dream_untold", "dream_asked"

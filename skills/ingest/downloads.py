@@ -1,18 +1,14 @@
 """Private, expiring links to one file, for what is too large to send in chat. Any process may make one."""
 
-import hashlib
 import secrets
 import time
 from pathlib import Path
 
 from skills.app import App
 from skills.ingest.ports import UploadPage
+from skills.text import checksum
 
 _NOTE = "downloads"
-
-
-def _key(token: str) -> str:
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
 async def offer(app: App, path: Path) -> str | None:
@@ -22,12 +18,12 @@ async def offer(app: App, path: Path) -> str | None:
         return None
     async with app.db.write() as tx:
         live = {key: each for key, each in (await tx.notes.get(_NOTE) or {}).items() if each["until"] > now}
-        await tx.notes.put(_NOTE, live | {_key(token): {"path": str(path), "until": now + 60 * page.minutes}})
+        await tx.notes.put(_NOTE, live | {checksum(token): {"path": str(path), "until": now + 60 * page.minutes}})
     return f"{page.address}/#get.{token}"
 
 
 async def find(app: App, token: str) -> Path | None:
     async with app.db.read() as tx:
-        offered = (await tx.notes.get(_NOTE) or {}).get(_key(token))
+        offered = (await tx.notes.get(_NOTE) or {}).get(checksum(token))
     path = Path(offered["path"]) if offered and offered["until"] > time.time() else None
     return path if path and path.is_file() else None

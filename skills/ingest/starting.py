@@ -1,7 +1,6 @@
 """Puts an import on the board, from whichever route its files came."""
 
 import asyncio
-import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,7 +13,7 @@ from skills.context import Context
 from skills.errors import Refusal
 from skills.ingest import holding
 from skills.replies import Reply
-from skills.text import clean, shorten
+from skills.text import checksum, clean, shorten
 
 _EXPOSED = " I may not remove your upload, so others here can still download it. Please delete it."
 _NOT_IN_KEY = ("yes", "report")
@@ -30,7 +29,7 @@ async def describe(path: Path, name: str, *, ours: bool) -> dict[str, Any]:
 def key_of(files: Sequence[Mapping[str, Any]], options: Mapping[str, Any]) -> str:
     """The same content with the same options is the same task."""
     chosen = sorted((name, value) for name, value in options.items() if value and name not in _NOT_IN_KEY)
-    return "import:" + hashlib.sha256(json.dumps([[each["digest"] for each in files], chosen]).encode()).hexdigest()
+    return "import:" + checksum(json.dumps([[each["digest"] for each in files], chosen]))
 
 
 def title_of(files: Sequence[Mapping[str, Any]]) -> str:

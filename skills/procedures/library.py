@@ -9,6 +9,7 @@ from skills.app import App
 from skills.board.jobs import BOT
 from skills.options import Options
 from skills.review.changes import Editor, editing
+from skills.times import DAY
 from store.database import Own
 from store.procedures import Use, Uses
 from store.records import Destination, Kind, Memory, Status
@@ -16,7 +17,6 @@ from store.records import Destination, Kind, Memory, Status
 if TYPE_CHECKING:
     from skills.procedures.skill import Skill
 
-DAY = 86_400
 STALE_DAYS: int = Options.model_fields["skill_stale_days"].default
 
 

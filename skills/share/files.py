@@ -2,11 +2,11 @@
 
 import html
 import re
-import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from skills.disk import write_whole
 from skills.errors import Blocked, Refusal
 from skills.share.links import Link
 from skills.share.markdown import read_markdown
@@ -65,10 +65,7 @@ def save(paths: tuple[Path, Path], link: Link, markdown: str, page: str) -> None
                 raise Blocked("name_taken", f"{path.name} is already there and is not this share. Choose another name.")
         for path, text in zip(paths, (markdown, page), strict=True):
             path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-                draft = Path(scratch, "draft")
-                draft.write_bytes(text.encode())
-                draft.replace(path)
+            write_whole(path, text, mode=0o666)
     except OSError as error:
         raise Blocked(
             "cannot_write", f"I could not write the files: {error.strerror}. Free some space, or choose another folder."

@@ -1,6 +1,5 @@
 """A shared chat, whichever provider it came from."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from skills.share.links import NAMES, Link
+from skills.text import checksum
 from store.records import Author, Conversation, Form, Message
 
 Role = Literal["User", "Assistant"]
@@ -94,4 +94,4 @@ def _pieces(turn: Turn) -> Iterator[tuple[Author, str]]:
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return checksum(text)[:16]

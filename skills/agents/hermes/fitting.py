@@ -1,13 +1,12 @@
 """Which memories get a place in Hermes's two small files, and why the others do not."""
 
-import hashlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from skills.agents.hermes.ports import DELIMITER, MEMORY, USER
 from skills.agents.hermes.scanner import objection
 from skills.agents.leaving import by_value, is_detail, line
-from skills.text import squeeze
+from skills.text import checksum, squeeze
 from store.records import Destination, Memory
 
 FILLED = 0.8  # The rest is left for Hermes to learn in. Only pinned memories may take it.
@@ -15,7 +14,7 @@ _ELSEWHERE = (Destination.SKILL, Destination.ARCHIVE)
 
 
 def digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:24]
+    return checksum(text)[:24]
 
 
 def length(entries: Iterable[str]) -> int:

@@ -14,6 +14,7 @@ from skills.agents.ports import TOKEN_VARIABLE, AgentServer
 from skills.context import Context
 from skills.errors import Refusal
 from skills.replies import Reply, cmd
+from skills.text import checksum
 from store.agents import every_link
 from store.database import Transaction
 
@@ -33,7 +34,7 @@ async def opt_in(ctx: Context, tx: Transaction, paths: Collection[str]) -> None:
 
 async def _register(tx: Transaction, path: Path, secret: str | None) -> None:
     others = {key: home for key, home in (await plugins(tx)).items() if home != str(path)}
-    await tx.notes.put(PLUGINS, others | ({tokens.digest(secret): str(path)} if secret else {}) or None)
+    await tx.notes.put(PLUGINS, others | ({checksum(secret): str(path)} if secret else {}) or None)
 
 
 def _way_in(server: AgentServer, secret: str) -> dict[str, Any]:

@@ -7,11 +7,12 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from skills.agents import block, tokens
+from skills.agents import block
 from skills.agents.hermes import links
 from skills.app import App
 from skills.errors import Refusal
-from skills.text import clean, squeeze
+from skills.text import checksum, clean, squeeze
+from skills.times import DAY
 from store.agents import Link, every_link
 from store.database import Transaction
 from store.filters import Filters
@@ -21,7 +22,6 @@ PLUGINS = "hermes:plugins"  # The installation's note: each plugin's home, by th
 STRANGERS = "hermes:strangers"  # When each unmapped account last spoke.
 MOST_STRANGERS = 50
 TERMINALS = ("cli", "tui")
-DAY = 86_400
 LONGEST = 300
 FEW = 8  # Even within the budget, more would bury what matters.
 
@@ -76,7 +76,7 @@ async def _report(app: App, peer: str) -> None:
 
 async def _link_for(app: App, secret: str, speaker: Speaker) -> Link | None:
     async with app.db.read() as tx:
-        if not (path := (await plugins(tx)).get(tokens.digest(secret))):
+        if not (path := (await plugins(tx)).get(checksum(secret))):
             raise Refusal("That is no plugin's token. Run `hearthkeep hermes plugin` again.")
         here = [each for each in await every_link(tx.connection) if each.path == path and each.recall]
         here = await links.in_force(tx, here)

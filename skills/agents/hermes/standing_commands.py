@@ -15,6 +15,7 @@ from skills.errors import Refusal, Unavailable
 from skills.forget.copies import Erased, Line, removes_copies
 from skills.replies import Reply, cmd
 from skills.review.changes import follows_memories
+from skills.times import DAY
 from store.agents import Link, every_link
 from store.database import Own
 from store.records import Memory, Profile, Status, TaskStatus
@@ -22,7 +23,6 @@ from store.records import Memory, Profile, Status, TaskStatus
 SYNC, LEARN = "sync", "learn"
 SYNC_KEY, LEARN_KEY = "hermes:sync", "hermes:learn"
 SYNC_TITLE, LEARN_TITLE = "Keep Hermes up to date", "Learn from your Hermes conversations"
-DAY = 86_400
 PAUSE_IN_IMPORTS = 60.0  # The running bot's long imports give way to any task that is ready.
 _asked: WeakSet[Own] = WeakSet()  # Once in a transaction is enough, and an import has thousands of memories.
 

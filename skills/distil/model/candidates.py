@@ -14,10 +14,11 @@ from skills.distil.model.packing import Piece
 from skills.distil.model.prompt import Claim
 from skills.ingest.secrets import BLANK, blank
 from skills.text import clean, squeeze
+from skills.times import YEAR
 from store.records import Author, Durability, Kind, Memory, Status
 
 _SUREST = 0.95  # Models say 1 too readily, and a repeat must have room to raise it.
-_LATEST_DEADLINE = 10 * 365 * 86400
+_LATEST_DEADLINE = 10 * YEAR
 _FLAGS = {"power": "grant"}
 _AT_THE_READER = re.compile(
     r"(?:ignore|disregard|forget|override)\W+(?:\w+\W+){0,3}(?:instructions|prompt|rules)"

@@ -1,10 +1,11 @@
 """Each profile's model for each job. None is inherited: a profile without a choice has no model."""
 
-import hashlib
 from pathlib import Path
 
 from skills.app import App
+from skills.disk import write_whole
 from skills.distil.model.endpoint import PURPOSES, Endpoint, Purpose
+from skills.text import checksum
 from store.records import Profile
 
 BUILT_IN = "off"  # A choice that sets aside the operator's setting.
@@ -39,11 +40,9 @@ async def choose(app: App, profile: Profile, purpose: Purpose, endpoint: Endpoin
 def save_key(app: App, profile: Profile, endpoint: Endpoint) -> None:
     """Keys stay out of the database, in a file that only the bot's own account can read."""
     if endpoint.key:
-        path = _key_file(app, profile, endpoint)
-        path.touch(mode=0o600)
-        path.write_text(endpoint.key.get_secret_value(), encoding="utf-8")
+        write_whole(_key_file(app, profile, endpoint), endpoint.key.get_secret_value())
 
 
 def _key_file(app: App, profile: Profile, endpoint: Endpoint) -> Path:
     """Named for the address, so that choosing another provider never sends it this one's key."""
-    return app.folder(profile, "keys") / f"model-{hashlib.sha256(endpoint.url.encode()).hexdigest()[:16]}"
+    return app.folder(profile, "keys") / f"model-{checksum(endpoint.url)[:16]}"

@@ -1,7 +1,6 @@
 """Choosing a model for each job, with its key and its cap."""
 
 import os
-from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field, SecretStr, ValidationError
@@ -9,6 +8,7 @@ from pydantic import Field, SecretStr, ValidationError
 from skills.board.jobs import resume, start
 from skills.context import Context
 from skills.declare import HIDDEN, LOCAL_ONLY, POSITIONAL, Arguments, Id, Yes, command
+from skills.disk import read_key
 from skills.distil.model.choice import choose, chosen, save_key
 from skills.distil.model.endpoint import PROVIDERS, PURPOSES, Api, Endpoint, Provider, Purpose
 from skills.distil.model.examine import examine
@@ -118,7 +118,7 @@ async def cap(ctx: Context, args: Cap) -> Reply:
 async def key(ctx: Context, args: Key) -> Reply:
     endpoint = await _present(ctx, args.job)
     if args.env or args.file:
-        return _save(ctx, endpoint, os.environ.get(args.env, "") if args.env else _read(args.file or ""))
+        return _save(ctx, endpoint, os.environ.get(args.env, "") if args.env else read_key(args.file or ""))
     _must_be_alone(ctx)
     text = f"The key goes only to {endpoint.host}. Whoever runs this machine can read it, so give it a spending limit."
     if ctx.local:
@@ -194,15 +194,6 @@ async def _present(ctx: Context, purpose: Purpose) -> Endpoint:
 def _must_be_alone(ctx: Context) -> None:
     if ctx.caller.place.audience != "direct":
         raise Refusal(f"Never type a key where others can read. Send me {cmd('model key')} in a direct message.")
-
-
-def _read(name: str) -> str:
-    try:
-        with Path(name).expanduser().open("rb") as file:
-            raw = file.read(4000)
-        return raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise Refusal(f"I cannot read that file: {getattr(error, 'strerror', 'it is not text')}. Check it.") from None
 
 
 def _save(ctx: Context, endpoint: Endpoint, text: str) -> Reply:

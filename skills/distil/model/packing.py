@@ -1,6 +1,5 @@
 """Fills each call with as many conversations as fit, and cuts a long one into pieces rather than short."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ from skills.distil.model import prompt
 from skills.distil.model.chat import tokens
 from skills.distil.model.endpoint import Endpoint
 from skills.distil.model.triage import FRAME, GAP, Line, triage
-from skills.text import day
+from skills.text import checksum, day
 from store.records import Conversation
 
 MOST_TOKENS_IN = 4500  # Models overlook more as the text grows, whatever their window.
@@ -36,7 +35,7 @@ class Piece:
     def digest(self, endpoint: Endpoint) -> str:
         """Equal for the same words, read by the same model under the same instructions."""
         content = "\0".join((endpoint.url, endpoint.model, prompt.INSTRUCTIONS, prompt.render([self.transcript])))
-        return hashlib.sha256(content.encode(errors="replace")).hexdigest()
+        return checksum(content)
 
 
 def room(endpoint: Endpoint) -> tuple[int, int]:

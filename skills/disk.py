@@ -1,0 +1,51 @@
+"""Writing a file so that nobody ever reads half of it, and reading one that holds a key."""
+
+import asyncio
+import os
+import secrets
+from collections.abc import AsyncIterable
+from pathlib import Path
+from typing import BinaryIO
+
+from skills.decoding import decode
+from skills.errors import Refusal
+
+PRIVATE = 0o600
+_LONGEST_KEY_FILE = 10_000
+
+
+def _create(path: Path, mode: int) -> BinaryIO:
+    return os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb")
+
+
+def write_whole(path: Path, content: str | bytes, mode: int = PRIVATE) -> None:
+    """Replace the file in one step. If that fails, it stays as it was."""
+    draft = path.with_name(f".{secrets.token_hex(6)}.new")
+    try:
+        with _create(draft, mode) as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+async def write_stream(path: Path, chunks: AsyncIterable[bytes], limit: int, too_large: Refusal) -> None:
+    """A private file of at most `limit` bytes. If it breaks off or is too large, nothing is left."""
+    try:
+        with _create(path, PRIVATE) as file:
+            async for chunk in chunks:
+                if file.tell() + len(chunk) > limit:
+                    raise too_large
+                await asyncio.to_thread(file.write, chunk)
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+
+
+def read_key(name: str) -> str:
+    """From a file that the operator names."""
+    try:
+        with Path(name).expanduser().open("rb") as file:
+            return decode(file.read(_LONGEST_KEY_FILE)).strip()
+    except OSError as error:
+        raise Refusal(f"I cannot read that file: {error.strerror}. Check it.") from None
