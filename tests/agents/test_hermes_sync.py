@@ -250,3 +250,12 @@ async def test_daily_learning_takes_only_ones_own_new_direct_sessions(home, sam,
     assert "Porto" in memory.text
     assert (await operator.do("hermes learn now")).data == {"conversations": 0}
     assert not any(home.holds(each) for each in ("as a vet", "as a baker", "as a judge", "yacht", "pilot"))
+
+
+async def test_sessions_that_cannot_be_read_are_not_called_clean(sam, operator, hermes):
+    gone = await sam.has("My neighbour is called Quillon")
+    await operator.do(f"connect hermes {hermes} --yes --no-mcp")
+    (hermes.path / "state.db").write_text("This is no database. " * 100)
+    reply = await sam.do(f"forget {gone} --yes")
+    assert hermes.entries() == [] and not reply.data["confirmed"]
+    assert "could not read its state.db" in text(reply)

@@ -20,7 +20,7 @@ from store.agents import Link
 class Retraction:
     changes: Changes = field(default_factory=Changes)
     in_own_entries: int = 0
-    in_sessions: int = 0
+    in_sessions: int | None = 0  # None if they could not be read.
 
 
 def _retract(home: Home, ledger: Ledger, goes: Callable[[int, str], bool]) -> Changes:
@@ -54,11 +54,11 @@ async def _drop(app: App, link: Link) -> None:
         await links.repository(own).delete(link.id)
 
 
-async def _in_sessions(home: Home, changes: Changes) -> int:
+async def _in_sessions(home: Home, changes: Changes) -> int | None:
     try:
         return await asyncio.to_thread(home.sessions_holding, changes.removed)
     except Unavailable:
-        return 0
+        return None
 
 
 async def _forget_in(app: App, link: Link, erased: Erased, *, standing: bool) -> Retraction:
@@ -99,7 +99,10 @@ def lines(done: Retraction) -> list[Line]:
     if done.in_own_entries:
         text = f"{count(done.in_own_entries, 'entry')} that Hermes wrote itself. Ask Hermes to remove that."
         said.append(Line(text, reached=False))
-    if done.in_sessions:
+    if done.in_sessions is None:
+        text = "The saved prompts of Hermes's sessions, as I could not read its state.db. Look through them in Hermes."
+        said.append(Line(text, reached=False))
+    elif done.in_sessions:
         text = f"The saved prompts of {count(done.in_sessions, 'Hermes session')}. Delete those in Hermes."
         said.append(Line(text, reached=False))
     return said
