@@ -9,11 +9,11 @@ from typing import IO
 
 from skills.app import App
 from skills.fingerprints import digest
+from skills.folders import GIVEN, KEYS, PICTURES
 from store.database import Transaction
 from store.records import Profile
 
-ORIGINALS = ("uploads", "inbox")  # What the person gave us, as against what we wrote.
-_WORDLESS = ("keys", "pictures")
+_WORDLESS = (KEYS, PICTURES)
 _PIECE, _OVERLAP = 1 << 20, 4096
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]|</?[a-z][^<>]{0,200}>")
 
@@ -32,12 +32,12 @@ def inside(roots: Iterable[Path]) -> Iterator[tuple[str, Path]]:
 
 
 def originals(roots: Iterable[Path]) -> list[Path]:
-    return [path for top, path in inside(roots) if top in ORIGINALS]
+    return [path for top, path in inside(roots) if top in GIVEN]
 
 
 def holding(roots: Iterable[Path], holds: Callable[[str], bool]) -> list[Path]:
     """Of the files that we wrote."""
-    return [path for top, path in inside(roots) if top not in ORIGINALS + _WORDLESS and _holds(path, holds)]
+    return [path for top, path in inside(roots) if top not in GIVEN + _WORDLESS and _holds(path, holds)]
 
 
 def _holds(path: Path, holds: Callable[[str], bool]) -> bool:

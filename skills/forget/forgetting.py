@@ -15,6 +15,7 @@ from skills.forget.plan import Plan
 from skills.forget.readback import Sighting, look_for
 from skills.forget.words import Needles
 from skills.ingest.forgotten import Forgotten
+from skills.ingest.holding import kept_originals
 from skills.ingest.intake import RULES
 from skills.replies import Button, Item, Quote, Reply, cmd
 from skills.review.changes import editing
@@ -89,6 +90,7 @@ async def doomed_files(ctx: Context, plan: Plan) -> list[Path]:
 
     def find() -> list[Path]:
         found = files.holding(roots, _holder(ctx, plan))
+        found += [path for root in roots for path in kept_originals(root, task.id)] if task else []
         return sorted({*found, *(path for path in files.originals(roots) if str(path) in uploads)})
 
     return await asyncio.to_thread(find)
@@ -179,6 +181,6 @@ async def _read_back(ctx: Context, plan: Plan) -> tuple[list[str], Sighting, lis
         unreached.append(f"Your own rule that keeps these words out. {cmd('never')} lists it.")
     if kept := len(files.originals(roots)):
         unreached.append(
-            f"{count(kept, 'original file')} in your uploads or inbox folder. The operator can delete them."
+            f"{count(kept, 'original file')} in your uploads, inbox or originals folder. The operator can delete them."
         )
     return left, elsewhere, unreached

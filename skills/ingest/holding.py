@@ -15,8 +15,9 @@ from skills.app import App
 from skills.chat import Upload
 from skills.context import Context
 from skills.errors import Refusal
+from skills.folders import ORIGINALS, UPLOADS
 from skills.replies import cmd
-from skills.text import day, size
+from skills.text import count, day, size
 from store.records import Profile, TaskStatus
 
 KEPT_HOURS = 24
@@ -28,7 +29,7 @@ _NO_ROOM = (
 
 def folder_of(app: App, profile: Profile, space_id: int, key: str) -> Path:
     """Where the import with this key keeps its uploads and whatever it unpacks."""
-    return app.folder(profile, "uploads", _name(space_id, key))
+    return app.folder(profile, UPLOADS, _name(space_id, key))
 
 
 def _name(space_id: int, key: str) -> str:
@@ -61,7 +62,7 @@ async def count_uploads(ctx: Context, number: int) -> None:
         recent = [at for at in (await tx.profiles.preferences(ctx.profile.id)).get("uploads", []) if at > now - 3600]
         if len(recent) + number > most:
             minutes = int((min(recent, default=now) + 3600 - now) // 60) + 1
-            raise Refusal(f"I take {most} files an hour from one person. Send it again in {minutes} minutes.")
+            raise Refusal(f"I take {most} files an hour from one person. Send it again in {count(minutes, 'minute')}.")
         await tx.profiles.prefer(ctx.profile.id, "uploads", recent + [now] * number)
 
 
@@ -70,7 +71,7 @@ def arriving(ctx: Context) -> Iterator[Path]:
     """A folder for files on their way in. What is still in it afterwards is deleted."""
     folder = None
     try:
-        yield (folder := ctx.app.folder(ctx.profile, "uploads", f"arriving-{secrets.token_hex(6)}"))
+        yield (folder := ctx.app.folder(ctx.profile, UPLOADS, f"arriving-{secrets.token_hex(6)}"))
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise Refusal(_NO_ROOM) from error
@@ -99,7 +100,12 @@ def gone() -> Refusal:
 def keep_original(app: App, profile: Profile, task_id: int, path: Path, name: str) -> None:
     plain = re.sub(r"[^\w.-]+", "_", name, flags=re.ASCII)[-80:]
     with suppress(FileNotFoundError):
-        path.replace(app.folder(profile, "originals") / f"{day(time.time())}-task-{task_id}-{path.name}-{plain}")
+        path.replace(app.folder(profile, ORIGINALS) / f"{day(time.time())}-task-{task_id}-{path.name}-{plain}")
+
+
+def kept_originals(root: Path, task_id: int) -> list[Path]:
+    """Of one import, in a profile's folder."""
+    return list((root / ORIGINALS).glob(f"????-??-??-task-{task_id:d}-*"))
 
 
 async def sweep(app: App) -> None:
@@ -110,7 +116,7 @@ async def sweep(app: App) -> None:
             for space in await tx.profiles.all_spaces()
             for task in await tx.space(space.id).tasks.all([TaskStatus.TODO, TaskStatus.RUNNING], kind="import")
         }
-    for folder in app.options.data.glob("profiles/*/uploads/*"):
+    for folder in app.options.data.glob(f"profiles/*/{UPLOADS}/*"):
         with suppress(OSError):
             touched = max(each.lstat().st_mtime for each in (folder, *folder.iterdir()))
             if folder.name not in busy and touched < time.time() - KEPT_HOURS * 3600:

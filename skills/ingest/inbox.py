@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import logging
 import os
 import time
 import zipfile
@@ -12,10 +13,13 @@ from skills import outbox
 from skills.app import App
 from skills.board.jobs import enqueue, show, stop
 from skills.errors import Refusal
+from skills.folders import INBOX
 from skills.ingest.holding import signature
 from skills.ingest.starting import describe, key_of, title_of
 from skills.replies import Reply
 from store.records import Profile, Space
+
+log = logging.getLogger(__name__)
 
 QUIET_SECONDS = 10.0
 PATIENT_SECONDS = 600.0  # For a file that looks unfinished, after which it is read and its fault reported.
@@ -30,7 +34,7 @@ async def look(app: App) -> None:
     async with app.db.read() as tx:
         profiles = await tx.profiles.all()
     for profile in profiles:
-        if entries := await asyncio.to_thread(_entries, app.folder(profile, "inbox")):
+        if entries := await asyncio.to_thread(_entries, app.folder(profile, INBOX)):
             await _take(app, profile, entries)
 
 
@@ -54,8 +58,10 @@ async def _take(app: App, profile: Profile, entries: dict[Path, str]) -> None:
         if _mark(path, state) not in taken and await asyncio.to_thread(_settled, path, state):
             taken.add(_mark(path, state))
             del _since[path]
-            with suppress(Refusal):  # Its name cannot be stored, and so neither can a task about it.
+            try:
                 await _start(app, profile, space, path, sorted(taken))
+            except Refusal as refusal:
+                await _pass_over(app, profile, space, refusal, sorted(taken))
 
 
 def _settled(path: Path, state: str) -> bool:
@@ -84,6 +90,15 @@ def _being_written(path: Path) -> bool:
                     if (target == wanted or target.startswith(f"{wanted}/")) and opened.lstat().st_mode & 0o200:
                         return True
     return False
+
+
+async def _pass_over(app: App, profile: Profile, space: Space, refusal: Refusal, taken: list[str]) -> None:
+    """Its name cannot be stored, and so neither can a task about it."""
+    log.warning("A file in the inbox of profile %d was passed over for its name.", profile.id)
+    async with app.db.writing(space.id) as own:
+        if place := await outbox.home(own):
+            await outbox.post(app, own, place, Reply(f"I passed over a file in your inbox folder. {refusal}"))
+        await own.tx.profiles.prefer(profile.id, _NOTE, taken)
 
 
 async def _start(app: App, profile: Profile, space: Space, path: Path, taken: list[str]) -> None:

@@ -13,6 +13,7 @@ from skills.chat import Upload
 from skills.context import Context, Visit
 from skills.declare import POSITIONAL, Arguments, InSpace, chore, command, listener
 from skills.errors import Refusal
+from skills.folders import INBOX
 from skills.identity.joining import enter, known
 from skills.ingest import advice, holding, inbox
 from skills.ingest.ports import Exports, UploadPage
@@ -37,7 +38,7 @@ class Guide(Arguments):
 
 @command("upload", "Get a private link for an export that is too large for chat.", topic=TOPIC)
 async def upload(ctx: Context, args: SendFile) -> Reply:
-    folder = ctx.app.folder(ctx.profile, "inbox")
+    folder = ctx.app.folder(ctx.profile, INBOX)
     if ctx.local:
         text = f"At this machine, use {cmd('import PATH')}. The running bot also imports what is put in {folder}."
         return Reply(text, data={"link": None, "inbox": str(folder)})

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from skills.disk import write_whole
 from skills.errors import Blocked, Refusal
+from skills.folders import GIVEN, RESERVED
 from skills.share.links import Link
 from skills.share.markdown import read_markdown
 from skills.share.model import Share
@@ -46,6 +47,9 @@ def destination(folder: Path, link: Link, into: str = "", data: Path | None = No
         raise Refusal(
             'I cannot use that as a name. Keep it short, start it with a letter or digit, and leave out < > : " | ? *.'
         )
+    # There the files would be imported again, swept away, or passed over by forgetting.
+    if asked.parts and asked.parts[0].lower() in RESERVED:
+        raise Refusal(f"I keep the folder {asked.parts[0]} for other things. Name another, such as research.")
     if asked.suffix.lower() in (".md", ".markdown", ".html", ".htm"):
         stem = folder / asked.with_suffix("")
     else:
@@ -73,10 +77,13 @@ def save(paths: tuple[Path, Path], link: Link, markdown: str, page: str) -> None
 
 
 def delete_copies(folder: Path, urls: Iterable[str | None]) -> int:
-    """Delete every file of these shares in a person's folder, whatever it is called, and count them."""
+    """Delete every file of these shares in a person's folder, whatever it is called, and count them.
+
+    One that the person put in their inbox is not ours to delete.
+    """
     wanted = set(filter(None, urls))
     files = [path for path in folder.rglob("*") if path.suffix in (".md", ".html") and path.is_file()] if wanted else []
-    copies = [path for path in files if _source_of(path) in wanted]
+    copies = [path for path in files if path.relative_to(folder).parts[0] not in GIVEN and _source_of(path) in wanted]
     for path in copies:
         path.unlink()
     return len(copies)

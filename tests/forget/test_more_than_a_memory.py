@@ -4,7 +4,7 @@ from store.traces import Traces
 from tests.forget.conftest import stored, talk
 from tests.shares.test_fetch import LINK, SHARE, Handed
 from tests.support.chatgpt import chat
-from tests.support.household import text
+from tests.support.household import household, text
 
 
 async def buttons(member):
@@ -149,3 +149,14 @@ async def test_a_running_import_starts_again_from_what_is_left(home, sam, illnes
 
     assert (await sam.do(f"task show {started.task}")).data["status"] == "done"
     assert (await stored(sam, "later"))[1] == "[forgotten]"
+
+
+async def test_kept_originals_are_named_and_go_only_with_their_import(tmp_path):
+    async with household(tmp_path, keep_originals=True) as home:
+        sam = home.member("sam")
+        first = await sam.imports(chat("a", "All about Wumpuses."), chat("b", "Other words."), options="--no-distil")
+        (original,) = home.data.glob("profiles/*/originals/*")
+        await sam.imports(chat("c", "More words."), options="--no-distil")
+
+        assert "2 original files" in text(await sam.do("forget --topic wumpuses --yes")) and original.exists()
+        assert "1 original file" in text(await sam.do(f"forget --import {first.task} --yes")) and not original.exists()

@@ -78,3 +78,12 @@ async def test_the_inbox_waits_until_a_file_is_whole(home, sam, monkeypatch):
 
     await sam.do("undo-import --yes")
     assert await tasks_after_looking() == 2  # The import and its undoing. The file is not read again.
+
+
+async def test_an_inbox_file_whose_name_cannot_be_stored_is_reported_once(home, sam, monkeypatch):
+    monkeypatch.setattr(inbox, "QUIET_SECONDS", 0)
+    write_export(home.app.folder((await sam.context()).profile, "inbox") / "ex\x07port.zip", BEES)
+    for _ in range(6):
+        await inbox.look(home.app)
+    await home.bot.drain()
+    assert sum("Rename the file" in text(each) for each in sam.inbox) == 1

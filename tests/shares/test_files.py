@@ -147,3 +147,16 @@ def test_the_page_runs_nothing_and_asks_for_nothing(role):
     assert page.select('script, img, link, iframe, [src], [onerror], [href]:not([href^="https://"])') == []
     assert "<script>go()</script>" in page.main.text
     assert "url(" not in page.style.text
+
+
+@pytest.mark.parametrize("into", ["inbox", "/data/Uploads/trip.md", "keys", "exports/a", "originals", "pictures"])
+def test_the_bots_own_folders_take_no_share(tmp_path, into):
+    with pytest.raises(Refusal, match="for other things"):
+        destination(tmp_path, LINK, into)
+
+
+def test_a_copy_that_the_person_put_in_their_inbox_is_not_deleted(tmp_path):
+    markdown, _ = written(tmp_path)
+    (tmp_path / "inbox").mkdir()
+    (theirs := tmp_path / "inbox" / "bread.md").write_bytes(markdown.read_bytes())
+    assert delete_copies(tmp_path, [LINK.url]) == 2 and theirs.exists()

@@ -15,6 +15,7 @@ from skills.agents.hermes.speakers import Speaker
 from skills.board.jobs import Job
 from skills.context import LOCAL
 from skills.distil import report
+from skills.folders import UPLOADS
 from skills.ingest import apart
 from skills.ingest.batches import Order, batches
 from skills.ingest.intake import Intake
@@ -40,7 +41,7 @@ async def _store(job: Job, link: Link, since: float) -> None:
 
     began, after = time.time(), max(since, (link.learnt_at or 0) - OVERLAP)
     # The copy's secrets are not blanked yet, so it lies with the uploads, which are swept and never backed up.
-    with tempfile.TemporaryDirectory(dir=job.app.folder(job.profile, "uploads")) as scratch:
+    with tempfile.TemporaryDirectory(dir=job.app.folder(job.profile, UPLOADS)) as scratch:
         copy = Path(scratch, "state.db")
         async with job.app.port(Hermes).open(Path(link.path)) as home:
             found = await asyncio.to_thread(home.copy_sessions, copy, is_own, since, after)

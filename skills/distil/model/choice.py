@@ -5,6 +5,7 @@ from pathlib import Path
 from skills.app import App
 from skills.disk import write_whole
 from skills.distil.model.endpoint import PURPOSES, Endpoint, Purpose
+from skills.folders import KEYS
 from skills.text import checksum
 from store.records import Profile
 
@@ -33,7 +34,7 @@ async def choose(app: App, profile: Profile, purpose: Purpose, endpoint: Endpoin
         choice = endpoint.model_dump(exclude={"key"}) if endpoint else BUILT_IN
         await tx.profiles.prefer(profile.id, f"model {purpose}", choice)
     used = {_key_file(app, profile, each) for name in PURPOSES if (each := await chosen(app, profile, name))}
-    for path in set(app.folder(profile, "keys").glob("model-*")) - used:
+    for path in set(app.folder(profile, KEYS).glob("model-*")) - used:
         path.unlink()
 
 
@@ -45,4 +46,4 @@ def save_key(app: App, profile: Profile, endpoint: Endpoint) -> None:
 
 def _key_file(app: App, profile: Profile, endpoint: Endpoint) -> Path:
     """Named for the address, so that choosing another provider never sends it this one's key."""
-    return app.folder(profile, "keys") / f"model-{checksum(endpoint.url)[:16]}"
+    return app.folder(profile, KEYS) / f"model-{checksum(endpoint.url)[:16]}"
