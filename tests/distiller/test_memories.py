@@ -2,7 +2,7 @@
 
 import pytest
 
-from skills.distil.builtin import describe
+from skills.distil.builtin import SURE, describe
 from skills.text import day
 from store.records import Destination, Durability, Kind, Sensitivity, Status
 from tests.distiller.conftest import WEDNESDAY, chat, read
@@ -103,6 +103,13 @@ def test_a_commitment_ends_on_its_date_and_an_old_one_is_expired():
     assert (fresh.status, fresh.destination) == (Status.PENDING, Destination.SCHEDULED_TASK)
     assert (fresh.durability, day(fresh.expires_at)) == (Durability.DATED, "2025-05-02")
     assert read(conversation, now=fresh.expires_at + 1).candidates[0].memory.status is Status.EXPIRED
+
+
+def test_an_outing_never_lands_and_ends_on_its_date(memories):
+    undated, dated = memories("I'm planning a trip to Peru.", "I'm planning a walking trip in Wales on 3 June.")
+    assert undated.durability is Durability.PASSING
+    assert undated.confidence < SURE
+    assert (dated.kind, day(dated.expires_at)) == (Kind.TEMPORARY, "2025-06-03")
 
 
 def test_a_date_in_the_past_is_no_commitment():

@@ -12,17 +12,17 @@ from skills.distil.builtin.passages import Clause, Turn
 from skills.distil.builtin.patterns import FLEETING, IDLE, PLAIN
 
 WORTH_ASKING = 0.6  # Below this a clause is dropped.
-SURE = 0.92  # From here a memory may land unreviewed.
+SURE = 0.9  # From here a memory may land unreviewed.
 DOUBTED = 0.85  # The most for words that may not be the person's own, however much they sound it.
 
 # Added to the log-odds, for a short clause in a short message and for any other. The training examples are rich in
 # traps and in facts told sideways. Real histories are mostly requests: a plain "I am a teacher" is seldom a trap, and
 # the longer a message, the more of its "I" is about the task.
 PRIORS = {
-    Anchor.PATTERN: (2.0, 1.0),
-    Anchor.SUBJECT: (1.0, -0.75),
+    Anchor.PATTERN: (2.0, 0.9),
+    Anchor.SUBJECT: (1.0, -1.1),
     Anchor.RULE: (0.5, -1.0),
-    Anchor.MENTION: (0.25, -0.5),
+    Anchor.MENTION: (0.25, -0.8),
     Anchor.BARE: (-0.5, -1.75),
     Anchor.TERSE: (0.0, -1.5),
     Anchor.FRAGMENT: (-1.5, -2.5),

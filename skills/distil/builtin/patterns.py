@@ -121,6 +121,8 @@ _FLEETING = {
     "feels": rf"{_AM}(?:so |very |a bit |a little |particularly )?(?:glad|excited|worried|concerned|nervous|feeling"
     rf"|happy|intrigued"
     r"|confident|sure|drawn|open)|(?:ive|i have) (?:heard|noticed|read|seen)|i never (?:knew|reali[sz]ed)",
+    "outing": r"(?:planning|organi[sz]ing|preparing for)"
+    r" (?:\w+ ){1,5}(?:trip|party|dinner|vacation|holiday|visit|getaway)",
     "happened": r"yesterday|last (?:night|week|weekend|\w+day)|this (?:morning|afternoon)"
     r"|just (?:got back|finished|remembered)",
     "disclaims": rf"^{_AM}(?:not an?|no) (?:lawyer|doctor|expert|scientist|accountant)$",

@@ -63,6 +63,9 @@ _PAST = re.compile(
     r"|finished"
     r"|moved|joined|got(?! (?:to|until|till)))\b|\b(?:since|ago)\b|^when i have\b"
 )
+_OCCASION = re.compile(
+    r"\b(?:im|am|are|were) (?:\w+ )?(?:planning (?:a|an)|preparing for|flying|travell?ing|hosting)\b"
+)
 _NO_NAME = frozenset({"same", "current", "whole", "main", "new", "next", "own", "side", "first", "final", "entire"})
 
 
@@ -95,6 +98,8 @@ def memory_of(
     )
     if granting:
         kind = Kind.INSTRUCTION
+    elif _OCCASION.search(plain) and said_at is not None and deadline(text, said_at):
+        kind = Kind.TEMPORARY
     memory = Memory(text, kind, DESTINATIONS[kind], 1.0, said_at=said_at, grants_power=granting)
 
     about_work = kind in (Kind.CAREER, Kind.PROJECT, Kind.ENVIRONMENT)
