@@ -33,13 +33,22 @@ class Passage:
 
 
 class Finder(Filtering):
-    async def with_words(self, terms: Sequence[str], limit: int, filters: Filters) -> dict[int, float]:
-        """Messages with their keyword scores. Folded copies may be among them: `passages` leaves those out."""
+    async def with_words(self, terms: Sequence[str], enough: int, filters: Filters) -> dict[int, float]:
+        """The best keyword scores of messages: `enough` if there are so many, and up to ten times that.
+
+        Folded copies may be among them. `passages` leaves those out.
+        """
         index = keyword_index(self.connection, self.space_id, messages)
+        best = dict(await index.search(terms, 10 * enough))
         if not (conditions := self.of_messages(filters)):
-            return dict(await index.search(terms, limit))
+            return best
+        # Filtering every match reads much of the table, so the best are tried first.
         passes = select(conversations.c.id).where(_IN_CONVERSATION, *conditions).correlate(messages).exists()
-        return dict(await index.search(terms, limit, passes))
+        query = select(messages.c.id).where(self.mine(messages, messages.c.id.in_(best), passes))
+        left = {key: best[key] for key in await self.connection.scalars(query)}
+        if len(left) >= enough or len(best) < 10 * enough:
+            return left
+        return dict(await index.search(terms, enough, passes))
 
     async def titled(self, terms: Sequence[str], limit: int) -> dict[int, str]:
         """The first message of each conversation whose title holds all the terms, with that title."""

@@ -81,9 +81,9 @@ def _signs(rows: list[Record], width: int) -> _Signs:
 
 def _scan(parts: list[_Signs], vector: bytes, limit: int, filters: Filters, chats: list[int] | None) -> list[int]:
     wanted = _bits(vector, len(vector))
-    distances, owners = [], []
+    distances, owners, chosen = [], [], np.array(chats or [], np.int64)
     for part in parts:
-        allowed = np.ones(len(part.message), bool) if chats is None else np.isin(part.conversation, chats)
+        allowed = np.ones(len(part.message), bool) if chats is None else np.isin(part.conversation, chosen)
         if filters.since is not None:
             allowed &= part.said_at >= np.float32(filters.since)
         if filters.before is not None:

@@ -40,7 +40,7 @@ def _dated(question: Question, filters: Filters) -> list[Filters]:
 async def _keywords(app: App, space_id: int, question: Question, filters: Filters, most: int) -> dict[int, float]:
     async with app.db.reading(space_id) as own:
         finder = Finder(own.tx.connection, space_id)
-        scores = await finder.with_words(question.terms, 4 * most, filters)
+        scores = await finder.with_words(question.terms, most, filters)
         if 0 < len(question.terms) <= TITLE_TERMS:
             titles, best = await finder.titled(question.terms, most), max(scores.values(), default=1)
             scores |= {key: best for key, title in titles.items() if question.share_in(title) == 1}
@@ -113,7 +113,7 @@ async def search_history(
         _keywords(app, space_id, question, filters, most), _neighbours(app, space_id, question, filters, most)
     )
     # With a date in the question, a weaker match may yet come out on top.
-    wordy = sorted(keywords, key=lambda key: -keywords[key])[: None if question.period else most]
+    wordy = sorted(keywords, key=lambda key: -keywords[key])[: most * (4 if question.period else 1)]
     async with app.db.reading(space_id) as own:
         passages = await Finder(own.tx.connection, space_id).passages({*wordy, *neighbours}, question.model, filters)
         bare = [each.id for each in passages if question.model and not each.vectors and each.id in keywords]

@@ -24,7 +24,7 @@ LOOKED_AT_TWICE = 30
 FACET = 0.5  # What the nearest facet of a cue adds.
 GIST, WORDS, TIME = 0.25, 0.06, 0.18  # As for the history, but memories are short and share words by chance.
 # Cosines. Unless the best memory reaches NEAR, nothing fits; once it does, those down to FAINT may follow it.
-CLOSE, NEAR, FAINT = 0.42, 0.22, 0.17
+CLOSE, NEAR, FAINT = 0.42, 0.18, 0.1
 MOST_OF_IT = 0.6  # The share of a question's words that makes a match close without meaning.
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skills.recall import indexing
+from skills.recall import history, indexing
 from skills.recall.commands import keep_indexed
 from store import nearest
 from store.records import Author, Kind
@@ -202,3 +202,10 @@ async def test_odd_questions_and_far_dates_get_an_answer(sam):
         for query in (*odd, "between 2024 and 2020", "999 years ago", "bees --since 0001 --limit 1000"):
             assert not (await sam.do(f"{command} {query}")).refused
         assert "2000 characters" in (await sam.do(f"{command} {'a' * 2001}")).text
+
+
+async def test_a_filter_finds_what_many_better_matches_would_crowd_out(sam, monkeypatch):
+    monkeypatch.setattr(history, "CANDIDATES", 1)
+    await sam.imports(chat("many", *["Bees!"] * 12), options="--no-distil")
+    await stores(sam, "one", "This longer message mentions bees only in passing", "claude")
+    assert await searched(sam, "bees --source claude --limit 1") == ["one"]
