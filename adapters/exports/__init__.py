@@ -2,6 +2,6 @@
 
 from adapters.exports.claude_code import local_folder as claude_code_folder
 from adapters.exports.pasted import is_reply, parse
-from adapters.exports.reader import read, read_all
+from adapters.exports.reader import read_all
 
-__all__ = ["claude_code_folder", "is_reply", "parse", "read", "read_all"]
+__all__ = ["claude_code_folder", "is_reply", "parse", "read_all"]

@@ -29,12 +29,6 @@ _OTHER_FILES = {
 }
 
 
-def read(
-    path: Path, account: str | None = None, *, name: str | None = None, scratch: Path | None = None
-) -> Iterator[Entry]:
-    return read_all([(path, name or path.absolute().name)], account, scratch)
-
-
 def read_all(
     paths: Sequence[tuple[Path, str]], account: str | None = None, scratch: Path | None = None
 ) -> Iterator[Entry]:

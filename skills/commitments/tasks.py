@@ -16,6 +16,10 @@ def is_commitment(memory: Memory | None) -> bool:
     )
 
 
+def key_of(memory_id: int) -> str:
+    return f"commitment:{memory_id}"
+
+
 def _title(memory: Memory) -> str:
     # The board is shown in messages that are kept, also where sensitive text may not be.
     return memory.text if memory.sensitivity == Sensitivity.NONE else f"A sensitive commitment (memory {memory.id})"
@@ -23,7 +27,7 @@ def _title(memory: Memory) -> str:
 
 async def follow(own: Own, memory_id: int, memory: Memory | None) -> None:
     """`memory` is as it is now, or None if it is being erased."""
-    key = f"commitment:{memory_id}"
+    key = key_of(memory_id)
     if not (task := await own.tasks.keyed(key)):
         if memory and is_commitment(memory) and memory.status == Status.ACTIVE:
             await own.tasks.add(_title(memory), key=key, due_at=memory.expires_at, memory_id=memory.id)

@@ -11,6 +11,7 @@ from skills.context import Context
 from skills.declare import LOCAL_ONLY, Arguments, Id, InSpace, Yes, chore, command
 from skills.errors import Refusal
 from skills.export import copies
+from skills.folders import EXPORTS
 from skills.forget.copies import removes_copies
 from skills.replies import Reply, cmd
 from store.records import TaskStatus
@@ -71,7 +72,7 @@ async def answer(ctx: Context, args: Answer) -> Reply:
 
 @chore(3600)
 async def _clear_old(app: App) -> None:
-    for folder in app.options.data.glob(f"profiles/*/{copies.FOLDER}"):
+    for folder in app.options.data.glob(f"profiles/*/{EXPORTS}"):
         copies.clear(folder)
 
 

@@ -15,7 +15,6 @@ from skills.export.folder import Folder
 from skills.forget.copies import Erased, Line
 from store.servers import Servers
 
-FOLDER = "exports"
 KEPT_HOURS = 24
 MOST_KEPT = 3
 _NOTE = "exports"

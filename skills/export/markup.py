@@ -1,13 +1,12 @@
 """Putting people's words into Markdown, YAML and file names so that they stay words."""
 
-import hashlib
 import json
 import re
 import unicodedata
 from typing import Any
 from urllib.parse import quote
 
-from skills.text import squeeze
+from skills.text import checksum, squeeze
 
 # Agents read these files raw, so a character is escaped only where CommonMark or Obsidian would act on it.
 _MARKUP = re.compile(
@@ -49,7 +48,7 @@ def page(*parts: str) -> str:
 
 def mark(*parts: str) -> str:
     """A short, stable ending that tells two names apart."""
-    return hashlib.sha256("\x1f".join(parts).encode()).hexdigest()[:8]
+    return checksum("\x1f".join(parts))[:8]
 
 
 def file_name(text: str) -> str:

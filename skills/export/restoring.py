@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from skills.board.jobs import BOT, Ask, Job, stop
+from skills.commitments.tasks import key_of
 from skills.distil import gate
 from skills.distil.candidate import NoEmbedder
 from skills.distil.compare import Comparer
@@ -219,7 +220,7 @@ class _Restorer:
             elif (task.title, task.created_at) not in dated and not 0 < (task.memory_id or 0) <= self.place["newest"]:
                 # Restoring a commitment has made its task already.
                 made = (task.memory_id and following.get(task.memory_id)) or await own.tasks.add(
-                    task.title, memory_id=task.memory_id, key=f"commitment:{task.memory_id}" if task.memory_id else None
+                    task.title, memory_id=task.memory_id, key=key_of(task.memory_id) if task.memory_id else None
                 )
                 values = {"status": task.status, "due_at": task.due_at, "created_at": task.created_at}
                 await _rest(own).put_task(made.id, task.comments, **values)

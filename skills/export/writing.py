@@ -15,6 +15,7 @@ from skills.errors import Refusal
 from skills.export import copies, gbrain, jsonl, markdown, obsidian, openclaw
 from skills.export.folder import Draft, Folder
 from skills.export.holdings import gather, transcripts
+from skills.folders import EXPORTS
 from skills.ingest import downloads
 from skills.ingest.ports import UploadPage
 from skills.replies import Reply, cmd
@@ -144,8 +145,8 @@ def _zip(draft: Draft, path: Path) -> None:
 
 
 async def to_chat(ctx: Context, order: Order) -> Reply:
-    copies.clear(ctx.app.folder(ctx.profile, copies.FOLDER), keeping=copies.MOST_KEPT - 1)
-    path = ctx.app.folder(ctx.profile, copies.FOLDER, secrets.token_hex(6)) / f"hearthkeep-{order.format}.zip"
+    copies.clear(ctx.app.folder(ctx.profile, EXPORTS), keeping=copies.MOST_KEPT - 1)
+    path = ctx.app.folder(ctx.profile, EXPORTS, secrets.token_hex(6)) / f"hearthkeep-{order.format}.zip"
     try:
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             contents = await _draft(ctx, order, draft := Draft(Path(scratch)))

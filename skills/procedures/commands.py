@@ -1,4 +1,4 @@
-"""Looking at skills, restoring them, and pinning whatever must stay."""
+"""Looking at skills, restoring them, and archiving the unused."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,12 +7,12 @@ from pydantic import Field
 from skills.app import App
 from skills.board.jobs import BOT
 from skills.context import Context
-from skills.declare import POSITIONAL, Arguments, Ids, chore, command
+from skills.declare import POSITIONAL, Arguments, chore, command
 from skills.errors import Refusal
 from skills.procedures import library
 from skills.replies import Button, Item, Reply, cmd
-from skills.review.changes import Editor, editing, follows_memories
-from skills.review.decisions import decide, find
+from skills.review.changes import editing, follows_memories
+from skills.review.decisions import find
 from skills.showing import limits, quote, veiled
 from skills.text import count, day
 from store.database import Own
@@ -31,10 +31,6 @@ class Skills(Arguments):
 
 class OneSkill(Arguments):
     name: Annotated[str, POSITIONAL] = Field(description="The skill's name, or its memory's number.")
-
-
-class Pin(Arguments):
-    ids: Annotated[Ids, POSITIONAL] = Field(min_length=1, description="The numbers of memories or skills.")
 
 
 async def _all(ctx: Context) -> list["Skill"]:
@@ -113,31 +109,6 @@ async def restore(ctx: Context, args: OneSkill) -> Reply:
     return Reply(
         f"Skill {skill.memory.id} is in use.", private=False, data={"restored": int(skill.standing != "active")}
     )
-
-
-async def _pin(ctx: Context, ids: list[int], *, pinned: bool) -> Reply:
-    done = "pinned" if pinned else "unpinned"
-
-    async def change(editor: Editor, memory: Memory) -> bool:
-        back = {"destination": Destination.SKILL} if pinned and library.is_archived(memory) else {}
-        return await editor.change(memory, done, pinned=pinned, **back)
-
-    async with ctx.read() as own:
-        await find(own, ids)
-    changed = len(await decide(ctx, ids, change))
-    unchanged = len(set(ids)) - changed
-    text = f"{done.capitalize()} {count(changed, 'memory')}." + f" {unchanged:,} needed no change." * bool(unchanged)
-    return Reply(text, private=False, data={done: changed, "unchanged": unchanged})
-
-
-@command("pin", "Keep memories or skills as they are: never archived, and never tidied away.", topic=TOPIC)
-async def pin(ctx: Context, args: Pin) -> Reply:
-    return await _pin(ctx, args.ids, pinned=True)
-
-
-@command("unpin", "Let pinned memories or skills be tidied again.", topic=TOPIC)
-async def unpin(ctx: Context, args: Pin) -> Reply:
-    return await _pin(ctx, args.ids, pinned=False)
 
 
 @follows_memories

@@ -2,7 +2,6 @@
 
 import os
 import re
-from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
@@ -13,6 +12,7 @@ from skills.board.jobs import Job, job, start
 from skills.checks import Finding, examines
 from skills.context import Context
 from skills.declare import HIDDEN, POSITIONAL, Arguments, InSpace, Yes, chore, command, question
+from skills.disk import read_key, write_whole
 from skills.errors import Refusal, Unavailable
 from skills.forget.copies import removes_copies
 from skills.replies import Item, Reply, cmd
@@ -62,14 +62,7 @@ class Remove(One):
 def _key(args: Add) -> str:
     if not (args.key_env or args.key_file):
         return ""
-    try:
-        raw = os.environ.get(args.key_env or "", "").encode()
-        if args.key_file:
-            with Path(args.key_file).expanduser().open("rb") as file:
-                raw = file.read(10_000)
-        key = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig").strip()
-    except (OSError, UnicodeError) as error:
-        raise Refusal(f"I cannot read the key: {getattr(error, 'strerror', 'it is not text')}. Check it.") from None
+    key = read_key(args.key_file) if args.key_file else os.environ.get(args.key_env or "", "").strip()
     if not re.fullmatch("[!-~]{1,4000}", key):
         raise Refusal("There is no key there: a key is one word of plain letters, digits and marks. Check the name.")
     return key
@@ -112,10 +105,10 @@ async def add(ctx: Context, args: Add) -> Reply:
             )
         server = known[0] if known else await servers_of(own).add(name, target.kind, target.address, namespace)
     path = connections.key_file(ctx.app, ctx.profile, server)
-    path.unlink(missing_ok=True)
     if target.key:
-        path.touch(mode=0o600)
-        path.write_text(target.key, encoding="utf-8")
+        write_whole(path, target.key)
+    else:
+        path.unlink(missing_ok=True)
     return Reply(
         f"Space “{ctx.space.name}” is connected to {where(server)}. {_DOING[server.mode]} "
         f"Use {cmd(f'server push {name}')} or {cmd(f'server pull {name}')}.",

@@ -1,6 +1,5 @@
 """A space's connections to memory servers: their addresses, namespaces and keys."""
 
-import hashlib
 import re
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
@@ -9,8 +8,10 @@ from urllib.parse import urlsplit
 from skills.app import App
 from skills.errors import Refusal
 from skills.export.markup import mark, slug
+from skills.folders import KEYS
 from skills.replies import cmd
 from skills.servers.port import IN_A_FILE, MARK, MemoryServer, MemoryServers, Target
+from skills.text import checksum
 from store.database import Own
 from store.records import Profile, Space, TaskStatus
 from store.servers import Server, Servers
@@ -72,12 +73,12 @@ def where(server: Server | Target) -> str:
 
 def source_key(server: Server) -> str:
     """Of the conversation that holds what was pulled. It outlasts the connection."""
-    return "server-" + hashlib.sha256(f"{server.address} {server.namespace}".encode()).hexdigest()[:16]
+    return "server-" + checksum(f"{server.address} {server.namespace}")[:16]
 
 
 def key_file(app: App, profile: Profile, server: Server) -> Path:
     """Keys stay out of the database, in a file that only the bot's own account can read."""
-    return app.folder(profile, "keys") / f"server-{server.id}"
+    return app.folder(profile, KEYS) / f"server-{server.id}"
 
 
 async def _owner(app: App, server: Server) -> Profile | None:

@@ -1,7 +1,6 @@
 """Taking in what a server holds. Like any vendor's summary of someone, all of it waits for review."""
 
 import asyncio
-import hashlib
 from collections import Counter
 
 from skills.board.jobs import Job
@@ -12,7 +11,7 @@ from skills.replies import Reply
 from skills.servers.connections import reach, servers_of, source_key
 from skills.servers.port import Entry
 from skills.servers.pushing import text_digest
-from skills.text import clean, count
+from skills.text import checksum, clean, count
 from store.records import Author, Conversation, Form, Message
 from store.servers import Server
 
@@ -30,7 +29,7 @@ _OUTCOMES = {
 def _message(entry: Entry) -> Message:
     """Known by its words, so that one which is edited there comes again, and one which only moves does not."""
     text = clean(entry.text).strip()
-    return Message(hashlib.sha256(text.encode()).hexdigest()[:20], Author.ASSISTANT, text, entry.said_at)
+    return Message(checksum(text)[:20], Author.ASSISTANT, text, entry.said_at)
 
 
 async def _store(job: Job, server: Server) -> None:

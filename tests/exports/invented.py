@@ -5,7 +5,7 @@ import json
 import zipfile
 from dataclasses import dataclass, field
 
-from adapters.exports import read
+from adapters.exports import read_all
 from skills.sources import Found, Remark, Skipped
 
 WHEN = 1_735_732_800.0  # 2025-01-01 12:00 UTC
@@ -119,6 +119,10 @@ def collect(entries):
         elif isinstance(entry, Remark):
             result.remarks.append(entry.text)
     return result
+
+
+def read(path, account=None, *, name=None, scratch=None):
+    return read_all([(path, name or path.absolute().name)], account, scratch)
 
 
 def load(folder, content, name="conversations.json", **options):

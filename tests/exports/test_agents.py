@@ -5,10 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from adapters.exports import read
 from skills.errors import Refusal
 from skills.sources import WhichAccount
-from tests.exports.invented import ISO, WHEN, collect, jsonl, load, save, zipped
+from tests.exports.invented import ISO, WHEN, collect, jsonl, load, read, save, zipped
 from tests.support.peers import PEERS
 
 

@@ -2,10 +2,9 @@ import pickle
 
 import pytest
 
-from adapters.exports import read
 from skills.errors import Refusal
 from skills.sources import WhichAccount
-from tests.exports.invented import claude, load, save, turn, zipped
+from tests.exports.invented import claude, load, read, save, turn, zipped
 
 ROOT = "00000000-0000-4000-8000-000000000000"
 MEMORIES = {

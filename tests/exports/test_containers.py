@@ -12,10 +12,10 @@ import zlib
 
 import pytest
 
-from adapters.exports import jsonstream, limits, read
+from adapters.exports import jsonstream, limits
 from skills.errors import Blocked, Refusal
 from skills.sources import Found, Progress
-from tests.exports.invented import chatgpt, collect, load, save, zipped
+from tests.exports.invented import chatgpt, collect, load, read, save, zipped
 
 TEXT = json.dumps([chatgpt("a", "Café — “open”."), chatgpt("b")], ensure_ascii=False, indent=1)
 

@@ -2,9 +2,8 @@
 
 import pytest
 
-from adapters.exports import read
 from skills.errors import Refusal
-from tests.exports.invented import collect
+from tests.exports.invented import collect, read
 from tests.support.shared import shared
 
 COUNTS = {

@@ -5,7 +5,6 @@ import quopri
 
 import pytest
 
-from adapters.exports import read
 from adapters.shares.page import render
 from adapters.shares.providers import PROVIDERS
 from adapters.shares.saved_page import read_saved_page
@@ -13,6 +12,7 @@ from skills.errors import Refusal
 from skills.share.markdown import write_markdown
 from skills.sources import Found, Remark
 from store.records import Form
+from tests.exports.invented import read
 from tests.shares import invented
 from tests.shares.invented import CHAT, ID, LINKS, PAYLOADS, TITLE, said
 from tests.support.shared import shared

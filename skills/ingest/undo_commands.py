@@ -1,0 +1,57 @@
+"""Asking for an import to be taken back."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from skills.board.jobs import Job, job, show, start
+from skills.context import Context
+from skills.declare import POSITIONAL, Arguments, Id, InSpace, Yes, command, question
+from skills.errors import Refusal
+from skills.ingest.undo import run_undo
+from skills.replies import Reply, cmd
+from skills.text import count
+from store.database import Own
+from store.imports import Imports
+from store.records import Task, TaskStatus
+from store.tasks import OPEN
+
+TOPIC = "Import"
+
+
+class UndoImport(Arguments):
+    task: Annotated[Id | None, POSITIONAL] = Field(None, description="The import's task. Leave it out for the latest.")
+    space: InSpace = None
+    yes: Yes = False
+
+
+async def _undoable(own: Own, task_id: int | None) -> Task:
+    stored = await Imports(own.tx.connection, own.space_id).latest()
+    for each in stored if task_id is None else [task_id] * (task_id in stored):
+        if (task := await own.tasks.get(each)) and task.kind == "import":
+            return task
+    which = "No import has" if task_id is None else f"Task {task_id} is not an import that has"
+    raise Refusal(f"{which} anything stored in this space, so there is nothing to undo. See {cmd('board')}.")
+
+
+@command("undo-import", "Take an import back, so that it can be run again clean.", topic=TOPIC)
+async def undo_import(ctx: Context, args: UndoImport) -> Reply:
+    async with ctx.read() as own:
+        task = await _undoable(own, args.task)
+        conversations = len(await Imports(own.tx.connection, own.space_id).touched(task.id))
+    if not args.yes:
+        text = (
+            f"This removes what it added to {count(conversations, 'conversation')}, and the memories that rest on "
+            "nothing else, even those that you approved or edited. What you rejected or forgot stays that way."
+        )
+        return question(Reply(text, f"Undo task {task.id}, {task.title}?"), "Undo it", "undo-import", task=task.id)
+    async with ctx.write() as own:
+        if (now := await own.tasks.get(task.id)) and now.status in OPEN:
+            await own.tasks.update(task.id, status=TaskStatus.CANCELLED, result=None)
+            await show(ctx.app, own, now, Reply("Stopped, to be undone.", private=False))
+    return await start(ctx, "undo-import", f"undo-import:{task.id}", f"Undo task {task.id}", {"task": task.id})
+
+
+@job("undo-import")
+async def undo_job(job: Job) -> Reply:
+    return await run_undo(job)
