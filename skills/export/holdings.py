@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from skills.agents.leaving import Leaving, leaving
+from skills.agents.leaving import Leaving, leaving, sends_sensitive
 from skills.context import Context
 from skills.export.markup import mark
 from skills.recall.people import people
 from skills.recall.profile import HEADINGS, projects
 from skills.text import day
 from store.bound import chunks
-from store.records import Conversation, Evidence, Form, Memory
+from store.records import Conversation, Evidence, Form, Memory, Sensitivity, Status
 
 BATCH = 50
 UNTITLED = "A conversation"
@@ -70,12 +70,16 @@ async def gather(ctx: Context, *, sensitive: bool, whole: bool) -> Holdings:
         going = await leaving(own)
         if sensitive:
             going = Leaving(sorted(going.memories + going.withheld, key=lambda each: each.id), [])
+        # Also those that wait or were rejected: most memories about health or money are held for review.
+        veiling = not (sensitive or whole or await sends_sensitive(own))
+        held = (
+            [each for each in await own.memories.all(Status) if each.sensitivity != Sensitivity.NONE] if veiling else []
+        )
         quoted = sorted({each.conversation_id for memory in going.memories for each in memory.evidence})
         conversations = await own.conversations.get(quoted, brief=True)
         conversations += await own.conversations.newest(brief=True) if whole else []
     sources = {each.id: Source(each) for each in conversations}
-    if not whole:
-        _veil(going, sources)
+    _veil(going, held, sources)
     for memory in going.memories:
         for evidence in memory.evidence:
             sources[evidence.conversation_id].quotes.append((memory, evidence))
@@ -92,10 +96,10 @@ def _by_name(topics: list[Topic]) -> list[Topic]:
     return sorted(topics, key=lambda each: each.name.casefold())
 
 
-def _veil(going: Leaving, sources: dict[int, Source]) -> None:
+def _veil(going: Leaving, staying: Sequence[Memory], sources: dict[int, Source]) -> None:
     """What is held back must not get out in a neighbour's quote, or in the title of its conversation."""
     held = defaultdict(list)
-    for evidence in (each for memory in going.withheld for each in memory.evidence):
+    for evidence in (each for memory in staying for each in memory.evidence):
         held[evidence.message_id].append(evidence)
         if source := sources.get(evidence.conversation_id):
             source.conversation.title = UNTITLED

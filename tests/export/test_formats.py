@@ -12,9 +12,11 @@ from markdown_it import MarkdownIt
 
 from skills.export import markup, openclaw
 from skills.ingest import downloads
+from skills.review.changes import editing
 from skills.text import clean, squeeze
-from store.records import Kind, Sensitivity
+from store.records import Kind, Sensitivity, Status
 from tests.export.life import export, tree
+from tests.forget.conftest import talk
 from tests.support.household import Member, household, text
 
 READABLE = ["markdown", "obsidian", "gbrain", "openclaw"]
@@ -235,3 +237,22 @@ def test_front_matter_reads_back_and_names_are_safe(words):
     assert re.fullmatch(r'[^.<>:"/\\|?*#^\[\]][^<>:"/\\|?*#^\[\]]*', name)
     assert name.isprintable()
     assert len(name.encode()) < 130
+
+
+@pytest.mark.parametrize("status", ["pending", "rejected"])
+async def test_a_sensitive_memory_that_is_not_active_still_veils_its_title_and_quote(home, tmp_path, status):
+    sam, said = home.operator("sam"), "I live in Leeds and have zorblaxia"
+    await talk(sam, "c", "Living with zorblaxia", said, facts=[("I live in Leeds", said)])
+    ctx = await sam.context()
+    async with ctx.write() as own, editing(ctx.app, own, "test") as editor:
+        (kept,) = await own.memories.all()
+        ill = replace(kept, id=0, text="I have zorblaxia", status=Status(status), sensitivity=Sensitivity.HEALTH)
+        await editor.add(ill)
+        await own.memories.add_evidence(ill.id, kept.evidence[0].message_id, said.index("have"), len(said))
+
+    async def exported(folder, options=""):
+        await sam.do(f'export --format obsidian --to "{tmp_path / folder}" {options}')
+        return "\n".join(f"{each.name} {each.read_text()}" for each in (tmp_path / folder).rglob("*.md"))
+
+    assert "Leeds" in (veiled := await exported("veiled")) and "zorblaxia" not in veiled
+    assert "Living with zorblaxia" in await exported("whole", "--sensitive")
