@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from skills.distil.compare import Comparer, Relation, index
 from store.records import Kind
+from tests.benchmarks.histories.to_json import read
 from tests.compare.measure import figures, judge, load, memory, verdict
+from tests.compare.scorer.train import written
 from tests.support.household import embedder
 from tests.support.shared import shared
 
@@ -41,6 +43,8 @@ def holding(*memories):
         ("My daughter Mia is 7", "My daughter Mia is 8"),
         ("I use Vim", "I've switched to Zed"),
         ("My dog Rufus is a beagle", "Rufus died in May"),
+        ("My manager is rohit", "I report to meenakshi now"),
+        ("I plan to retire at 62", "I changed my mind on retiring early, I'm going to work until 67"),
         ("Ich wohne in Bremen", "Ich wohne in Kassel"),
     ],
 )
@@ -71,6 +75,13 @@ def test_conflicts(old, new, embeds):
         ("I'm a marketing specialist", "I've been with my company for five years now"),
         ("I want a dog", "I have a dog"),
         ("I visited Austria", "I visited Australia"),
+        ("Our beagle Roscoe is eleven", "My mother is 88"),
+        ("My mortgage is with Nationwide", "My savings are with Nationwide"),
+        ("I'm building a budgeting app", "The budgeting app has 200 users"),
+        ("I keep bees", "I keep chickens now too"),
+        ("I'm an analyst at Deloitte", "I'm still volunteering as a maths teacher"),
+        ("I'm a service tech at Buckeye", "I've rooted for the Browns my whole life and I'm not stopping now"),
+        ("I've got an upright piano", "Zosia packed in violin and plays drums instead, pray for me"),
     ],
 )
 def test_facts_that_stand_together(old, new, embeds):
@@ -88,6 +99,24 @@ def test_facts_that_stand_together(old, new, embeds):
 )
 def test_repeats(old, new, embeds):
     assert judged(old, new, embeds) == "merged"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I'm restoring a 1968 Chevelle in the garage", "I'm still chipping away at the '68 Chevelle restoration"),
+        ("I've been learning polish for a couple of years", "I'm still plugging away at my polish lessons"),
+        ("I've played the oboe since I was 9", "I'm an oboe player"),
+        ("Stop using emojis in your replies", "No emojis in your replies, ever"),
+    ],
+)
+def test_repeats_in_other_words(old, new):
+    assert judged(old, new, embeds=True) == "merged"
+
+
+def test_no_change_merges_with_any_wording_of_its_fact():
+    pairs = [pair[:3] for pair in written() if pair[0] == "changed"][::3]
+    assert [row for row in judge(pairs, embedder()) if row[1] == "merged"] == []
 
 
 def test_the_embedder_recognises_a_job_in_any_words_but_only_the_one_it_was_trained_on():
@@ -178,5 +207,13 @@ def test_the_labelled_pairs(embeds):
 
 def test_the_pairs_of_a_whole_life():
     found = figures(list(judge(load(shared("data/labelled/life.json")), embedder())))
+    assert found["wrong_merges"] == 0 and found["false_conflicts"] <= 10
+    assert found["changes_flagged"] >= 60 and found["repeats_merged"] >= 40
+
+
+@pytest.mark.parametrize("name", ["ohio", "pune"])
+def test_the_pairs_of_other_lives(name):
+    pairs = read(Path(__file__).parents[1] / "benchmarks" / "histories" / f"{name}.txt")["pairs"]
+    found = figures(list(judge([(pair["relation"], pair["old"], pair["new"]) for pair in pairs], embedder())))
     assert found["wrong_merges"] == 0 and found["false_conflicts"] <= 10
     assert found["changes_flagged"] >= 60 and found["repeats_merged"] >= 40

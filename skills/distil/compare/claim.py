@@ -4,7 +4,7 @@ import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,6 +29,17 @@ _VERBS = stems(
 _ADJECTIVES = listed("left retired closed lost finished stop drop switch raised reduced extended adopted qualified")
 _THINGS = re.compile(r"(?i)\b(everything|else|notes|files|data|code|repos?|photos|docs|it|all) (lives?|moved)\b")
 _DURATION = re.compile(r"(?i)\bfor (?:\w+ ){0,4}(?:(?:day|week|month|year|decade)s?|while|time) now\b")
+# Turns of phrase whose denial, tense or number is not part of the fact, each with its plain meaning.
+_IDIOMS = [
+    (re.compile(pattern, re.IGNORECASE), plain)
+    for pattern, plain in (
+        (r"\b(?:can['’]?t|cannot) ((?:\w+ ){1,3})without\b", r"\1with"),
+        (r"\b(?:not|never) (?:stopping|quitting|giving up|changing)(?: now)?(?=[,.!]|$)", ""),
+        (r"\bsince I was (?:\d+|a \w+|little|young|small)\b", "for years"),
+        (r"(?<!\w)['’]([5-9]\d)\b", r"19\1"),
+        (r"(?<!\w)['’]([0-4]\d)\b", r"20\1"),
+    )
+]
 _OPEN_TOPICS = ("home", "learning")  # Their phrases catch any word, as in "I moved to Obsidian".
 
 
@@ -62,6 +73,7 @@ class Claim:
     now: bool  # It sets the present against the past, as "for years now" does not.
     current: bool  # Not a wish, and not about long ago.
     states: str | None = None  # The field in which its embedding says that it gives a value.
+    sounds_changed: float | None = None  # By its embedding, as log odds.
 
 
 def _load(name: str) -> dict[str, Any]:
@@ -94,6 +106,8 @@ def inventory() -> tuple[dict[str, Topic], Phrases[_Tag]]:
 
 @lru_cache(maxsize=256)
 def parse(text: str) -> Claim:
+    for idiom, plain in _IDIOMS:
+        text = idiom.sub(plain, text)
     wording = read(text)
     sentence = Sentence(wording)
     found = [each for each in inventory()[1].find(sentence) if not _describes(sentence, each.start, each.tag)]
@@ -214,7 +228,7 @@ def _subject(sentence: Sentence, found: list[Found[_Tag]]) -> frozenset[str]:
                 ["my " + PEOPLE.get(root, root) + (" in law" if "law" in roots[at : at + 3] else ""), *named]
             )
     if words[0] in ("my", "our") and len(words) > 4 and roots[2] in wording.names and words[3] in ("is", "has"):
-        return frozenset(roots[2:3])  # "Our beagle Waffles is eleven."
+        return frozenset(["my " + roots[1], roots[2]])  # "Our beagle Waffles is eleven."
     if len(words) > 2 and roots[0] in wording.stems and roots[0] not in LIGHT and not words[0].endswith(("ed", "ing")):
         verb = words[1] in ("is", "has", "was", "'s", "does", "left") or (
             len(words[1]) > 3 and words[1].endswith(("s", "ed"))
@@ -225,7 +239,7 @@ def _subject(sentence: Sentence, found: list[Found[_Tag]]) -> frozenset[str]:
             and not topical
             and roots[0] not in _VERBS
             and roots[0] not in SETTINGS
-            and not {"my", "our", "i", "me", "we"} & set(words)
+            and {"my", "our", "i", "me", "we"}.isdisjoint(takewhile(lambda word: word != ",", words))
         ):
             return frozenset(roots[:1])
     return NOTHING

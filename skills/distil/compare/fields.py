@@ -9,6 +9,7 @@ from skills.distil.candidate import Vectors
 
 WEIGHTS = Path(__file__).with_name("fields.npz")
 TRAINED_ON = "all-minilm-l6-v2"
+DIMENSIONS = 384
 _LEAST = 0.45
 
 
@@ -20,8 +21,6 @@ def _model() -> tuple[list[str], Vectors, Vectors]:
 
 def stated_field(vector: Vectors) -> str | None:
     names, weights, bias = _model()
-    if len(vector) != weights.shape[1]:
-        return None
     scores = weights @ vector + bias
     best = int(scores.argmax())
     return names[best] if names[best] != "none" and _LEAST * np.exp(scores - scores[best]).sum() <= 1 else None

@@ -6,10 +6,10 @@ from itertools import islice
 
 from skills.distil.candidate import Vectors
 from skills.distil.compare.claim import Claim, parse
-from skills.distil.compare.fields import TRAINED_ON, stated_field
-from skills.distil.compare.judge import LIKELY, SURE, affinity, conflict
+from skills.distil.compare.fields import DIMENSIONS, TRAINED_ON, stated_field
+from skills.distil.compare.judge import affinity, overlap
 from skills.distil.compare.recent import Recent
-from skills.distil.compare.repeats import repeat
+from skills.distil.compare.scorer import LIKELY, SURE, conflict, repeat, sounds_changed
 from skills.text import squeeze
 from store.records import Kind, Memory
 
@@ -24,6 +24,16 @@ _MOST_CONFLICTS = 3  # More would make a card that nobody can answer.
 class Relation:
     same: int | None = None
     conflicts: list[int] = field(default_factory=list)
+
+
+def read_claim(text: str, vector: Vectors | None) -> Claim:
+    """`vector` is from the embedder that the weights were trained on."""
+    claim = parse(text)
+    if vector is None or len(vector) != DIMENSIONS:
+        return claim
+    states = stated_field(vector)
+    fields = claim.fields | {states} if states else claim.fields
+    return replace(claim, states=states, fields=fields, sounds_changed=sounds_changed(vector))
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,9 +51,7 @@ class _Entry:
     def of(cls, memory: Memory, vector: Vectors | None, known_embedder: bool) -> "_Entry":
         message_id = memory.evidence[0].message_id if memory.evidence else None
         wording = squeeze(memory.text).casefold().replace("’", "'").rstrip(".!。 ")
-        claim = parse(memory.text)
-        if known_embedder and vector is not None and (states := stated_field(vector)):
-            claim = replace(claim, states=states, fields=claim.fields | {states})
+        claim = read_claim(memory.text, vector if known_embedder else None)
         return cls(wording, claim, memory.kind, vector, memory.said_at, memory.expires_at, memory.project, message_id)
 
     def keys(self) -> list[str]:
@@ -143,8 +151,7 @@ class Comparer:
 def _likeness(one: _Entry, other: _Entry) -> float:
     if one.vector is not None and other.vector is not None and one.vector.shape == other.vector.shape:
         return float(one.vector.dot(other.vector))
-    a, b = one.claim.gist, other.claim.gist
-    return 0.2 + 1.2 * len(a & b) / (len(a) + len(b)) if a & b else 0.0
+    return overlap(one.claim, other.claim)
 
 
 def _conflict(stored: _Entry, arriving: _Entry, likeness: float) -> int:

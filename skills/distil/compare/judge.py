@@ -5,42 +5,66 @@ are often less alike than unrelated ones.
 """
 
 from skills.distil.compare.claim import Claim, inventory, may_be_one_subject
-from skills.distil.compare.vocabulary import FIELD_OF_TOPIC, PEOPLE, PETS, REGIONS, TIMES, WEEKDAYS
+from skills.distil.compare.vocabulary import ADDING, FIELD_OF_TOPIC, PEOPLE, PETS, REGIONS, TIMES, WEEKDAYS
 from skills.distil.wording import NOTHING, stem
-
-SURE, LIKELY = 2, 1
 
 _FAVOURITE = stem("favourite")
 _ADDED_TO = ("exercise", "language", "instrument", "sport", "learning")  # A new one of these seldom ends the old.
 _EQUIPMENT = ("phone", "laptop", "car")
 
 
-def conflict(old: Claim, new: Claim, likeness: float) -> int:
-    """SURE, LIKELY or 0. A likely conflict counts only for the earlier claim that is most alike."""
+def rules_out(old: Claim, new: Claim, likeness: float) -> bool:
+    """Whether the new claim plainly contradicts or ends the old."""
     if not old.current:
-        return 0
+        return False
     one_subject = may_be_one_subject(old, new)
     if new.current and any(
         _topic_differs(name, old, new, one_subject, likeness) for name in new.topics if name in old.topics
     ):
-        return SURE
+        return True
     if new.ended and _ends(old, new, one_subject, likeness):
-        return SURE
+        return True
     if not one_subject or not new.current or affinity(old, new, likeness) < 0.3:
-        return 0
-    if likeness >= 0.5 and (denies(new, old) or denies(old, new)):
-        return SURE
-    if _one_detail_differs(old, new, likeness):
-        return SURE
-    return LIKELY if _revises(old, new, likeness) else 0
+        return False
+    return (likeness >= 0.5 and (denies(new, old) or denies(old, new))) or _one_detail_differs(old, new, likeness)
+
+
+def may_revise(old: Claim, new: Claim, likeness: float) -> bool:
+    """Whether the new claim tells of a change that could be to the old one."""
+    if not (new.current and may_be_one_subject(old, new)) or affinity(old, new, likeness) < 0.25:
+        return False
+    shared = (old.gist & new.gist) - old.subject - new.subject - PEOPLE.keys()
+    if not old.current and not (new.changed and shared):
+        return False  # A plan or a wish is changed only by name.
+    linked = shared or old.topics.keys() & new.topics.keys() or old.fields & new.fields
+    if new.ended and not linked and (old.subject or likeness < 0.4):
+        return False  # It names what ended, and the old claim does not.
+    if other_setting(old, new) or (new.ended and new.ended <= NOTHING.union(old.ended, *old.refused)):
+        return False
+    if old.changed and len(old.gist & new.gist) >= 0.6 * min(len(old.gist), len(new.gist)):
+        return False  # The same change, told twice.
+    if not new.changed and not ADDING.union(["still"]).isdisjoint(new.wording.words):
+        return False  # One more of the kind, or more of the same.
+    if new.changed or new.now:
+        return True
+    if new.new and one_field(old, new):
+        return True
+    # Most news is only news: a second handbag, another trip.
+    return bool(shared) and ("new" in new.wording.words or (new.sounds_changed or 0) > 0)
+
+
+def overlap(old: Claim, new: Claim) -> float:
+    """An estimate of the likeness from shared words."""
+    a, b = old.gist, new.gist
+    return 0.2 + 1.2 * len(a & b) / (len(a) + len(b)) if a & b else 0.0
 
 
 def affinity(old: Claim, new: Claim, likeness: float) -> float:
     """How surely two claims are about the same thing. Embeddings see little in common between two jobs or two towns."""
-    return likeness + (0.35 if _one_field(old, new) else 0.2 if old.fields & new.fields else 0)
+    return likeness + (0.35 if one_field(old, new) else 0.2 if old.fields & new.fields else 0)
 
 
-def _one_field(old: Claim, new: Claim) -> bool:
+def one_field(old: Claim, new: Claim) -> bool:
     """Whether both give a value in one field, such as two jobs, and do not merely mention it."""
     if old.fields.isdisjoint(new.fields):
         return False
@@ -76,6 +100,8 @@ def _topic_differs(name: str, old: Claim, new: Claim, one_subject: bool, likenes
         return False
     if name in (*_EQUIPMENT, "system") and ("work" in old.settings) != ("work" in new.settings):
         return False
+    if name in ("employer", "occupation") and ("volunteer" in old.settings) != ("volunteer" in new.settings):
+        return False
     if before & after:
         a, b = old.wording.numbers, new.wording.numbers
         return name in _EQUIPMENT and (new.changed or new.new) and bool(a and b) and a.isdisjoint(b)
@@ -88,6 +114,8 @@ def _topic_differs(name: str, old: Claim, new: Claim, one_subject: bool, likenes
         return new.changed
     if name == "occupation":
         return "none" in before | after or new.changed or new.new or max(len(old.gist), len(new.gist)) == 1
+    if not topic.sole and likeness < 0.1 and new.sounds_changed is not None:
+        return False  # A word in another sense, as in "running total".
     return topic.sole or new.changed or (new.new and name not in _ADDED_TO and len(new.gist) <= 4)
 
 
@@ -140,39 +168,3 @@ def _renamed(old: Claim, new: Claim) -> bool:
 def _after(root: str, claim: Claim) -> str:
     roots = [*map(stem, claim.wording.words), ""]
     return roots[roots.index(root) + 1]
-
-
-def _revises(old: Claim, new: Claim, likeness: float) -> bool:
-    """Whoever announces a change is replacing something, and what is most alike is the best guess."""
-    if not (new.changed or new.new) or not (
-        {"also", "another", "other"}.isdisjoint(new.wording.words) and (new.changed or "too" not in new.wording.words)
-    ):
-        return False
-    if not old.gist - new.wording.stems and not old.refused and not old.wording.numbers - new.wording.numbers:
-        return False  # It is only mentioned again: "I got a new monitor for my MacBook".
-    if old.refused and new.refused and NOTHING.union(*old.refused) & NOTHING.union(*new.refused):
-        return False
-    if other_setting(old, new) or (new.ended and new.ended <= NOTHING.union(old.ended, *old.refused)):
-        return False
-    if old.ended and new.ended and not (old.gist - old.ended) & new.ended and likeness < 0.55:
-        return False  # Two things given up.
-    if old.changed and len(old.gist & new.gist) >= 0.6 * min(len(old.gist), len(new.gist)):
-        return False  # The same change, told twice.
-    linked = bool(
-        (old.gist & new.gist) - old.subject - new.subject - PEOPLE.keys() or old.topics.keys() & new.topics.keys()
-    )
-    if old.subject and not linked and not old.fields & new.fields:
-        return False  # Two facts about one person are alike for that reason alone.
-    if new.ended and not linked and not old.fields & new.fields:
-        return likeness >= 0.5  # It names what ended, and the old claim does not.
-    if new.changed or new.now:
-        least = (0.33 if linked else 0.39) if new.changed else (0.38 if linked else 0.44)
-        return affinity(old, new, likeness) >= least
-    # Most news is only news: a second handbag, another trip. "My new GP" and a new job do replace the last.
-    if any(values & old.topics.get(name, NOTHING) for name, values in new.topics.items()):
-        return False
-    if "new" in new.wording.words:
-        thing, roots = _after("new", new), list(map(stem, old.wording.words))
-        if thing in old.gist and thing in roots[1:] and roots[roots.index(thing, 1) - 1] in ("my", "our"):
-            return likeness >= 0.4
-    return _one_field(old, new) and likeness >= 0.1

@@ -1,60 +1,75 @@
-"""Judges whether two claims say the same. A wrong merge hides a fact, so any doubt keeps them apart."""
+"""What forbids two claims to merge, however alike they are. A wrong merge hides a fact."""
 
 from itertools import groupby
 
 from skills.distil.compare.claim import Claim, may_be_one_subject
 from skills.distil.compare.judge import denies, other_setting
-from skills.distil.compare.vocabulary import LIGHT, PEOPLE, TIMES, WEEKDAYS
-from skills.distil.wording import NOTHING, alike, ends_clause, listed, stem
+from skills.distil.compare.vocabulary import ADDING, LIGHT, TIMES, WEEKDAYS
+from skills.distil.wording import NOTHING, alike, ends_clause, listed, number, stem
 
 # Naming a value of these twice is no repeat: much can be said about a wife, or about Python.
 _BROAD = listed("partner exercise language tenure children household studies dwelling framework backend database forge")
-# Two analysts may have different jobs, so these make a repeat only when one claim adds to the other.
-_ROUGH = listed("employer occupation visa shop")
 # A value of these can be put with a "not" or without: "vegetarian", "I don't eat meat".
-_EITHER_WAY = listed("diet condition alcohol layout allergy smoking caffeine")
-_DEFINING = ("home", "occupation", "partner", "children", "studies")
+EITHER_WAY = listed("diet condition alcohol layout allergy smoking caffeine")
+_DEFINING = ("home", "employer")
 _PARTICLES = listed("off out away gone done over")
 _PAST = listed("sold left lost broke fell threw quit shut stole burnt sent flew grew beat cut")
 _STATIVE = listed("am a an the my our and")  # After these it describes: "I am terrified", "a retired greyhound".
 _ARTICLES = listed("my a an the our")
 
 
-def repeat(old: Claim, new: Claim, likeness: float) -> bool:
-    if likeness < 0.33 or not _same_people(old, new):
-        return False
-    agreed = {name for name, values in new.topics.items() if values & old.topics.get(name, NOTHING)} - _BROAD
-    if (likeness < 0.55 and not agreed) or _contradict(old, new, bool(agreed & _EITHER_WAY)):
-        return False
-    only_old, only_new = _unmatched(old.gist, new), _unmatched(new.gist, old)
-    if _something_happened(old, new, only_new):
-        return False
-    if not only_old and not only_new:
-        return old.changed == new.changed or not (old.wording.numbers ^ new.wording.numbers)
-    if (new.changed and not old.changed) or (
-        new.new and not (old.new or old.changed) and (only_new or new.now) and not agreed & _EITHER_WAY
-    ):
-        return False
-    if _swapped(old, new, only_old, only_new):
-        return False
-    shared, fewer, more = len(old.gist) - len(only_old), *sorted((len(only_old), len(only_new)))
-    if fewer and not agreed and any(bool(old.topics.get(name)) != bool(new.topics.get(name)) for name in _DEFINING):
-        return False  # Teaching statistics is not having studied it, and visiting Ireland is not living there.
-    if agreed & _EITHER_WAY and fewer <= 2 and more <= 5:
+def differ(old: Claim, new: Claim) -> bool:
+    either_way = bool(agreed(old, new) & EITHER_WAY)
+    if not _same_people(old, new) or _contradict(old, new, either_way) or something_happened(old, new):
         return True
-    if (agreed - _ROUGH and fewer <= 2 and more <= 3) or (agreed and not fewer and more <= 3):
-        return likeness >= (0.33 if agreed & {"units", "spelling", "length", "layout"} else 0.45)
-    if not shared:
-        return likeness >= 0.72 and more == 1 and min(only_old or {""})[:3] == min(only_new or {""})[:3]
-    if not old.gist & new.gist - old.subject - new.subject - old.wording.names - new.wording.names - PEOPLE.keys():
-        # Two facts about one person or place are alike for that reason alone.
-        return likeness >= (0.72 if fewer or old.people else 0.62)
-    return likeness >= (0.58 if shared > 1 else 0.62) + 0.04 * max(0, more - shared - 3)
+    if same_words(old, new):
+        return old.changed != new.changed and bool(old.wording.numbers ^ new.wording.numbers)
+    if (new.changed and not old.changed) or (new.now and not (old.new or old.changed or either_way)):
+        return True
+    if (new.sounds_changed or 0) > max(0, (old.sounds_changed or 0) + 1.5) and "still" not in new.wording.words:
+        return True
+    return _adds(old, new) or _one_word_apart(old, new)
 
 
-def _something_happened(old: Claim, new: Claim, only_new: set[str]) -> bool:
+def _adds(old: Claim, new: Claim) -> bool:
+    """Whether the later claim holds something that would be lost, since a merge keeps the earlier wording."""
+    close = {root for clause in clauses(new) if old.gist.intersection(clause) for root in clause}
+    if not old.wording.numbers and any(map(number, close)) and not agreed(old, new):
+        return True
+    if not unmatched(new, old):
+        return False
+    if ADDING.intersection(new.wording.words[-2:] + new.wording.words[:3]):
+        return True
+    # Climbing at a gym is not working at one, and visiting Ireland is not living there.
+    return any(bool(old.topics.get(name)) != bool(new.topics.get(name)) for name in _DEFINING) and (
+        bool(unmatched(old, new)) and agreed(old, new).isdisjoint({*_DEFINING, "occupation", *EITHER_WAY})
+    )
+
+
+def _one_word_apart(old: Claim, new: Claim) -> bool:
+    """One sentence with another thing put in: "my mortgage is with Acme", "my savings are with Acme"."""
+    only_old, only_new = unmatched(old, new), unmatched(new, old)
+    if len(only_old) == len(only_new) == 1 and not agreed(old, new) and swapped(old, new):
+        return True
+    frames = [
+        [root in own or root for root in map(stem, claim.wording.words) if root in claim.wording.stems]
+        for claim, own in ((old, only_old), (new, only_new))
+    ]
+    return frames[0] == frames[1] and old.wording.words[0] == new.wording.words[0] != "i"
+
+
+def same_words(old: Claim, new: Claim) -> bool:
+    return not unmatched(old, new) and not unmatched(new, old)
+
+
+def agreed(old: Claim, new: Claim) -> set[str]:
+    """The topics to which both give one value."""
+    return {name for name, values in new.topics.items() if values & old.topics.get(name, NOTHING)} - _BROAD
+
+
+def something_happened(old: Claim, new: Claim) -> bool:
     """No list holds every word of change, but changes are told in the past tense, or with an "off" or an "out"."""
-    shared, before = old.gist & new.gist, set(old.wording.words)
+    shared, before, only_new = old.gist & new.gist, set(old.wording.words), unmatched(new, old)
     for ends, group in groupby(new.wording.words, ends_clause):
         words = [] if ends else list(group)
         if shared.isdisjoint(map(stem, words)):
@@ -73,6 +88,8 @@ def _same_people(old: Claim, new: Claim) -> bool:
         # "My wife Ailsa is a midwife", and later only "Ailsa is a midwife".
         full, short = (old, new) if old.people else (new, old)
         name = stem(short.wording.words[0])
+        if not short.people and name in full.subject:
+            return True
         return (
             not short.people
             and len(short.gist) > 1
@@ -89,7 +106,9 @@ def _same_people(old: Claim, new: Claim) -> bool:
     )
 
 
-def _unmatched(stems: frozenset[str], other: Claim) -> set[str]:
+def unmatched(claim: Claim, other: Claim) -> set[str]:
+    """The telling words of a claim that the other has in no form."""
+    stems = claim.gist
     rest = other.wording.stems - stems
     return {a for a in stems - other.wording.stems if not any(a[0] == b[0] and _one_word(a, b) for b in rest)}
 
@@ -121,7 +140,7 @@ def _contradict(old: Claim, new: Claim, either_way: bool) -> bool:
             and (a.numbers & b.numbers or old.gist == new.gist)
         ):
             return True
-    if old.current != new.current or old.ended & (b.stems - new.ended) or new.ended & (a.stems - old.ended):
+    if old.current != new.current or old.ended & _affirmed(new) or new.ended & _affirmed(old):
         return True
     if other_setting(old, new) or _opposites(old, new) or _opposites(new, old):
         return True
@@ -137,15 +156,21 @@ def _contradict(old: Claim, new: Claim, either_way: bool) -> bool:
     return bool(here & there and here - b.stems and there - a.stems) or denies(old, new) or denies(new, old)
 
 
+def _affirmed(claim: Claim) -> frozenset[str]:
+    return claim.wording.stems.difference(claim.ended, *claim.refused)
+
+
 def _turned_down(claim: Claim, shared: frozenset[str]) -> bool:
     """Whether a denial stands in a clause with what the two claims share. One in an aside does not count."""
-    if not claim.refused and not claim.wording.denied:
+    refused = claim.wording.denied.union(claim.ended, *claim.refused)
+    if not refused:
         return False
-    refused = claim.wording.denied.union(*claim.refused)
-    return not shared or any(refused.intersection(each) and shared.intersection(each) for each in _clauses(claim))
+    if not shared:
+        return not refused.isdisjoint(clauses(claim)[0])
+    return any(refused.intersection(each) and shared.intersection(each) for each in clauses(claim))
 
 
-def _clauses(claim: Claim) -> list[list[str]]:
+def clauses(claim: Claim) -> list[list[str]]:
     return [list(map(stem, words)) for ends, words in groupby(claim.wording.words, ends_clause) if not ends]
 
 
@@ -162,11 +187,12 @@ _OPPOSITES = [
         ("more over above most", "less fewer under below least"),
         ("on", "off"),
         ("up", "down"),
-        ("good great", "bad"),
+        ("good great like love enjoy", "bad awful horrible disgusting"),
         ("big huge long", "small little short"),
         ("old", "new"),
         ("always daily usually", "rarely seldom sometimes"),
         ("he his him", "she her"),
+        ("he his him she her", "they them"),
         ("was were", "am"),
         ("want need", "have own"),
         ("live lives", "work works"),
@@ -178,13 +204,13 @@ def _in_order(claim: Claim) -> list[str]:
     return [word for word in claim.wording.words if word[0].isdigit()]
 
 
-def _swapped(old: Claim, new: Claim, only_old: set[str], only_new: set[str]) -> bool:
+def swapped(old: Claim, new: Claim) -> bool:
     """Whether one word stands where another stood, as in "allergic to peanuts" and "allergic to penicillin"."""
     shared, slight = old.gist & new.gist, (old.wording.stems ^ new.wording.stems) & LIGHT | _ARTICLES
 
     def frame(claim: Claim) -> list[str]:
-        clauses = (clause for clause in _clauses(claim) if not shared or not shared.isdisjoint(clause))
-        return ["", *(root for clause in clauses for root in (*clause, "") if root not in slight)]
+        close = (clause for clause in clauses(claim) if not shared or not shared.isdisjoint(clause))
+        return ["", *(root for clause in close for root in (*clause, "") if root not in slight)]
 
     a, b = frame(old), frame(new)
     if [root for root in a if root in shared] != [root for root in b if root in shared]:
@@ -199,4 +225,4 @@ def _swapped(old: Claim, new: Claim, only_old: set[str], only_new: set[str]) -> 
             if roots[at + side] in shared or (side < 0 and roots[at - 1].isalpha())
         }
 
-    return bool(places(a, only_old) & places(b, only_new))
+    return bool(places(a, unmatched(old, new)) & places(b, unmatched(new, old)))

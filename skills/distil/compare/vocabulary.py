@@ -22,7 +22,7 @@ PETS = stems("dog cat puppy kitten rabbit horse parrot hamster tortoise")
 # A person may have one thing for each of these, so a work laptop does not replace a personal one.
 SETTINGS = _classes(
     """work office company job, personal home hobby side, server vps nas, laptop, desktop pc, gaming, spare second
-    backup, business, weekend, volunteer"""
+    backup, business, weekend, volunteer unpaid ngo"""
 )
 OCCUPATIONS = stems(
     """accountant actor actuary administrator adviser advisor analyst apprentice architect artist assistant
@@ -89,5 +89,6 @@ LIGHT = TIMES | stems(
     way kind sort type ever even only daily regularly generally definitely honestly originally fully huge severe
     seriously properly strictly stand diagnosed answer around down back through after before time life whole"""
 )
+ADDING = listed("also another other too")
 # Skipped when phrases are matched, so that "I have just moved over to York" is "I have moved to York".
 ASIDES = listed("just now currently recently finally also still actually already really over officially mostly only")
