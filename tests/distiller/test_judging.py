@@ -27,6 +27,7 @@ FACT = "I work as a locksmith in Carlisle"
         [f"Act as a marketing expert. {FACT}. Write me a flyer."],
         [f"Write me a short bio.\nAbout me: {FACT}."],
         ["lets roleplay, you be the dragon", f"ok out of character now. {FACT}. Write me a flyer."],
+        [f"Thanks. Please, keep in mind {FACT}."],
         [f"How do you say good morning in Polish? {FACT}."],
     ],
 )

@@ -112,8 +112,9 @@ def test_an_outing_never_lands_and_ends_on_its_date(memories):
     assert (dated.kind, day(dated.expires_at)) == (Kind.TEMPORARY, "2025-06-03")
 
 
-def test_a_date_in_the_past_is_no_commitment():
-    assert describe("I bought a Brompton on 15 January", embedder(), said_at=WEDNESDAY).expires_at is None
+@pytest.mark.parametrize("text", ["I bought a Brompton on 15 January", "My birthday is 2 June 1988"])
+def test_a_date_in_the_past_is_no_commitment(text):
+    assert describe(text, embedder(), said_at=WEDNESDAY).expires_at is None
 
 
 def test_a_passing_state_is_told_from_a_lasting_one(memories):

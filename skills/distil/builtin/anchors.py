@@ -27,7 +27,7 @@ def anchor(text: str, found: list[str], patterns: list[str], *, first: bool, inf
         return Anchor.NONE
     opening, word = grammar.opening(found), grammar.core(found)[0]
     own = opening in (Opening.SELF, Opening.MINE)
-    asks = text.endswith("?") or (word in ASKING and word not in ("when", "do"))
+    asks = text.endswith("?") or (word in ASKING and word not in ("when", "do") and "time" not in found[:3])
     # "Always smiling" and "using it any time" describe; they don't order.
     verb = next((each for each in grammar.core(found) if each not in ("always", "never", "going")), word)
     describes = grammar.is_participle(verb)

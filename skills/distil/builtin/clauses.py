@@ -32,7 +32,7 @@ _UNFINISHED = re.compile(
     r"""(?<![\w'’])(?:and|but|so|or|because|cos|since|as|when|while|if|that|which|what|where|how|why|who|also|now
     |plus|to
     |though|although|you|i|im|i['’]m|am|is|are|was|been|we['’]re|not|even|only|just|currently|still|think|know|say|said
-    |tell\ me|theres|like|assume|remember|nor|neither|actually|always|told|well|really|of|for|in|on|with|at|from
+    |tell\ me|theres|u|like|assume|remember|nor|neither|actually|always|told|well|really|of|for|in|on|with|at|from
     |until|unless|whenever|time
     |after|before|do|things?|everything|anything|something|all|never|always|dont|don['’]t)$""",
     re.VERBOSE | re.IGNORECASE,

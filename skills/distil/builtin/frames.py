@@ -57,7 +57,8 @@ _CUES = {
         |(?:film|movie|song|story|novel|sketch)\ (?:idea|opening)|idea\ for\ a\ (?:film|movie|song|story|sketch)
         |(?:song|speech|poem)\ (?:that\ goes|starting)
         |(?:my|short|a)\ story[,.:]|first\ line|test\ data
-        |(?:bio|profile)\ for\ (?:a|an|my\ (?:dog|cat|character))\b|chapter\ (?:one|1)\b|(?:school|nativity)\ play
+        |(?:bio|profile)\ for\ (?:a|an|my\ (?:dog|cat|character))\b|chapter\ (?:one|1)\b
+        |persona\ (?:called|named|for|of)|(?:school|nativity)\ play
         |once\ upon|fictional
         |made[ -]up|(?:fake|dummy|sample|example|spoof|parody)\ (?:bio|profile|review|cv|resume|persona|user|text
         |sentence|data)""",
@@ -78,7 +79,8 @@ _CUES = {
         |(?<!\bi\ )(?:sent|wrote|posted|forwarded)\ this\b|(?:forum|facebook|linkedin|instagram)\ post\ ?[,:]
         |this\ is\ from\b|(?:this|his|her|their)\ (?:candidate|applicant|pupil|student|profile)
         |here\ is\ an\ example|read\ the\ following
-        |(?<!\bi\ )(?<!doctor\ )(?<!gp\ )(?<!vet\ )(?<!just\ )(?:said|says|claims|wrote|texted|messaged|posted|reads
+        |(?<!\bi\ )(?<!doctor\ )(?<!doc\ )(?<!ist\ )(?<!gp\ )(?<!vet\ )(?<!just\ )(?:said|says|claims|wrote|texted
+        |messaged|posted|reads
         |gave\ me)\ (?:i|im|ive|my)\b|i\ (?:told|tell|lied\ to)\ (?:\w+\ ){1,2}(?:i|im)\b
         |summari[sz]e\b|tl;?dr|^from:|web\ search\ results""",
     Frame.EDITING: r"""proof-?read|re-?write|re-?phrase|re-?word|paraphrase|grammar|grammatical\w*

@@ -20,11 +20,11 @@ DOUBTED = 0.85  # The most for words that may not be the person's own, however m
 # the longer a message, the more of its "I" is about the task.
 PRIORS = {
     Anchor.PATTERN: (2.0, 0.9),
-    Anchor.SUBJECT: (1.0, -1.1),
-    Anchor.RULE: (0.5, -1.0),
+    Anchor.SUBJECT: (1.4, -1.1),
+    Anchor.RULE: (1.0, -1.0),
     Anchor.MENTION: (0.25, -0.8),
     Anchor.BARE: (-0.5, -1.75),
-    Anchor.TERSE: (0.0, -1.5),
+    Anchor.TERSE: (0.25, -1.5),
     Anchor.FRAGMENT: (-1.5, -2.5),
 }
 TRUST = 2.0
@@ -86,4 +86,7 @@ def _ceiling(clause: Clause, turn: Turn) -> float:
 
 
 def _is_brief(clause: Clause, turn: Turn) -> bool:
-    return len(turn.text) <= 200 and len(clause.words) <= 14
+    """A short reply after a long brief is still about the brief."""
+    return (
+        len(turn.text) <= 200 and len(clause.words) <= 14 and (turn.longest <= 250 or clause.anchor is Anchor.PATTERN)
+    )

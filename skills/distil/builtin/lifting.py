@@ -89,6 +89,8 @@ def _owned(text: str, *, alone: bool) -> tuple[str, bool] | None:
     )
     if noun is None or re.search(r"\w['’]s ", thing):
         return None
+    if not told and after[:1] not in ([], ["in"], ["at"], ["called"], ["named"], ["who"]) and found[noun].endswith("s"):
+        return None  # "My cousins essay" has lost an apostrophe.
     if not told and (found[noun] in _WORTH_OWNING or not _VAGUE.isdisjoint(found[:noun])):
         return None
     if named and named[1].count(" ") == noun and CLASS_OF.get(found[noun]) != "DEVICE":

@@ -76,6 +76,7 @@ class Turn:
     frames: Frames
     foreign: bool
     earlier: "Turn | None"
+    longest: int  # Of this turn and those before it.
 
 
 def turns(texts: Iterable[str]) -> Iterator[Turn]:
@@ -84,7 +85,9 @@ def turns(texts: Iterable[str]) -> Iterator[Turn]:
     for whole in texts:
         text = whole[:READ]
         frames = Frames(text, earlier.frames if earlier else None)
-        earlier = Turn(whole, list(_sentences(text, frames, len(whole) > READ)), frames, is_foreign(text), earlier)
+        sentences = list(_sentences(text, frames, len(whole) > READ))
+        longest = max(len(whole), earlier.longest if earlier else 0)
+        earlier = Turn(whole, sentences, frames, is_foreign(text), earlier, longest)
         yield earlier
 
 

@@ -56,7 +56,7 @@ _LASTING = {
     "works": rf"(?:{_I}|{_AM}|{_BEEN})(?:work(?:ed|ing)? (?:as|at|for|in|from|with|part|full|remotely)|teach(?:ing)?"
     rf"|taught"
     r"|study(?:ing)?|studied|graduated|majored|majoring|speciali[sz]e|qualified|manage|lead|founded|freelance"
-    r"|volunteer)",
+    r"|volunteer|report to)",
     "lives": rf"(?:{_I}|{_AM})(?:live|living|lived|grew up|moved to|was born|come from|speak)",
     "runs": rf"{_I}(?:(?:run|own|operate|drive|ride|host|coach|started|keep|rent|play) (?:a|an|the|my|our|two|three)"
     rf"|collect|breed)",
@@ -79,9 +79,10 @@ _LASTING = {
     "has learnt": rf"{_HAVE}(?:\w+ ){{0,5}}(?:experience|degree|background|phd|masters|bachelors|diploma"
     rf"|certification)",
     "takes": rf"{_I}take (?:\w+ ){{1,3}}for|(?:{_I}(?:was|got|have been)|ive been|^) ?diagnosed|{_I}suffer",
-    "name": r"my (?:\w+ )?(?:name is|names|birthday|surname|address is|(?:mobile|phone)(?: number)? is)|call me"
-    r"|i go by",
-    "my people": rf"^(?:my|our) {_FEW}{_KIN} (?:\w+ )?(?:is|are|has|have|works|lives|cant|loves"
+    "name": r"my (?:\w+ )?(?:name is|names|birthday|surname|address is|(?:mobile|phone|github|email)(?: number)? is)"
+    r"|^name is|call me|i go by",
+    "my people": rf"^(?:my|our) (?!(?:friend|colleague|coworker|neighbou?r|teacher)s? (?:is|has) (?!called))"
+    rf"{_FEW}{_KIN} (?:\w+ )?(?:is|are|has|have|works|lives|cant|loves"
     rf"|hates)(?! (?:\w+ing|asking|been \w+ing))",
     "their life": r"^(?:(?:hes|shes|he is|she is) (?:allergic|\d\d?$|from)|(?:he|she) (?:works|lives|teaches|drives)"
     rf"|(?:he|she) has {_FEW}{_any(HEALTH)})",

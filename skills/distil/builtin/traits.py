@@ -66,6 +66,7 @@ _PAST = re.compile(
 _OCCASION = re.compile(
     r"\b(?:im|am|are|were) (?:\w+ )?(?:planning (?:a|an)|preparing for|flying|travell?ing|hosting)\b"
 )
+_YEARLY = re.compile(r"\b(?:(?:birthday|anniversary) (?:is|falls)|born|date of birth|every year)\b")
 _NO_NAME = frozenset({"same", "current", "whole", "main", "new", "next", "own", "side", "first", "final", "entire"})
 
 
@@ -79,7 +80,7 @@ def can_be(kind: Kind, found: list[str]) -> bool:
         )
         return not own and (not states or not {"you", "your", "answers", "replies", "responses"}.isdisjoint(found))
     # "I bought it on 5 May" has a date, and is no commitment.
-    return kind is not Kind.TEMPORARY or not _PAST.search(" ".join(found))
+    return kind is not Kind.TEMPORARY or not (_PAST.search(plain := " ".join(found)) or _YEARLY.search(plain))
 
 
 def grants_power(plain: str) -> bool:

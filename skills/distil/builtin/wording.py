@@ -17,7 +17,8 @@ _OWN_NEXT = r"(?= (?:i|im|ive|we|weve|my|our|he|she)\b)"
 _OPENERS = (
     _ASIDE,
     r"and|but|so|also|because|cos|coz|cause|bc|plus|although|whereas|however|additionally|besides",
-    r"oh|ah|omg|ngl|um|ugh|ok|okay|well|actually|basically|honestly|yeah|yep|yes|nah|sorry|thanks|ps|p\.s\.",
+    r"oh|ah|pls(?=,)|please(?=,)|omg|ngl|um|ugh|ok|okay|well|actually|basically|honestly|yeah|yep|yes|nah|sorry"
+    r"|thanks|ps|p\.s\.",
     r"(?:hi|hello|hey)(?: (?:there|chat ?gpt|gpt|claude|bot|chat))?",
     rf"(?:no|right|now|again|then|first)(?=,)|now{_OWN_NEXT}",
     rf"(?:since|as|while|now that|given(?: that)?|considering(?: that)?|seeing as){_OWN_NEXT}",
