@@ -25,6 +25,17 @@ from store.errors import StoreError
 log = logging.getLogger(__name__)
 # Said in the same words for someone else's button and for one that no longer exists.
 NOT_YOURS = "That button is not yours, or it is too old."
+# Commands that change nothing, and so may be said without their prefix.
+HARMLESS = ("help", "recall", "search", "review", "status", "memories", "board", "whoami")
+# In place of pydantic's words, by the start of its error's type.
+MISTAKES = {
+    "missing": "is missing",
+    "string_too_short": "is empty",
+    "too_short": "is missing",
+    "int_": "must be a whole number",
+    "float_": "must be a number",
+    "date_": "must be a day, like 2026-03-31",
+}
 MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic", ".mp4", ".mov", ".webm", ".mp3", ".ogg", ".m4a", ".pdf")
 
 
@@ -107,6 +118,8 @@ class Dispatcher:
                 return await self._bound(ctx, reply)
         if ctx.new:
             return welcome(caller)
+        if lines.split_name(text, HARMLESS)[0]:
+            return await self._typed(caller, text, (), space)
         return Reply(f"Send me an export or a share link, or use {cmd('recall')}. See {cmd('help')}.", private=False)
 
     async def _press(self, caller: Caller, token: str, values: Mapping[str, str]) -> Reply:
@@ -160,6 +173,8 @@ def _file(value: object, local: bool) -> Path | Upload:
     if isinstance(value, Upload):
         return replace(value, name=clean(value.name))
     if local and isinstance(value, str | Path):
+        if not str(value).strip():  # Such as an unset shell variable. It would mean the whole current folder.
+            raise Refusal("A path is empty. Name a file or folder.")
         return Path(value).expanduser().absolute()
     raise Refusal("Attach the file to your message.")
 
@@ -170,7 +185,8 @@ def validated(command: Command, values: Mapping[str, Any], *, local: bool) -> Ar
     except ValidationError as error:
         first = error.errors()[0]
         name = str(first["loc"][0]).rstrip("_").replace("_", " ") if first["loc"] else "that"
-        problem = f"The {name} is missing" if first["type"] == "missing" else f"{name.capitalize()}: {first['msg']}"
+        known = next((words for start, words in MISTAKES.items() if first["type"].startswith(start)), None)
+        problem = f"“{name}” {known}" if known else f"“{name}”: {first['msg'].removeprefix('Value error, ')}"
         raise Refusal(f"{problem}. Write it as {cmd(lines.synopsis(command.usage(local=local)))}.") from None
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from adapters.console.screen import Screen
 from bot import arguments, programs, settings
 from bot.dispatch import typeable, validated
-from bot.process import open_bot
+from bot.process import Bot, open_bot
 from bot.terminal import Terminal
 from skills import catalog, lines
 from skills.context import local_caller
@@ -21,9 +21,10 @@ from skills.errors import Refusal
 from skills.help_commands import listed, overview
 from skills.identity.joining import find
 from skills.identity.link_commands import how_to_link
-from skills.replies import Reply, spell
+from skills.replies import Reply, cmd, spell
 from skills.text import clean
 from store.errors import StoreError
+from store.records import Space
 
 PREFIX = "hearthkeep "
 INTERRUPTED = 130
@@ -57,6 +58,8 @@ async def run(words: list[str]) -> int:
 
             reply = Reply(f"hearthkeep {version('hearthkeep')}")
         else:
+            if words[1:] in (["--help"], ["-h"]) and words[0] not in catalog.commands():
+                words = ["help", words[0]]
             command = _command(words)
             values, common = arguments.parse(command.usage(local=True), words[len(command.name.split()) :])
             as_json = common.json
@@ -71,7 +74,7 @@ async def run(words: list[str]) -> int:
         print(json.dumps(said if reply.data is None else reply.data))
     # A task's report may hold warnings, which must not be lost on someone who asked for JSON.
     if failed or not as_json or screen.watched:
-        screen.show(reply, sys.stderr if as_json or (failed and reply.data is None) else sys.stdout)
+        screen.show(reply, sys.stderr if as_json or (failed and not reply.items) else sys.stdout)
     screen.clear()
     return int(failed)
 
@@ -81,6 +84,8 @@ def _command(words: list[str]) -> Command:
     for name in (" ".join(words[:2]), words[0]):
         if name in offered:
             return offered[name]
+    if words[0].startswith("-"):
+        raise Refusal("Options come after the command's name, as in `hearthkeep memories --profile sam`.")
     raise lines.unknown(words[0], offered)
 
 
@@ -107,9 +112,25 @@ async def _perform(command: Command, values: dict[str, Any], common: Namespace, 
     if command.needs_profile and not common.profile:
         raise Refusal("Say whose memory this is for, with --profile NAME. There is no default profile.")
     async with open_bot(settings.load()) as bot:
-        async with bot.app.db.read() as tx:
-            new = command.creates and not await find(tx, caller.name)
+        before = await _spaces(bot, caller.name) if command.creates else []
         reply = await bot.host.run(caller, command.name, values, space=common.space)
-        if new and not reply.refused:
-            screen.tell(Reply(f"Made a new profile. {how_to_link(caller.name)}"))
+        if command.creates:
+            await _tell_what_was_made(bot, caller.name, before, screen)
         return await Terminal(bot, caller, common.space, screen).settle(reply, yes=common.yes)
+
+
+async def _spaces(bot: Bot, name: str) -> list[Space]:
+    async with bot.app.db.read() as tx:
+        profile = await find(tx, name)
+        return await tx.profiles.spaces(profile.id) if profile else []
+
+
+async def _tell_what_was_made(bot: Bot, name: str, before: list[Space], screen: Screen) -> None:
+    """A mistyped name makes a new profile or space, which must not pass unnoticed."""
+    after = await _spaces(bot, name)
+    if after and not before:
+        screen.tell(Reply(f"Made a new profile. {how_to_link(name)}"))
+    for space in after[len(before) or 1 :]:
+        screen.tell(
+            Reply(f"Made a new space, “{space.name}”. Name it with --space, or switch to it with {cmd('space')}.")
+        )

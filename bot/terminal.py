@@ -9,9 +9,12 @@ from bot.process import Bot
 from skills import lines
 from skills.chat import Caller
 from skills.declare import COMMANDS
+from skills.errors import Refusal
 from skills.replies import Button, Reply, cmd
 
-_PRESS = re.compile(r"(?P<label>\D.*?)(?:\s+(?P<number>\d+))?")
+_PRESS = re.compile(r"(?P<label>[^\d/!]+?)(?P<numbers>(?:[\s,]+\d{1,9}\b)*)(?:(?<=\d)\s+(?P<text>.+))?")
+# These are commands too, which count memories. Beside a numbered list they must count its items.
+_DECISIONS = ("approve", "reject", "edit", "keep", "undo", "remove")
 
 
 class Terminal:
@@ -31,8 +34,8 @@ class Terminal:
         await self.bot.worker.drain(["sync"])
         return reply
 
-    async def press(self, button: Button) -> Reply:
-        reply = await self.bot.host.press(self.caller, button.token)
+    async def press(self, button: Button, text: str | None = None) -> Reply:
+        reply = await self.bot.host.press(self.caller, button.token, {"text": text} if text else None)
         if reply.form:
             values = {}
             for each in reply.form.inputs:
@@ -82,8 +85,11 @@ class Terminal:
             pass
 
     async def _answer(self, line: str, last: Reply) -> Reply | None:
-        if button := _meant(line, last):
-            return await self.press(button)
+        try:
+            if presses := _meant(line, last):
+                return [await self.press(button, text) for button, text in presses][-1]
+        except Refusal as refusal:
+            return Reply(str(refusal), refused=True)
         bare = lines.split_name(line, {name.split()[0] for name in COMMANDS})[0]
         reply = await self.bot.host.said(self.caller, f"/{line}" if bare else line, space=self.space)
         return reply and await self.follow(reply)
@@ -93,11 +99,24 @@ def _labelled(buttons: Iterable[Button], label: str) -> Button | None:
     return next((button for button in buttons if button.label.lower() == label.lower()), None)
 
 
-def _meant(line: str, last: Reply) -> Button | None:
+def _meant(line: str, last: Reply) -> list[tuple[Button, str | None]]:
+    """The buttons of the last reply that a line presses, each with the text typed for its form."""
     if button := _labelled(last.buttons, line):
-        return button
-    match = _PRESS.fullmatch(line)
-    number = int(match["number"] or (len(last.items) == 1)) if match else 0
-    return (
-        _labelled(last.items[number - 1].buttons, match["label"]) if match and 0 < number <= len(last.items) else None
-    )
+        return [(button, None)]
+    if not (match := _PRESS.fullmatch(line)) or not any(item.buttons for item in last.items):
+        return []
+    presses = []
+    for number in list(map(int, re.findall(r"\d+", match["numbers"]))) or [1] * (len(last.items) == 1):
+        buttons = last.items[number - 1].buttons if 0 < number <= len(last.items) else ()
+        if (button := _labelled(buttons, match["label"])) and (button.opens_form or not match["text"]):
+            presses.append((button, match["text"]))
+        elif match["label"].split()[0].lower() in _DECISIONS:
+            has = (
+                f"Item {number} has {', '.join(each.label for each in buttons)}."
+                if buttons
+                else f"There is no item {number}."
+            )
+            raise Refusal(f"{has} Nothing was changed. To name a memory by its own number, start with a slash.")
+        else:
+            return []
+    return presses

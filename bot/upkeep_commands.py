@@ -71,11 +71,12 @@ async def backup(launch: Launch, args: Backup) -> Reply:
     if not launch.settings.url and not (data / FILE_NAME).exists():
         raise Refusal(f"There is nothing to back up in {data}. Check HEARTHKEEP_DATA.")
     target = args.to or backups.folder(data)
-    target = target / f"hearthkeep-{_stamp()}.tar.gz" if target.is_dir() else target
+    target = target / f"hearthkeep-{_stamp()}.tar.gz" if target.is_dir() or not target.suffix else target
     if target.exists():
         raise Refusal(f"{target} exists, and I overwrite nothing. Name another file.")
     async with wiring.wire(launch.settings) as app:
         try:
+            target.parent.mkdir(mode=0o700, exist_ok=True)
             files = await backups.write(app.db, data, target)
         except OSError as error:
             raise Refusal(f"I cannot write {target}: {error.strerror}. Name another place.") from error

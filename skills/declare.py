@@ -34,7 +34,8 @@ class Arguments(BaseModel):
 
 
 def _words(value: Any) -> Any:
-    return value.replace(",", " ").replace("#", " ").split() if isinstance(value, str) else value
+    joined = " ".join(map(str, value)) if isinstance(value, list) else value
+    return joined.replace(",", " ").split() if isinstance(joined, str) else value
 
 
 Id = Annotated[int, BeforeValidator(lambda value: value.lstrip("#") if isinstance(value, str) else value)]

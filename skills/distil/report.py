@@ -36,7 +36,7 @@ def summary(state: Mapping[str, Any]) -> str:
     why = ", ".join(f"{tally[key]:,} {words}" for key, words in DROPPED.items() if tally[key])
     words = {"active": "kept", "pending": "to review", "merged": "already known", "dropped": f"dropped ({why})"}
     parts = ", ".join(f"{number:,} {words[name]}" for name, number in total.items() if number)
-    return f"{sum(total.values()):,} found: {parts}" if parts else "none found"
+    return f"{sum(total.values()):,} found: {parts}" if parts else "nothing new"
 
 
 def reply(job: Job, title: str, facts: Iterable[tuple[str, str]], data: Mapping[str, Any]) -> Reply:

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+import shlex
 import time
 from collections import Counter
 from typing import Annotated
@@ -28,6 +29,7 @@ MOST_GUESSES = 5
 GUESS_SECONDS = 900
 # Without the letters and digits that look alike.
 ALPHABET = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
+FOR_GOOD = "What either has forgotten is erased from both, for good."
 BAD_CODE = f"That code is wrong, used or too old. Get a new one with {cmd('link')} on your other account."
 
 
@@ -56,9 +58,10 @@ class Unmerge(Arguments):
 
 
 def how_to_link(name: str) -> str:
+    option = f"--profile {shlex.quote(name)}"
     return (
-        f"To reach profile “{name}” from chat, give it an account: {cmd(f'alias add discord:ID --profile {name}')} "
-        f"(or matrix:@user:server). If that account has joined already: {cmd(f'merge discord:ID --profile {name}')}."
+        f"To reach profile “{name}” from chat, give it an account: {cmd(f'alias add discord:ID {option}')} "
+        f"(or matrix:@user:server). If that account has joined already: {cmd(f'merge discord:ID {option}')}."
     )
 
 
@@ -120,7 +123,7 @@ async def _enter(ctx: Context, code: str) -> Reply:
         await links.enter(digest, ctx.by, now + CODE_SECONDS)
         asked = Reply(
             "Linking gives each account everything that the other has. It is not how two people share a household: "
-            f"each of you has joined already, and {cmd('share-memory')} shares one memory.",
+            f"each of you has joined already, and {cmd('share-memory')} shares one memory. {FOR_GOOD}",
             "Are both of these you?",
             items=await _both(tx, first, ctx.profile),
             buttons=(
@@ -144,6 +147,8 @@ async def _merged(ctx: Context, counts: Counter[str]) -> Reply:
         f"{count(counts['conflicts'], 'conflict')} sent to review. Models and agents were not carried over. "
         f"If this was a mistake, use {cmd('unmerge')}."
     )
+    if counts["forgotten"]:
+        text += f" That cannot bring back {count(counts['forgotten'], 'memory')} that one side had forgotten."
     return Reply(text, "These are one profile now", replaces=True, data=dict(counts))
 
 
@@ -172,7 +177,7 @@ async def merge(ctx: Context, args: MergeOther) -> Reply:
         if (other := await must_find(tx, args.other)) == ctx.profile:
             raise Refusal(f"“{args.other}” is this same profile. Name another; {cmd('profiles')} lists them.")
         if not args.yes:
-            preview = Reply(title="Are both of these one person?", items=await _both(tx, ctx.profile, other))
+            preview = Reply(FOR_GOOD, "Are both of these one person?", items=await _both(tx, ctx.profile, other))
             return question(preview, "Merge", "merge", other=args.other)
         counts = await merging.merge(ctx.app, tx, ctx.profile, other, ctx.by)
     return await _merged(ctx, counts)

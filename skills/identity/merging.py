@@ -29,7 +29,7 @@ FIRMNESS = {Status.PENDING: 0, Status.ACTIVE: 1, Status.EXPIRED: 2, Status.SUPER
 
 async def merge(app: App, tx: Transaction, profile: Profile, other: Profile, by: str) -> Counter[str]:
     """Move all of `other` into `profile`. Spaces of the same name become one."""
-    counts = Counter[str](conversations=0, memories=0, tasks=0, folded=0, conflicts=0)
+    counts = Counter[str](conversations=0, memories=0, tasks=0, folded=0, conflicts=0, forgotten=0)
     targets = {space.name: space.id for space in await tx.profiles.spaces(profile.id)}
     log: Log = {"name": other.name, "peers": await tx.profiles.aliases(other.id), "whole": [], "spaces": []}
     for space in await tx.profiles.spaces(other.id):
@@ -99,7 +99,9 @@ async def _merge_space(editor: Editor, theirs: Own, owner: Profile, counts: Coun
     for memory, relation in relations:
         if relation.conflicts and memory.status in LIVE:
             counts["conflicts"] += await _conflict(editor, memory.id, relation.conflicts)
+    before = await own.memories.count(Status)
     await keep_barred_out(editor)
+    counts["forgotten"] += before - await own.memories.count(Status)
     return log
 
 

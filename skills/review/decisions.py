@@ -58,11 +58,12 @@ async def supersede(editor: Editor, loser: Memory, winner: Memory) -> bool:
 
 
 async def approve(editor: Editor, memory: Memory, **limits: Any) -> bool:
-    """Approving one side of a conflict supersedes the other."""
+    """Approving one side of a conflict supersedes the other, also when that one had won before."""
     if not await _activate(editor, memory, **limits):
         return False
-    for rival in await editor.own.memories.some(memory.conflicts_with):
-        await supersede(editor, rival, memory)
+    for rival in await editor.own.memories.some([*memory.conflicts_with, memory.superseded_by or 0]):
+        if rival.status in LIVE:
+            await supersede(editor, rival, memory)
     return True
 
 

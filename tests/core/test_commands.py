@@ -80,6 +80,13 @@ async def test_mistakes_say_what_to_do(sam):
     assert "'strict', 'balanced' or 'trusting'" in text(await sam.do("mode lax"))
 
 
+async def test_only_harmless_commands_need_no_prefix(sam):
+    memory_id = await sam.has("I keep bees")
+    assert (await sam.say("recall keep bees")).data[0]["id"] == memory_id
+    await sam.say(f"reject {memory_id}")
+    assert len(await sam.memories()) == 1
+
+
 async def test_help_leads_with_the_commands_that_matter_and_explains_each(sam):
     assert (await sam.do("help")).text.startswith("\x02import\x03")
     assert "Its kind" in text(await sam.do("help remember"))

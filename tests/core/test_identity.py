@@ -101,7 +101,7 @@ async def test_a_merge_folds_repeats_and_sends_conflicts_to_review(sam, twin):
     await twin.do("task add Call the vet")
     await twin.do("mode strict")
     counts = (await link(sam, twin)).data
-    assert counts == {"conversations": 2, "memories": 2, "tasks": 1, "folded": 1, "conflicts": 1}
+    assert counts == {"conversations": 2, "memories": 2, "tasks": 1, "folded": 1, "conflicts": 1, "forgotten": 0}
     memories = {memory.text: memory for memory in await twin.memories()}
     assert (memories["I keep bees"].status, len(memories["I keep bees"].evidence)) == ("active", 2)
     assert (memories["I live in York"].status, memories["I live in York"].conflicts_with) == ("pending", [leeds])
@@ -126,6 +126,14 @@ async def test_rejected_on_either_side_stays_rejected(sam, twin):
     await sam.has("I play chess", "rejected")
     await twin.has("I play chess")
     await link(sam, twin)
+    assert not await sam.memories()
+
+
+async def test_what_one_side_forgot_is_erased_from_both_and_that_is_said(sam, twin):
+    await sam.do(f"forget {await sam.has('I keep bees in Otley')} --yes")
+    await twin.has("I keep bees in Otley")
+    merged = await link(sam, twin)
+    assert "for good" in asked(sam).text and "1 memory that one side had forgotten" in merged.text
     assert not await sam.memories()
 
 

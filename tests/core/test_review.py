@@ -158,6 +158,13 @@ async def test_keeping_the_new_supersedes_the_old_and_undo_restores_both(sam):
     assert [(m.status, m.conflicts_with) for m in await sam.memories()] == [("active", [new]), ("pending", [old])]
 
 
+async def test_approving_the_loser_later_supersedes_the_winner(sam):
+    old, new, card = await conflict(sam, "active")
+    await sam.press(card, "Keep new")
+    await sam.do(f"approve {old}")
+    assert [(await sam.memory(each)).status for each in (old, new)] == ["active", "superseded"]
+
+
 async def test_keeping_the_old_or_both(home):
     for name, label, expected in (("a", "Keep old", ["active", "superseded"]), ("b", "Keep both", ["active"] * 2)):
         member = home.member(name)
