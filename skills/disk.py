@@ -1,4 +1,4 @@
-"""Writing a file so that nobody ever reads half of it, and reading one that holds a key."""
+"""Writing a file so that nobody ever reads half of it, and reading the paths that an operator types."""
 
 import asyncio
 import os
@@ -42,10 +42,17 @@ async def write_stream(path: Path, chunks: AsyncIterable[bytes], limit: int, too
         raise
 
 
+def expanded(typed: str | Path) -> Path:
+    try:
+        return Path(typed).expanduser()
+    except RuntimeError:
+        raise Refusal(f"I cannot find the home folder in {typed}. Give the whole path.") from None
+
+
 def read_key(name: str) -> str:
     """From a file that the operator names."""
     try:
-        with Path(name).expanduser().open("rb") as file:
+        with expanded(name).open("rb") as file:
             return decode(file.read(_LONGEST_KEY_FILE)).strip()
     except OSError as error:
         raise Refusal(f"I cannot read that file: {error.strerror}. Check it.") from None

@@ -11,6 +11,7 @@ from adapters.exports.outline import BULLET, RULE, heading_of, kind_named, summa
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript
 from skills.errors import Refusal
+from skills.replies import cmd
 from skills.sources import Entry, Found, Remark
 from store.records import Author, Form, Kind
 
@@ -74,7 +75,7 @@ def parse(text: str) -> list[Entry]:
     if _DECLINED.search("\n".join(talk)) and not any(entry.marked for entry in entries):
         raise Refusal(
             "The assistant says that it has no memories to list. Check that memory is switched on in its settings, "
-            "and ask again in a new chat that is not temporary. An export works too: see the guide command."
+            f"and ask again in a new chat that is not temporary. An export works too: see {cmd('guide')}."
         )
     if any(entry.marked for entry in entries) or not any(heading_of(line.strip()) for line in text.split("\n")):
         for entry in entries:
@@ -85,7 +86,7 @@ def parse(text: str) -> list[Entry]:
     if not isinstance(found := summary.finish(), Found):
         if any(map(_STATUS.match, talk)):  # The last line of an answer that was sent in parts.
             raise Refusal(MORE_REMAIN if _more_remain(talk) else "The assistant says that those were all its memories.")
-        raise Refusal("I found no list of memories in that. Use the prompt command, and send me the whole answer.")
+        raise Refusal(f"I found no list of memories in that. Use {cmd('prompt')}, and send me the whole answer.")
     return [found, Remark(MORE_REMAIN)] if _more_remain(talk) else [found]
 
 

@@ -14,6 +14,7 @@ from adapters.exports.reading import Reading
 from adapters.exports.transcript import label
 from skills.errors import Blocked, Refusal
 from skills.export.saved import Saved
+from skills.replies import cmd
 from skills.sources import Entry, Found, Outcome, Progress, Remark, Skipped, WhichAccount
 from skills.text import count
 
@@ -21,7 +22,7 @@ log = logging.getLogger(__name__)
 
 _JSON = re.compile(r'[\s\ufeff]*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|null|\d+\s*[,\]]|\Z))')
 _CHATS = re.compile(r"conversations\b.*\.json|prod-grok-backend.*", re.IGNORECASE)
-_WHAT_TO_SEND = "Import the zip that ChatGPT, Claude, Gemini or Grok gave you. The guide command says how to get it."
+_WHAT_TO_SEND = f"Import the zip that ChatGPT, Claude, Gemini or Grok gave you. {cmd('guide')} says how to get it."
 _OTHER_FILES = {
     b"7z\xbc\xaf": "a 7z archive, which I cannot open. Unpack it and import the folder, or zip that.",
     b"Rar!": "a RAR archive, which I cannot open. Unpack it and import the folder, or zip that.",

@@ -1,7 +1,7 @@
 """Starting a dream, and deciding its lines."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
@@ -16,7 +16,7 @@ from skills.errors import Refusal
 from skills.replies import Button, Reply, cmd
 from skills.review.changes import editing
 from skills.text import count
-from store.dreams import Proposal
+from store.dreams import Proposal, State
 
 TOPIC = "Tidy"
 Act = Literal["apply", "skip", "undo"]
@@ -143,7 +143,11 @@ async def _typed(ctx: Context, act: Act, which: str) -> Reply:
     numbers = which.replace(",", " ").split()
     if not numbers or not all(each.isdecimal() and len(each) < 19 for each in numbers):
         raise Refusal(f"Say cleaning, promoting, or the numbers of lines from {cmd('tidy show')}.")
-    return await _decide(ctx, act, list(map(int, numbers)))
+    ids = list(map(int, numbers))
+    async with ctx.read() as own:
+        if {each.id for each in await proposals_of(own).all(*get_args(State))}.isdisjoint(ids):
+            raise Refusal(f"Your diff has no such line. {cmd('tidy show')} lists them.")
+    return await _decide(ctx, act, ids)
 
 
 @command("tidy apply", "Apply lines of the diff: all the cleaning, all the promoting, or some by number.", topic=TOPIC)

@@ -1,6 +1,5 @@
 """Taking your memories away as files."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -9,6 +8,7 @@ from skills.app import App
 from skills.board.jobs import resume
 from skills.context import Context
 from skills.declare import LOCAL_ONLY, Arguments, Id, InSpace, Yes, chore, command
+from skills.disk import expanded
 from skills.errors import Refusal
 from skills.export import copies
 from skills.folders import EXPORTS
@@ -44,13 +44,13 @@ async def export(ctx: Context, args: Export) -> Reply:
     if not ctx.local:
         if args.format == "hermes":
             raise Refusal(
-                f"Hermes's files are written in place. Ask the operator for {cmd('connect hermes')}, "
+                "Hermes's files are written in place. Ask the operator for `hearthkeep connect hermes`, "
                 f"and see what would fit with {cmd('budget')}."
             )
         return await writing.to_chat(ctx, order)
     if not args.to:
         raise Refusal("Say where it should go: add --to FOLDER.")
-    root = Path(args.to).expanduser().resolve()
+    root = expanded(args.to).resolve()
     if args.format != "hermes":
         return await writing.to_folder(ctx, order, root)
     if args.sensitive:

@@ -1,5 +1,6 @@
 """Starting an import, and answering its questions."""
 
+import os
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -9,6 +10,7 @@ from pydantic import Field
 from skills.board.jobs import Job, job, resume, show, stop
 from skills.context import Context
 from skills.declare import FILE, LOCAL_ONLY, POSITIONAL, Arguments, Id, InSpace, Yes, command
+from skills.disk import expanded
 from skills.errors import Refusal
 from skills.ingest import report
 from skills.ingest.job import run_import
@@ -57,12 +59,13 @@ async def import_(ctx: Context, args: Import) -> Reply:
         raise Refusal(
             f"{how}. {cmd('guide')} tells how to get one, and {cmd('import --example')} tries an invented one."
         )
-    if all(isinstance(each, Path) and not each.exists() for each in sources):
+    # Path.exists raises for a name that is too long.
+    if all(isinstance(each, Path) and not os.path.exists(each) for each in sources):  # noqa: PTH110
         raise Refusal(f"There is no file or folder at {sources[0]}. Check the path.")
     if args.after and args.before and args.after >= args.before:
         raise Refusal("No day is both on or after --after and before --before. Swap or widen them.")
     if args.report:
-        args.report = args.report.expanduser().absolute()
+        args.report = expanded(args.report).absolute()
         report.check_target(args.report)
     return await start_import(ctx, sources, args.model_dump(mode="json", exclude={"file", "space", "claude_code"}))
 

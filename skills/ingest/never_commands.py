@@ -49,5 +49,6 @@ async def never(ctx: Context, args: NeverRule) -> Reply:
         Item(each, "A topic" * (each in TOPICS), buttons=(Button("Remove", "never", {"words": each, "remove": True}),))
         for each in rules[-10:]
     )
-    facts = (("Earlier rules", ", ".join(rules[:-10])), ("Topics", ", ".join(TOPICS)))
+    unused = [each for each in TOPICS if each not in rules]
+    facts = (("Earlier rules", ", ".join(rules[:-10])), ("Topics that you can add", ", ".join(unused)))
     return Reply(text, "Never kept", facts=tuple(each for each in facts if each[1]), items=items, data={"rules": rules})

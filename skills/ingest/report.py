@@ -9,7 +9,7 @@ from skills.board.jobs import Job
 from skills.distil import report as distilled
 from skills.errors import Refusal
 from skills.ingest.batches import OUTSIDE_DATES, OVER_LIMIT, Line
-from skills.replies import Reply
+from skills.replies import Reply, cmd, spell
 from skills.sources import Outcome
 from skills.text import count
 
@@ -58,6 +58,7 @@ def reply(job: Job) -> Reply:
         "Secrets blanked": f"{tally['secrets']:,}" * bool(tally["secrets"]),
         "Sentences kept out": _parts(tally, {"never": "by your never rules", "forgotten": "forgotten before"}),
         "Restored": state.get("restored", ""),
+        "Next": f"{cmd('distil')} finds the memories in it." * bool(options.get("no_distil") and not dry),
         "Memories": distilled.summary(state) * bool(state.get("restored") or not (dry or options.get("no_distil"))),
     }
     data = {
@@ -93,7 +94,14 @@ def note(journal: Path, length: int, lines: Iterable[Line]) -> int:
         file.truncate(length)
         for line in lines:
             title = line.conversation.title if line.conversation else ""
-            row = (line.source, line.key, line.date, title, line.outcome, line.reason)
+            row = (
+                line.source,
+                line.key,
+                line.date,
+                title,
+                line.outcome,
+                spell(line.reason, str, "hearthkeep {}".format),
+            )
             length += file.write(json.dumps(dict(zip(_COLUMNS, row, strict=True))).encode() + b"\n")
     return length
 

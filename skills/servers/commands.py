@@ -125,7 +125,7 @@ async def list_(ctx: Context, args: List) -> Reply:
     async with ctx.read() as own:
         servers = [(each, len(await servers_of(own).pushes(each.id))) for each in await servers_of(own).all()]
     return Reply(
-        "" if servers else f"This space has no memory server. The operator adds one with {cmd('server add')}.",
+        "" if servers else connections.NO_SERVER,
         items=tuple(
             Item(f"{each.name}: {where(each)}", f"{_DOING[each.mode]} It has {count(number, 'memory')} from me.")
             for each, number in servers

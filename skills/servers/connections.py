@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from skills.app import App
+from skills.disk import expanded
 from skills.errors import Refusal
 from skills.export.markup import mark, slug
 from skills.folders import KEYS
@@ -16,6 +17,7 @@ from store.database import Own
 from store.records import Profile, Space, TaskStatus
 from store.servers import Server, Servers
 
+NO_SERVER = "This space has no memory server. The operator adds one with `hearthkeep server add`."
 _PARTS = {"honcho": "WORKSPACE/PEER or WORKSPACE/PEER/OBSERVER", "openviking": "USER or ACCOUNT/USER"}
 _SHAPES = {"honcho": r"[\w-]+(/[\w-]+){1,2}", "openviking": r"(\w[\w.@-]*/)?\w[\w.@-]*"}
 
@@ -26,7 +28,7 @@ def servers_of(own: Own) -> Servers:
 
 def address_of(kind: str, typed: str) -> str:
     if kind in IN_A_FILE:
-        path = Path(typed).expanduser().resolve()
+        path = expanded(typed).resolve()
         return str(path / "memory_store.db" if kind == "holographic" and path.is_dir() else path)
     try:
         parts = urlsplit(typed)
@@ -115,7 +117,7 @@ async def chosen(own: Own, name: str, server_id: int | None) -> Server:
     if server_id and not (servers := [each for each in servers if each.id == server_id]):
         raise Refusal(f"That server is no longer connected. See {cmd('server list')}.")
     if not servers:
-        raise Refusal(f"This space has no memory server. The operator adds one with {cmd('server add')}.")
+        raise Refusal(NO_SERVER)
     if len(found := [each for each in servers if name.lower() in ("", each.name)]) != 1:
         raise Refusal(f"Name one of your servers: {', '.join(each.name for each in servers)}.")
     return found[0]

@@ -165,7 +165,9 @@ async def test_nobody_else_can_see_or_apply_it(home, sam):
     await untidy(sam)
     await sam.do("dream")
     kim = home.member("kim")
-    assert await lines(kim) == {} and (await kim.do("tidy apply 1")).data["applied"] == 0
+    before = await lines(sam)
+    assert await lines(kim) == {} and "no such line" in (await kim.do("tidy apply 1")).text
+    assert await lines(sam) == before
     assert (await kim.press(page(sam, "Cleaning"), "Apply all 4")).refused
 
 

@@ -87,3 +87,23 @@ async def test_an_inbox_file_whose_name_cannot_be_stored_is_reported_once(home, 
         await inbox.look(home.app)
     await home.bot.drain()
     assert sum("Rename the file" in text(each) for each in sam.inbox) == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("import " + "x" * 300, "no file or folder"),
+        ("import --example --report ~no-such-user/r.md", "home folder"),
+        ("export --to ~no-such-user/x", "home folder"),
+        ("tidy apply 1 2", "no such line"),
+    ],
+)
+async def test_what_names_nothing_is_refused_in_plain_words(home, line, words):
+    await (sam := home.operator("sam")).context()
+    reply = await sam.do(line)
+    assert reply.refused and words in text(reply)
+
+
+async def test_never_offers_only_the_topics_that_are_not_kept_out_yet(sam):
+    offered = dict((await sam.do("never health")).facts)["Topics that you can add"]
+    assert "finance" in offered and "health" not in offered

@@ -11,7 +11,6 @@ from urllib.parse import quote, urlsplit
 import httpx
 
 from skills.errors import Blocked, Unavailable
-from skills.replies import cmd
 from skills.servers.port import Target
 
 PAGE = 100
@@ -86,7 +85,7 @@ class Api:
         if status in (401, 403):
             cause = "refused the key for this namespace" if self.target.key else "needs a key"
             return Blocked(
-                "server_key", f"{self.who} {cause}. The operator gives one with {cmd('server add')} and --key-env."
+                "server_key", f"{self.who} {cause}. The operator gives one with `hearthkeep server add --key-env`."
             )
         if status in (404, 405) or status < 400:
             return self.strange()

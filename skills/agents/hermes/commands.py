@@ -19,7 +19,7 @@ from skills.replies import Item, Reply, cmd
 from skills.text import count, day
 from store.agents import every_link
 
-NOT_CONNECTED = f"This space has no Hermes. The operator connects one at the terminal, with {cmd('connect hermes')}."
+NOT_CONNECTED = "This space has no Hermes. The operator connects one with `hearthkeep connect hermes`."
 
 
 class AtHome(Arguments):
@@ -152,7 +152,9 @@ async def learn(ctx: Context, args: Learn) -> Reply:
         since = min((each.learns_since for each in await links.of(own) if each.learns_since is not None), default=None)
     if since is None:
         text = f"I do not read your Hermes conversations. {cmd('hermes learn on')} starts that."
-        return Reply(text, refused=args.choice == "now", data={"learns": False})
+        if args.choice == "now":
+            raise Refusal(text)
+        return Reply(text, data={"learns": False})
     if args.choice == "now":
         return await start(ctx, standing.LEARN, standing.LEARN_KEY, standing.LEARN_TITLE, {})
     text = (
@@ -180,7 +182,7 @@ async def recall(ctx: Context, args: Switch) -> Reply:
     async with ctx.write() as own:
         if args.choice == "on":
             if not (homes := set((await speakers.plugins(own.tx)).values())):
-                raise Refusal(f"No Hermes has the plugin. The operator installs it with {cmd('hermes plugin')}.")
+                raise Refusal("No Hermes has the plugin. The operator installs it with `hearthkeep hermes plugin`.")
             await provider.opt_in(ctx, own.tx, homes)
         for link in await links.of(own) if args.choice == "off" else ():
             await links.repository(own).update(link.id, recall=False, terminal=False)
