@@ -66,6 +66,7 @@ FILES = [
 # Tried last, and not beside a vendor's export, where loose text is an attachment or a copy.
 # A reader here that yields nothing passes the file on to the next.
 LOOSE = [
+    FileFormat(notes.is_our_page, notes.pass_over),
     FileFormat(saved.is_markdown, saved.read_markdown_file),
     FileFormat(saved.is_page, saved.read_page_file),
     FileFormat(notes.is_memory, notes.read_memory),

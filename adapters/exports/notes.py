@@ -8,7 +8,7 @@ from adapters.exports.files import File
 from adapters.exports.outline import front_matter, summarise
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript
-from skills.sources import Entry
+from skills.sources import Entry, Remark
 from store.records import Author, Form
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -17,6 +17,8 @@ _MEMORY_FILE = re.compile(r"(memory|user)(?: ?\(\d+\)| copy)?\.(?:md|markdown|tx
 _AGENTS_OWN = {"agents", "soul", "tools", "identity", "heartbeat", "dreams", "bootstrap", "boot", "skill", "claude"}
 _INDEX_LINE = re.compile(r"^- \[[^\[\]\n]*\]\([^()\n]*\.md\).*$", re.MULTILINE)
 _WIKILINK = re.compile(r"(!?)\[\[(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]")
+_OUR_TAG = re.compile(r"\bhearthkeep/(?:memory|conversation|person|project|index)\b")
+_ASSISTANTS_TURN = re.compile(r"^#{1,6} Assistant[ \t]*$", re.MULTILINE)
 _SECTION = re.compile(r"^(?=#{1,6} )", re.MULTILINE)
 
 
@@ -38,6 +40,15 @@ def is_note(file: File, head: str) -> bool:
     return file.name.suffix.lower() in (".md", ".markdown") and "\x00" not in head and bool(head.strip())
 
 
+def is_our_page(file: File, head: str) -> bool:
+    """An export may lie in the vault that is imported. It holds an assistant's words, and our own wording."""
+    return is_note(file, head) and _OUR_TAG.search(front_matter(head)[0].get("tags", "")) is not None
+
+
+def pass_over(file: File, reading: Reading) -> Iterator[Entry]:
+    yield Remark("I left out the notes that Hearthkeep exported. To bring those memories back, import a jsonl export.")
+
+
 def read_note(file: File, reading: Reading) -> Iterator[Entry]:
     in_vault = reading.in_vault(file)
     if not (file.alone or in_vault) and (
@@ -52,7 +63,7 @@ def read_note(file: File, reading: Reading) -> Iterator[Entry]:
     note.started_at = moment(fields.get("created"), fields.get("date"), dated and dated[0])
     # Only a vault's own notes are known to be the person's words. Other Markdown could be anyone's.
     clipped = "clipping" in fields.get("tags", "") or "author" in fields or fields.get("source", "").startswith("http")
-    own = (in_vault or bool(_WIKILINK.search(body))) and not clipped
+    own = (in_vault or bool(_WIKILINK.search(body))) and not clipped and not _ASSISTANTS_TURN.search(body)
     body = _WIKILINK.sub(
         lambda found: "" if found[1] else found[2],
         "".join(body.split("%%")[::2]) if body.count("%%") % 2 == 0 else body,

@@ -256,3 +256,19 @@ async def test_a_sensitive_memory_that_is_not_active_still_veils_its_title_and_q
 
     assert "Leeds" in (veiled := await exported("veiled")) and "zorblaxia" not in veiled
     assert "Living with zorblaxia" in await exported("whole", "--sensitive")
+
+
+@pytest.mark.parametrize("format", ["obsidian", "markdown"])
+async def test_an_export_inside_a_vault_never_comes_back_as_the_persons_words(home, tmp_path, format):
+    sam, kim, vault = home.operator("sam"), home.operator("kim"), tmp_path / "vault"
+    await talk(sam, "c", "Moving", "I live in Leeds", "I am a zorblax.", facts=["I live in Leeds"])
+    await sam.do(f'export --format {format} --conversations --to "{vault / "Hearthkeep"}"')
+    (vault / ".obsidian").mkdir()
+    (vault / ".obsidian" / "app.json").write_text("{}")
+    (vault / "Bees.md").write_text("I keep bees.")
+
+    report = await kim.do(f'import "{vault}" --no-distil')
+
+    said = [each for chat in (await kim.do("conversations")).data for each in chat["messages"]]
+    own = " ".join(each["text"] for each in said if each["author"] == "person")
+    assert not report.data["conversations"]["failed"] and "I keep bees" in own and "zorblax" not in own
