@@ -80,9 +80,21 @@ def _unpack(backup: Path, folder: Path) -> None:
         raise tarfile.ReadError("it holds no database")
 
 
+async def _inhabited(data: Path) -> bool:
+    """Any command makes a database, so one without profiles does not count."""
+    if not (data / FILE_NAME).exists():
+        return False
+    db = await Database.open(data)
+    try:
+        async with db.read() as tx:
+            return bool(await tx.profiles.all())
+    finally:
+        await db.close()
+
+
 async def restore(backup: Path, data: Path, url: str | None) -> int:
     """Into a folder with no household. Nothing is put in place until all is checked. Counts the profiles."""
-    if any((data / name).exists() for name in (FILE_NAME, "matrix", "profiles")):
+    if any((data / name).exists() for name in ("matrix", "profiles")) or await _inhabited(data):
         raise Refusal(
             f"{data} is not empty, and I overwrite nothing. Move it aside, or point HEARTHKEEP_DATA elsewhere."
         )
@@ -109,6 +121,8 @@ async def restore(backup: Path, data: Path, url: str | None) -> int:
             # The old settings may name the old PostgreSQL, which is not where this went.
             settings.save(folder, None, {"database_url": None})
             (folder / settings.FILE_NAME).rename(data / settings.FILE_NAME)
+        for unused in data.glob(f"{FILE_NAME}*"):
+            unused.unlink()
         for name in ("matrix", "profiles", *([] if url else [FILE_NAME])):
             if (folder / name).exists():
                 (folder / name).rename(data / name)

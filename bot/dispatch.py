@@ -1,6 +1,7 @@
 """From a caller's words or press to a command's reply, through the one error boundary."""
 
 import logging
+import os
 from collections.abc import Coroutine, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from skills import lines, outbox
 from skills.app import App
 from skills.chat import Caller, Upload, Usage
 from skills.context import LOCAL, Context, Visit
-from skills.declare import COMMANDS, FILE, LISTENERS, Arguments, Command
+from skills.declare import COMMANDS, FILE, LISTENERS, LOCAL_ONLY, Arguments, Command
 from skills.errors import Refusal, Unavailable
 from skills.faults import log_fault
 from skills.help_commands import listed
@@ -102,7 +103,9 @@ class Dispatcher:
         local = caller.place.platform == LOCAL
         name, rest = lines.split_name(line, COMMANDS)
         command = self._command(caller, name or "".join(line.lower().split()[:1]) or "help")
-        values = lines.parse(command.usage(local=local), rest, paths=local)
+        if rest.strip() == "--help":
+            return await self._run(caller, "help", {"command": command.name}, space)
+        values = lines.parse(command.usage(local=local), rest, local=local)
         if uploads:
             values |= {name: list(uploads) for name in command.marked(FILE)}
         return await self._run(caller, command.name, values, space)
@@ -164,6 +167,9 @@ def typeable(caller: Caller, command: Command, values: Mapping[str, Any]) -> dic
         if allowed[name].type == "file":
             files = [_file(each, local) for each in (value if isinstance(value, list | tuple) else [value])]
             taken[name] = files if allowed[name].many else files[0]
+        elif name in command.marked(LOCAL_ONLY) and isinstance(value, str):
+            # A path keeps every byte, or it would name another file.
+            taken[name] = os.path.expanduser(value)  # noqa: PTH111
         elif value is not None:
             taken[name] = clean(value) if isinstance(value, str) else value
     return taken
@@ -175,7 +181,7 @@ def _file(value: object, local: bool) -> Path | Upload:
     if local and isinstance(value, str | Path):
         if not str(value).strip():  # Such as an unset shell variable. It would mean the whole current folder.
             raise Refusal("A path is empty. Name a file or folder.")
-        return Path(value).expanduser().absolute()
+        return Path(os.path.expanduser(value)).absolute()  # noqa: PTH111  Unlike Path's, it never raises.
     raise Refusal("Attach the file to your message.")
 
 
@@ -190,6 +196,11 @@ def validated(command: Command, values: Mapping[str, Any], *, local: bool) -> Ar
         raise Refusal(f"{problem}. Write it as {cmd(lines.synopsis(command.usage(local=local)))}.") from None
 
 
+def system_refusal(error: OSError) -> str:
+    """For the operator only, as it names a path on this machine."""
+    return f"I cannot use {error.filename or 'that'}: {error.strerror or error}. Check the path, and who may use it."
+
+
 async def _boundary(caller: Caller, work: Coroutine[Any, Any, Reply]) -> Reply:
     """Tell a person's mistake from a fault in the bot. A stranger gets nothing but the reason."""
     if not caller.admitted:
@@ -200,5 +211,7 @@ async def _boundary(caller: Caller, work: Coroutine[Any, Any, Reply]) -> Reply:
     except (Refusal, StoreError, Unavailable) as error:
         return Reply(str(error), refused=True)
     except Exception as error:
+        if isinstance(error, OSError) and caller.place.platform == LOCAL:
+            return Reply(system_refusal(error), refused=True)
         reference = log_fault(log, "a command", error)
         return Reply(f"Something went wrong in the bot. Tell the operator: fault {reference}.", refused=True)

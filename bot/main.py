@@ -11,7 +11,7 @@ from typing import Any
 
 from adapters.console.screen import Screen
 from bot import arguments, programs, settings
-from bot.dispatch import typeable, validated
+from bot.dispatch import system_refusal, typeable, validated
 from bot.process import Bot, open_bot
 from bot.terminal import Terminal
 from skills import catalog, lines
@@ -66,8 +66,12 @@ async def run(words: list[str]) -> int:
             reply = await _until_stopped(command, values, common, screen)
     except (Refusal, StoreError) as error:
         reply = Reply(str(error), refused=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        reply = Reply(system_refusal(error), refused=True)
     except EOFError:
-        reply = Reply("That needs answers, and there is no terminal to give them. Run it in one.", refused=True)
+        reply = Reply("That needs answers, and I got none. Run it again in a terminal.", refused=True)
     failed = reply.refused or reply.form is not None
     if as_json and (reply.data is not None or not failed):
         said = {"message": spell(reply.text, clean, lambda words: PREFIX + words)}

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import Field
 
-from adapters.console.screen import Screen, ask, read_answer
+from adapters.console.screen import Screen, ask
 from bot import health, settings, wiring
 from bot.process import open_bot
 from bot.programs import Launch
@@ -89,7 +89,10 @@ async def setup(launch: Launch, args: Arguments) -> Reply:
     from adapters.web import setup as web
 
     def asked(question: str, secret: bool = False) -> str:
-        return read_answer(_prompt(question), secret)
+        return ask(question.rstrip(": ") + ": ", secret)
+
+    async def awaited(question: str) -> str:
+        return asked(question)
 
     def say(text: str) -> None:
         print(text, file=sys.stderr)
@@ -99,7 +102,7 @@ async def setup(launch: Launch, args: Arguments) -> Reply:
     steps: dict[str, Callable[[], Awaitable[dict[str, Any]]]] = {
         "discord": lambda: discord.walk_through(asked, say),
         "matrix": lambda: matrix.walk_through(asked, say, data / "matrix"),
-        "web": lambda: web.walk_through(lambda question: ask(_prompt(question)), say, launch.settings.web),
+        "web": lambda: web.walk_through(awaited, say, launch.settings.web),
     }
     saved = []
     for table, step in steps.items():
@@ -109,7 +112,3 @@ async def setup(launch: Launch, args: Arguments) -> Reply:
             saved.append(table)
     text = f"Saved in {data / settings.FILE_NAME}. Start the bot with {cmd('run')}."
     return Reply(text if saved else "Nothing was changed.", data={"saved": saved})
-
-
-def _prompt(question: str) -> str:
-    return question.rstrip(": ") + ": "

@@ -1,5 +1,6 @@
 """Commands at the terminal: one from the command line, or many in a chat."""
 
+import os
 import re
 import sys
 from collections.abc import Iterable
@@ -40,7 +41,7 @@ class Terminal:
             values = {}
             for each in reply.form.inputs:
                 hint = f" ({', '.join(each.choices)})" * bool(each.choices) + f" [{each.value}]" * bool(each.value)
-                values[each.name] = await ask(f"{each.label}{hint}: ") or each.value
+                values[each.name] = ask(f"{each.label}{hint}: ") or each.value
             reply = await self.bot.host.press(self.caller, button.token, values)
         return await self.follow(reply)
 
@@ -49,7 +50,7 @@ class Terminal:
         reply = await self.follow(reply)
         while reply.question and reply.buttons and (yes or sys.stdin.isatty()):
             self.screen.show(reply, sys.stderr, buttons=False)
-            if not (button := reply.buttons[0] if yes else await self._choose(reply.buttons)):
+            if not (button := reply.buttons[0] if yes else self._choose(reply.buttons)):
                 break
             answered, reply = reply, await self.press(button)
             if reply == answered:
@@ -59,9 +60,9 @@ class Terminal:
             return Reply("That needs your answer. Add --yes to go on.", refused=True)
         return reply
 
-    async def _choose(self, buttons: tuple[Button, ...]) -> Button | None:
+    def _choose(self, buttons: tuple[Button, ...]) -> Button | None:
         menu = ", ".join(f"{number} {button.label}" for number, button in enumerate(buttons, 1))
-        while answer := (await ask(f"{menu}: ")).strip():
+        while answer := ask(f"{menu}: ").strip():
             if answer.isdecimal() and 0 < int(answer) <= len(buttons):
                 return buttons[int(answer) - 1]
             if button := _labelled(buttons, answer):
@@ -77,10 +78,11 @@ class Terminal:
         self.screen.show(Reply(f"{hint}\n{buttons}", f"Hearthkeep, as {self.caller.name}"), sys.stdout)
         last = Reply()
         try:
-            while (line := (await ask("> ")).strip()).lstrip("/!").lower() not in ("quit", "exit"):
+            while (line := ask("> ").strip()).lstrip("/!").lower() not in ("quit", "exit"):
                 if line and (reply := await self._answer(line, last)):
                     self.screen.show(reply, sys.stdout)
-                    last = reply if reply.buttons or reply.items else last
+                    # A question is answered at once or not at all, so that a later "yes" cannot reach it.
+                    last = reply if reply.buttons or reply.items or last.question else last
         except EOFError:
             pass
 
@@ -90,6 +92,9 @@ class Terminal:
                 return [await self.press(button, text) for button, text in presses][-1]
         except Refusal as refusal:
             return Reply(str(refusal), refused=True)
+        line = line.removeprefix("hearthkeep ")
+        if line[:1] in "/~'\"" and all(map(os.path.isfile, lines.paths(line))):  # A file dragged into the window.
+            line = f"import {line}"
         bare = lines.split_name(line, {name.split()[0] for name in COMMANDS})[0]
         reply = await self.bot.host.said(self.caller, f"/{line}" if bare else line, space=self.space)
         return reply and await self.follow(reply)
@@ -103,6 +108,8 @@ def _meant(line: str, last: Reply) -> list[tuple[Button, str | None]]:
     """The buttons of the last reply that a line presses, each with the text typed for its form."""
     if button := _labelled(last.buttons, line):
         return [(button, None)]
+    if last.question and line.lower() in ("y", "yes", "n", "no"):
+        return [(last.buttons[0 if line[0] in "yY" else -1], None)]
     if not (match := _PRESS.fullmatch(line)) or not any(item.buttons for item in last.items):
         return []
     presses = []

@@ -90,7 +90,8 @@ async def restore(launch: Launch, args: Restore) -> Reply:
     from bot import backups
 
     wiring.make_data_folder(launch.settings)
-    people = await backups.restore(args.backup, launch.settings.data, launch.settings.url)
+    with health.alone(launch.settings.data):
+        people = await backups.restore(args.backup, launch.settings.data, launch.settings.url)
     text = (
         f"Restored {count(people, 'profile')}. Whatever was forgotten after this backup is back. Run {cmd('doctor')}."
     )

@@ -1,8 +1,11 @@
 """Reading a typed command. Unlike a shell, it leaves apostrophes and spacing in the last argument alone."""
 
 import difflib
+import os
 import re
+import shlex
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 from skills.chat import Parameter, Usage
@@ -51,8 +54,16 @@ def _take(text: str) -> tuple[str, str]:
     return (match[match.lastindex or 0], text[match.end() :]) if match else ("", "")
 
 
-def parse(usage: Usage, text: str, *, paths: bool) -> dict[str, Any]:
-    """With `paths`, files are typed by name. Otherwise they come attached."""
+def paths(text: str) -> list[str]:
+    """File names as a terminal pastes them: quoted, with backslashes, or one by itself with its spaces."""
+    if not os.path.exists(text := text.strip()):  # noqa: PTH110  Unlike Path's, it never raises.
+        with suppress(ValueError):
+            return shlex.split(text)
+    return [text]
+
+
+def parse(usage: Usage, text: str, *, local: bool) -> dict[str, Any]:
+    """At the terminal, files are typed by name. Otherwise they come attached."""
     options = {flag_name(each)[2:]: each for each in usage.parameters if not each.positional}
     values: dict[str, Any] = {}
     rest = ""
@@ -65,12 +76,12 @@ def parse(usage: Usage, text: str, *, paths: bool) -> dict[str, Any]:
         elif option:
             values[option.name], text = _take(text)
     rest = (rest + text).strip()
-    positional = [each for each in usage.parameters if each.positional and (paths or each.type != "file")]
+    positional = [each for each in usage.parameters if each.positional and (local or each.type != "file")]
     for each in positional:
         if not rest.strip():
             break
         if each.many and each.type == "file":
-            values[each.name], rest = [match[match.lastindex or 0] for match in _WORD.finditer(rest)], ""
+            values[each.name], rest = paths(rest), ""
         elif each is positional[-1] and each.type == "text":
             word, after = _take(rest)
             values[each.name], rest = rest.strip() if after.strip() else word, ""

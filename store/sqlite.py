@@ -28,7 +28,14 @@ PRAGMAS = (
 
 def open_engine(path: Path) -> AsyncEngine:
     # SQLite gives its WAL the mode of the database, so creating that privately covers both.
-    os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+    try:
+        if not path.exists():
+            path.touch(mode=0o600)
+    except OSError as error:
+        raise StoreError(f"I cannot write {path}: {error.strerror}. Run me as its owner, or chown it.") from error
+    # Asked rather than tried: closing any handle on the file would drop this process's SQLite locks on it.
+    if not os.access(path, os.R_OK | os.W_OK) or not os.access(path.parent, os.W_OK):
+        raise StoreError(f"I may not write {path} or its folder. Run me as their owner, or chown them.")
     engine = create_async_engine(
         URL.create("sqlite+aiosqlite", database=str(path)),
         pool_size=4,

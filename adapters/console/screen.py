@@ -1,11 +1,9 @@
 """Someone at the terminal: shows them replies and progress, and reads their answers."""
 
-import asyncio
 import getpass
+import signal
 import sys
-import threading
 import time
-from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from typing import TextIO
 
@@ -54,27 +52,23 @@ class Screen:
         self._live, self._stage = False, ""
 
 
-def read_answer(question: str, secret: bool = False) -> str:
-    """Raises EOFError when there is no more input."""
-    if secret and sys.stdin.isatty():
-        return getpass.getpass(question)
-    print(question, end="", file=sys.stderr, flush=True)
-    # Unbuffered: a thread that waits inside the buffer's lock would abort the interpreter at exit.
-    if not (line := sys.stdin.buffer.raw.readline()):  # type: ignore[union-attr]
-        raise EOFError
-    return str(line.decode(sys.stdin.encoding, "replace")).rstrip("\r\n")
+def ask(question: str, secret: bool = False) -> str:
+    """Raises EOFError when there is no more input, or when the process is told to stop meanwhile.
 
-
-async def ask(question: str) -> str:
-    answer = Future[str]()
-
-    def read() -> None:
-        with suppress(InvalidStateError):
-            try:
-                answer.set_result(read_answer(question))
-            except (EOFError, OSError):
-                answer.set_exception(EOFError())
-
-    # A daemon thread, because the loop's own would keep Ctrl-C waiting for Enter.
-    threading.Thread(target=read, daemon=True).start()
-    return await asyncio.wrap_future(answer)
+    It blocks the event loop, which has nothing else to do while the terminal waits for its one user.
+    """
+    handlers = {each: signal.signal(each, signal.default_int_handler) for each in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        if sys.stdin.isatty() and secret:
+            return getpass.getpass(question)
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            with suppress(ImportError):
+                import readline  # noqa: F401  Gives input() line editing and history.
+            return input(question)
+        print(question, end="", file=sys.stderr, flush=True)
+        return input()
+    except KeyboardInterrupt:
+        raise EOFError from None
+    finally:
+        for each, handler in handlers.items():
+            signal.signal(each, handler)

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Literal
 
 from skills.context import Context
+from skills.distil.gate import CONFLICT
 from skills.errors import Refusal
 from skills.replies import cmd
 from skills.review.cards import is_newest
@@ -68,7 +69,12 @@ async def approve(editor: Editor, memory: Memory, **limits: Any) -> bool:
 
 
 async def reject(editor: Editor, memory: Memory) -> bool:
-    return await editor.change(memory, "rejected", status=Status.REJECTED, reason="You rejected it.")
+    if not await editor.change(memory, "rejected", status=Status.REJECTED, reason="You rejected it."):
+        return False
+    for rival in await editor.own.memories.some(memory.conflicts_with):
+        if rival.reason == CONFLICT and not rival.conflicts_with:
+            await editor.change(rival, "cleared", reason=f"It disagreed with memory {memory.id}, which you rejected.")
+    return True
 
 
 async def keep(editor: Editor, memory: Memory, which: Side) -> bool:

@@ -66,7 +66,8 @@ async def memories(ctx: Context, args: Memories) -> Reply:
         limit = None if ctx.local else PAGE
         found = await own.memories.all(statuses, kind=args.kind, task_id=args.task, limit=limit, offset=offset)
     if not total:
-        return Reply(f"You have no such memories yet. Start with {cmd('import')} or {cmd('remember')}.", data=[])
+        start = f"You have no memories yet. Start with {cmd('import')} or {cmd('remember')}."
+        return Reply("You have no such memories." if args.status or args.kind else start, data=[])
     turns = {"Back": offset - PAGE, "Next": offset + len(found)}
     return Reply(
         title=count(total, "memory") + f" ({offset + 1:,} to {offset + len(found):,})" * (len(found) < total),

@@ -37,6 +37,7 @@ def test_refusals_exit_non_zero_with_a_reason_and_no_traceback(cli, tmp_path):
         (["memories", "--profile", "../up"], "profile name"),
         (["memories", "--wrong"], "--help"),
         (["--profile", "sam", "memories"], "after the command"),
+        (["backup", "x" * 300], "too long"),
         (["import", "", "--profile", "sam"], "empty"),
         (["approve", "1,x", "--profile", "sam"], "whole number"),
         (["import", tmp_path / "absent.zip", "--profile", "sam"], "absent.zip"),

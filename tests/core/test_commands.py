@@ -15,7 +15,7 @@ COMMANDS = catalog.commands()
 
 def parsed(line, paths=False):
     name, rest = lines.split_name(line, COMMANDS)
-    return lines.parse(COMMANDS[name].usage(local=paths), rest, paths=paths)
+    return lines.parse(COMMANDS[name].usage(local=paths), rest, local=paths)
 
 
 @pytest.mark.parametrize(
@@ -37,6 +37,7 @@ def test_typed_lines(line, values):
 
 def test_paths_are_typed_only_at_the_terminal():
     assert parsed('import "my export.zip" b.json', paths=True) == {"file": ["my export.zip", "b.json"]}
+    assert parsed(r"import 'a (1).zip' b\ c.zip", paths=True) == {"file": ["a (1).zip", "b c.zip"]}
     with pytest.raises(Refusal):
         parsed("import /etc/passwd")
 
@@ -45,7 +46,7 @@ def test_paths_are_typed_only_at_the_terminal():
 def test_any_line_gives_known_arguments_or_a_refusal(name, rest, local):
     usage = COMMANDS[name].usage(local=local)
     try:
-        values = lines.parse(usage, rest, paths=local)
+        values = lines.parse(usage, rest, local=local)
     except Refusal:
         return
     assert set(values) <= {each.name for each in usage.parameters}

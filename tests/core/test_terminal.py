@@ -6,6 +6,8 @@ import pytest
 
 from adapters.console.screen import Screen
 from bot.terminal import Terminal
+from skills.replies import Reply
+from tests.support.chatgpt import chat, write_export
 
 
 @pytest.fixture
@@ -36,6 +38,16 @@ async def test_several_items_at_once_an_edit_and_a_memorys_own_number(listed):
     await listed("edit 3 I play go")
     _, memories = await listed("/reject 1")
     assert memories == {"We moved to York": "pending", "I keep bees": "active", "I play go": "active"}
+
+
+async def test_a_dragged_in_file_is_imported_and_yes_answers_a_question(home):
+    sam = home.operator("sam")
+    memory_id = await sam.has("I keep bees")
+    terminal = Terminal(home.bot, sam.caller, None, Screen("/", sys.stdout, buttons=True))
+    path = write_export(home.scratch / "export (1).zip", chat("a", "Where can I swim?"))
+    assert (await terminal._answer(f"'{path}'", Reply())).data["conversations"]["imported"] == 1
+    await terminal._answer("yes", await terminal._answer(f"forget {memory_id}", Reply()))
+    assert not await sam.memories()
 
 
 async def test_other_commands_still_take_their_numbers(listed):

@@ -111,5 +111,6 @@ def test_backup_and_restore_on_the_command_line(cli, tmp_path):
     saved = cli("backup", profile=None)["path"]
     assert cli.attempt("backup", saved).returncode == 1
     cli.env["HEARTHKEEP_DATA"] = str(tmp_path / "elsewhere")
+    assert cli("profiles", profile=None) == []
     assert cli("restore", saved, profile=None) == {"profiles": 1}
     assert cli("board")["to do"][0]["title"] == "Call the vet"
