@@ -114,6 +114,23 @@ def test_repeats_in_other_words(old, new):
     assert judged(old, new, embeds=True) == "merged"
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (
+            "I've been posting a weekly update on Instagram about the bakery",
+            "I've been paying for adverts on Instagram, mainly to bring people to the website and grow the brand",
+        ),
+        (
+            "I've been trying to eat less junk food and cook healthier dinners at home during the week",
+            "I've been trying to switch to greener cleaning products and cut the plastic in our bathroom",
+        ),
+    ],
+)
+def test_long_sentences_on_one_subject_stand_together(old, new):
+    assert judged(old, new, embeds=True) == "apart"
+
+
 def test_no_change_merges_with_any_wording_of_its_fact():
     pairs = [pair[:3] for pair in written() if pair[0] == "changed"][::3]
     assert [row for row in judge(pairs, embedder()) if row[1] == "merged"] == []

@@ -10,6 +10,7 @@ from skills.distil.wording import NOTHING, stem
 
 _FAVOURITE = stem("favourite")
 _ADDED_TO = ("exercise", "language", "instrument", "sport", "learning")  # A new one of these seldom ends the old.
+_BRIEF = 7  # Telling words.
 _EQUIPMENT = ("phone", "laptop", "car")
 
 
@@ -45,12 +46,15 @@ def may_revise(old: Claim, new: Claim, likeness: float) -> bool:
         return False  # The same change, told twice.
     if not new.changed and not ADDING.union(["still"]).isdisjoint(new.wording.words):
         return False  # One more of the kind, or more of the same.
+    brief = max(len(old.gist), len(new.gist)) <= _BRIEF
+    if not brief and not one_field(old, new) and not (new.changed and linked and likeness >= 0.4):
+        return False  # Rambling sentences hold words of change by chance.
     if new.changed or new.now:
         return True
     if new.new and one_field(old, new):
         return True
     # Most news is only news: a second handbag, another trip.
-    return bool(shared) and ("new" in new.wording.words or (new.sounds_changed or 0) > 0)
+    return bool(shared) and len(new.gist) <= 4 and ("new" in new.wording.words or (new.sounds_changed or 0) > 0)
 
 
 def overlap(old: Claim, new: Claim) -> float:

@@ -11,6 +11,7 @@ from skills.distil.wording import NOTHING, alike, ends_clause, listed, number, s
 _BROAD = listed("partner exercise language tenure children household studies dwelling framework backend database forge")
 # A value of these can be put with a "not" or without: "vegetarian", "I don't eat meat".
 EITHER_WAY = listed("diet condition alcohol layout allergy smoking caffeine")
+_MOST_ADDED = 3
 _DEFINING = ("home", "employer")
 _PARTICLES = listed("off out away gone done over")
 _PAST = listed("sold left lost broke fell threw quit shut stole burnt sent flew grew beat cut")
@@ -33,16 +34,24 @@ def differ(old: Claim, new: Claim) -> bool:
 
 def _adds(old: Claim, new: Claim) -> bool:
     """Whether the later claim holds something that would be lost, since a merge keeps the earlier wording."""
+    only_old, only_new = unmatched(old, new), unmatched(new, old)
+    shared = old.gist - only_old
     close = {root for clause in clauses(new) if old.gist.intersection(clause) for root in clause}
+    # Long sentences on one subject are alike whatever each says of it.
+    added = len(only_new & close or only_new)
+    if added > _MOST_ADDED or len(only_new) > 2 * _MOST_ADDED:
+        return True
+    if len(only_old) + added > 2 * len(shared) + _MOST_ADDED and only_old and only_new and not agreed(old, new):
+        return True
     if not old.wording.numbers and any(map(number, close)) and not agreed(old, new):
         return True
-    if not unmatched(new, old):
+    if not only_new:
         return False
     if ADDING.intersection(new.wording.words[-2:] + new.wording.words[:3]):
         return True
     # Climbing at a gym is not working at one, and visiting Ireland is not living there.
     return any(bool(old.topics.get(name)) != bool(new.topics.get(name)) for name in _DEFINING) and (
-        bool(unmatched(old, new)) and agreed(old, new).isdisjoint({*_DEFINING, "occupation", *EITHER_WAY})
+        bool(only_old) and agreed(old, new).isdisjoint({*_DEFINING, "occupation", *EITHER_WAY})
     )
 
 
