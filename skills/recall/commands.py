@@ -42,12 +42,13 @@ async def recall(ctx: Context, args: Recall) -> Reply:
     filters = args.filters(superseded=args.superseded)
     found = await recall_memories(ctx.app, ctx.space.id, args.query, filters, limit=args.most(ctx), today=args.anchor())
     nothing = f"None of your memories fits that. {cmd('search')} looks through your whole history."
-    if not found.hits:
+    text = _text(found.hits, nothing, found.caveat)
+    if not any(hit.close for hit in found.hits):
         async with ctx.read() as own:
             if await own.memories.count([Status.PENDING]):
-                nothing += f" Memories that wait in {cmd('review')} are not recalled."
+                text += f" Memories that wait in {cmd('review')} are not recalled."
     return Reply(
-        _text(found.hits, nothing, found.caveat),
+        text,
         items=tuple(map(memory_item, found.hits)),
         ephemeral=veiled(ctx.caller.place, [hit.memory for hit in found.hits]),
         data=[hit.json() for hit in found.hits],

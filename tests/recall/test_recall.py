@@ -39,6 +39,8 @@ async def test_when_nothing_fits_it_says_so(sam, known, query):
 
 async def test_what_is_only_near_is_called_so(sam, known):
     assert "Nothing fits closely" in (await sam.do("recall does my cousin own a helicopter?")).text
+    await sam.has("My cousin flies helicopters", "pending")
+    assert "are not recalled" in (await sam.do("recall does my cousin own a helicopter?")).text
     assert (await sam.do("recall cello")).text == ""
 
 
