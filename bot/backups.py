@@ -11,11 +11,12 @@ from tempfile import TemporaryDirectory
 
 from bot import settings
 from skills.errors import Refusal
+from skills.folders import INBOX, UPLOADS
 from store import integrity, sqlite, transfer
 from store.database import BACKUPS, FILE_NAME, Database, engine_for, explained
 
 # Uploads still hold their secrets, and are no part of anyone's memory yet.
-PASSING = ("uploads", "inbox")
+PASSING = (UPLOADS, INBOX)
 BESIDE_A_DATABASE = ("-wal", "-shm", "-journal")
 
 

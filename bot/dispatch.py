@@ -71,10 +71,8 @@ class Dispatcher:
     ) -> Reply:
         return await _boundary(caller, self._run(caller, command, arguments, space))
 
-    async def typed(
-        self, caller: Caller, line: str, uploads: Sequence[Upload] = (), *, space: str | None = None
-    ) -> Reply:
-        return await _boundary(caller, self._typed(caller, clean(line), uploads, space))
+    async def typed(self, caller: Caller, line: str, uploads: Sequence[Upload] = ()) -> Reply:
+        return await _boundary(caller, self._typed(caller, clean(line), uploads, None))
 
     async def said(
         self, caller: Caller, text: str, uploads: Sequence[Upload] = (), *, space: str | None = None

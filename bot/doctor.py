@@ -20,6 +20,7 @@ from skills.distil.candidate import Embedder, NoEmbedder
 from skills.distil.model import examine as models
 from skills.errors import Refusal, Unavailable
 from skills.faults import log_fault
+from skills.folders import INBOX
 from skills.identity.joining import must_find
 from skills.identity.link_commands import how_to_link
 from skills.outbox import CHAT_PLATFORMS
@@ -78,7 +79,7 @@ def _modes(data: Path) -> Finding:
     loose = []
     for path in (data, *data.rglob("*")):
         # People copy files into an inbox with whatever mode they have.
-        if path.exists() and "inbox" not in path.parts[len(data.parts) :] and stat.S_IMODE(path.stat().st_mode) & 0o077:
+        if path.exists() and INBOX not in path.parts[len(data.parts) :] and stat.S_IMODE(path.stat().st_mode) & 0o077:
             loose.append(path)
     if not loose:
         return Finding("File modes", True, "Only this user can read the data folder.")

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from skills.disk import write_whole
 from skills.errors import Refusal
 
 PULSE_SECONDS = 15.0
@@ -33,8 +34,7 @@ def _read(path: Path) -> Any:
 def _write(path: Path, value: object) -> None:
     # A full disk must not stop the bot from starting, or from saying that the disk is full.
     with suppress(OSError):
-        (draft := path.with_suffix(".new")).write_text(json.dumps(value))
-        draft.replace(path)
+        write_whole(path, json.dumps(value))
 
 
 @contextmanager

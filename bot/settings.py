@@ -3,7 +3,6 @@
 import difflib
 import os
 import tomllib
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,8 @@ from adapters.discord.settings import DiscordSettings
 from adapters.matrix.settings import MatrixSettings
 from adapters.shares.settings import ShareSettings
 from adapters.web.settings import WebSettings
+from skills.decoding import decode
+from skills.disk import write_whole
 from skills.errors import Refusal
 from skills.options import Options
 
@@ -62,11 +63,7 @@ def data_folder() -> Path:
 
 
 def _text(path: Path) -> str:
-    raw = path.read_bytes() if path.exists() else b""
-    try:
-        return raw.decode("utf-16" if raw[:2] in (BOM_UTF16_LE, BOM_UTF16_BE) else "utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", "replace")
+    return decode(path.read_bytes()) if path.exists() else ""
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -134,7 +131,4 @@ def save(data: Path, table: str | None, values: dict[str, Any]) -> None:
             section.pop(name, None)
         else:
             section[name] = value
-    draft = path.with_suffix(".new")
-    draft.touch(mode=0o600)
-    draft.write_text(tomlkit.dumps(document), encoding="utf-8")
-    draft.replace(path)
+    write_whole(path, tomlkit.dumps(document))

@@ -20,7 +20,7 @@ async def compact(db: Database) -> bool:
 
 async def _sqlite(db: Database) -> bool:
     # secure_delete zeroes freed pages, but not the stale copies that moving rows between pages leaves in live ones.
-    async with db._turn, db.engine.connect() as connection:
+    async with db.turn, db.engine.connect() as connection:
         return await connection.run_sync(_vacuum)
 
 

@@ -141,9 +141,6 @@ class Conversations(Bound):
     async def count_waiting(self) -> int:
         return await self._count(conversations, WAITING)
 
-    async def count_needing_model(self) -> int:
-        return await self._count(conversations, VISIBLE, conversations.c.needs_model)
-
     async def last_said(self) -> float | None:
         """When the history ends. Notes to the bot are no part of it."""
         query = select(func.max(conversations.c.started_at)).where(

@@ -85,7 +85,7 @@ class Database:
         self.key = b""  # The installation's own key, for fingerprints and tokens.
         self.after_commit: list[Callable[[], None]] = []
         # SQLite's own waiting is a poll, which a busy import would win every time. This lock takes turns.
-        self._turn = asyncio.Lock()
+        self.turn = asyncio.Lock()
 
     @classmethod
     async def open(cls, folder: Path, url: str | None = None) -> "Database":
@@ -147,7 +147,7 @@ class Database:
     async def write(self) -> AsyncIterator[Transaction]:
         """Keep it short, with no network call and no second transaction inside: there is one writer at a time."""
         try:
-            async with self._turn, self.engine.connect() as connection:
+            async with self.turn, self.engine.connect() as connection:
                 await connection.execution_options(writes=True)
                 async with connection.begin():
                     yield Transaction(connection)

@@ -8,13 +8,14 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from store.bound import Condition, Query, chunks
 from store.keywords import INDEXED, keyword_index
-from store.records import Form, TaskStatus
+from store.records import Form
 from store.tables import metadata
 from store.tables.base import PRIVATE
 from store.tables.history import conversations, messages
 from store.tables.memory import changes, evidence, fingerprints, memories
 from store.tables.people import aliases, profiles, spaces
 from store.tables.work import actions, tasks
+from store.tasks import Tasks
 
 Log = dict[str, Any]
 # What is newer than the merge is told from what is older by its id.
@@ -50,11 +51,6 @@ class SpaceMerge:
     def _ids(self, table: Table, space_id: int, *conditions: Condition) -> Query:
         return select(table.c.id).where(table.c.space_id == space_id, *conditions).correlate(None)
 
-    async def _interrupt(self) -> None:
-        """A running job knows the space as it was, so it loses its lease and resumes from its last step."""
-        running = (tasks.c.status == TaskStatus.RUNNING) & tasks.c.kind.is_not(None)
-        await self._set(tasks, running, status=TaskStatus.TODO, lease=None, lease_until=None)
-
     async def _reindex(self) -> None:
         for space_id in (self.source, self.target):
             for table in INDEXED:
@@ -66,7 +62,7 @@ class SpaceMerge:
         for table in _travelling():
             await self.connection.execute(table.update().filter_by(space_id=self.source).values(space_id=self.target))
         await self.connection.execute(spaces.update().filter_by(id=self.source).values(merged_into=self.target))
-        await self._interrupt()
+        await Tasks(self.connection, self.target).interrupt()
         log: Log = {"conversations": [], "messages": [], "memories": []}
         for twin, kept, waiting, claimed in twins:
             await self._fold_conversation(twin, kept, log, distil=waiting, claim=claimed)
@@ -112,7 +108,7 @@ class SpaceMerge:
         for table in (conversations, memories):
             for some in chunks(log[table.name]):
                 await self._set(table, table.c.id.in_(some), folded_into=None)
-        await self._interrupt()
+        await Tasks(self.connection, self.target).interrupt()
         origins = await self._origins(self.source)
         await self._attribute(log["newest"], peers, origins)
         await self._split(origins)

@@ -71,9 +71,6 @@ class Posts(Bound):
             found |= {post.id: post for post in await self._find(posts.c.id.in_(about))}
         return list(found.values())
 
-    async def count_due(self) -> int:
-        return await self._count(posts, posts.c.due)
-
 
 class Deliveries:
     """The outbox as the delivery loop sees it, across spaces."""

@@ -46,6 +46,10 @@ class Tasks(Bound):
         held = [tasks.c.lease == holding] if holding else []
         return bool(await self._update(tasks, tasks.c.id == task_id, *held, updated_at=time.time(), **values))
 
+    async def interrupt(self) -> None:
+        """A running job holds what it read before, so it loses its lease and resumes from its last step."""
+        await self._update(tasks, tasks.c.lease.is_not(None), status=TaskStatus.TODO, lease=None, lease_until=None)
+
     async def delete(self, task_id: int) -> None:
         await self._delete(tasks, tasks.c.id == task_id)
 

@@ -9,13 +9,13 @@ from sqlalchemy import JSON, select
 from store.bound import Bound, Condition, Query, chunks
 from store.keywords import keyword_index
 from store.memories import FIELDS, Memories
-from store.records import Memory, TaskStatus
+from store.records import Memory
 from store.tables import metadata
 from store.tables.base import PRIVATE
 from store.tables.history import conversations, messages, sentence_vectors
 from store.tables.memory import evidence, memories
 from store.tables.recall import cues
-from store.tables.work import comments, post_subjects, posts, tasks
+from store.tables.work import comments, post_subjects, posts
 
 BATCH = 2000
 # Text columns that hold prose. Every JSON column may hold some too, except those that say where a message goes.
@@ -147,11 +147,6 @@ class Traces(Bound):
     async def posts_of_task(self, task_id: int) -> list[int]:
         keyed = posts.c.key.like(f"task:{task_id:d}:%") | (posts.c.key == f"trouble:{task_id:d}")
         return [row.id for row in await self._select(posts, keyed)]
-
-    async def interrupt(self) -> None:
-        """A running job holds what it read before, so it loses its lease and resumes from its last step."""
-        running = (tasks.c.status == TaskStatus.RUNNING) & tasks.c.kind.is_not(None)
-        await self._update(tasks, running, status=TaskStatus.TODO, lease=None, lease_until=None)
 
     async def bequeath_withdrawn(self, heir_id: int) -> int:
         """This space is about to go. Another keeps the ids of its messages until they are out of the chat."""

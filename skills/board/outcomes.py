@@ -59,7 +59,9 @@ async def _later(job: Job, seconds: float, attempts: int, why: str = "") -> None
 
 async def _block(job: Job, kind: str, reason: str) -> None:
     log.warning("task %d is blocked: %s", job.task.id, kind)
-    buttons = (Button("Retry", "task retry", {"id": job.task.id}),)
+    # An upload that could not be read has been deleted, so there is nothing to try again.
+    gone = kind == "refused" and any(file.get("ours") for file in job.payload.get("files", ()))
+    buttons = () if gone else (Button("Retry", "task retry", {"id": job.task.id}),)
     reply = Reply(reason, f"Task {job.task.id} is blocked", buttons=buttons, refused=True)
     await _end(job, TaskStatus.BLOCKED, reply, f"Blocked: {reason}", block_kind=kind, block_reason=reason)
 

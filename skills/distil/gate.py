@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from skills.times import YEAR
 from store.records import Author, Destination, Durability, Kind, Memory, Sensitivity, Status
 
 Mode = Literal["strict", "balanced", "trusting"]
 DEFAULT_MODE: Mode = "balanced"
 LONGEST_MEMORY = 1000
-YEAR = 365 * 86_400
 
 DESTINATIONS = {
     Kind.INSTRUCTION: Destination.USER_PROFILE,

@@ -52,11 +52,9 @@ def checked(conversations: Sequence[Conversation], reading: Reading) -> Batch:
     return batch
 
 
-def _read(
-    conversations: Sequence[Conversation], embedder: Embedder | None, history_ends: float, reader: ModelReader | None
-) -> Batch:
+def _read(conversations: Sequence[Conversation], embedder: Embedder | None, reader: ModelReader | None) -> Batch:
     chats = [each for each in conversations if each.form != Form.SUMMARY]
-    reading = builtin.read(chats, embedder, history_ends=history_ends, now=time.time())
+    reading = builtin.read(chats, embedder, now=time.time())
     for summary in (each for each in conversations if each.form == Form.SUMMARY):
         reading.candidates += read_summary(summary, embedder)
     unfounded = reader.revise(conversations, reading) if reader else 0
@@ -147,7 +145,7 @@ async def distil_waiting(job: Job, *, most: int | None = None) -> None:
         keeper = Keeper(comparer, Gate(mode, builtin.SURE, history_ends), model, job.task.id)
         keeper.tally.update(job.state.get("tally", {}))
         total = keeper.tally["distilled"] + min(waiting, room)
-        read = partial(_read, embedder=embedder, history_ends=history_ends, reader=reader)
+        read = partial(_read, embedder=embedder, reader=reader)
         async with aclosing(_batches(job, read, reader, room)) as batches:
             async for batch in batches:
                 await embed_missing(embedder, batch.found)

@@ -62,7 +62,7 @@ async def carry_out(editor: Editor, plan: Plan, *, files: list[str] | None, bar:
     own = editor.own
     traces = Traces(own.tx.connection, own.space_id)
     await _check(traces, plan)
-    await traces.interrupt()
+    await own.tasks.interrupt()
     if plan.task and (task := await own.tasks.get(plan.task)) and task.status in OPEN:
         await own.tasks.update(task.id, status=TaskStatus.CANCELLED, state={}, result=None)
     for memory in plan.going:

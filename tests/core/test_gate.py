@@ -1,7 +1,8 @@
 import pytest
 
 from skills.distil import gate
-from skills.distil.gate import YEAR, Gate
+from skills.distil.gate import Gate
+from skills.times import YEAR
 from store.records import Author, Destination, Durability, Kind, Memory, Sensitivity, Status
 
 NOW = 10 * YEAR

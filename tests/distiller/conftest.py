@@ -15,7 +15,7 @@ def chat(*turns, number=1, **details):
 
 
 def read(*conversations, using=embedder, now=WEDNESDAY):
-    return builtin.read(conversations, using and using(), history_ends=now, now=now)
+    return builtin.read(conversations, using and using(), now=now)
 
 
 @pytest.fixture

@@ -25,9 +25,7 @@ LOOK_BACK = 500  # Characters in which to find who "she" is.
 _THE_USER = re.compile(r"\b(?:the )?user(['’]s)?\b", re.IGNORECASE)
 
 
-def read(
-    conversations: Sequence[Conversation], embedder: Embedder | None, *, history_ends: float, now: float
-) -> Reading:
+def read(conversations: Sequence[Conversation], embedder: Embedder | None, *, now: float) -> Reading:
     """Blocks, and changes nothing. Raises NoEmbedder if the embedder cannot be loaded: call again with None."""
     reading = Reading()
     said: list[tuple[Conversation, Message, Turn]] = []
