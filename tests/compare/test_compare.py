@@ -43,6 +43,7 @@ def holding(*memories):
         ("My daughter Mia is 7", "My daughter Mia is 8"),
         ("I use Vim", "I've switched to Zed"),
         ("My dog Rufus is a beagle", "Rufus died in May"),
+        ("My partner Hamish works as a shearer", "Hamish gave up shearing and is now an apprentice electrician"),
         ("My manager is rohit", "I report to meenakshi now"),
         ("I plan to retire at 62", "I changed my mind on retiring early, I'm going to work until 67"),
         ("Ich wohne in Bremen", "Ich wohne in Kassel"),

@@ -26,6 +26,7 @@ _SPEAKER = listed("i we me us user")
 _VERBS = stems(
     "add write show explain include avoid skip stop cite list format treat assume scale teach play run build"
 )
+_IRREGULAR = listed("is has was 's does left gave got went took quit sold bought became began lost had cannot")
 _ADJECTIVES = listed("left retired closed lost finished stop drop switch raised reduced extended adopted qualified")
 _THINGS = re.compile(r"(?i)\b(everything|else|notes|files|data|code|repos?|photos|docs|it|all) (lives?|moved)\b")
 _DURATION = re.compile(r"(?i)\bfor (?:\w+ ){0,4}(?:(?:day|week|month|year|decade)s?|while|time) now\b")
@@ -230,9 +231,7 @@ def _subject(sentence: Sentence, found: list[Found[_Tag]]) -> frozenset[str]:
     if words[0] in ("my", "our") and len(words) > 4 and roots[2] in wording.names and words[3] in ("is", "has"):
         return frozenset(["my " + roots[1], roots[2]])  # "Our beagle Waffles is eleven."
     if len(words) > 2 and roots[0] in wording.stems and roots[0] not in LIGHT and not words[0].endswith(("ed", "ing")):
-        verb = words[1] in ("is", "has", "was", "'s", "does", "left") or (
-            len(words[1]) > 3 and words[1].endswith(("s", "ed"))
-        )
+        verb = words[1] in _IRREGULAR or (len(words[1]) > 3 and words[1].endswith(("s", "ed")))
         topical = any(each.start == 0 for each in found)
         if (
             verb

@@ -25,9 +25,13 @@ def conflict(old: Claim, new: Claim, likeness: float) -> int:
     """SURE, LIKELY or 0. A likely conflict counts only for the earlier claim that is most alike."""
     if judge.rules_out(old, new, likeness):
         return SURE
-    if judge.may_revise(old, new, likeness) and chances(old, new, likeness)[0] >= _LEAST_FOR_CONFLICT:
-        return LIKELY
-    return 0
+    if not judge.may_revise(old, new, likeness):
+        return 0
+    # Whoever announces a change is replacing something, so less is asked of the memory that is most alike.
+    least = (
+        _LEAST_FOR_CONFLICT / 2 if new.changed and judge.affinity(old, new, likeness) >= 0.3 else _LEAST_FOR_CONFLICT
+    )
+    return LIKELY if chances(old, new, likeness)[0] >= least else 0
 
 
 def repeat(old: Claim, new: Claim, likeness: float) -> bool:
