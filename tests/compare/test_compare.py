@@ -1,4 +1,5 @@
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -176,6 +177,14 @@ def test_projects_appointments_and_kinds_keep_claims_apart():
     rule = memory("Always mention jazz")
     rule.kind = Kind.INSTRUCTION
     assert comparer.relate(rule, None) == Relation()
+
+
+def test_one_fact_told_twice_in_a_message_is_one_memory():
+    said = {"said_at": 1e9, "evidence": [SimpleNamespace(message_id=7)]}
+    comparer = holding(memory("I moved to Leeds last month", 1, **said))
+    assert comparer.relate(memory("I live in Leeds now", **said), None) == Relation(1)
+    for other in ("I live in York now", "My sister lives in Leeds", "I live in Leeds on a narrowboat"):
+        assert comparer.relate(memory(other, **said), None) == Relation()
 
 
 def test_a_removed_memory_is_not_found():

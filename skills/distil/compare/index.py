@@ -9,6 +9,7 @@ from skills.distil.compare.claim import Claim, parse
 from skills.distil.compare.fields import DIMENSIONS, TRAINED_ON, stated_field
 from skills.distil.compare.judge import affinity, overlap
 from skills.distil.compare.recent import Recent
+from skills.distil.compare.repeats import restates
 from skills.distil.compare.scorer import LIKELY, SURE, conflict, repeat, sounds_changed
 from skills.text import squeeze
 from store.records import Kind, Memory
@@ -169,6 +170,9 @@ def _repeat(stored: _Entry, arriving: _Entry, likeness: float) -> bool:
     kinds = {stored.kind, arriving.kind}
     if stored.expires_at != arriving.expires_at or (Kind.INSTRUCTION in kinds and kinds - _RULES):
         return False
+    one_message = stored.message_id is not None and stored.message_id == arriving.message_id
+    if one_message and restates(stored.claim, arriving.claim):
+        return True
     return (_earlier(arriving, stored) or repeat(stored.claim, arriving.claim, likeness)) and (
         _earlier(stored, arriving) or repeat(arriving.claim, stored.claim, likeness)
     )

@@ -67,6 +67,13 @@ def _one_word_apart(old: Claim, new: Claim) -> bool:
     return frames[0] == frames[1] and old.wording.words[0] == new.wording.words[0] != "i"
 
 
+def restates(first: Claim, second: Claim) -> bool:
+    """Whether the second only says again what the first implies: "I moved to Leeds. I live in Leeds now."."""
+    if not agreed(first, second) or unmatched(second, first) or second.wording.numbers - first.wording.numbers:
+        return False
+    return _same_people(first, second) and not _contradict(first, second, either_way=False)
+
+
 def same_words(old: Claim, new: Claim) -> bool:
     return not unmatched(old, new) and not unmatched(new, old)
 
