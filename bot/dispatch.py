@@ -148,10 +148,15 @@ class Dispatcher:
         return await self._bound(ctx, await command.handler(ctx, arguments))
 
     async def _bound(self, ctx: Context, reply: Reply) -> Reply:
-        if not reply.buttons and not any(item.buttons for item in reply.items):
-            return reply
-        async with ctx.write() as own:
-            return await outbox.bind(self.app, own, reply)
+        reply, actions = outbox.tokened(self.app, ctx.space.id, reply)
+        if actions:
+            # They are often stored already, and reading does not have to wait its turn.
+            async with ctx.read() as own:
+                stored = await own.actions.has({each.token for each in actions})
+            if not stored:
+                async with ctx.write() as own:
+                    await own.actions.add(actions)
+        return reply
 
 
 def typeable(caller: Caller, command: Command, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from functools import partial
@@ -49,6 +50,8 @@ class Bot:
 
     async def serve(self, wait: float = 0.0) -> None:
         """Until cancelled, or until the settings of every platform have been refused. It connects after `wait`."""
+        # A query changes threads four times, and each time would wait the usual 5 ms for a job's thread to yield.
+        sys.setswitchinterval(0.0005)
         platforms = list(self.app.platforms.values())
         work = [self.worker.serve(), *(Courier(self.app, each).serve() for each in platforms)]
         work += [loops.every(each.seconds, each.run.__name__, partial(each.run, self.app)) for each in CHORES]

@@ -33,22 +33,26 @@ def load(body: dict[str, Any]) -> Reply:
     return _codec().validate_python(body)
 
 
-async def bind(app: App, own: Own, reply: Reply) -> Reply:
-    """Give each button its token, which only this space's owner can use."""
+def tokened(app: App, space_id: int, reply: Reply) -> tuple[Reply, list[Action]]:
+    """Give each button its token, which only this space's owner can use once its action is stored."""
     actions = []
 
     def bound(button: Button) -> Button:
         arguments = to_jsonable_python(dict(button.arguments))
-        meaning = json.dumps([own.space_id, button.command, arguments], sort_keys=True).encode()
+        meaning = json.dumps([space_id, button.command, arguments], sort_keys=True).encode()
         token = hashlib.blake2b(meaning, key=app.db.key, digest_size=12, person=b"button").hexdigest()
-        actions.append(Action(token, own.space_id, button.command, arguments))
+        actions.append(Action(token, space_id, button.command, arguments))
         return replace(button, token=token, arguments={})
 
     def each(buttons: Iterable[Button]) -> tuple[Button, ...]:
         return tuple(button if button.token else bound(button) for button in buttons)
 
     items = tuple(replace(item, buttons=each(item.buttons)) for item in reply.items)
-    reply = replace(reply, items=items, buttons=each(reply.buttons))
+    return replace(reply, items=items, buttons=each(reply.buttons)), actions
+
+
+async def bind(app: App, own: Own, reply: Reply) -> Reply:
+    reply, actions = tokened(app, own.space_id, reply)
     await own.actions.add(actions)
     return reply
 

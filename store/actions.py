@@ -1,7 +1,7 @@
 """What each button does. A platform holds only the token."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -17,6 +17,9 @@ class Actions(Bound):
         now = time.time()
         rows = [{"token": a.token, "command": a.command, "arguments": a.arguments, "created_at": now} for a in new]
         await self._insert_new(actions, rows)
+
+    async def has(self, tokens: Collection[str]) -> bool:
+        return await self._count(actions, actions.c.token.in_(tokens)) == len(tokens)
 
 
 async def owned_action(connection: AsyncConnection, token: str, profile_id: int) -> Action | None:

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
+from sqlalchemy import QueuePool
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
@@ -86,6 +87,8 @@ class Database:
         self.after_commit: list[Callable[[], None]] = []
         # SQLite's own waiting is a poll, which a busy import would win every time. This lock takes turns.
         self.turn = asyncio.Lock()
+        # Jobs queue here first, so that a person's write waits behind one of their steps at most.
+        self.jobs_turn = asyncio.Lock()
 
     @classmethod
     async def open(cls, folder: Path, url: str | None = None) -> "Database":
@@ -137,6 +140,17 @@ class Database:
 
     async def close(self) -> None:
         await self.engine.dispose()
+
+    async def lull(self) -> None:
+        """Wait, for a quarter of a second at most, until nobody else is using the database.
+
+        A press is several transactions. Taking turns would put a whole step of a job between each two of them.
+        """
+        pool = self.engine.pool
+        for _ in range(50):
+            await asyncio.sleep(0.005)
+            if not (isinstance(pool, QueuePool) and pool.checkedout()):
+                return
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[Transaction]:

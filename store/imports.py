@@ -1,27 +1,13 @@
 """What an import would add to a space, and taking back what one did add."""
 
-import asyncio
 from collections.abc import Sequence
 
-from sqlalchemy import QueuePool, func, select
+from sqlalchemy import func, select
 
 from store.conversations import Conversations
-from store.database import Database
 from store.records import Conversation
 from store.tables.history import conversations, messages
 from store.tables.memory import evidence, memories
-
-
-async def lull(db: Database) -> None:
-    """Wait, for a quarter of a second at most, until nobody else is using the database.
-
-    A press is several transactions. Taking turns would put a whole batch of an import between each two of them.
-    """
-    pool = db.engine.pool
-    for _ in range(50):
-        await asyncio.sleep(0.005)
-        if not (isinstance(pool, QueuePool) and pool.checkedout()):
-            return
 
 
 class Imports(Conversations):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import Integer, and_, bindparam, case, cast, func, select
+from sqlalchemy import Column, Integer, and_, bindparam, case, cast, func, select, union_all
 
 from store.bound import Bound, Condition, Query, Record, chunks
 from store.keywords import KeywordIndex, keyword_index
@@ -23,8 +23,7 @@ ENUMS = {
 }
 LIVE = (Status.ACTIVE, Status.PENDING)
 VISIBLE = memories.c.folded_into.is_(None)
-# Made once, because an alias is slow to make and each press needs them many times.
-_SIDES = (memories.alias("one"), memories.alias("other"))
+_NO_VECTOR = {"vector": None, "vector_model": None}
 # What a kind is worth to an agent, which orders the review queue.
 WORTH = {
     Kind.INSTRUCTION: 1.0,
@@ -37,6 +36,48 @@ WORTH = {
     Kind.PROJECT: 0.7,
     Kind.PROCEDURE: 0.7,
 }
+
+
+def _open_conflicts(here: str, there: str, *, rival_pending: bool = False) -> Query:
+    """A conflict is open while both sides are live and one of them waits. Two active sides were both kept."""
+    one, other = memories.alias(), memories.alias()
+    waits = other.c.status == Status.PENDING
+    return (
+        select(conflicts.c[here], conflicts.c[there])
+        .join_from(conflicts, one, one.c.id == conflicts.c[here])
+        .join(other, other.c.id == conflicts.c[there])
+        .where(one.c.status.in_(LIVE), other.c.status.in_(LIVE), other.c.folded_into.is_(None))
+        .where(waits if rival_pending else waits | (one.c.status == Status.PENDING))
+    )
+
+
+def _chosen(ids: Column[Any]) -> Condition:
+    return (ids.table.c.space_id == bindparam("space")) & ids.in_(bindparam("ids", expanding=True))
+
+
+# Each press of a button runs these several times, and building them costs more than running them.
+_BY_ID: Query = select(*memories.c[("id", *FIELDS)]).where(_chosen(memories.c.id), VISIBLE)
+_EVIDENCE: Query = (
+    select(
+        *evidence.c["memory_id", "message_id", "start", "end"],
+        func.substr(
+            messages.c.text, cast(evidence.c.start + 1, Integer), cast(evidence.c.end - evidence.c.start, Integer)
+        ),
+        messages.c.author,
+        func.coalesce(messages.c.said_at, conversations.c.started_at),
+        *conversations.c["id", "key", "source", "title", "url"],
+    )
+    .join_from(evidence, messages, messages.c.id == evidence.c.message_id)
+    .join(conversations, conversations.c.id == messages.c.conversation_id)
+    .where(_chosen(evidence.c.memory_id))
+    .order_by(evidence.c.memory_id, evidence.c.id)
+)
+_RIVALS = union_all(
+    _open_conflicts("old_id", "new_id").where(_chosen(conflicts.c.old_id)),
+    _open_conflicts("new_id", "old_id").where(_chosen(conflicts.c.new_id)),
+)
+_CARRIED = _open_conflicts("old_id", "new_id", rival_pending=True).with_only_columns(conflicts.c.old_id)
+_VALUE = case({kind.value: worth for kind, worth in WORTH.items()}, value=memories.c.kind) * memories.c.confidence
 
 
 def typed(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -72,14 +113,13 @@ class Memories(Bound):
     async def update(self, memory: Memory, values: Mapping[str, Any], *, by: str, action: str, batch: str) -> bool:
         """Change a memory and log it, unless its status is no longer the one that the caller saw."""
         this = memories.c.id == memory.id
-        if not await self._count(memories, this, memories.c.status == memory.status):
+        unchanged = this & (memories.c.status == memory.status)
+        if reworded := "text" in values:
+            await self.index.remove(unchanged)
+        if not await self._update(memories, unchanged, **values, **_NO_VECTOR if reworded else {}):
             return False
-        if "text" in values:
-            await self.index.remove(this)
-            await self._update(memories, this, **values, vector=None, vector_model=None)
+        if reworded:
             await self.index.add(this)
-        else:
-            await self._update(memories, this, **values)
         await self.log(memory.id, batch, by, action, {name: getattr(memory, name) for name in values}, dict(values))
         return True
 
@@ -98,49 +138,16 @@ class Memories(Bound):
     def _query(self, *conditions: Condition) -> Query:
         return select(*memories.c[("id", *FIELDS)]).where(self.mine(memories, VISIBLE, *conditions))
 
-    async def _load(self, query: Query, *, bare: bool = False) -> list[Memory]:
-        found = {row.id: Memory(**typed(row._asdict())) for row in await self.connection.execute(query)}
+    async def _load(self, query: Query, values: Mapping[str, Any] | None = None, *, bare: bool = False) -> list[Memory]:
+        found = {row.id: Memory(**typed(row._asdict())) for row in await self.connection.execute(query, values)}
         for ids in [] if bare else chunks(found):
-            for row in await self.connection.execute(self._evidence(ids)):
-                memory_id, *values = row
-                values[4] = Author(values[4])
-                found[memory_id].evidence.append(Evidence(*values))
-            for here, there in (("old_id", "new_id"), ("new_id", "old_id")):
-                pairs = self._open_conflicts(here, there).where(conflicts.c[here].in_(ids))
-                for memory_id, other in await self.connection.execute(pairs):
-                    found[memory_id].conflicts_with.append(other)
+            these = {"space": self.space_id, "ids": ids}
+            for memory_id, *quoted in await self.connection.execute(_EVIDENCE, these):
+                quoted[4] = Author(quoted[4])
+                found[memory_id].evidence.append(Evidence(*quoted))
+            for memory_id, other in await self.connection.execute(_RIVALS, these):
+                found[memory_id].conflicts_with.append(other)
         return list(found.values())
-
-    def _evidence(self, ids: Sequence[int]) -> Query:
-        start, length = cast(evidence.c.start + 1, Integer), cast(evidence.c.end - evidence.c.start, Integer)
-        said_at = func.coalesce(messages.c.said_at, conversations.c.started_at)
-        return (
-            select(
-                *evidence.c["memory_id", "message_id", "start", "end"],
-                func.substr(messages.c.text, start, length),
-                messages.c.author,
-                said_at,
-                *conversations.c["id", "key", "source", "title", "url"],
-            )
-            .join_from(evidence, messages, messages.c.id == evidence.c.message_id)
-            .join(conversations, conversations.c.id == messages.c.conversation_id)
-            .where(self.mine(evidence, evidence.c.memory_id.in_(ids)))
-            .order_by(evidence.c.memory_id, evidence.c.id)
-        )
-
-    def _open_conflicts(self, here: str, there: str, *, rival_pending: bool = False) -> Query:
-        """A conflict is open while both sides are live and one of them waits. Two active sides were both kept."""
-        one, other = _SIDES
-        waits = other.c.status == Status.PENDING
-        return (
-            select(conflicts.c[here], conflicts.c[there])
-            .join_from(conflicts, one, one.c.id == conflicts.c[here])
-            .join(other, other.c.id == conflicts.c[there])
-            .where(
-                self.mine(conflicts), one.c.status.in_(LIVE), other.c.status.in_(LIVE), other.c.folded_into.is_(None)
-            )
-            .where(waits if rival_pending else waits | (one.c.status == Status.PENDING))
-        )
 
     async def get(self, memory_id: int) -> Memory | None:
         return next(iter(await self.some([memory_id])), None)
@@ -150,7 +157,7 @@ class Memories(Bound):
         wanted = list(dict.fromkeys(ids))
         found: dict[int, Memory] = {}
         for part in chunks(each for each in wanted if 0 < each < 2**63):
-            found |= {memory.id: memory for memory in await self._load(self._query(memories.c.id.in_(part)))}
+            found |= {memory.id: memory for memory in await self._load(_BY_ID, {"space": self.space_id, "ids": part})}
         return [found[each] for each in wanted if each in found]
 
     async def all(
@@ -178,17 +185,14 @@ class Memories(Bound):
 
     def _queued(self, kind: Kind | None) -> Condition:
         # Two waiting sides of a conflict make one card, which the newer one carries.
-        carried = self._open_conflicts("old_id", "new_id", rival_pending=True).with_only_columns(conflicts.c.old_id)
+        carried = _CARRIED.where(self.mine(conflicts))
         return and_(*self._filter([Status.PENDING], kind, None), memories.c.id.not_in(carried))
 
     async def queue(
         self, limit: int | None, *, kind: Kind | None = None, offset: int = 0, without: Iterable[int] = ()
     ) -> list[Memory]:
         """What waits for review, most valuable first."""
-        value = (
-            case({kind.value: worth for kind, worth in WORTH.items()}, value=memories.c.kind) * memories.c.confidence
-        )
-        query = self._query(self._queued(kind), memories.c.id.not_in(without)).order_by(value.desc(), memories.c.id)
+        query = self._query(self._queued(kind), memories.c.id.not_in(without)).order_by(_VALUE.desc(), memories.c.id)
         return await self._load(query.limit(limit).offset(offset))
 
     async def count_queue(self, kind: Kind | None = None) -> int:

@@ -38,7 +38,8 @@ def open_engine(path: Path) -> AsyncEngine:
         raise StoreError(f"I may not write {path} or its folder. Run me as their owner, or chown them.")
     engine = create_async_engine(
         URL.create("sqlite+aiosqlite", database=str(path)),
-        pool_size=4,
+        # An overflow connection is opened anew for each use, which costs more than most transactions.
+        pool_size=10,
         max_overflow=4,
         pool_timeout=120,
         # Errors reach the log, and parameters are private text.

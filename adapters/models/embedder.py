@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import logging
 import os
+import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -183,7 +184,7 @@ class _Model:
         batches = list(_batches([len(row) for row in rows]))
         if len(batches) > 2:
             # Each call has threads of its own, so that a query never queues behind an import.
-            with ThreadPoolExecutor(min(_cores(), MOST_THREADS), "embed") as pool:
+            with ThreadPoolExecutor(min(_cores(), MOST_THREADS), "embed", _stand_back) as pool:
                 list(pool.map(run, batches))
         else:
             for batch in batches:
@@ -203,6 +204,13 @@ def _batches(lengths: list[int]) -> Iterator[list[int]]:
     for length, alike in groupby(order, lengths.__getitem__):
         while batch := list(islice(alike, max(1, BATCH_TOKENS // max(1, length)))):
             yield batch
+
+
+def _stand_back() -> None:
+    """Let the bot's answers have a core before this thread does. Only Linux has a priority for each thread."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(10)
 
 
 def _cores() -> int:

@@ -58,11 +58,19 @@ class Job:
         self._began = time.monotonic()
 
     @asynccontextmanager
+    async def _held(self) -> AsyncIterator[Own]:
+        async with self.app.db.jobs_turn:
+            if not self.watcher:
+                await self.app.db.lull()
+            async with self.app.db.writing(self.space_id) as own:
+                if not await own.tasks.update(self.task.id, holding=self.task.lease):
+                    raise LeaseLost
+                yield own
+
+    @asynccontextmanager
     async def step(self) -> AsyncIterator[Own]:
         """A transaction that commits together with `state`, and only while this worker still holds the task."""
-        async with self.app.db.writing(self.space_id) as own:
-            if not await own.tasks.update(self.task.id, holding=self.task.lease):
-                raise LeaseLost
+        async with self._held() as own:
             yield own
             await own.tasks.update(self.task.id, state=self.state, attempts=0)
 
@@ -77,9 +85,7 @@ class Job:
         due = self.place is not None and time.monotonic() - self._shown >= pause
         if not (due or new_stage):
             return
-        async with self.app.db.writing(self.space_id) as own:
-            if not await own.tasks.update(self.task.id, holding=self.task.lease):
-                raise LeaseLost
+        async with self._held() as own:
             if new_stage:
                 self.state["stage"] = stage
                 await own.tasks.comment(self.task.id, BOT, f"{stage}. {counts}".strip())

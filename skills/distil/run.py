@@ -3,7 +3,8 @@
 import asyncio
 import sys
 import time
-from collections.abc import AsyncGenerator, Callable, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from functools import partial
@@ -25,7 +26,10 @@ from store.conversations import Embedded
 from store.records import Conversation, Form
 
 BATCH = 50
+STEP = 4  # Conversations to a transaction while the bot serves people, whose presses wait behind it.
 STAGE = "Distilling"
+# One batch keeps every core busy. More would only compete with the event loop for the interpreter.
+_READING = ThreadPoolExecutor(1, "distil")
 
 
 @dataclass
@@ -34,6 +38,15 @@ class Batch:
     reading: Reading
     found: list[Checked] = field(default_factory=list)
     unfounded: int = 0
+
+    def parts(self, size: int) -> Iterator["Batch"]:
+        for start in range(0, len(self.conversations), size):
+            conversations = self.conversations[start : start + size]
+            ids, said = {each.id for each in conversations}, {m.id for each in conversations for m in each.messages}
+            sentences = {key: each for key, each in self.reading.sentences.items() if key in said}
+            found = [each for each in self.found if each.memory.evidence[0].conversation_id in ids]
+            reading = Reading(sentences=sentences, needs_model=self.reading.needs_model & ids)
+            yield Batch(conversations, reading, found, 0 if start else self.unfounded)
 
 
 def checked(conversations: Sequence[Conversation], reading: Reading) -> Batch:
@@ -108,13 +121,13 @@ async def _batches(
 ) -> AsyncGenerator[Batch, None]:
     """The next batch is read while the caller stores the last, to keep the cores busy. No model is asked ahead."""
 
-    async def following(last: Sequence[Conversation]) -> asyncio.Task[Batch] | None:
+    async def following(last: Sequence[Conversation]) -> asyncio.Future[Batch] | None:
         nonlocal room
         if not (size := min(BATCH, room)):
             return None
         conversations = await (reader.next_batch(size) if reader else _waiting(job, size, last))
         room -= len(conversations)
-        return asyncio.create_task(asyncio.to_thread(read, conversations)) if conversations else None
+        return asyncio.wrap_future(_READING.submit(read, conversations)) if conversations else None
 
     ahead = None
     try:
@@ -149,7 +162,8 @@ async def distil_waiting(job: Job, *, most: int | None = None) -> None:
         async with aclosing(_batches(job, read, reader, room)) as batches:
             async for batch in batches:
                 await embed_missing(embedder, batch.found)
-                await store(job, keeper, batch)
+                for part in batch.parts(BATCH if job.watcher else STEP):
+                    await store(job, keeper, part)
                 done = keeper.tally["distilled"]
                 counts = f"{done:,} of {count(total, 'conversation')}. {brief(keeper.tally)}"
                 await job.progress(STAGE, done / total, counts)

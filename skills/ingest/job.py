@@ -18,7 +18,7 @@ from skills.share.claiming import offer_claims
 from skills.sources import Outcome, WhichAccount
 from skills.text import count
 from store.database import Own
-from store.imports import Imports, lull
+from store.imports import Imports
 
 SMALL_BYTES = 100_000  # Read sooner than a process starts.
 # While the bot serves people, their presses wait behind each batch's transaction.
@@ -107,7 +107,6 @@ async def _store(job: Job, folder: Path) -> None:
             if _asks(job, "never") and not intake.never and any(map(is_chat, batch.conversations)):
                 raise questions.what_to_keep_out(job)
             saved += batch.saved
-            await lull(job.app.db)
             async with job.step() as own:
                 tally = await _keep(job, own, batch, folder)
             await job.progress("Reading", batch.done, count(sum(tally[each] for each in Outcome), "conversation"))

@@ -8,7 +8,7 @@ from skills.replies import Reply
 from skills.review.changes import Editor, editing
 from skills.text import count
 from store.bound import chunks
-from store.imports import Imports, lull
+from store.imports import Imports
 from store.memories import typed
 from store.records import Author, Memory, Status
 
@@ -23,7 +23,6 @@ async def run_undo(job: Job) -> Reply:
     total = tally["conversations"] + len(touched)
     for some in chunks(touched, BATCH):
         await job.progress("Undoing", tally["conversations"] / total)
-        await lull(job.app.db)
         async with job.step() as own, editing(job.app, own, BOT, deal=False) as editor:
             imports = Imports(own.tx.connection, own.space_id)
             going = await imports.message_ids(task_id, some)

@@ -65,8 +65,9 @@ async def _card(ctx: Context, memory_id: int) -> Reply:
 
 
 async def _decided(ctx: Context, ids: list[int], decision: Decision, done: str, *, from_card: bool) -> Reply:
-    async with ctx.read() as own:
-        await find(own, ids)
+    if not from_card:
+        async with ctx.read() as own:
+            await find(own, ids)
     # A card offers a choice about a waiting memory. Once that is made, its other buttons are stale.
     changed = await decide(ctx, ids, decision, only_pending=from_card and decision is not decisions.undo)
     if from_card:

@@ -1,8 +1,8 @@
 """Twenty members import and review at once, in one running bot.
 
-python -m tests.benchmarks.load EXPORT.zip [CONVERSATIONS_EACH]
+python -m tests.benchmarks.load EXPORT.zip [CONVERSATIONS_EACH [SECONDS_BETWEEN_PRESSES]]
 
-Each member imports a different slice of a sharded ChatGPT export, and presses a button every second or so meanwhile.
+Each member imports a different slice of a sharded ChatGPT export, and keeps pressing buttons until it is done.
 """
 
 import asyncio
@@ -37,13 +37,13 @@ async def press(member, timings):
     assert not reply.refused, reply.text
 
 
-async def use(member, path, timings, chance):
-    await asyncio.sleep(chance.random())
-    task = (await member.do("import --yes", path, drain=False)).task
-    while (status := (await member.do(f"task show {task}", drain=False)).data["status"]) in ("to do", "running"):
+async def use(member, path, timings, chance, pause):
+    await asyncio.sleep(chance.random() * pause)
+    await member.do("import --yes", path, drain=False)
+    while not (ended := [each.title for each in member.inbox if each.title.endswith(("Import done", "is blocked"))]):
         await press(member, timings)
-        await asyncio.sleep(chance.uniform(0.5, 1.5))
-    return status
+        await asyncio.sleep(chance.uniform(0.5, 1.5) * pause)
+    return ended[0]
 
 
 def percentiles(timings):
@@ -51,7 +51,7 @@ def percentiles(timings):
     return {"presses": len(timings), "median_ms": round(cuts[49] * 1000), "p95_ms": round(cuts[94] * 1000)}
 
 
-async def main(export, each, folder):
+async def main(folder, export, each=30, pause=3):
     faults, idle, busy, chance = [], [], [], random.Random(0)
     handler = logging.Handler()
     handler.emit = lambda record: faults.extend([repr(record.fault)] if hasattr(record, "fault") else [])
@@ -65,13 +65,19 @@ async def main(export, each, folder):
             await press(member, idle)
         serving = asyncio.create_task(home.bot.serve())
         began = time.perf_counter()
-        ended = await asyncio.gather(*(use(m, path, busy, chance) for m, path in zip(members, paths, strict=True)))
+        ended = await asyncio.gather(
+            *(use(m, path, busy, chance, pause) for m, path in zip(members, paths, strict=True))
+        )
         serving.cancel()
         await asyncio.gather(serving, return_exceptions=True)
-    figures = {"seconds": round(time.perf_counter() - began), "imports_done": ended.count("done"), "faults": faults}
+    figures = {
+        "seconds": round(time.perf_counter() - began),
+        "imports_done": ended.count("Import done"),
+        "faults": faults,
+    }
     print(json.dumps(figures | {"idle": percentiles(idle), "busy": percentiles(busy)}))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(main(sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 100, Path(scratch)))
+        asyncio.run(main(Path(scratch), sys.argv[1], *map(int, sys.argv[2:])))
