@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -74,6 +75,12 @@ def test_with_no_platform_the_bot_is_a_terminal_chat(cli, tmp_path):
     assert (
         done.stdout.splitlines()[-2:][0].endswith("1. I live in York") and "pending" not in done.stdout.splitlines()[-1]
     )
+
+
+def test_the_readmes_first_lines_end_in_the_right_answer(cli):
+    lines = re.findall(r"(?m)^> (.*)", (ROOT / "README.md").read_text("utf-8"))
+    answers = cli.attempt("run", typed="\n".join(lines) + "\n").stdout
+    assert re.findall(r"(?m)^ 1\. (.*)", answers)[-1] == "I live in Leeds now"
 
 
 def test_starting_loads_no_heavy_library():
