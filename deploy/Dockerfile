@@ -2,7 +2,6 @@
 FROM python:3.12-slim-bookworm
 
 # Debian keeps only its newest Chromium, so a pinned version would soon fail to install.
-# hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install -y --no-install-recommends chromium tini \
     && rm -rf /var/lib/apt/lists/*
