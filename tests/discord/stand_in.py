@@ -37,7 +37,7 @@ class StandIn:
             return web.Response(status=503)
         socket = web.WebSocketResponse()
         await socket.prepare(request)
-        await socket.send_json({"op": 10, "d": {"heartbeat_interval": 60_000}})
+        await socket.send_json({"op": 10, "d": {"heartbeat_interval": 41_250}})
         await socket.receive()
         if step == "ready":
             ready = {"user": BOT, "guilds": [], "session_id": "s", "resume_gateway_url": str(request.url)}
