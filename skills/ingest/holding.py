@@ -1,6 +1,7 @@
 """The bot's own copies of uploads. Their secrets are not blanked, so they are kept as briefly as can be."""
 
 import errno
+import fcntl
 import hashlib
 import os
 import re
@@ -21,6 +22,7 @@ from skills.text import count, day, size
 from store.records import Profile, TaskStatus
 
 KEPT_HOURS = 24
+_ARRIVING = "arriving-"
 _SPARE = 50 << 20  # Left free for the database, so that an upload cannot stop everything else.
 _NO_ROOM = (
     "The bot's disk has no room for that file. Nothing was lost. Ask the operator to free space, then send it again."
@@ -67,11 +69,24 @@ async def count_uploads(ctx: Context, number: int) -> None:
 
 
 @contextmanager
+def _locked(folder: Path, how: int) -> Iterator[None]:
+    """The system frees the lock when its process dies, which tells an upload in flight from one left by a crash."""
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(handle, how)
+        yield
+    finally:
+        os.close(handle)
+
+
+@contextmanager
 def arriving(ctx: Context) -> Iterator[Path]:
     """A folder for files on their way in. What is still in it afterwards is deleted."""
     folder = None
     try:
-        yield (folder := ctx.app.folder(ctx.profile, UPLOADS, f"arriving-{secrets.token_hex(6)}"))
+        folder = ctx.app.folder(ctx.profile, UPLOADS, f"{_ARRIVING}{secrets.token_hex(6)}")
+        with _locked(folder, fcntl.LOCK_SH):
+            yield folder
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise Refusal(_NO_ROOM) from error
@@ -109,7 +124,7 @@ def kept_originals(root: Path, task_id: int) -> list[Path]:
 
 
 async def sweep(app: App) -> None:
-    """Delete the copies that stopped, blocked and unanswered imports have left."""
+    """Delete the copies that stopped, blocked and unanswered imports have left, and at once those of a crash."""
     async with app.db.read() as tx:
         busy = {
             _name(space.id, task.key or "")
@@ -118,6 +133,10 @@ async def sweep(app: App) -> None:
         }
     for folder in app.options.data.glob(f"profiles/*/{UPLOADS}/*"):
         with suppress(OSError):
+            if folder.name.startswith(_ARRIVING) and any(folder.iterdir()):
+                with _locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB):
+                    shutil.rmtree(folder)
+                continue
             touched = max(each.lstat().st_mtime for each in (folder, *folder.iterdir()))
             if folder.name not in busy and touched < time.time() - KEPT_HOURS * 3600:
                 shutil.rmtree(folder)

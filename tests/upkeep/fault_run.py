@@ -204,7 +204,7 @@ async def verify(home, folder, names):
         assert [[each.status for each in some] for some in found] == [[], ["rejected"], ["active"], ["active"]], name
         assert len(await member.memories(*Status)) == 3 and all(len(some[0].evidence) == 1 for some in found[1:]), name
         assert (await member.do("status")).data["conversations"] == FILLER + 4, name
-        assert not home.holds(marker(name, 0)), name
+        assert not home.holds(marker(name, 0)), (name, [p for p in home.data.rglob("*/*/*") if p.is_file()])
         files = "".join(path.read_text() for path in (home.scratch / f"hermes-{name}").rglob("*.md"))
         assert [marker(name, number) in files for number in range(4)] == [False, False, True, True], (name, files)
         theirs = [call for call in calls if call[2].removesuffix("-twin") == f"matrix:{name}"]
