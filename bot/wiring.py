@@ -51,7 +51,7 @@ async def wire(settings: Settings) -> AsyncIterator[App]:
     def embedder() -> "Embedder":
         from adapters.models.embedder import OnnxEmbedder
 
-        return OnnxEmbedder(settings.embedder)
+        return OnnxEmbedder(settings.embedder, stands_back=bool(app.platforms))
 
     def chat_models() -> "ChatModels":
         from adapters.models.chat import HttpChatModels

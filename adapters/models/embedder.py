@@ -32,8 +32,10 @@ RETRY_SECONDS = 60.0  # Offline, every search would otherwise wait for the hub t
 class OnnxEmbedder:
     """`model` is a name on the Hugging Face hub or a folder. Any number of threads may call it at once."""
 
-    def __init__(self, model: str = DEFAULT_MODEL, idle_seconds: float = 300.0) -> None:
+    def __init__(self, model: str = DEFAULT_MODEL, idle_seconds: float = 300.0, *, stands_back: bool = False) -> None:
+        """With `stands_back`, large jobs run at a low priority, for the sake of people who wait for answers."""
         self.name = model
+        self._stands_back = stands_back
         self._idle_seconds = idle_seconds
         self._lock = threading.Lock()
         self._model: _Model | None = None
@@ -51,7 +53,7 @@ class OnnxEmbedder:
     def embed_parts(self, texts: Sequence[Sequence[str]]) -> tuple[Vectors, Vectors]:
         """For texts cut between words: a row for each text, and a row for each part as read in its text."""
         with self._in_use() as model:
-            return model.embed(texts)
+            return model.embed(texts, self._stands_back)
 
     def close(self) -> None:
         """Unloads the model unless it is in use. The next call loads it again."""
@@ -161,7 +163,7 @@ class _Model:
         self._opening, self._closing = marks[:1], marks[1:]
         self._width = self._states([self._tokenizer.encode("hello", padding=None).ids]).shape[2]
 
-    def embed(self, texts: Sequence[Sequence[str]]) -> tuple[Vectors, Vectors]:
+    def embed(self, texts: Sequence[Sequence[str]], stands_back: bool) -> tuple[Vectors, Vectors]:
         # No token is shorter than a character, and few are longer than sixteen.
         flat = [part[: 16 * MOST_TOKENS].encode(errors="replace").decode() for text in texts for part in text]
         encoded = iter(self._tokenizer.encode_batch(flat, add_special_tokens=False, padding=None, truncation=None))
@@ -184,7 +186,7 @@ class _Model:
         batches = list(_batches([len(row) for row in rows]))
         if len(batches) > 2:
             # Each call has threads of its own, so that a query never queues behind an import.
-            with ThreadPoolExecutor(min(_cores(), MOST_THREADS), "embed", _stand_back) as pool:
+            with ThreadPoolExecutor(min(_cores(), MOST_THREADS), "embed", _stand_back if stands_back else None) as pool:
                 list(pool.map(run, batches))
         else:
             for batch in batches:
@@ -207,7 +209,7 @@ def _batches(lengths: list[int]) -> Iterator[list[int]]:
 
 
 def _stand_back() -> None:
-    """Let the bot's answers have a core before this thread does. Only Linux has a priority for each thread."""
+    """Only Linux has a priority for each thread."""
     if sys.platform == "linux":
         with suppress(OSError):
             os.nice(10)

@@ -35,7 +35,7 @@ def embedder():
         def close(self):
             pass
 
-    return Kept()
+    return Kept(stands_back=True)
 
 
 def text(reply):
