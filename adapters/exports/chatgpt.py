@@ -109,7 +109,7 @@ def read(item: Json, reading: Reading) -> Iterator[Entry]:
 
 def _take(name: str, message: Json, chat: Transcript) -> None:
     content, metadata = record(message.get("content")), record(message.get("metadata"))
-    role = record(message.get("author")).get("role")
+    role = string(record(message.get("author")).get("role")).strip().lower()
     if (
         role in ("user", "assistant")
         and (message.get("recipient") or "all") == "all"

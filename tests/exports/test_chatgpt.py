@@ -2,7 +2,10 @@ import json
 
 import pytest
 
+from adapters.exports import read_all
+from skills.sources import Found
 from tests.exports.invented import WHEN, chatgpt, load, said, zipped
+from tests.support.chatgpt import chat as invented_chat
 
 
 def context(profile):
@@ -115,3 +118,9 @@ def test_a_project_is_a_scope_and_a_custom_gpt_is_not(tmp_path):
 
 def test_unstorable_characters_are_dropped(tmp_path):
     assert load(tmp_path, [chatgpt("a", "a\x00b\ud83dc\r\nd")]).texts() == ["abc\nd"]
+
+
+def test_a_role_is_read_whatever_its_case(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps([invented_chat("a", "Hello")]).replace('"user"', '"User"'))
+    (found,) = [entry for entry in read_all([(tmp_path / "a.json", "a.json")]) if isinstance(entry, Found)]
+    assert [each.author for each in found.conversation.messages] == ["person", "assistant"]
