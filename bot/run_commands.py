@@ -5,10 +5,12 @@ import getpass
 import logging
 import sys
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from pydantic import Field
 
+from adapters.asking import agrees
 from adapters.console.screen import Screen, ask
 from bot import health, settings, wiring
 from bot.process import open_bot
@@ -88,25 +90,16 @@ async def setup(launch: Launch, args: Arguments) -> Reply:
     from adapters.matrix import setup as matrix
     from adapters.web import setup as web
 
-    def asked(question: str, secret: bool = False) -> str:
-        return ask(question.rstrip(": ") + ": ", secret)
-
-    async def awaited(question: str) -> str:
-        return asked(question)
-
-    def say(text: str) -> None:
-        print(text, file=sys.stderr)
-
-    data = launch.settings.data
+    data, say = launch.settings.data, partial(print, file=sys.stderr)
     wiring.make_data_folder(launch.settings)
     steps: dict[str, Callable[[], Awaitable[dict[str, Any]]]] = {
-        "discord": lambda: discord.walk_through(asked, say),
-        "matrix": lambda: matrix.walk_through(asked, say, data / "matrix"),
-        "web": lambda: web.walk_through(awaited, say, launch.settings.web),
+        "discord": lambda: discord.walk_through(ask, say),
+        "matrix": lambda: matrix.walk_through(ask, say, data / "matrix"),
+        "web": lambda: web.walk_through(ask, say, launch.settings.web),
     }
     saved = []
     for table, step in steps.items():
-        wanted = table == "web" or asked(f"Set up {table.capitalize()}? (y/N)").strip().lower().startswith("y")
+        wanted = table == "web" or agrees(ask, f"Set up {table.capitalize()}?")
         if wanted and (values := await step()):
             settings.save(data, table, values)
             saved.append(table)

@@ -1,11 +1,12 @@
 """Discord's part of `hearthkeep setup` and `hearthkeep doctor`. Both use the REST API alone."""
 
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from typing import Any, Protocol
+from typing import Any
 
 import discord
 
+from adapters.asking import Ask, Say
 from adapters.discord import access
 from adapters.discord.failures import sorted_failures
 from adapters.discord.settings import DiscordSettings
@@ -14,10 +15,6 @@ from skills.checks import Finding
 from skills.errors import Refusal, Unavailable
 
 _TRIES = 3
-
-
-class Ask(Protocol):
-    def __call__(self, question: str, secret: bool = False) -> str: ...
 
 
 @asynccontextmanager
@@ -30,12 +27,12 @@ async def signed_in(token: str) -> AsyncIterator[discord.Client]:
             yield client
 
 
-async def walk_through(ask: Ask, say: Callable[[str], None]) -> dict[str, Any]:
+async def walk_through(ask: Ask, say: Say) -> dict[str, Any]:
     """The values for the [discord] table, or none if the operator leaves the token empty."""
     say(f"1. Open {access.PORTAL} and press New Application.")
     say("2. On its Bot page, press Reset Token and copy the token.")
     for _ in range(_TRIES):
-        token = ask("Bot token (empty to skip Discord)", secret=True).strip().strip("\"'").removeprefix("Bot ")
+        token = ask("Bot token (empty to skip Discord): ", secret=True).strip().strip("\"'").removeprefix("Bot ")
         if not token:
             return {}
         try:
@@ -48,11 +45,11 @@ async def walk_through(ask: Ask, say: Callable[[str], None]) -> dict[str, Any]:
     raise Refusal(f"Discord accepted none of those tokens. {access.NEW_TOKEN}")
 
 
-async def _choose(client: discord.Client, ask: Ask, say: Callable[[str], None]) -> dict[str, list[int]]:
+async def _choose(client: discord.Client, ask: Ask, say: Say) -> dict[str, list[int]]:
     application = await client.application_info()
     say(f"The token works. The bot is {client.user}.")
     say(f"3. Add it to your server: {access.invite_link(application.id)}")
-    ask("Press Enter when it is there")
+    ask("Press Enter when it is there: ")
     guilds = [guild async for guild in client.fetch_guilds()]
     if not guilds:
         say("The bot is in no server yet. People can reach it only once they share a server with it.")
@@ -76,12 +73,12 @@ async def _choose(client: discord.Client, ask: Ask, say: Callable[[str], None]) 
     return {"users": users, "servers": servers, "channels": channels}
 
 
-def _pick(ask: Ask, say: Callable[[str], None], question: str, names: Mapping[int, str]) -> list[int]:
+def _pick(ask: Ask, say: Say, question: str, names: Mapping[int, str]) -> list[int]:
     listed = {str(number): key for number, key in enumerate(names, 1)}
     for number, key in listed.items():
         say(f"  {number}. {names[key]}")
     while True:
-        words = ask(f"{question} ({'numbers' if names else 'ids'}, or empty for none)").replace(",", " ").split()
+        words = ask(f"{question} ({'numbers' if names else 'ids'}, or empty for none): ").replace(",", " ").split()
         wrong = [word for word in words if word not in listed and not (word.isdecimal() and 17 <= len(word) <= 20)]
         if not wrong:
             return list(dict.fromkeys(listed.get(word) or int(word) for word in words))

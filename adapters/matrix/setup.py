@@ -1,12 +1,12 @@
 """Matrix's part of `hearthkeep setup` and `hearthkeep doctor`."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from pydantic import ValidationError
 
+from adapters.asking import Ask, Say, agrees
 from adapters.matrix import media
 from adapters.matrix.account import Account, log_in, resume
 from adapters.matrix.device import Device
@@ -20,11 +20,6 @@ from skills.errors import Refusal, Unavailable
 from skills.text import count, size
 
 _TRIES = 3
-Say = Callable[[str], object]
-
-
-class Ask(Protocol):
-    def __call__(self, question: str, secret: bool = False) -> str: ...
 
 
 async def walk_through(ask: Ask, say: Say, folder: Path) -> dict[str, Any]:
@@ -57,7 +52,7 @@ async def walk_through(ask: Ask, say: Say, folder: Path) -> dict[str, Any]:
 def _ask_for(setting: str, question: str, ask: Ask, say: Say) -> Any:
     is_list = isinstance(MatrixSettings.model_fields[setting].default, list)
     for _ in range(_TRIES):
-        answer = ask(question).strip()
+        answer = ask(f"{question}: ").strip()
         try:
             settings = MatrixSettings.model_validate({setting: answer.replace(",", " ").split() if is_list else answer})
         except ValidationError as error:
@@ -103,10 +98,10 @@ async def _sign_in(server: Homeserver, user: str, ask: Ask, say: Say, folder: Pa
             await cross_sign(server, account, device.fingerprint)
         except OtherIdentity:
             say(f"{user} already has a cross-signing identity. Replacing it unverifies its other devices.")
-            if ask("Replace it? Say yes only if the account is the bot's alone (yes/no)").lower() not in ("y", "yes"):
+            if not agrees(ask, "Replace it? Say yes only if the account is the bot's alone"):
                 say("Left as it is. Some apps will not talk to the bot in encrypted rooms.")
                 return account
-            password = password or ask("The bot's password", secret=True)
+            password = password or ask("The bot's password: ", secret=True)
             await cross_sign(server, account, device.fingerprint, password)
     say(f"Logged in as {account.user}, with a cross-signed device. The keys are in {folder}.")
     return account
@@ -114,7 +109,7 @@ async def _sign_in(server: Homeserver, user: str, ask: Ask, say: Say, folder: Pa
 
 async def _log_in(server: Homeserver, user: str, ask: Ask, say: Say, folder: Path) -> tuple[Account, str]:
     for _ in range(_TRIES):
-        password = ask("The bot's password (used once, not stored)", secret=True)
+        password = ask("The bot's password (used once, not stored): ", secret=True)
         try:
             return await log_in(server, user, password, folder), password
         except Refusal as refusal:

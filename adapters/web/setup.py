@@ -1,12 +1,12 @@
 """Asks for the upload page's address, and tests that it leads here."""
 
-from collections.abc import Awaitable, Callable
 from typing import Any
 from urllib.parse import urlsplit
 
 import aiohttp
 from pydantic import ValidationError
 
+from adapters.asking import Ask, Say, agrees
 from adapters.web.server import UploadServer
 from adapters.web.settings import WebSettings
 from skills.checks import Finding
@@ -14,15 +14,13 @@ from skills.checks import Finding
 SUBJECT = "Upload page"
 
 
-async def walk_through(
-    ask: Callable[[str], Awaitable[str]], say: Callable[[str], None], settings: WebSettings
-) -> dict[str, Any]:
+async def walk_through(ask: Ask, say: Say, settings: WebSettings) -> dict[str, Any]:
     """The values for the [web] table, or none if the operator skips this."""
     say(
         "Most exports are too large for chat, so the bot can serve an upload page. On a home network its address is "
         f"like http://192.168.1.20:{settings.port}. From outside, put an https proxy in front of port {settings.port}."
     )
-    while answer := (await ask("The upload page's address (Enter skips it):")).strip():
+    while answer := ask("The upload page's address (Enter skips it): ").strip():
         try:
             parts = urlsplit(WebSettings(address=answer).address)
         except ValidationError:
@@ -31,7 +29,7 @@ async def walk_through(
         values = {"address": parts.geturl(), "port": (parts.scheme == "http" and parts.port) or settings.port}
         finding = await examine(settings.model_copy(update=values))
         say(f"{finding.detail} {finding.fix}".strip())
-        if finding.ok or (await ask("Keep it anyway? (y/N)")).strip().lower().startswith("y"):
+        if finding.ok or agrees(ask, "Keep it anyway?"):
             return values
     return {}
 

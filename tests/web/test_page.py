@@ -152,11 +152,7 @@ async def test_setup_tests_the_address(home):
     assert not (await setup.examine(WebSettings(address=another, port=port))).ok
     assert (await setup.examine(home.bot.settings.web)).ok
     answers = iter(["files", f"https://127.0.0.1:{port}", "n", f"http://127.0.0.1:{port}/"])
-
-    async def ask(question):
-        return next(answers)
-
-    values = await setup.walk_through(ask, said.append, WebSettings(port=port))
+    values = await setup.walk_through(lambda question: next(answers), said.append, WebSettings(port=port))
     assert values == {"address": f"http://127.0.0.1:{port}", "port": port}
     assert "not an address" in said[1]
     assert "does not lead" in said[2]
