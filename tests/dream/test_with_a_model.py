@@ -6,7 +6,7 @@ from skills.dream.rewording import lines_of
 from skills.dream.stock import Stock
 from store.records import Sensitivity
 from tests.dream.people import lines
-from tests.model.scripted import Said, error, serving
+from tests.model.scripted import Said, error
 from tests.support.household import household, text
 
 LONG = "What I have been doing for a living over the last 12 years is restoring pianos in Leeds, but never organs"
@@ -15,12 +15,6 @@ SHORT = "I have been restoring pianos in Leeds for 12 years, but never organs"
 
 def notes(*texts):
     return Said(json.dumps({"notes": [{"n": number, "text": each} for number, each in enumerate(texts, 1)]}))
-
-
-@pytest.fixture
-def server():
-    with serving() as scripted:
-        yield scripted
 
 
 @pytest.fixture
