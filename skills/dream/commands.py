@@ -67,7 +67,7 @@ async def dream(ctx: Context, args: Dream) -> Reply:
     if args.model != "no" and (model := await model_for(ctx.app, ctx.profile, "consolidate")):
         consent = rewording.consent(ctx.app.db.key, model.endpoint)
         async with ctx.read() as own:
-            wordy = rewording.wordy(await Stock.of(own, ctx.app.db.key), await own.notes.get(schedule.ASKED) or ())
+            wordy = rewording.wordy(await Stock.of(ctx.app, own), await own.notes.get(schedule.ASKED) or ())
         if args.consent == consent or (args.yes and not args.consent):
             payload |= {"consent": consent, "memories": args.memories}
             if args.model == "always":

@@ -9,7 +9,7 @@ from skills.dream.lines import PARTS, Part, holds, memories_of
 from skills.dream.redline import redline
 from skills.dream.stock import cited, proposals_of
 from skills.replies import Button, Item, Reply, cmd
-from skills.showing import quote, veiled
+from skills.showing import last_said, quote, veiled
 from skills.text import count, day
 from store.database import Own
 from store.dreams import Proposal
@@ -24,8 +24,8 @@ def counts(lines: Sequence[Proposal]) -> dict[str, int]:
     return {noun: tally[noun] for noun in (*_COUNTED.values(), "promotion")}
 
 
-def counted(lines: Sequence[Proposal]) -> str:
-    return ", ".join(count(number, noun) for noun, number in counts(lines).items())
+def counted(lines: Sequence[Proposal], *, zeros: bool = False) -> str:
+    return ", ".join(count(number, noun) for noun, number in counts(lines).items() if number or zeros)
 
 
 def openers(lines: Sequence[Proposal], space: str | None = None) -> tuple[Button, ...]:
@@ -41,7 +41,8 @@ def openers(lines: Sequence[Proposal], space: str | None = None) -> tuple[Button
 def _wording(line: Proposal, memories: list[Memory]) -> str:
     this, other = memories[0], memories[-1]
     pair = f"[-#{this.id} {this.text}-]\nStays: #{other.id} {other.text}"
-    ended = f"Its date, {day(this.expires_at)}, has passed" if this.expires_at else "It was for a while, long ago"
+    ended = f"It sounded temporary, and you last said it on {day(last_said(this))}"
+    ended = f"Its date, {day(this.expires_at)}, has passed" if this.expires_at else ended
     return {
         "merge": f"Merge a repeat:\n{pair}",
         "supersede": f"You later said otherwise:\n{pair}",

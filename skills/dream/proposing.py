@@ -38,15 +38,22 @@ def _ids(*quotes: Evidence) -> list[int]:
 
 
 def _pairs(stock: Stock) -> list[Proposal]:
-    comparer, lines = Comparer(), []
-    # In the order in which they were said, each against those before it, as an import reads them.
-    for memory in sorted((each for each in stock.active if each.evidence), key=lambda m: (m.said_at or 0, m.id)):
+    """Each against those said before it, as an import reads them.
+
+    Those that wait or have ended are compared too. Without the fact that a change really replaced, the next most
+    alike would be taken for it.
+    """
+    comparer, lines = Comparer(stock.embedder), []
+    active = {each.id: each for each in stock.active if each.evidence}
+    for memory in sorted((*stock.memories.values(), *stock.ended), key=lambda m: (m.said_at or 0, m.id)):
         vector = unpack(stock.vectors[memory.id]) if memory.id in stock.vectors else None
-        relation = comparer.relate(memory, vector)
+        if memory.id in active:
+            while (relation := comparer.relate(memory, vector)).same and relation.same not in active:
+                comparer.remove(relation.same)  # This one stands for it from here on.
+            if relation.same:
+                lines.append(_merge(stock, active[relation.same], memory))
+            lines += [_supersession(stock, active[each], memory) for each in relation.conflicts if each in active]
         comparer.add(memory, vector)
-        if relation.same:
-            lines.append(_merge(stock, stock.memories[relation.same], memory))
-        lines += [_supersession(stock, stock.memories[each], memory) for each in relation.conflicts]
     # The latest first, so that in a chain of changes it is the present that is left standing.
     return [each for each in reversed(lines) if each]
 
@@ -67,9 +74,8 @@ def _merge(stock: Stock, one: Memory, other: Memory) -> Proposal | None:
     return Proposal("merge", repeat.id, _ids(repeat.evidence[0], kept.evidence[0]), kept.id)
 
 
-def _supersession(stock: Stock, one: Memory, other: Memory) -> Proposal | None:
+def _supersession(stock: Stock, old: Memory, new: Memory) -> Proposal | None:
     """Newer wins only with evidence: the person's own dated words, after the last time that they said the older."""
-    old, new = sorted((one, other), key=lambda each: last_said(each) or 0)
     then, proof = last_said(old), stock.own_words(new)[-1:]
     if not then or not proof or (proof[0].said_at or 0) <= then or old.pinned or new.inferred:
         return None

@@ -21,7 +21,7 @@ async def dream(job: Job) -> Reply:
     unasked = job.payload.get("scheduled", False)
     await job.progress("Dreaming")
     async with job.app.db.reading(job.space_id) as own:
-        stock = await Stock.of(own, job.app.db.key)
+        stock = await Stock.of(job.app, own)
     if not job.state.get("proposed") and (refusal := await _propose(job, stock)):
         # Blocking would send a message, and one that nobody asked for waits for its week.
         if unasked:
@@ -38,8 +38,9 @@ async def dream(job: Job) -> Reply:
         facts += [estimate.used(model)] if model.used else []
     async with job.step() as own:
         lines = await proposals_of(own).all("open")
-        text = f"I read {count(len(stock.active), 'active memory')} and propose {pages.counted(lines)}.{trouble}"
-        await own.tasks.comment(job.task.id, BOT, text)
+        read = f"I read {count(len(stock.active), 'active memory')} and propose"
+        text = f"{read} {pages.counted(lines) or 'no change'}.{trouble}"
+        await own.tasks.comment(job.task.id, BOT, f"{read} {pages.counted(lines, zeros=True)}.{trouble}")
         await own.notes.put(UNTOLD, ("diff" if lines else "trouble" if trouble else None) if unasked else None)
         if not unasked:
             await _show(job, own, lines)

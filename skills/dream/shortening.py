@@ -10,6 +10,7 @@ from store.dreams import Proposal
 from store.records import Kind, Memory
 
 LEAST_SAVED = 0.12
+FEWEST_SAVED = 12  # Characters. Less is not worth a decision.
 LEAST_KEPT = 0.5  # Of the words that carry meaning.
 
 _PADDING = re.compile(
@@ -21,7 +22,7 @@ _PADDING = re.compile(
                  \b [,:]? \s+ )+
       | ,?\s (?:to\ be\ honest|by\ the\ way|btw|fyi|if\ that\ (?:helps|matters|makes\ sense)|as\ it\ happens
                |for\ what\ it['’]s\ worth|just\ so\ you\ know) \b ,?
-      | (?<!n['’]t)(?<!\ not) ,?\s (?:basically|actually|honestly|literally|really) \b ,? (?=\s)
+      | (?<!n['’]t)(?<!\ not) ,?\s (?:basically|actually|honestly|literally) \b ,? (?=\s)
       | \s in\ order (?=\ to\b)"""
 )
 _ASKING = re.compile(
@@ -51,14 +52,13 @@ def may_shorten(stock: Stock, memory: Memory) -> bool:
 def shortened(stock: Stock, memory: Memory, text: str) -> Proposal | None:
     """The line for this wording, if a quote bears it out and it loses no name, number, denial or limit."""
     text = squeeze(clean(text))
-    if not text or len(text) > len(memory.text) * (1 - LEAST_SAVED):
+    if not text or len(memory.text) - len(text) < max(FEWEST_SAVED, LEAST_SAVED * len(memory.text)):
         return None
     old, new = read(trimmed(memory.text)), read(text)
     if old.numbers != new.numbers or old.names - new.stems or old.negative != new.negative or old.denied - new.stems:
         return None
-    if _LIMITS.intersection(old.words).difference(new.words) or len(old.stems & new.stems) < LEAST_KEPT * len(
-        old.stems
-    ):
+    lost_limits = _LIMITS.intersection(old.words).difference(new.words)
+    if lost_limits or len(old.stems & new.stems) < LEAST_KEPT * len(old.stems):
         return None
     for each in stock.own_words(memory):
         if bears_on(text, each.quote) and not adds_to(text, each.quote):

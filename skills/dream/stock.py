@@ -3,6 +3,8 @@
 import time
 from dataclasses import dataclass
 
+from skills.app import App
+from skills.distil.candidate import Embedder
 from skills.fingerprints import digest, digests
 from store.database import Own
 from store.dreams import Proposal, Proposals
@@ -30,7 +32,9 @@ class Stock:
     key: bytes
     now: float
     memories: dict[int, Memory]  # The active and the pending.
+    ended: list[Memory]
     conversations: dict[int, Conversation]
+    embedder: str
     vectors: dict[int, bytes]
     found_at: dict[int, float]
     vouched_at: dict[int, float]  # When its owner last approved or edited it.
@@ -40,15 +44,18 @@ class Stock:
     turned_down: set[str]
 
     @classmethod
-    async def of(cls, own: Own, key: bytes) -> "Stock":
+    async def of(cls, app: App, own: Own) -> "Stock":
+        embedder = app.port(Embedder).name
         memories, journal = await own.memories.all(), Journal(own.tx.connection, own.space_id)
         quoted = {each.conversation_id for memory in memories for each in memory.evidence}
         return cls(
-            key,
+            app.db.key,
             time.time(),
             {memory.id: memory for memory in memories},
+            await own.memories.all((Status.SUPERSEDED, Status.EXPIRED, Status.REJECTED), bare=True),
             {each.id: each for each in await own.conversations.get(quoted, brief=True)},
-            await own.memories.vectors(None),
+            embedder,
+            await own.memories.vectors(embedder),
             await journal.last("found"),
             await journal.last("approved", "edited", "limited", "unpinned"),
             set(await journal.last("edited")),

@@ -1,5 +1,7 @@
 import pytest
 
+from skills.distil.compare import Relation
+from skills.dream import proposing
 from skills.dream.redline import redline
 from skills.dream.shortening import trimmed
 from store.records import Destination, Durability, Form, Kind, Sensitivity, Status
@@ -93,6 +95,44 @@ async def test_newer_wins_only_with_the_persons_own_later_words(sam):
     await sam.has("I work at Globex now", kind=Kind.CAREER, date="2025-01-01", rival=job)  # Both were kept.
     await sam.do("dream")
     assert await lines(sam) == {}
+
+
+async def test_an_older_fact_that_is_said_again_does_not_unseat_the_newer(sam):
+    await settled(sam)
+    old = await sam.has("I live in Leeds", date="2023-01-01")
+    await sam.has("I moved to Bristol and live there now", date="2025-01-01")
+    await talk(sam, "again", "Trains", "As said, I live in Leeds.", facts=[(old, "I live in Leeds")])
+    await sam.do("dream")
+    assert await lines(sam) == {}
+
+
+@pytest.mark.parametrize("status", ["superseded", "rejected", "pending"])
+async def test_a_change_is_not_turned_on_a_second_memory_once_its_own_has_gone(sam, monkeypatch, status):
+    class Nearest:
+        """Takes a change to replace the first memory that it was given, as a close call would."""
+
+        def __init__(self, embedder):
+            self.known = []
+
+        def add(self, memory, vector):
+            self.known.append(memory.id)
+
+        def relate(self, memory, vector):
+            return Relation(None, self.known[:1] * ("now" in memory.text))
+
+    monkeypatch.setattr(proposing, "Comparer", Nearest)
+    await settled(sam)
+    await sam.has("I drink five coffees a day", status, date="2020-01-01")
+    await sam.has("I am useless after tea", date="2021-01-01")
+    await sam.has("I only drink rooibos now", date="2022-01-01")
+    await sam.do("dream")
+    assert await lines(sam) == {}
+
+
+async def test_a_word_or_two_less_is_not_worth_a_line(sam):
+    await sam.has("I actually like jazz", kind=Kind.PREFERENCE)
+    await sam.do("dream")
+    assert page(sam, "Dream done").text == "I read 1 active memory and propose no change."
 
 
 async def test_pinned_memories_are_left_alone(sam):
@@ -231,7 +271,8 @@ async def test_history_has_the_time_the_person_and_the_redline(sam, clock):
     [
         ("From now on, I would like you to answer in bullet points", "Answer in bullet points"),
         ("I run in order to sleep, by the way", "I run to sleep"),
-        ("I don't really like fish", "I don't really like fish"),
+        ("I don't actually like fish", "I don't actually like fish"),
+        ("I really like fish", "I really like fish"),
         ('Never say "actually" or "basically" to me', 'Never say "actually" or "basically" to me'),
         ("Well drilling is my trade", "Well drilling is my trade"),
     ],
