@@ -92,6 +92,13 @@ class Profiles:
     async def space(self, space_id: int) -> Space | None:
         return next(iter(await self._spaces(spaces.c.id == space_id)), None)
 
+    async def merged_spaces(self, space_id: int) -> list[int]:
+        """The spaces that were merged into this one, directly or not."""
+        found, wave = [], [space_id]
+        while wave := list(await self.connection.scalars(select(spaces.c.id).where(spaces.c.merged_into.in_(wave)))):
+            found += wave
+        return found
+
     async def household(self) -> Space:
         return (await self._spaces(spaces.c.profile_id.is_(None)))[0]
 

@@ -10,7 +10,8 @@ from skills.declare import HIDDEN, POSITIONAL, Arguments, command
 from skills.distil.gate import LONGEST_MEMORY
 from skills.errors import Refusal
 from skills.ingest.secrets import blank
-from skills.replies import Button, Item, Reply, cmd
+from skills.paging import PAGE, Page, PageNumber
+from skills.replies import Item, Reply, cmd
 from skills.review.cards import card
 from skills.review.commands import One
 from skills.review.decisions import find
@@ -19,7 +20,6 @@ from skills.text import count, day
 from store.memories import LIVE
 from store.records import Change, Kind, Status
 
-PAGE = 10
 MOST_QUOTES = 5
 
 
@@ -32,8 +32,8 @@ class Remember(Arguments):
 class Memories(Arguments):
     status: Status | None = Field(None, description="Leave it out for the active and the pending.")
     kind: Kind | None = Field(None, description="Only this kind.")
+    page: PageNumber = None
     task: Annotated[int | None, HIDDEN] = None
-    offset: Annotated[int | None, HIDDEN] = None
 
 
 @command("remember", "Add a memory in your own words.", topic="Review", creates=True)
@@ -60,27 +60,20 @@ async def remember(ctx: Context, args: Remember) -> Reply:
 @command("memories", "List your memories.", topic="Find")
 async def memories(ctx: Context, args: Memories) -> Reply:
     statuses = [args.status] if args.status else LIVE
-    offset = args.offset or 0
+    chosen: dict[str, Any] = {"kind": args.kind, "task_id": args.task}
     async with ctx.read() as own:
-        total = await own.memories.count(statuses, kind=args.kind, task_id=args.task)
-        limit = None if ctx.local else PAGE
-        found = await own.memories.all(statuses, kind=args.kind, task_id=args.task, limit=limit, offset=offset)
-    if not total:
+        page = Page.of(ctx, args.page, await own.memories.count(statuses, **chosen))
+        found = await own.memories.all(statuses, **chosen, limit=page.end - page.start, offset=page.start)
+    if not found:
         start = f"You have no memories yet. Start with {cmd('import')} or {cmd('remember')}."
-        return Reply("You have no such memories." if args.status or args.kind else start, data=[])
-    turns = {"Back": offset - PAGE, "Next": offset + len(found)}
-    return Reply(
-        title=count(total, "memory") + f" ({offset + 1:,} to {offset + len(found):,})" * (len(found) < total),
+        return Reply("You have no such memories." if args.status or args.kind or args.task else start, data=[])
+    reply = Reply(
+        title=count(page.total, "memory"),
         items=tuple(item(memory, quoted=False) for memory in found),
-        buttons=tuple(
-            Button(label, "memories", args.model_dump() | {"offset": to})
-            for label, to in turns.items()
-            if 0 <= to < total
-        ),
-        replaces=args.offset is not None,
         ephemeral=veiled(ctx.caller.place, found),
         data=[memory_json(memory) for memory in found],
     )
+    return page.around(reply, "memories", args)
 
 
 def change_json(change: Change) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from skills.app import App
 from skills.context import Context
 from skills.declare import POSITIONAL, Arguments, Ids, Yes, chore, command, question
 from skills.errors import Refusal
+from skills.paging import PAGE
 from skills.replies import Button, Item, Reply, cmd
 from skills.review import decisions
 from skills.review.cards import approve_button, deal, first_quote, sides
@@ -22,7 +23,6 @@ from store.database import Own
 from store.records import Kind, Memory, Status, TaskStatus
 
 TOPIC = "Review"
-PAGE = 10
 
 
 async def _approve_plain(editor: Editor, memory: Memory) -> bool:
