@@ -10,7 +10,7 @@ from adapters.exports.fields import Json, array, flag, moment, record, records, 
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import label, safe_key
 from skills.errors import Refusal
-from skills.export.saved import MARK, VERSION, Distilled, Saved, SavedMemory, SavedQuote, SavedTask
+from skills.export.saved import MARK, VERSION, Distilled, Saved, SavedMemory, SavedQuote, SavedSettings, SavedTask
 from skills.sources import Entry, Found, Outcome, Remark, Skipped
 from skills.text import clean
 from store.records import (
@@ -173,7 +173,7 @@ class Exports:
 
 
 def matches(item: Json) -> bool:
-    return _word(item.get(MARK)) in ("export", "memory", "task", "fingerprints", "conversation", "end")
+    return _word(item.get(MARK)) in ("export", "settings", "memory", "task", "fingerprints", "conversation", "end")
 
 
 def read(item: Json, reading: Reading) -> Iterator[Entry]:
@@ -193,6 +193,9 @@ def _take(sort: str, item: Json, exports: Exports) -> Iterator[Entry]:
     saved = exports.all[-1]
     if sort == "memory":
         saved.memories.append(_memory(item))
+    elif sort == "settings":
+        rules = [_text(each) for each in array(item.get("never"))]
+        saved.settings = SavedSettings(rules, _word(item.get("mode")), label(string(item.get("time_zone"))))
     elif sort == "task":
         saved.tasks.append(_task(item))
     elif sort == "fingerprints":

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from skills.context import Context
+from skills.export import preferences
 from skills.export.holdings import in_full
 from skills.export.saved import MARK, VERSION
 from skills.fingerprints import digest
@@ -81,6 +82,8 @@ def _conversation(conversation: Conversation, needs_model: bool) -> str:
 async def lines(ctx: Context, tally: Counter[str]) -> AsyncIterator[str]:
     """Memories come first: in a file that is cut short, a conversation marked as distilled then has its memories."""
     yield _line("export", {"version": VERSION})
+    if settings := preferences.of(ctx.preferences):
+        yield _line("settings", asdict(settings))
     async with ctx.read() as own:
         memories, tasks = await _memories(own, tally), await _tasks(own)
         barred = {

@@ -14,6 +14,7 @@ from skills.distil import gate
 from skills.distil.candidate import NoEmbedder
 from skills.distil.compare import Comparer
 from skills.distil.keeper import link_conflicts, prints
+from skills.export import preferences
 from skills.export.jsonl import installation
 from skills.export.saved import Distilled, Saved, SavedMemory, SavedTask
 from skills.export.vetting import clean_history, cleaned, vet
@@ -34,7 +35,7 @@ PER_STEP = 25
 _PLACE = "restoring"
 
 
-def _question(job: Job, active: int) -> Ask:
+def _question(job: Job, active: int, settings: int) -> Ask:
     """A file can say that anything was approved. Only its owner can say that it is theirs."""
     buttons = (
         Button("It is mine", "restore-answer", {"id": job.task.id, "trusted": True}, "yes"),
@@ -45,14 +46,16 @@ def _question(job: Job, active: int) -> Ask:
         f"It has {count(active, 'memory')} marked as active, which your agents would act on. "
         "If it is your own export, I restore them as they were. Otherwise they wait for your review."
     )
+    text += f" Only if it is yours do I take its {count(settings, 'setting')}." * bool(settings)
     return Ask(Reply(text, "Is this your own export?", buttons=buttons, private=False))
 
 
 async def restore(job: Job, exports: Sequence[Saved]) -> None:
     active = sum(each.memory.status == Status.ACTIVE for saved in exports for each in saved.memories)
     trusted = job.payload.get("trusted", job.payload.get("yes") or None)
-    if active and trusted is None:
-        raise _question(job, active)
+    settings = sum(len(saved.settings) for saved in exports)
+    if (active or settings) and trusted is None:
+        raise _question(job, active, settings)
     counts = job.state.setdefault("restore_counts", {})
     for saved in exports[job.state.setdefault("exports_restored", 0) :]:
         await _Restorer(job, saved, bool(trusted)).run()
@@ -60,6 +63,8 @@ async def restore(job: Job, exports: Sequence[Saved]) -> None:
     parts = [count(counts[name], noun) for name, noun in nouns.items() if counts.get(name)]
     parts += [f"{count(counts['barred_tasks'], 'task')} kept out"] if counts.get("barred_tasks") else []
     async with job.step() as own, editing(job.app, own, BOT):
+        # Last, as a `never` rule does not reach what was stored before it was made.
+        parts += await _settings(job, own, exports) if trusted else []
         job.state["restored"] = ", ".join(["a Hearthkeep export", *parts])
     # The running bot looks after its own index.
     if job.watcher and not job.payload.get("no_distil"):
@@ -69,6 +74,13 @@ async def restore(job: Job, exports: Sequence[Saved]) -> None:
                 pass
             while await make_cues(job.app, job.space_id, BATCH, pending=True):
                 pass
+
+
+async def _settings(job: Job, own: Own, exports: Sequence[Saved]) -> list[str]:
+    forgotten = (await Intake.of(job.app, own)).forgotten
+    counts = [await preferences.put(own.tx, job.profile, saved.settings, forgotten) for saved in exports]
+    added, unfit = map(sum, zip(*counts, strict=True))
+    return [count(added, "setting")] * bool(added) + [f"{count(unfit, 'setting')} kept out"] * bool(unfit)
 
 
 class _Known:

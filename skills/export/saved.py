@@ -45,8 +45,21 @@ class Distilled:
     needs_model: bool
 
 
+@dataclass(frozen=True, slots=True)
+class SavedSettings:
+    """Empty where the person has made no choice."""
+
+    never: list[str] = field(default_factory=list)
+    mode: str = ""
+    time_zone: str = ""
+
+    def __len__(self) -> int:
+        return len(self.never) + bool(self.mode) + bool(self.time_zone)
+
+
 @dataclass(slots=True)
 class Saved:
+    settings: SavedSettings = field(default_factory=SavedSettings)
     memories: list[SavedMemory] = field(default_factory=list)
     tasks: list[SavedTask] = field(default_factory=list)
     distilled: list[Distilled] = field(default_factory=list)

@@ -152,6 +152,42 @@ async def test_chat_asks_whose_export_it_is(saved, home, tmp_path):
     assert kim.cards
 
 
+async def settings(member):
+    never, mode, zone = [(await member.do(each)).data for each in ("never", "mode", "timezone")]
+    return never["rules"], mode["mode"], zone["time_zone"]
+
+
+async def test_settings_go_along_but_no_permission_and_no_model(saved, home, tmp_path):
+    sam, kim, lee = map(home.operator, ("sam", "kim", "lee"))
+    for line in ("never chemistry, finance", "mode strict", "timezone UTC+5:30", "send-sensitive on"):
+        await sam.do(line)
+    await sam.do("model use distil http://127.0.0.1:9/v1 small")
+    await export(sam, tmp_path / "set")
+    assert "127.0.0.1" not in str(records(tmp_path / "set"))
+
+    assert "4 settings" in text(await kim.do(f"import {tmp_path / 'set'} --yes"))
+    assert await settings(kim) == await settings(sam) == (["chemistry", "finance"], "strict", "UTC+05:30")
+    assert not (await kim.do("send-sensitive")).data["send_sensitive"]
+    assert "My sister Noor teaches chemistry" in [each.text for each in await kim.memories()]  # Older than its rule.
+
+    await lee.do("never knitting")
+    await lee.do("mode trusting")
+    await lee.do(f"import {tmp_path / 'set'} --yes")
+    assert await settings(lee) == (["knitting", "chemistry", "finance"], "trusting", "UTC+05:30")
+
+
+async def test_settings_are_taken_only_from_ones_own_export_and_only_if_sound(saved, home, tmp_path):
+    given = {"hearthkeep": "settings", "never": ["Tax", "?!"], "mode": "trusting", "time_zone": "../etc"}
+    first, *rest = records(tmp_path / "out")
+    path = write(tmp_path / "given.jsonl", [first, given, *rest])
+    kim = home.member("kim")
+    await kim.do("import --no-distil", path)
+    await kim.press(next(each for each in kim.inbox if "4 settings" in each.text), "Review them first")
+    assert await settings(kim) == ([], "balanced", "UTC")
+    assert "2 settings, 2 settings kept out" in text(await home.operator("lee").do(f"import {path} --yes"))
+    assert await settings(home.operator("lee")) == (["tax"], "trusting", "UTC")
+
+
 async def test_the_zip_from_chat_imports_back(sam, home):
     await live(sam)
     (path,) = (await sam.do("export")).files

@@ -1,0 +1,38 @@
+"""The settings that go along in a JSONL export. None that lets text leave does: a file must not be able to grant it."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, get_args
+
+from skills.commitments import clock
+from skills.distil.gate import Mode
+from skills.errors import Refusal
+from skills.export.saved import SavedSettings
+from skills.ingest.forgotten import Forgotten
+from skills.ingest.intake import RULES
+from skills.ingest.never import MOST_RULES, rule
+from store.database import Transaction
+from store.records import Profile
+
+MODE = "mode"
+
+
+def of(preferences: Mapping[str, Any]) -> SavedSettings:
+    return SavedSettings(preferences.get(RULES, []), preferences.get(MODE, ""), preferences.get(clock.PREFERENCE, ""))
+
+
+async def put(tx: Transaction, profile: Profile, saved: SavedSettings, forgotten: Forgotten) -> tuple[int, int]:
+    """Rules are joined, and what the profile has chosen here stands. Counts those added and those that are unfit."""
+    here, rules, chosen = await tx.profiles.preferences(profile.id), [], {}
+    for each in saved.never:
+        with suppress(Refusal):
+            rules += [rule(each)] * (not forgotten.scrub(each)[1])
+    with suppress(Refusal):
+        chosen |= {clock.PREFERENCE: clock.understood(saved.time_zone)} if saved.time_zone else {}
+    chosen |= {MODE: saved.mode} if saved.mode in get_args(Mode) else {}
+    joined = list(dict.fromkeys([*here.get(RULES, []), *rules]))
+    unfit = len(saved) - len(rules) - len(chosen) + len(joined[MOST_RULES:])
+    added = {name: value for name, value in chosen.items() if name not in here}
+    for name, value in (added | {RULES: joined[:MOST_RULES] or None}).items():
+        await tx.profiles.prefer(profile.id, name, value)
+    return len(added) + len(joined[len(here.get(RULES, [])) : MOST_RULES]), unfit
