@@ -149,7 +149,7 @@ async def edit(ctx: Context, args: Edit) -> Reply:
             values |= {"grants_power": True, "ask_first": True}
     if values and (args.kind or memory.kind) == Kind.TEMPORARY:
         values |= _new_deadline(memory, values.get("text", memory.text))
-    async with ctx.write() as own, editing(ctx.app, own, ctx.by) as editor:
+    async with ctx.write() as own, editing(ctx.app, own, ctx.by, deal=False) as editor:
         await editor.change((await find(own, [args.id]))[0], "edited", **values)
     return await _changed(ctx, args.id)
 

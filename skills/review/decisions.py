@@ -20,6 +20,7 @@ Decision = Callable[[Editor, Memory], Awaitable[bool]]
 Side = Literal["new", "old", "both"]
 UNDOABLE = ("approved", "rejected", "superseded", "edited", "limited")
 PER_TRANSACTION = 20
+PAGED = "paged"  # A space's note: when a memory was last decided on a review page.
 
 
 async def find(own: Own, ids: Sequence[int]) -> list[Memory]:
@@ -30,11 +31,18 @@ async def find(own: Own, ids: Sequence[int]) -> list[Memory]:
     return found
 
 
-async def decide(ctx: Context, ids: Sequence[int], decision: Decision, *, only_pending: bool = False) -> list[int]:
-    """Apply a decision to each memory that exists, in short transactions. Returns those that it changed."""
+async def decide(
+    ctx: Context, ids: Sequence[int], decision: Decision, *, only_pending: bool = False, paging: bool = False
+) -> list[int]:
+    """Apply a decision to each memory that exists, in short transactions. Returns those that it changed.
+
+    Someone who is `paging` gets no new cards, which would only repeat their next page.
+    """
     changed = []
     for some in chunks(dict.fromkeys(ids), PER_TRANSACTION):
-        async with ctx.write() as own, editing(ctx.app, own, ctx.by) as editor:
+        async with ctx.write() as own, editing(ctx.app, own, ctx.by, deal=not paging) as editor:
+            if paging:
+                await own.notes.put(PAGED, time.time())
             for memory_id in some:
                 editor.next_decision()
                 # Read now, because deciding one side of a conflict changes the other.

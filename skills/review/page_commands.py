@@ -1,5 +1,6 @@
 """Reviewing ten memories at a time, and choosing where cards go."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
@@ -23,6 +24,7 @@ from store.database import Own
 from store.records import Kind, Memory, Status, TaskStatus
 
 TOPIC = "Review"
+QUIET_SECONDS = 300  # Cards resume this long after the last decision on a page.
 
 
 async def _approve_plain(editor: Editor, memory: Memory) -> bool:
@@ -134,7 +136,9 @@ def _bulk(act: str, changed: list[int], more: str = "") -> Reply:
 
 @command("turn", "Decide memories on a review page.", topic=TOPIC, where="buttons")
 async def turn(ctx: Context, args: Turn) -> Reply:
-    changed = await decide(ctx, args.ids, ACTS[args.act], only_pending=args.act != "undo") if args.act else []
+    changed = []
+    if args.act:
+        changed = await decide(ctx, args.ids, ACTS[args.act], only_pending=args.act != "undo", paging=bool(args.page))
     if not args.page:
         return _bulk(args.act, changed)
     if not args.onward:
@@ -183,6 +187,7 @@ async def deal_for_all(app: App) -> None:
             # While an import runs, the most valuable memories may be still to come.
             if await tx.space(space.id).memories.count([Status.PENDING])
             and not [task for task in await tx.space(space.id).tasks.all([TaskStatus.RUNNING]) if task.kind]
+            and time.time() - (await tx.space(space.id).notes.get(decisions.PAGED) or 0) > QUIET_SECONDS
         ]
     for space_id in spaces:
         async with app.db.writing(space_id) as own:

@@ -230,3 +230,17 @@ async def test_what_is_rejected_does_not_return_from_another_conversation(sam):
     await sam.do(f"reject {memory.id}")
     await sam.imports(chat("b", "I live in Leeds. Where can I run?"))
     assert not await sam.memories()
+
+
+async def test_no_cards_are_dealt_while_someone_reviews_by_pages(home, sam, monkeypatch):
+    for number in range(14):
+        await sam.has(f"Owns hive {number}", Status.PENDING)
+    await sam.press(await sam.do("review"), "Approve the rest")
+    await home.bot.do_chores()
+    await home.bot.drain()
+    assert sam.cards == []
+
+    monkeypatch.setattr("skills.review.page_commands.QUIET_SECONDS", 0)
+    await home.bot.do_chores()
+    await home.bot.drain()
+    assert len(sam.cards) == 3
