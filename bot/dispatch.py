@@ -9,9 +9,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from bot import loops
 from skills import lines, outbox
 from skills.app import App
-from skills.chat import Caller, Upload, Usage
+from skills.chat import Caller, Sent, Upload, Usage
 from skills.context import LOCAL, Context, Visit
 from skills.declare import COMMANDS, FILE, LISTENERS, LOCAL_ONLY, Arguments, Command
 from skills.errors import Refusal, Unavailable
@@ -65,6 +66,16 @@ class Dispatcher:
 
     def notebook(self, platform: str) -> Notes:
         return Notes(self.app, platform)
+
+    async def accounts(self, platform: str) -> list[str]:
+        async with self.app.db.read() as tx:
+            peers = [peer for profile in await tx.profiles.all() for peer in await tx.profiles.aliases(profile.id)]
+        return [peer for peer in peers if peer.startswith(f"{platform}:")]
+
+    async def answered(self, sent: Sent, reply: Reply, at: float) -> None:
+        from skills.forget import answers
+
+        await loops.survived("noting an answer", lambda: answers.note(self.app, sent, reply, at))
 
     async def run(
         self, caller: Caller, command: str, arguments: Mapping[str, Any], *, space: str | None = None

@@ -110,6 +110,12 @@ class Host(Protocol):
 
     def notebook(self, platform: str) -> Notebook: ...
 
+    async def accounts(self, platform: str) -> list[str]:
+        """The peers there that have a profile."""
+
+    async def answered(self, sent: Sent, reply: Reply, at: float) -> None:
+        """The reply that was returned at this time now stands in a message that stays. Forgetting may take it back."""
+
     async def run(self, caller: Caller, command: str, arguments: Mapping[str, Any]) -> Reply:
         """Run a command whose arguments the platform has already split."""
 

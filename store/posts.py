@@ -41,10 +41,11 @@ class Posts(Bound):
     async def withdraw(self, ids: Iterable[int]) -> None:
         """Drop what is still queued, and have what was sent taken out of the chat."""
         for some in chunks(ids):
-            await self._update(posts, posts.c.id.in_(some), body=None, withdrawn=True, **_again())
+            await self._update(posts, posts.c.id.in_(some), body=None, marks=None, withdrawn=True, **_again())
 
     async def _find(self, *conditions: Condition) -> list[Post]:
-        return [_post(row) for row in await self._select(posts, STANDING, *conditions)]
+        query = select(*posts.c[tuple(_FIELDS)]).where(self.mine(posts, STANDING, *conditions)).order_by(posts.c.id)
+        return [_post(row) for row in await self.connection.execute(query)]
 
     async def keyed(self, key: str) -> Post | None:
         return next(iter(await self._find(posts.c.key == key)), None)
@@ -59,6 +60,22 @@ class Posts(Bound):
         """Cards whose memory still waits."""
         waiting = self.mine(memories, memories.c.id == posts.c.card, memories.c.status == Status.PENDING)
         return await self._find(posts.c.card.is_not(None), select(memories.c.id).where(waiting).exists())
+
+    async def add_marks(self, place: Json, message: str, marks: bytes) -> int:
+        """An adapter has put an answer into this message, which may be a post already."""
+        query = select(posts.c.id, posts.c.marks).where(self.mine(posts, STANDING, posts.c.message == message))
+        if not (row := (await self.connection.execute(query)).first()):
+            sent = {"platform": place["platform"], "place": place, "message": message, "due": False, "nonce": ""}
+            return await self._insert(posts, **sent, marks=marks, not_before=time.time())
+        if marks not in (earlier := row.marks or b""):
+            await self._update(posts, posts.c.id == row.id, marks=earlier + marks)
+        return int(row.id)
+
+    async def marks(self, since: float = 0) -> dict[int, bytes]:
+        marked = self.mine(posts, posts.c.marks.is_not(None), posts.c.not_before >= since)
+        return {
+            row.id: row.marks for row in await self.connection.execute(select(*posts.c["id", "marks"]).where(marked))
+        }
 
     async def add_subjects(self, post_id: int, memory_ids: Iterable[int]) -> None:
         await self._insert_new(post_subjects, [{"post_id": post_id, "memory_id": each} for each in memory_ids])
@@ -79,9 +96,9 @@ class Deliveries:
         self.connection = connection
 
     async def next(self, platform: str) -> Post | None:
-        """The post that has been due for longest."""
+        """The post that has been due for longest. Removals come last, as one erasure can bring hundreds."""
         due = posts.c.due & (posts.c.platform == platform) & (posts.c.not_before <= time.time())
-        query = select(posts).where(due).order_by(posts.c.not_before, posts.c.id).limit(1)
+        query = select(posts).where(due).order_by(posts.c.withdrawn, posts.c.not_before, posts.c.id).limit(1)
         row = (await self.connection.execute(query)).first()
         return _post(row) if row else None
 

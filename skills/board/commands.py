@@ -1,5 +1,6 @@
 """A person's board, and the tasks on it."""
 
+from dataclasses import asdict
 from datetime import UTC, date, datetime
 from typing import Annotated, Any, Literal
 
@@ -76,7 +77,8 @@ async def board(ctx: Context, args: Arguments) -> Reply:
 async def add(ctx: Context, args: NewTask) -> Reply:
     due_at = datetime(args.due.year, args.due.month, args.due.day, 12, tzinfo=UTC).timestamp() if args.due else None
     async with ctx.write() as own:
-        task = await own.tasks.add(blank(args.title)[0], due_at=due_at)
+        # The place says whose it is, should a merge be undone.
+        task = await own.tasks.add(blank(args.title)[0], due_at=due_at, place=asdict(ctx.caller.place))
     return Reply(f"Added task {task.id}.", private=False, data=task_json(task))
 
 

@@ -1,8 +1,10 @@
-"""After a merge: what one side forgot or rejected does not come back with the other."""
+"""Before a merge: what one side forgot or rejected does not come back with the other."""
 
 import asyncio
 
+from skills.app import App
 from skills.fingerprints import digest, digests
+from skills.forget import sweep
 from skills.forget.erasing import carry_out
 from skills.forget.plan import Plan, quotable
 from skills.forget.planning import widen
@@ -10,22 +12,31 @@ from skills.forget.spans import FORGOTTEN, Span, overlaps
 from skills.forget.words import Needles
 from skills.ingest.forgotten import Forgotten
 from skills.review import decisions
-from skills.review.changes import Editor
+from skills.review.changes import Editor, editing
+from store.database import Own
 from store.records import Memory, Status
 from store.traces import Said, Traces
 
 
-async def keep_barred_out(editor: Editor) -> None:
-    """Scrub the editor's space by its fingerprints. Once that is committed, `sweep.finish` clears the files."""
-    own, key = editor.own, editor.app.db.key
-    if fingerprints := await own.fingerprints.all("forgotten"):
-        plan = await _plan(editor, Forgotten(key, fingerprints))
-        if plan:
-            await carry_out(editor, plan, files=None, bar=False)
-    rejected = await own.fingerprints.all("rejected")
-    for memory in await own.memories.all(Status) if rejected else ():
-        if _prints(key, memory) & rejected:
-            await decisions.reject(editor, memory)
+async def keep_barred_out(app: App, target: Own, source: Own, by: str) -> int:
+    """Scrub each space by the other's fingerprints, and say how many memories went.
+
+    Never by its own: what a person has told the bot again since forgetting it is meant to stay.
+    Once the merge is committed, `sweep.finish` clears the files.
+    """
+    erased = 0
+    for own, other in ((target, source), (source, target)):
+        forgotten, rejected = await other.fingerprints.all("forgotten"), await other.fingerprints.all("rejected")
+        async with editing(app, own, by, deal=False) as editor:
+            if forgotten and (plan := await _plan(editor, Forgotten(app.db.key, forgotten))):
+                await carry_out(editor, plan, bar=False)
+                await sweep.owe(own.tx, spaces=[target.space_id], memories=sorted(plan.memories), files=None)
+                erased += len(plan.going)
+            for memory in await own.memories.all(Status) if rejected else ():
+                if _prints(app.db.key, memory) & rejected:
+                    editor.next_decision()
+                    await decisions.reject(editor, memory)
+    return erased
 
 
 def _prints(key: bytes, memory: Memory) -> set[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from skills.board.jobs import BOT
-from skills.forget import sweep
+from skills.forget import answers
 from skills.forget.plan import Plan
 from skills.forget.spans import FORGOTTEN, cut, overlaps, sentences
 from skills.forget.words import Needles
@@ -57,14 +57,15 @@ def worded(cell: Cell) -> Any:
     return None if (cell.table, cell.column) == ("memories", "reason") else cell.value
 
 
-async def carry_out(editor: Editor, plan: Plan, *, files: list[str] | None, bar: bool = True) -> sweep.Debt:
-    """`files` are the fingerprints of the paths to delete. With None, the sweep looks for them."""
+async def carry_out(editor: Editor, plan: Plan, *, bar: bool) -> int:
+    """Returns how many answers leave the chat. The caller owes a sweep, in the same transaction."""
     own = editor.own
     traces = Traces(own.tx.connection, own.space_id)
     await _check(traces, plan)
     await own.tasks.interrupt()
     if plan.task and (task := await own.tasks.get(plan.task)) and task.status in OPEN:
         await own.tasks.update(task.id, status=TaskStatus.CANCELLED, state={}, result=None)
+    answered = await _take_back_answers(editor, plan)
     for memory in plan.going:
         await editor.erase(memory)
     await own.memories.delete(plan.memories)
@@ -90,7 +91,7 @@ async def carry_out(editor: Editor, plan: Plan, *, files: list[str] | None, bar:
     await _scrub_the_rest(editor, traces, plan)
     if bar:
         await own.fingerprints.add(plan.prints, "forgotten")
-    return await sweep.owe(own.tx, spaces=[own.space_id], memories=sorted(plan.memories), files=files)
+    return answered
 
 
 async def _check(traces: Traces, plan: Plan) -> None:
@@ -112,6 +113,22 @@ def _stakes(state: Plan, plan: Plan) -> object:
         if memory.id in plan.memories
         or any(each.message_id in plan.cuts or each.conversation_id in plan.conversations for each in memory.evidence)
     ]
+
+
+async def _take_back_answers(editor: Editor, plan: Plan) -> int:
+    """When in doubt an answer goes, as it can be asked for again."""
+    tx = editor.own.tx
+    texts = [" ".join(phrase) for phrase in plan.wordings.phrases]
+    texts += [plan.known[each].text for each in plan.memories]
+    texts += [each.said.text[start:end] for each in plan.cuts.values() for start, end in each.spans]
+    texts += [plan.headings[each].title for each in plan.titles]
+    # Wherever a conversation is quoted, its title or its link stands beside the quote.
+    texts += [part for each in plan.conversations for part in (plan.headings[each].title, plan.headings[each].key)]
+    topics = [*plan.needles.topics, *([word] for word in plan.telling)]
+    profile = await tx.profiles.owner(editor.own.space_id)
+    taken = await answers.take_back(editor.app, await answers.shelf(tx, profile.id), texts, topics) if profile else 0
+    await answers.take_back_shared(editor.app, tx, plan.memories)
+    return taken
 
 
 async def _take_back(editor: Editor, traces: Traces, plan: Plan) -> None:

@@ -32,7 +32,7 @@ def out_of_reach(app: App) -> list[str]:
     held = len(list((app.options.data / "backups").glob("[!.]*")))
     return [
         "Backups made before now" + f" (the data folder has {held:,})" * bool(held) + ", and your own export files.",
-        "What you typed in chat, and my earlier answers to your commands there.",
+        "What you typed or uploaded in chat.",
     ]
 
 
@@ -111,15 +111,17 @@ async def forget(ctx: Context, plan: Plan, *, bar: bool) -> Reply:
     shares = await _delete_share_files(ctx, plan)
     doomed = [files.path_print(ctx.app, path) for path in await doomed_files(ctx, plan)]
     async with ctx.write() as own, editing(ctx.app, own, ctx.by) as editor:
-        debt = await carry_out(editor, plan, files=doomed, bar=bar)
+        answered = await carry_out(editor, plan, bar=bar)
+        debt = await sweep.owe(own.tx, spaces=[own.space_id], memories=sorted(plan.memories), files=doomed)
         await record.add(own, ctx.by, counts(plan))
     lines = [*shares, *await sweep.pay(ctx.app, [debt], _holder(ctx, plan))]
     left, elsewhere, unreached = await _read_back(ctx, plan)
     unreached = [each.text for each in lines if not each.reached] + left + unreached
     confirmed = not left and all(each.reached for each in lines)
     said = [f"I erased {summary(plan)}.", *(each.text for each in lines if each.reached)]
+    said += [f"I am taking {count(answered, 'answer')} that showed it out of the chat."] * bool(answered)
     if confirmed:
-        said.append("I read everything back, and it is gone." + " An import will not bring it back." * bar)
+        said.append("I read everything back, and it is gone." + " No import into this space will bring it back." * bar)
     buttons: tuple[Button, ...] = ()
     others = {"conversations": len(elsewhere.conversations), "memories": len(elsewhere.memories)}
     if where := whereabouts(elsewhere):

@@ -9,7 +9,7 @@ from skills.fingerprints import digest, digests
 from skills.forget.echoes import Echo
 from skills.forget.plan import Plan, quotable
 from skills.forget.spans import FORGOTTEN, Span, overlaps, sentences
-from skills.forget.words import Needles, tokens
+from skills.forget.words import Needles, forms, tokens
 from skills.ingest.forgotten import conversation_print, echo_print
 from store.database import Own
 from store.records import Author
@@ -104,8 +104,16 @@ class _Search:
             echoed = heading.source != "hearthkeep" and self._echoes_in(heading.title, heading.id)
             if heading.id not in plan.conversations and (echoed or plan.needles.find(heading.title)):
                 plan.titles[heading.id] = FORGOTTEN
+        self._bar_topics()
         self._fingerprint()
         widen(plan)
+
+    def _bar_topics(self) -> None:
+        """A conversation that goes on in a later export would name the topic again."""
+        plan = self.plan
+        words = {word for topic in plan.needles.topics if len(topic) == 1 for word in forms(topic[0])}
+        for heading in (plan.headings[each] for each in plan.touched if words):
+            plan.prints.update(echo_print(self.key, heading.source, heading.key, word) for word in ("", *words))
 
     def _fingerprint(self) -> None:
         plan, key = self.plan, self.key

@@ -25,18 +25,23 @@ async def erase_me(ctx: Context, args: EraseMe) -> Reply:
     async with ctx.app.db.read() as tx:
         accounts = await tx.profiles.aliases(ctx.profile.id)
         held = await holdings(tx, ctx.profile)
+        spaces = [each.name for each in await tx.profiles.spaces(ctx.profile.id)]
     # After a link or a merge, an earlier question was about less than would go now.
     if args.yes and args.accounts in (None, accounts):
         return await _erase(ctx, accounts)
     text = (
-        f"This removes everything of {', '.join(accounts)}, in every space: {held}\n"
-        f"It cannot be undone. To keep a copy, use {cmd('export')} first."
-    )
-    asked = question(Reply(text, "Erase your profile?"), "Erase everything", "erase-me", accounts=accounts)
-    return replace(asked, buttons=(asked.buttons[0], Button("Export first", "export"), *asked.buttons[1:]))
+        f"This removes everything of {', '.join(accounts)}, in every space: {held}.\n"
+        f"It cannot be undone. To keep a copy, use {cmd('export')} first, and save the file."
+    ) + " An export holds one space, so take one of each." * (len(spaces) > 1)
+    preview = Reply(text, "Erase your profile?", ephemeral=True)
+    asked = question(preview, "Erase everything", "erase-me", accounts=accounts)
+    exports = [Button(f"Export {name}" if spaces[1:] else "Export first", "export", {"space": name}) for name in spaces]
+    # At the terminal an export needs a folder, which a button cannot name.
+    return replace(asked, buttons=(asked.buttons[0], *(() if ctx.local else exports), *asked.buttons[1:]))
 
 
 async def _erase(ctx: Context, accounts: list[str]) -> Reply:
+    from skills.forget import answers
     from skills.forget.forgetting import out_of_reach
 
     app, lines = ctx.app, list[Line]()
@@ -49,6 +54,7 @@ async def _erase(ctx: Context, accounts: list[str]) -> Reply:
         lines += await copies.remove(app, Erased(ctx.profile, space_id, ids, lambda text: True, everything=True))
     async with app.db.write() as tx:
         names = [each.name for each in (ctx.profile, *await tx.profiles.former(ctx.profile.id))]
+        await answers.take_back_shared(app, tx, {each for ids in held.values() for each in ids})
         messages = await _remove(tx, ctx.profile)
         debt = await sweep.owe(tx, spaces=list(held), folders=names)
     lines += await sweep.pay(app, [debt])

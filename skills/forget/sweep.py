@@ -31,6 +31,7 @@ async def owe(
     files: Sequence[str] | None = (),
     folders: Sequence[str] = (),
 ) -> Debt:
+    """`files` are the fingerprints of the paths to delete. With None, the sweep looks for them."""
     debt = {"id": secrets.token_hex(8), "spaces": spaces, "memories": memories, "files": files, "folders": folders}
     await tx.notes.put(NOTE, [*(await tx.notes.get(NOTE) or []), debt])
     return debt

@@ -12,7 +12,8 @@ UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _ACCENTS = "\u0300-\u036f"
 _SPACED = f"[^\\W_{UNSPACED}]"
 _ACCENT = re.compile(f"[{_ACCENTS}]")
-_ENDING = "(?:s|es|d|ed|ing)?"
+_ENDINGS = ("s", "es", "d", "ed", "ing")
+_ENDING = f"(?:{'|'.join(_ENDINGS)})?"
 _FEW = 30  # Up to this many, looking for each word is quicker than listing the words of the text.
 _LONG = 4  # A phrase of this many words is the same phrase even where it runs into its neighbours.
 
@@ -59,6 +60,11 @@ def tokens(text: str) -> set[str]:
         found.remove(run)
         found.update(run[at : at + 2] for at in range(len(run) - 1))
     return found
+
+
+def forms(word: str) -> set[str]:
+    """The tokens by which a topic's word is known in a text."""
+    return tokens(word) | {word + ending for ending in _ENDINGS if len(word) > 2 and not is_unspaced(word)}
 
 
 @lru_cache(maxsize=4096)

@@ -5,6 +5,7 @@ import secrets
 import shlex
 import time
 from collections import Counter
+from collections.abc import Iterable
 from typing import Annotated
 
 from pydantic import Field
@@ -30,6 +31,7 @@ GUESS_SECONDS = 900
 # Without the letters and digits that look alike.
 ALPHABET = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
 FOR_GOOD = "What either has forgotten is erased from both, for good."
+_ENTERED = "link"  # The preference that holds the digest of the last code that was entered.
 BAD_CODE = f"That code is wrong, used or too old. Get a new one with {cmd('link')} on your other account."
 
 
@@ -84,6 +86,15 @@ async def _both(tx: Transaction, *profiles: Profile) -> tuple[Item, ...]:
     return tuple([Item(", ".join(await tx.profiles.aliases(p.id)) or p.name, await holdings(tx, p)) for p in profiles])
 
 
+async def _tell(ctx: Context, tx: Transaction, accounts: Iterable[str], reply: Reply) -> None:
+    """In their direct messages. The caller gets an answer instead."""
+    for account in accounts:
+        platform, profile = account.partition(":")[0], await tx.profiles.of_peer(account)
+        if profile and account != ctx.by and platform in outbox.CHAT_PLATFORMS:
+            own = tx.space((await tx.profiles.spaces(profile.id))[0].id)
+            await outbox.post(ctx.app, own, Place(platform, account), reply)
+
+
 def _digest(ctx: Context, code: str) -> str:
     letters = "".join(each for each in code.upper() if each.isalnum())
     return hashlib.blake2b(letters.encode(), key=ctx.app.db.key, digest_size=16, person=b"link").hexdigest()
@@ -97,6 +108,9 @@ async def link(ctx: Context, args: Link) -> Reply:
         return await _enter(ctx, args.code)
     code = "-".join("".join(secrets.choice(ALPHABET) for _ in range(4)) for _ in range(2))
     async with ctx.app.db.write() as tx:
+        # With direct messages closed, the question never arrived.
+        if other := await _entered(ctx, tx, digest := ctx.preferences.get(_ENTERED, "")):
+            return await _asked(tx, ctx.profile, other, digest)
         await Links(tx.connection).issue(_digest(ctx, code), ctx.profile.id, ctx.by, time.time() + CODE_SECONDS)
     text = (
         f"On your own other account, send me {cmd('link')} with this code within {CODE_SECONDS // 60} minutes, "
@@ -121,22 +135,33 @@ async def _enter(ctx: Context, code: str) -> Reply:
         if first == ctx.profile:
             raise Refusal("This account already belongs to that profile. Enter the code on your other account.")
         await links.enter(digest, ctx.by, now + CODE_SECONDS)
-        asked = Reply(
-            "Linking gives each account everything that the other has. It is not how two people share a household: "
-            f"each of you has joined already, and {cmd('share-memory')} shares one memory. {FOR_GOOD}",
-            "Are both of these you?",
-            items=await _both(tx, first, ctx.profile),
-            buttons=(
-                Button("Yes, both are me", "confirm-link", {"digest": digest, "same": True}, "yes"),
-                Button("No", "confirm-link", {"digest": digest, "same": False}, "no"),
-            ),
-        )
-        place = Place(issued.peer.partition(":")[0], issued.peer)
-        await outbox.post(ctx.app, tx.space((await tx.profiles.spaces(first.id))[0].id), place, asked)
+        await _tell(ctx, tx, [issued.peer], await _asked(tx, first, ctx.profile, digest))
+        await tx.profiles.prefer(first.id, _ENTERED, digest)
     return Reply(
-        f"Now confirm in your direct messages on {place.platform.capitalize()}. "
+        f"Now confirm in your direct messages on {issued.peer.partition(':')[0].capitalize()}, "
+        f"or use {cmd('link')} there again to see the question. "
         f"If that code was someone else's, they will see all your memories; {cmd('unmerge')} takes it back."
     )
+
+
+async def _asked(tx: Transaction, first: Profile, second: Profile, digest: str) -> Reply:
+    return Reply(
+        "Linking gives each account everything that the other has. It is not how two people share a household: "
+        f"each of you has joined already, and {cmd('share-memory')} shares one memory. {FOR_GOOD}",
+        "Are both of these you?",
+        items=await _both(tx, first, second),
+        buttons=(
+            Button("Yes, both are me", "confirm-link", {"digest": digest, "same": True}, "yes"),
+            Button("No", "confirm-link", {"digest": digest, "same": False}, "no"),
+        ),
+    )
+
+
+async def _entered(ctx: Context, tx: Transaction, digest: str) -> Profile | None:
+    """The other profile, while this account's code waits to be confirmed."""
+    issued = await Links(tx.connection).live(digest)
+    other = await tx.profiles.of_peer(issued.entered_by or "") if issued and issued.peer == ctx.by else None
+    return other if other != ctx.profile else None
 
 
 async def _merged(ctx: Context, counts: Counter[str]) -> Reply:
@@ -157,15 +182,16 @@ async def confirm(ctx: Context, args: Confirm) -> Reply:
     from skills.identity import merging
 
     async with ctx.app.db.write() as tx:
-        links = Links(tx.connection)
-        issued = await links.live(args.digest)
-        other = await tx.profiles.of_peer(issued.entered_by or "") if issued and issued.peer == ctx.by else None
-        if not issued or not other or other == ctx.profile:
+        if not (other := await _entered(ctx, tx, args.digest)):
             raise Refusal(f"That question is answered or too old. See {cmd('whoami')}, or {cmd('link')} again.")
-        await links.spend(args.digest)
+        await Links(tx.connection).spend(args.digest)
+        accounts = await tx.profiles.aliases(other.id)
         if not args.same:
+            await _tell(ctx, tx, accounts, Reply("The other account said no, so nothing was linked."))
             return Reply("Nothing was linked.", replaces=True)
         counts = await merging.merge(ctx.app, tx, ctx.profile, other, ctx.by)
+        told = f"This account and {ctx.by} now have one memory. If that is not you, use {cmd('unmerge')}."
+        await _tell(ctx, tx, accounts, Reply(told, "Linked"))
     return await _merged(ctx, counts)
 
 
@@ -185,18 +211,28 @@ async def merge(ctx: Context, args: MergeOther) -> Reply:
 
 @command("unmerge", "Undo the last link or merge: each account gets back what it brought.", topic=TOPIC)
 async def unmerge(ctx: Context, args: Unmerge) -> Reply:
-    from skills.identity import merging
+    from skills.identity import unmerging
 
     async with ctx.app.db.write() as tx:
         last = await Links(tx.connection).last_merge(ctx.profile.id)
         if not last or args.merge not in (None, last.id):
             raise Refusal(f"There is no such link or merge to undo. See {cmd('whoami')}.")
-        accounts = ", ".join(last.log["peers"])
+        staying, leaving = await unmerging.sides(tx, last)
+        if not (ctx.local or (staying and leaving)):
+            raise Refusal(
+                "One side's accounts have been unlinked, so nobody could reach its half. Nothing was changed. "
+                f"The operator can do it: hearthkeep unmerge --profile {ctx.profile.name}"
+            )
+        accounts = ", ".join(leaving) or f"“{last.log['name']}”"
         if args.yes:
-            await merging.unmerge(ctx.app, tx, last, ctx.by)
-            return Reply(f"{accounts} is its own profile again.", replaces=True, data={"profile": last.log["name"]})
-    preview = Reply(f"Undo the merge of {day(last.at)}? {accounts} gets back what it brought and what it has imported.")
-    return question(preview, "Undo the merge", "unmerge", merge=last.id)
+            await unmerging.unmerge(ctx.app, tx, last, ctx.by)
+            told = Reply(f"{ctx.by} undid the link with your account. Each has its own profile again.")
+            await _tell(ctx, tx, staying + leaving, told)
+            unreached = [ctx.profile.name] * (not staying) + [last.log["name"]] * (not leaving)
+            text = " ".join([f"{accounts} is its own profile again.", *map(how_to_link, unreached)])
+            return Reply(text, replaces=True, data={"profile": last.log["name"]})
+    text = f"Undo the merge of {day(last.at)}? {accounts} gets back what it brought and what it has added."
+    return question(Reply(text, ephemeral=True), "Undo the merge", "unmerge", merge=last.id)
 
 
 @command("unlink", "Take an account off your profile. Your memories stay with the other accounts.", topic=TOPIC)
@@ -210,6 +246,7 @@ async def unlink(ctx: Context, args: Unlink) -> Reply:
             raise Refusal(f"That is your only account. To remove the whole profile, use {cmd('erase-me')}.")
         if args.yes:
             await part(tx, ctx.profile.id, account)
+            await _tell(ctx, tx, [each for each in accounts if each != account], Reply(f"{account} was unlinked."))
             return Reply(f"{account} is unlinked.", replaces=True, data={"unlinked": account})
     text = f"Unlink {account}? It would start empty. To give it back what it brought, use {cmd('unmerge')} instead."
-    return question(Reply(text), "Unlink", "unlink", account=account)
+    return question(Reply(text, ephemeral=True), "Unlink", "unlink", account=account)

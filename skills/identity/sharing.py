@@ -43,6 +43,16 @@ async def take_back(tx: Transaction, memory_id: int) -> bool:
     return True
 
 
+async def hand_on(tx: Transaction, memory_id: int, heir_id: int) -> int | None:
+    """Let a memory's copy follow another, unless that has its own. Returns the copy's id."""
+    _, copies = await household(tx)
+    originals = await copies.originals()
+    if memory_id not in originals or heir_id in originals:
+        return None
+    await copies.mark(originals[memory_id], heir_id)
+    return originals[memory_id]
+
+
 @follows_memories
 async def _withdraw(app: App, own: Own, before: Memory | None, after: Memory | None) -> None:
     if before and before.status == Status.ACTIVE and not (after and after.status == Status.ACTIVE):

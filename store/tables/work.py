@@ -1,6 +1,6 @@
 """The board, the outbox and what buttons do."""
 
-from sqlalchemy import Index, UniqueConstraint
+from sqlalchemy import Column, Index, LargeBinary, UniqueConstraint
 
 from store.tables.base import flag, json, moment, number, private_table, text, within
 
@@ -57,6 +57,7 @@ posts = private_table(
     text("failure", null=True),
     # No foreign key: a post must outlive its memory for long enough to be taken out of the chat.
     number("card", null=True),
+    Column("marks", LargeBinary),  # Keyed digests of the words that answers have shown in this message.
     Index(None, "space_id", "key"),
     Index(None, "space_id", "card"),
     Index(None, "due", "platform"),

@@ -45,6 +45,13 @@ async def test_it_does_not_return_with_the_same_a_resaved_or_a_later_export(home
     assert (await stored(sam, "c"))[3] == "[forgotten] Another one?"
 
 
+async def test_a_topic_does_not_return_when_its_conversation_goes_on(home, sam):
+    await sam.imports(chat("c", "Tell me about Zorblax stock."), options="--no-distil")
+    await sam.do("forget --topic zorblax --yes")
+    await sam.imports(chat("c", "Tell me about Zorblax stock.", "Are Zorblaxes dear? And gold?"), options="--no-distil")
+    assert not home.holds("zorblax") and (await stored(sam, "c"))[3] == "[forgotten] And gold?"
+
+
 @pytest.mark.parametrize("heir", ["one", "two"])
 async def test_it_does_not_return_with_a_merge_either_way_round_or_its_undoing(home, heir):
     one, two = home.operator("one"), home.operator("two")

@@ -5,26 +5,11 @@ import pytest
 from store.records import Status
 from store.tables import metadata
 from store.tables.base import PRIVATE
+from tests.identity.conftest import asked, link
 from tests.support.chatgpt import chat
 from tests.support.household import text
 
 pytestmark = pytest.mark.both_engines
-
-
-@pytest.fixture
-def twin(home):
-    """Sam's other account."""
-    return home.member("@sam:home", "matrix")
-
-
-async def link(first, second, answer="Yes, both are me"):
-    code = (await first.do("link")).data["code"]
-    assert not (await second.do(f"link {code.lower()}")).refused
-    return await first.press(asked(first), answer)
-
-
-def asked(member):
-    return [reply for reply in member.inbox if reply.title == "Are both of these you?"][-1]
 
 
 async def everything(member):
@@ -81,6 +66,7 @@ async def test_a_code_is_single_use_and_short_lived(home, sam, twin, monkeypatch
     code = (await sam.do("link")).data["code"]
     await twin.do(f"link {code}")
     assert (await home.member("alex").do(f"link {code}")).refused
+    await sam.press(asked(sam), "No")
     code, later = (await sam.do("link")).data["code"], time.time() + 601
     monkeypatch.setattr(time, "time", lambda: later)
     assert (await twin.do(f"link {code}")).refused
