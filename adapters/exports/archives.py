@@ -30,6 +30,7 @@ _UNWANTED_FILE = re.compile(
     r"\._.*|\.ds_store|\.env|file[-_](?=[a-z]*\d)[a-z0-9]{6,}.*|file-[a-z]{20,}.*|files_.*-files-\d+\.zip"
     r"|(user|login_history|auth|\.credentials|prod-mc-.*|shared_conversations|model_comparisons)\.json"
 )
+_UNWANTED_ZIP = re.compile(r"(?:design_chats|frames|feedback)-\d{3}\.zip")  # What Claude made, not what was said.
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -151,7 +152,7 @@ class Contents(ExitStack):
         if ".obsidian" in inner.parts:
             self.vaults.add(outer.joinpath(*inner.parts[: inner.parts.index(".obsidian")]))
             return False
-        return _wanted(inner)
+        return _wanted(inner) and not _UNWANTED_ZIP.fullmatch(outer.name)
 
     @contextmanager
     def _isolated(self, name: PurePosixPath) -> Iterator[None]:

@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 
-from adapters.exports.fields import Json, array, branch, flag, identifier, moment, record, string, weight
+from adapters.exports.branches import branch
+from adapters.exports.fields import Json, array, flag, identifier, moment, record, string, weight
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript, link
 from skills.sources import Entry, Outcome, Remark
@@ -13,12 +14,18 @@ from store.records import Author, Form
 
 SOURCE = "chatgpt"
 
-_MARKER = re.compile("\ue200([^\ue200\ue201]*)\ue201")
+_MARKER = re.compile("\ue200([^\ue200\ue201]*)\ue201|\ue200\\w+\ue202\\S*\\Z")  # A reply can stop inside one.
 _STRAY = re.compile("[\ue200-\ue206]")
 _OLD_CITATION = re.compile("【[^【】†\n]{1,40}†[^【】\n]{0,200}】")
 _CANVAS = re.compile(r"^:::(?:writing\{[^\n]*\})?[ \t]*(?:\n|\Z)", re.MULTILINE)
-_SAVED = re.compile(r"^\d+\. +(?:\[([\d-]{10})\]\.? *)?", re.MULTILINE)
+_SAVED = re.compile(r"\d+\. +(?:\[([\d-]{10})\]\.? *)?")
+# OpenAI puts these before the person's words, even inside the backticks.
+_LEAD_IN = re.compile(
+    r"^(?:Follow the instructions below naturally|All the following instructions should guide your behavior).*\n?",
+    re.MULTILINE,
+)
 _INSTRUCTION_FIELDS = {"about_user_message": "user_profile", "about_model_message": "user_instructions"}
+_SPOKEN_OR_TYPED = ("audio_transcription", "text")
 _USUAL_SCOPES = ("", "global_enabled", "project_v2", "project_enabled")
 
 
@@ -48,8 +55,7 @@ class Account:
             for field, wrapped in _INSTRUCTION_FIELDS.items():
                 self._instruct(field, string(plain.get(field)) or _unwrap(string(content.get(wrapped))), started_at)
         elif kind == "model_editable_context":
-            first, *rest = _SAVED.split(string(content.get("model_set_context")))
-            for date, text in zip(rest[::2], rest[1::2], strict=True) if rest else [(None, first)]:
+            for date, text in _saved(string(content.get("model_set_context"))):
                 self.memories.add("", Author.ASSISTANT, text, moment(date))
         elif message.get("recipient") == "bio":
             text = _words(content).strip()
@@ -60,6 +66,7 @@ class Account:
         return True
 
     def _instruct(self, field: str, text: str, when: float | None) -> None:
+        text = _LEAD_IN.sub("", text)
         if text.strip() and (field not in self.instructions or (when or 0) > (self.instructions[field][0] or 0)):
             self.instructions[field] = (when, text)
 
@@ -92,9 +99,13 @@ def read(item: Json, reading: Reading) -> Iterator[Entry]:
 
     nodes = {name: node for name, node in record(item["mapping"]).items() if isinstance(node, dict)}
     parents = {name: identifier(node.get("parent")) for name, node in nodes.items()}
+    if not any(parents.values()):
+        children = ((child, name) for name, node in nodes.items() for child in array(node.get("children")))
+        parents |= {child: name for child, name in children if string(child) in nodes}
     when = moment(item.get("create_time"), item.get("update_time"))
-    leaf = identifier(item.get("current_node"))
     messages = {name: record(node.get("message")) for name, node in nodes.items()}
+    leaf = identifier(item.get("current_node"))
+    leaf = leaf if messages.get(leaf) or parents.get(leaf) else ""  # The bare root is no branch.
     for name in branch(parents, leaf, lambda name: moment(messages[name].get("create_time"))):
         if (message := messages.pop(name)) and not account.take(message, when):
             _take(name, message, chat)
@@ -108,11 +119,13 @@ def read(item: Json, reading: Reading) -> Iterator[Entry]:
 
 
 def _take(name: str, message: Json, chat: Transcript) -> None:
-    content, metadata = record(message.get("content")), record(message.get("metadata"))
+    content, metadata = message.get("content"), record(message.get("metadata"))
+    content = content if isinstance(content, dict) else {"parts": content}
     role = string(record(message.get("author")).get("role")).strip().lower()
     if (
         role in ("user", "assistant")
         and (message.get("recipient") or "all") == "all"
+        and message.get("channel") != "analysis"
         and (content.get("content_type") or "text") in ("text", "multimodal_text")
         and not flag(metadata.get("is_visually_hidden_from_conversation"))
     ):
@@ -126,20 +139,28 @@ def _take(name: str, message: Json, chat: Transcript) -> None:
 
 
 def _words(content: Json) -> str:
-    parts = content.get("parts")
+    parts = content.get("parts") or content.get("text")
     texts = (
-        part.get("text") if isinstance(part, dict) and part.get("content_type") == "audio_transcription" else part
+        part.get("text") if isinstance(part, dict) and part.get("content_type") in _SPOKEN_OR_TYPED else part
         for part in array(parts) or [parts]
     )
     return "\n".join(text for text in texts if isinstance(text, str) and text)
 
 
+def _saved(snapshot: str) -> Iterator[tuple[str | None, str]]:
+    """Each memory with its date. Where blank lines part them, a numbered line inside one is a step of it."""
+    gap = r"\n\n+(?=\d+\. )|\n(?=\d+\. +\[)" if re.search(r"\n\n\d+\. ", snapshot) else r"\n(?=\d+\. )"
+    for entry in re.split(gap, snapshot.strip()):
+        number = _SAVED.match(entry)
+        yield (number[1], entry[number.end() :]) if number else (None, entry)
+
+
 def _unwrap(text: str) -> str:
     """The person's words stand between backticks, after a preamble of OpenAI's."""
-    if "```" in text and text.lstrip().startswith("The user provided"):
-        inside = text.partition("```")[2]
-        return inside.rpartition("```")[0] or inside
-    return "" if text.lstrip().startswith("The user provided") else text
+    if not text.lstrip().startswith("The user provided"):
+        return text
+    inside = text.partition("```")[2]
+    return inside.rpartition("```")[0] or inside
 
 
 def without_markers(text: str) -> str:
@@ -154,8 +175,8 @@ def without_markers(text: str) -> str:
 
 
 def _visible(marker: re.Match[str]) -> str:
-    kind, *fields = marker[1].split("\ue202")
-    if kind.endswith("entity") and fields:
+    kind, *fields = (marker[1] or "").split("\ue202")
+    if kind.endswith(("entity", "product")) and fields:
         try:
             return string(array(json.loads(fields[0]))[1])
         except (ValueError, IndexError, RecursionError):

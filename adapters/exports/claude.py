@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from adapters.exports.fields import Json, branch, digest, flag, identifier, moment, record, records, string, weight
+from adapters.exports.branches import branch
+from adapters.exports.fields import Json, digest, flag, identifier, moment, record, records, string, weight
 from adapters.exports.outline import summarise
 from adapters.exports.reading import Reading
 from adapters.exports.spans import without_spans
@@ -13,6 +14,7 @@ from store.records import Author, Form
 
 SOURCE = "claude"
 
+_ROOT = "00000000-0000-4000-8000-000000000000"
 _PLACEHOLDER = re.compile(r"```\s{0,5}This block is not supported on your current device yet\.\s{0,5}```")
 _ARTIFACT_TAG = re.compile(r"</?antArtifact\b[^<>]*>")
 _PROJECT_PATH = re.compile(r"/?projects/([^/]+)/")
@@ -28,7 +30,7 @@ def is_memories(item: Json) -> bool:
 
 
 def is_project(item: Json) -> bool:
-    return "prompt_template" in item and ("docs" in item or "uuid" in item)
+    return sum(key in item for key in ("prompt_template", "docs", "uuid")) >= 2
 
 
 def is_manifest(item: Json) -> bool:
@@ -86,12 +88,15 @@ def read_conversation(item: Json, reading: Reading) -> Iterator[Entry]:
 
 def _current(messages: list[Json], leaf: str) -> list[Json]:
     by_key = {identifier(message.get("uuid")) or f"#{index}": message for index, message in enumerate(messages)}
-    if not any(identifier(message.get("parent_message_uuid")) in by_key for message in messages):
+    links = {key: identifier(message.get("parent_message_uuid")) for key, message in by_key.items()}
+    if not any(parent in by_key for parent in links.values()):
         return messages
-    # A message from before Claude kept links follows the one before it. A true root names a sentinel instead.
+    # A message from before Claude kept links follows the one before it. If every reply has a link, none is that old.
+    linked = all(links[key] for key, message in by_key.items() if message.get("sender") == "assistant")
+    null_is_root = linked and _ROOT not in links.values()
     parents, previous = {}, ""
-    for key, message in by_key.items():
-        parents[key] = identifier(message.get("parent_message_uuid")) or previous
+    for key, parent in links.items():
+        parents[key] = "" if parent == _ROOT else parent or ("" if null_is_root else previous)
         previous = key
     return [by_key[key] for key in branch(parents, leaf, lambda key: moment(by_key[key].get("created_at")))]
 
@@ -142,14 +147,19 @@ def read_project(item: Json, reading: Reading) -> Iterator[Entry]:
     instructions.project = name or key
     instructions.url = link("https://claude.ai/project/", key)
     when = moment(item.get("updated_at"), item.get("created_at"))
-    instructions.add("", Author.PERSON, string(item["prompt_template"]), when)
+    instructions.add("", Author.PERSON, string(item.get("prompt_template")), when)
     if instructions.messages:
         yield instructions.finish()
 
 
 def read_manifest(item: Json, reading: Reading) -> Iterator[Entry]:
     names = {string(each.get("filename")) for each in records(item["data_files"])}
-    useful = ", ".join(sorted(filter(_USEFUL_ZIP.fullmatch, names))[:20])
+    wanted = set(filter(_USEFUL_ZIP.fullmatch, names))
+    # Unpacked, a zip is a folder of its name.
+    brought = {f"{part.removesuffix('.zip')}.zip" for file in reading.files for part in file.name.parts}
+    if wanted and wanted <= brought:
+        return
+    useful = ", ".join(sorted(wanted - brought)[:20])
     yield Remark(
         "Claude's manifest lists your downloads but holds no chats. Open it yourself, signed in to Claude, "
         f"and download {useful or 'the conversations, memories and projects zips'}. Then import those. "

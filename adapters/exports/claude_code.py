@@ -2,19 +2,17 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from adapters.exports.fields import Json, digest, flag, identifier, moment, record, records, string, weight
 from adapters.exports.files import File
-from adapters.exports.logs import Log, project_of, words
-from adapters.exports.outline import front_matter, kind_named, summarise
+from adapters.exports.logs import Log, project_of, texts, typed_in, words
+from adapters.exports.outline import INDEX_LINE, front_matter, kind_named, summarise
 from adapters.exports.reading import Reading
-from adapters.exports.spans import without_spans
 from adapters.exports.transcript import Transcript
 from skills.sources import Entry
-from store.records import Author, Form
+from store.records import Author, Form, Message
 
 SOURCE = "claude-code"
 
@@ -23,14 +21,22 @@ _SIGNS = re.compile(
     r'|"sessionId"\s*:'
 )
 _ADDED = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook")
+_MACHINE_FLAGS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
 _MACHINE = re.compile(
-    r"<(?:task-notification|local-command-\w+|bash-\w+|teammate-message|system-reminder|tick|channel|[\w-]+-hook)\b"
-    r"|\[Request interrupted by user|\w+ hook feedback:|This session is being continued from a previous"
+    r"<(?:task-notification|(?:local-)?command-\w+|bash-\w+|teammate-message|system-reminder|tick|[\w-]+-hook)\b"
+    r"|<channel source=|\[Request interrupted by user|\w+ hook feedback:"
+    r"|This session is being continued from a previous"
     r"|Caveat: The messages below were generated|Base directory for this skill:|Warmup\Z"
 )
-_PLACEHOLDER = re.compile(r"\[(?:Image|Pasted text) #\d+[^\[\]\n]{0,40}\]")
+_PLACEHOLDER = re.compile(
+    r"\[(?:Image|Pasted text) #\d+[^\[\]\n]{0,40}\]|\[Image: (?:source|original)[^\[\]\n]{0,300}\]"
+)
 _ARGUMENTS = re.compile(r"\s*<command-.{0,500}?<command-args>(.*)</command-args>", re.DOTALL)
 _BARE_COMMAND = re.compile(r"/[\w:-]+(?:\s|\Z)")
+_TITLES = ("custom-title", "ai-title", "summary")
+_MEMORY_TYPES = ("user", "feedback", "project", "reference")
+_PROJECT_FOLDER = re.compile(r"-\w|[A-Z]--")  # A working folder's path, with dashes for its slashes.
+_ASIDE = re.compile(r"\n{1,3}\*\*(Why|How to apply):\*\* *")  # These say nothing apart from the memory above them.
 
 
 def local_folder() -> Path:
@@ -38,8 +44,8 @@ def local_folder() -> Path:
 
 
 def matches(file: File, head: str) -> bool:
-    # A tool call inside another vendor's JSON may have a field of the same name.
-    other = re.search(r'"(?:mapping|chat_messages|conversations)"\s*:', head[:2000])
+    # A tool call inside another vendor's JSON may have a field of the same name, and a tool's result one of theirs.
+    other = re.search(r'"(?:mapping|chat_messages|conversations)"\s*:', head.partition("\n{")[0][:2000])
     return head.lstrip().startswith("{") and '"type"' in head and bool(_SIGNS.search(head)) and not other
 
 
@@ -48,53 +54,65 @@ class Seen:
 
     def __init__(self) -> None:
         self.records: set[str] = set()
+        self.logs: set[str] = set()  # The names of the files, which are the ids of their sessions.
 
     def finish(self) -> Iterator[Entry]:
         return iter(())
 
 
+class _Session:
+    def __init__(self) -> None:
+        self.chat = Transcript(SOURCE, "")
+        self.origins: dict[str, str] = {}  # The session that each record names.
+        self._queued: dict[str, list[Message]] = {}  # Typed mid-turn. These may come again, up to twice.
+
+    def take(self, kind: str, line: Json, content: object, seen: set[str]) -> None:
+        said_at = moment(line.get("timestamp"))
+        author, text = _said(kind, line, content)
+        key = identifier(line.get("uuid")) or digest(said_at, text)
+        repeated = key in seen or key in self.origins
+        if kind not in ("assistant", "queue-operation") and (queued := self._queued.get(_typed(content))):
+            if author is not Author.PERSON or not text or repeated:  # The queue does not say who wrote an entry.
+                self.chat.messages.remove(queued.pop())
+            else:
+                repeated = True
+                if kind == "user":
+                    queued.pop(0)
+        if text and not repeated:
+            before = len(self.chat.messages)
+            self.chat.add(key, author, text, said_at)
+            if kind not in ("user", "assistant"):
+                self._queued.setdefault(text, []).extend(self.chat.messages[before:])
+        if text:
+            self.origins.setdefault(key, identifier(line.get("sessionId")))
+        if key not in seen:
+            self.chat.noise += max(0, weight(content) - len(text))
+
+
 def read(file: File, reading: Reading) -> Iterator[Entry]:
-    seen = reading.gatherer(Seen).records
-    chat = Transcript(SOURCE, "")
-    titles: dict[object, str] = {}
-    queued: Counter[str] = Counter()  # Typed mid-turn. Some of these come again as ordinary records.
+    seen, session, log = reading.gatherer(Seen), _Session(), Log(file)
+    seen.logs = seen.logs or {each.name.stem for each in reading.files}
+    chat = session.chat
+    titles: dict[str, str] = {}
     spoke = False
-    log = Log(file)
     for line in log:
-        kind, key, said_at = string(line.get("type")), identifier(line.get("uuid")), moment(line.get("timestamp"))
-        if kind in ("custom-title", "ai-title", "summary"):
+        kind = string(line.get("type"))
+        if kind in _TITLES:
             titles[kind] = identifier(line.get("customTitle"), line.get("aiTitle"), line.get("summary"))
         if flag(line.get("isSidechain")):
             continue
         # A resumed log opens with records that still carry the earlier session's id.
         chat.key = identifier(line.get("sessionId")) or chat.key
         chat.project = chat.project or project_of(line.get("cwd"))
-        content = _content(kind, line)
-        if content is None:
-            continue
-        spoke = spoke or kind in ("user", "assistant")
-        if key in seen:
-            continue
-        if kind == "assistant":
-            made_up = record(line.get("message")).get("model") == "<synthetic>" or line.get("isApiErrorMessage")
-            text = "" if made_up else words(content)
-            chat.add(key, Author.ASSISTANT, text, said_at)
-        elif text := _typed(line, content):
-            key = key or digest(said_at, text)
-            if kind != "queue-operation" and queued[text]:
-                queued[text] -= 1
-            elif key not in seen:
-                chat.add(key, Author.PERSON, text, said_at)
-                queued[text] += kind != "user"
-        elif kind == "user" and (arguments := _ARGUMENTS.match(words(content))):
-            # They fill in someone's template and often hold pasted text, so they are kept but not taken as said.
-            chat.add(key, Author.PASTED, text := arguments[1], said_at)
-        if text and key:
-            seen.add(key)
-        chat.noise += max(0, weight(content) - len(text))
+        if (content := _content(kind, line)) is not None:
+            spoke = spoke or kind in ("user", "assistant")
+            session.take(kind, line, content, seen.records)
+    # Those stay with the earlier session, whichever file is read first, or a later import would store them again.
+    theirs = {key for key, origin in session.origins.items() if origin != chat.key and origin in seen.logs}
+    chat.messages = [message for message in chat.messages if message.key not in theirs]
+    seen.records |= session.origins.keys() - theirs
     chat.key = chat.key or file.name.stem
-    chat.title = titles.get("custom-title") or titles.get("ai-title") or titles.get("summary") or ""
-    chat.title = chat.title or f"Claude Code in {chat.project or 'a terminal'}"
+    chat.title = next(filter(None, map(titles.get, _TITLES)), f"Claude Code in {chat.project or 'a terminal'}")
     if spoke or chat.messages:
         yield chat.finish()
     yield from log.remarks()
@@ -111,33 +129,46 @@ def _content(kind: str, line: Json) -> object:
     return None
 
 
-def _typed(line: Json, content: object) -> str:
-    for holder in (line, record(line.get("attachment"))):
-        origin = record(holder.get("origin")).get("kind") or string(holder.get("origin"))
-        if origin not in ("", "human") or flag(holder.get("isMeta")) or flag(holder.get("isCompactSummary")):
-            return ""
-    if any(block.get("type") == "tool_result" for block in records(content)):
-        return ""
-    text = without_spans(words(content), *_ADDED).strip()
-    if _MACHINE.match(text) or text.startswith("<command-"):
-        return ""
-    return _PLACEHOLDER.sub("", text).strip()
+def _said(kind: str, line: Json, content: object) -> tuple[Author, str]:
+    """The text is empty if it is nobody's."""
+    if kind == "assistant":
+        made_up = record(line.get("message")).get("model") == "<synthetic>" or line.get("isApiErrorMessage")
+        return Author.ASSISTANT, "" if made_up else words(content)
+    if words(content).lstrip().startswith("<command-"):
+        # They fill in someone's template and often hold pasted text, so they are kept but not taken as said.
+        arguments = _ARGUMENTS.match(words(content))
+        return Author.PASTED, arguments[1] if arguments else ""
+    holders = line, record(line.get("attachment"))
+    origins = {string(record(each.get("origin")).get("kind")) or string(each.get("origin")) for each in holders}
+    if (
+        origins - {"", "human"}
+        or any(flag(each.get(name)) for each in holders for name in _MACHINE_FLAGS)
+        or any(block.get("type") == "tool_result" for block in records(content))
+    ):
+        return Author.PERSON, ""
+    # A script may have written the prompt of a headless run, and the model wrote a plan that was accepted.
+    unsure = line.get("planContent") or (line.get("entrypoint") == "sdk-cli" and "human" not in origins)
+    return Author.PASTED if unsure else Author.PERSON, _typed(content)
+
+
+def _typed(content: object) -> str:
+    return _PLACEHOLDER.sub("", typed_in(texts(content), _ADDED, _MACHINE)).strip()
 
 
 def is_memory(file: File, head: str) -> bool:
-    fields = front_matter(head)[0] if file.name.suffix.lower() == ".md" else {}
-    return {"name", "description"} <= fields.keys() and fields.get("type") in (
-        "user",
-        "feedback",
-        "project",
-        "reference",
-    )
+    if file.name.suffix.lower() != ".md":
+        return False
+    fields, folder = front_matter(head)[0], file.name.parent
+    if {"name", "description"} <= fields.keys() and (fields.get("type") in _MEMORY_TYPES or folder.name == "memory"):
+        return True
+    return folder.name == "memory" and _PROJECT_FOLDER.match(folder.parent.name) is not None
 
 
 def read_memory(file: File, reading: Reading) -> Iterator[Entry]:
     text = file.text()
     fields = front_matter(text)[0]
-    key = "memory/" + digest(fields.get("name"), file.name.name)
-    summary = Transcript(SOURCE, key, f"Claude Code's memory: {fields.get('name')}", Form.SUMMARY)
-    summarise(summary, text, kind=kind_named(fields.get("type", "")))
-    yield summary.finish()
+    key, name = "memory/" + digest(fields.get("name"), file.name.name), fields.get("name") or file.name.stem
+    summary = Transcript(SOURCE, key, f"Claude Code's memory: {name}", Form.SUMMARY)
+    summarise(summary, _ASIDE.sub(r" \1: ", INDEX_LINE.sub("", text)), kind=kind_named(fields.get("type", "")))
+    if summary.messages:
+        yield summary.finish()

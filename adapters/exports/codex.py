@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from adapters.exports.fields import Json, identifier, moment, record, string, weight
 from adapters.exports.files import File
-from adapters.exports.logs import Log, project_of, words
+from adapters.exports.logs import Log, project_of, texts, typed_in
 from adapters.exports.reading import Reading
-from adapters.exports.spans import without_spans
 from adapters.exports.transcript import Transcript
 from skills.sources import Entry
 from store.records import Author
@@ -21,7 +20,7 @@ _REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
 _ADDED = ("environment_context", "user_instructions", "recommended_plugins", "turn_aborted", "skill", "image")
 _MACHINE = re.compile(
     r"<(?:environment_context|user_instructions|recommended_plugins|turn_aborted|skill|subagent_notification"
-    r"|user_shell_command|user_action|permissions|hook_prompt|INSTRUCTIONS)\b"
+    r"|user_shell_command|user_action|permissions|hook_prompt|INSTRUCTIONS|/?image)\b"
     r"|# AGENTS\.md|# Context from my IDE|Another language model started to solve|Warning: apply_patch"
 )
 _EVENTS = {
@@ -67,7 +66,7 @@ def read(file: File, reading: Reading) -> Iterator[Entry]:
         kind, payload = line.get("type"), record(line.get("payload"))
         if kind == "session_meta" and not meta:
             meta = payload
-            if meta.get("thread_source") == "subagent" or "subagent" in record(meta.get("source")):
+            if "subagent" in (meta.get("thread_source"), meta.get("source"), *record(meta.get("source"))):
                 return
         everything += weight(payload) if kind == "response_item" else 0
         if turn := _turn(kind, payload, moment(line.get("timestamp"))):
@@ -76,6 +75,7 @@ def read(file: File, reading: Reading) -> Iterator[Entry]:
     chat = Transcript(SOURCE, identifier(meta.get("id"), meta.get("session_id"), file.name.stem))
     chat.project, chat.started_at = project_of(meta.get("cwd")), moment(meta.get("timestamp"))
     chat.title = f"Codex in {chat.project or 'a terminal'}"
+    scripted = meta.get("source") == "exec"  # A script may have written the prompt of a headless run.
     with_events = {turn.author for turn in turns if turn.shape != "message"}
     times: Counter[tuple[Author, str, str]] = Counter()
     taken: Counter[tuple[Author, str]] = Counter()
@@ -85,7 +85,7 @@ def read(file: File, reading: Reading) -> Iterator[Entry]:
             times[author, text, shape] += 1
             if times[author, text, shape] > taken[author, text]:
                 taken[author, text] += 1
-                chat.add("", author, text, said_at)
+                chat.add("", Author.PASTED if scripted and author is Author.PERSON else author, text, said_at)
     chat.noise = max(0, everything - sum(len(message.text) for message in chat.messages))
 
     sessions = reading.gatherer(Sessions)
@@ -101,13 +101,13 @@ def _turn(kind: object, payload: Json, said_at: float | None) -> _Turn | None:
     item = record(payload.get("item")) if payload.get("type") == "item_completed" else payload
     shape = string(item.get("type"))
     if kind == "event_msg" and shape in _EVENTS:
-        author, text = _EVENTS[shape], string(item.get("message")) or words(item.get("content"))
+        author, pieces = _EVENTS[shape], texts(item.get("message") or item.get("content"))
     elif kind == "response_item" and shape == "message" and string(item.get("role")) in _ROLES:
-        author, text = _ROLES[item["role"]], words(item.get("content"))
+        author, pieces = _ROLES[item["role"]], texts(item.get("content"))
     else:
         return None
+    text = "\n\n".join(pieces)
     if author is Author.PERSON:
-        text = without_spans(_REQUEST.split(text)[-1], *_ADDED).strip()
-        if _MACHINE.match(text):
-            return None
+        request = _REQUEST.split(text)
+        text = typed_in(request[-1:] if len(request) > 1 else pieces, _ADDED, _MACHINE)
     return _Turn(author, text, said_at, shape) if text else None

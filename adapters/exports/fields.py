@@ -1,7 +1,6 @@
 """Reading JSON that has no schema: any field may be missing, null or of another type."""
 
 import time
-from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -81,29 +80,3 @@ def weight(value: object) -> int:
         elif isinstance(each, list):
             waiting.extend(each)
     return total
-
-
-def branch(parents: Mapping[str, str], leaf: str, when: Callable[[str], float | None]) -> list[str]:
-    """The ids from the root down to `leaf`, or to the newest leaf if that is unknown. Only parent links are used."""
-    if leaf not in parents:
-        inner = set(parents.values())
-        leaves = [key for key in parents if key not in inner] or list(parents)
-        times: dict[str, float] = {}
-
-        def newest(key: str) -> float:
-            # A hidden last node has no time, so it counts as its nearest dated ancestor.
-            undated = []
-            while key in parents and key not in times:
-                times[key] = when(key) or 0
-                if not times[key]:
-                    undated.append(key)
-                    key = parents[key]
-            times.update(dict.fromkeys(undated, times.get(key, 0)))
-            return times.get(key, 0)
-
-        leaf = max(reversed(leaves), key=newest, default="")
-    chain: dict[str, None] = {}
-    while leaf in parents and leaf not in chain:
-        chain[leaf] = None
-        leaf = parents[leaf]
-    return list(reversed(chain))

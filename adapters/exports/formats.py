@@ -1,5 +1,6 @@
 """Every format that can be read. A new one is a module and a line here. The first that matches wins."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -63,7 +64,7 @@ FILES = [
     FileFormat(hermes.is_memory, hermes.read_memory),
 ]
 
-# Tried last, and not beside a vendor's export, where loose text is an attachment or a copy.
+# Tried last, and beside a vendor's export only if it stands out.
 # A reader here that yields nothing passes the file on to the next.
 LOOSE = [
     FileFormat(notes.is_our_page, notes.pass_over),
@@ -73,3 +74,12 @@ LOOSE = [
     FileFormat(pasted.matches, pasted.read),
     FileFormat(notes.is_note, notes.read_note),
 ]
+
+_MEANT = re.compile(r".*/(?:MEMORY\.md|USER\.md|memory/\d{4}-\d\d-\d\d[^/]*\.md|(?i:[^/]*memories[^/]*|message)\.txt)")
+
+
+def stands_out(file: File) -> bool:
+    """Beside an export, most loose text is an attachment or a copy. These were put there to be read."""
+    return bool(_MEANT.fullmatch(str(file.name))) or (
+        file.name.suffix == ".md" and saved.is_markdown(file, file.head())
+    )

@@ -19,7 +19,7 @@ CHAT_LINK = re.compile(r"gemini\.google\.com/(?:u/\d+/)?app/(?:c_)?(\w{1,64})", 
 
 _PREFIX = re.compile(r"(?:Prompted|Branched|Asked|Eingegebener Prompt:|送信したメッセージ:|Pokyn)(?:\s+|\Z)")
 _NOT_A_PROMPT = re.compile(r"Created |Used |Gave feedback|Cleared previous|Selected preferred|Added chat from link")
-_LEADING = re.compile(r"[^\n:：\xa0]{1,40}(?:[:：][ \xa0]?|\xa0)|\S{1,30} ")
+_LEADING = re.compile(r"[^\n:：\xa0]{1,40}(?:[:：][ \xa0]?|\xa0)")
 _BREAK = re.compile(r"</(?:p|div|h\d|ul|ol|pre|table|blockquote)\s*>|(<br\b[^<>]*>|</(?:li|tr)\s*>)", re.IGNORECASE)
 _TAG = re.compile(r"<[/!a-zA-Z][^<>]*>")
 _PAUSE = 30 * 60  # Without chat ids, a longer silence starts a new conversation.
@@ -52,7 +52,7 @@ class Activity:
     def finish(self) -> Iterator[Entry]:
         if self.other_products and not self.prompts:
             yield Remark("That is Google activity, but not Gemini's. In Takeout, choose My Activity, then Gemini Apps.")
-        prefix = self._prefix()
+        prefix = _prefix(self.prompts)
         typed: dict[tuple[float | None, str], Prompt] = {}
         for prompt in reversed(self.prompts):
             if found := prefix.match(prompt.title):
@@ -67,21 +67,31 @@ class Activity:
                 chat.add("", Author.ASSISTANT, prompt.reply, prompt.said_at)
             yield chat.finish()
 
-    def _prefix(self) -> re.Pattern[str]:
-        """A known prefix, or else the phrase that most records begin with."""
-        titles = [each.title for each in self.prompts if not _NOT_A_PROMPT.match(each.title)]
-        if 2 * sum(bool(_PREFIX.match(title)) for title in titles) >= len(titles):
-            return _PREFIX
-        for shortest in (False, True):
-            leads = Counter(
-                title.partition(" ")[0] + " " if shortest else found[0]
-                for title in titles
-                if (found := _LEADING.match(title))
-            )
-            for phrase, times in leads.most_common(1):
-                if 2 * times > len(titles) and (times > 1 or not phrase.endswith(" ") or ":" in phrase):
-                    return re.compile(f"{re.escape(phrase)}|{_PREFIX.pattern}")
-        return re.compile(f"{_PREFIX.pattern}|(?!{_NOT_A_PROMPT.pattern})")
+
+def _prefix(prompts: list[Prompt]) -> re.Pattern[str]:
+    """What marks a record as a prompt: a known prefix, or else the phrase that most records begin with."""
+    # Each title counts once, because the likes of "Used Gemini Apps" can outnumber the prompts.
+    titles = sorted({each.title for each in prompts if each.title and not _NOT_A_PROMPT.match(each.title)})
+    if 4 * sum(bool(_PREFIX.match(title)) for title in titles) >= len(titles):
+        return _PREFIX
+    if phrase := _common_start(titles):
+        return re.compile(f"{re.escape(phrase)}|{_PREFIX.pattern}")
+    return re.compile(f"{_PREFIX.pattern}|(?!{_NOT_A_PROMPT.pattern})")
+
+
+def _common_start(titles: list[str]) -> str:
+    for phrase, times in Counter(found[0] for title in titles if (found := _LEADING.match(title))).most_common(1):
+        if 2 * times > len(titles) or (times > 1 and 3 * times > len(titles)):
+            return phrase
+    phrase, needed = "", max(2, len(titles) // 2 + 1)
+    for _ in range(5):
+        rests = (title[len(phrase) :] for title in titles if title.startswith(phrase))
+        following = Counter(rest.partition(" ")[0] for rest in rests if " " in rest).most_common(1)
+        if not following or following[0][1] < needed:
+            break
+        # A further word is the prefix's only if every such record has it. Many a prompt begins with "how".
+        phrase, needed = f"{phrase}{following[0][0]} ", max(3, following[0][1] * 19 // 20 + 1)
+    return phrase
 
 
 def _grouped(prompts: list[Prompt]) -> dict[str, list[Prompt]]:
@@ -111,7 +121,7 @@ def _grouped(prompts: list[Prompt]) -> dict[str, list[Prompt]]:
 
 
 def is_activity(item: Json) -> bool:
-    return "title" in item and "time" in item and ("header" in item or "products" in item)
+    return sum(key in item for key in ("header", "title", "time", "products")) >= 3
 
 
 def read_activity(item: Json, reading: Reading) -> Iterator[Entry]:
@@ -120,7 +130,7 @@ def read_activity(item: Json, reading: Reading) -> Iterator[Entry]:
         reply = "\n\n".join(plain(string(each.get("html"))) for each in records(item.get("safeHtmlItem")))
         links = [item.get("titleUrl"), *(each.get("url") for each in records(item.get("details")))]
         chats = CHAT_LINK.findall(" ".join(map(string, links)))
-        activity.prompts.append(Prompt(string(item["title"]), reply, moment(item["time"]), chats))
+        activity.prompts.append(Prompt(string(item.get("title")), reply, moment(item.get("time")), chats))
     else:
         activity.other_products = True
     yield from ()

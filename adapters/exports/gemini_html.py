@@ -17,11 +17,15 @@ _OUTER = re.compile(r"""<div\s{1,99}class\s?=\s?["']?outer-cell""", re.IGNORECAS
 _CELL = re.compile(r"""<div\s{1,99}class\s?=\s?["']?(?:header|content)-cell[^<>]*>""", re.IGNORECASE)
 _LINE_END = re.compile(r"<br\b[^<>]*>", re.IGNORECASE)
 _REPLY = re.compile(r"<(?:p|h\d|ul|ol|pre|table|blockquote)\b", re.IGNORECASE)
+_ZONE = r"(?P<zone>[^\s\d+−-]{1,6})?(?P<offset>[+−-]\d{1,2})?(?::?(?P<part>\d\d))?"
 _STAMP = re.compile(
-    r"(?P<date>(?=.*\d{4}).{6,40}?)[\s,]+(?P<before>[^\s\d,]{2}\s?)??(?P<hour>\d{1,2})[:.](?P<minute>\d\d)[:.](?P<second>\d\d)"
-    r"\s?(?P<after>[ap]\.?\s?m\.?)?\s?(?P<zone>[^\s\d+−-]{1,6})?(?P<offset>[+−-]\d{1,2})?(?::?(?P<part>\d\d))?",
+    r"(?P<date>(?=.*\d{4}).{6,40}?)[\s,]+(?P<before>[^\s\d,]{2}\s?)??"
+    r"(?P<hour>\d{1,2})(?:[:.]|시 )(?P<minute>\d\d?)(?:(?:[:.]|분 )(?P<second>\d\d?)초?|(?= ?[ap]m| [A-Z]{3}))"
+    rf"\s?(?P<after>[ap]\.?\s?m\.?)?\s?{_ZONE}",
     re.IGNORECASE,
 )
+_ZONE_FIRST = re.compile(r"(.*) ((?:GMT|UTC)[+−-][\d:]{1,5}) (.+)")  # As Chinese dates have it.
+_LINK = re.compile(r"<a\b[^<>]*>[^<>]*")
 _ATTACHED = re.compile(r"\s*(?:-(?:\s|&nbsp;|&emsp;)*<a\b|<img\b|Attached \d+ files?\b)")
 _ZONES = {
     -8: "PST", -7: "PDT MST", -6: "MDT CST", -5: "CDT EST", -4: "EDT", -3: "BRT", 1: "BST CET MEZ SEČ",
@@ -38,7 +42,7 @@ def read(file: File, reading: Reading) -> Iterator[Entry]:
     activity = reading.gatherer(Activity)
     for record in _records(file):
         _, header, body, *rest = (*_CELL.split(record), "", "")
-        if not PRODUCT.search(header + "".join(rest)):
+        if not PRODUCT.search(header + _LINK.sub("", "".join(rest))):
             activity.other_products = True
         elif prompt := _prompt(body, CHAT_LINK.findall("".join(rest))):
             activity.prompts.append(prompt)
@@ -65,14 +69,14 @@ def _prompt(body: str, chats: list[str]) -> Prompt | None:
     lines = _LINE_END.split(body[:cut])
     for index in range(len(lines) - 1, 0, -1):
         line = " ".join(plain(lines[index]).split()) if len(lines[index]) < 300 else ""
-        if stamp := _STAMP.fullmatch(line):
+        if stamp := _STAMP.fullmatch(_ZONE_FIRST.sub(r"\1 \3 \2", line)):
             typed = "<br>".join(line for line in lines[:index] if not _ATTACHED.match(line))
             return Prompt(plain(typed), plain("<br>".join(lines[index + 1 :]) + body[cut:]), _time(stamp), chats)
     return Prompt(plain(body[:cut]), plain(body[cut:]), None, chats) if body.strip() else None
 
 
 def _time(stamp: re.Match[str]) -> float | None:
-    date = _date(stamp["date"], american=bool(stamp["after"]))
+    date = _date(stamp["date"], american=stamp["after"] in ("AM", "PM"))
     if date is None:
         return None
     hour = int(stamp["hour"])
@@ -82,7 +86,7 @@ def _time(stamp: re.Match[str]) -> float | None:
     offset = next((hours for hours, names in _ZONES.items() if stamp["zone"] in names.split()), 0.0)
     if stamp["offset"]:
         offset = (int(stamp["offset"][1:]) + int(stamp["part"] or 0) / 60) * (1 if stamp["offset"][0] == "+" else -1)
-    passed = timedelta(hours=hour - offset, minutes=int(stamp["minute"]), seconds=int(stamp["second"]))
+    passed = timedelta(hours=hour - offset, minutes=int(stamp["minute"]), seconds=int(stamp["second"] or 0))
     return moment(date.timestamp() + passed.total_seconds())
 
 

@@ -14,6 +14,7 @@ from adapters.exports.fields import Json
 from adapters.exports.files import Text
 from skills.text import size
 
+LOOKS_LIKE_JSON = re.compile(r'[\s\ufeff]*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|null|\d+\s*[,\]]|\Z))')
 _DECODER = json.JSONDecoder(strict=False)
 _GAP = re.compile(r"[\s,:\ufeff]*")
 _OBJECT = re.compile(r'\{\s{0,200}"')

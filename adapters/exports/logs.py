@@ -1,10 +1,12 @@
 """What the logs of coding agents have in common."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
 from adapters.exports.fields import Json, records, string
 from adapters.exports.files import File
+from adapters.exports.spans import without_spans
 from skills.sources import Remark
 from skills.text import count
 
@@ -35,10 +37,20 @@ class Log:
             yield Remark(f"I skipped {count(self._unreadable, 'damaged or unfinished line')} in a log.")
 
 
-def words(content: object) -> str:
-    """The text of a message, which is a string or a list of blocks."""
+def texts(content: object) -> list[str]:
+    """Of a message, which is a string or a list of blocks."""
     blocks = (block for block in records(content) if string(block.get("type")).lower().endswith("text"))
-    return string(content) or "\n\n".join(string(block.get("text")) for block in blocks)
+    return [content] if isinstance(content, str) else [string(block.get("text")) for block in blocks]
+
+
+def words(content: object) -> str:
+    return "\n\n".join(texts(content))
+
+
+def typed_in(pieces: Iterable[str], added: Iterable[str], machine: re.Pattern[str]) -> str:
+    """A harness puts its own text in spans, or in blocks of their own, before or after what was typed."""
+    bare = (without_spans(piece, *added).strip() for piece in pieces)
+    return "\n\n".join(piece for piece in bare if piece and not machine.match(piece))
 
 
 def project_of(folder: object) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from adapters.exports.fields import digest, moment
 from adapters.exports.files import File
-from adapters.exports.outline import front_matter, summarise
+from adapters.exports.outline import INDEX_LINE, front_matter, summarise
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript
 from skills.sources import Entry, Remark
@@ -15,7 +15,6 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _MEMORY_FILE = re.compile(r"(memory|user)(?: ?\(\d+\)| copy)?\.(?:md|markdown|txt|md\.txt)")
 # An agent's persona, rules and musings say nothing of the person.
 _AGENTS_OWN = {"agents", "soul", "tools", "identity", "heartbeat", "dreams", "bootstrap", "boot", "skill", "claude"}
-_INDEX_LINE = re.compile(r"^- \[[^\[\]\n]*\]\([^()\n]*\.md\).*$", re.MULTILINE)
 _WIKILINK = re.compile(r"(!?)\[\[(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]")
 _OUR_TAG = re.compile(r"\bhearthkeep/(?:memory|conversation|person|project|index)\b")
 _ASSISTANTS_TURN = re.compile(r"^#{1,6} Assistant[ \t]*$", re.MULTILINE)
@@ -31,8 +30,7 @@ def read_memory(file: File, reading: Reading) -> Iterator[Entry]:
     named, dated = _MEMORY_FILE.fullmatch(file.name.name.lower()), _DAY.match(file.name.name)
     name = f"{named[1].upper()}.md" if named else f"memory/{file.name.name}"
     summary = Transcript("openclaw", name, f"An agent's {name}", Form.SUMMARY)
-    # Claude Code's MEMORY.md only points at its other memory files.
-    summarise(summary, _INDEX_LINE.sub("", file.text()), dated and dated[0])
+    summarise(summary, INDEX_LINE.sub("", file.text()), dated and dated[0])
     yield summary.finish()
 
 

@@ -10,12 +10,15 @@ from store.records import Author, Kind
 
 BULLET = re.compile(r"(?:[-*+•‣◦–—]|\d{1,4}[.)])\s+(?:\[[ xX]\]\s+)?")
 RULE = re.compile(r"[-*_=═─§\s]+")
+INDEX_LINE = re.compile(r"^- \[[^\[\]\n]*\]\([^()\n]*\.md\).*$", re.MULTILINE)  # Only points at another file.
 _HEADING = re.compile(r"#{1,6}\s+(.+)|\*\*([^*]+)\*\*:?|__([^_]+)__:?|\*([^*\s][^*]*)\*:?|_([^_]+)_")
 _FRONT_MATTER = re.compile(r"\A\s{0,20}---[ \t]*\n(.{0,20000}?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 _FIELD = re.compile(r"^([\w-]+):[ \t]*(.*(?:\n[ \t]+- .*)*)", re.MULTILINE)
 _COMMENT = re.compile(r"<!--[^<>]*-->")
-_TAG = re.compile(r"\[(stated|inferred)\]\s*", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<=[a-z0-9)\"”]{2}[.!?])(?<!\b[DM]rs\.)\s+(?=[A-Z])|(?<=[。！？])")
+_TAG = re.compile(r"\[(stated|inferred)\] ?", re.IGNORECASE)
+_SENTENCE_END = re.compile(
+    r"(?<=[a-z0-9)\"”]{2}[.!?])(?<!\b[DM]rs\.)(?<!\bProf\.)(?<!\bvs\.)\s+(?=[A-Z])|(?<=[。！？])"
+)
 _LONG = 300  # Longer prose says several things, and a card should ask about one.
 _KINDS = {
     Kind.INSTRUCTION: "instruction|rule|feedback|anweisung|consigne|instrucci",
@@ -43,6 +46,11 @@ def kind_named(heading: str) -> str:
 def heading_of(line: str) -> str | None:
     found = _HEADING.fullmatch(line)
     return found[found.lastindex or 0].strip("*_:# ") if found else None
+
+
+def unstyled(text: str) -> str:
+    """A card shows text as it is, so Markdown's bold would show as asterisks."""
+    return re.sub(r"(?<!\w)\*\*(?=\w)([^*\n]{1,200})\*\*", r"\1", text)
 
 
 def front_matter(text: str) -> tuple[dict[str, str], str]:
@@ -89,6 +97,6 @@ def items(markdown: str) -> Iterator[Item]:
 def summarise(summary: Transcript, markdown: str, when: object = None, kind: str = "") -> None:
     """Adds each entry as something that an assistant said of the person."""
     for item in items(markdown):
-        tag = _TAG.match(item.text)
+        tag = _TAG.search(item.text)
         hints = {"kind": kind_named(item.heading) or kind, "basis": tag[1].lower() if tag else ""}
-        summary.add("", Author.ASSISTANT, item.text[tag.end() if tag else 0 :], moment(when), hints)
+        summary.add("", Author.ASSISTANT, unstyled(_TAG.sub("", item.text)), moment(when), hints)

@@ -1,5 +1,6 @@
 """Memory Porter's memories.jsonl and pending.jsonl, less what its decisions.jsonl rejected."""
 
+import time
 from collections.abc import Iterator
 
 from adapters.exports.fields import Json, identifier, moment, records, string
@@ -29,6 +30,8 @@ class Memories:
         summary = Transcript("memory-porter", "memories", "Memory Porter's memories", Form.SUMMARY)
         for key, item in self.latest.items():
             if item.get("status") in _RETIRED or self.decisions.get(key, "").startswith(("reject", "discard", "drop")):
+                continue
+            if (until := moment(item.get("validUntil"))) and until < time.time():
                 continue
             hints = {
                 "kind": _KINDS.get(string(item.get("type")), ""),

@@ -9,25 +9,16 @@ from adapters.exports import formats, limits, team
 from adapters.exports.archives import Contents, explain
 from adapters.exports.fields import Json, identifier
 from adapters.exports.files import READ_ERRORS, File
-from adapters.exports.jsonstream import Damage, Records
+from adapters.exports.jsonstream import LOOKS_LIKE_JSON, Damage, Records
+from adapters.exports.nothing import LIST_OF_CHATS, WHAT_TO_SEND, why
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import label
 from skills.errors import Blocked, Refusal
 from skills.export.saved import Saved
-from skills.replies import cmd
 from skills.sources import Entry, Found, Outcome, Progress, Remark, Skipped, WhichAccount
 from skills.text import count
 
 log = logging.getLogger(__name__)
-
-_JSON = re.compile(r'[\s\ufeff]*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|null|\d+\s*[,\]]|\Z))')
-_CHATS = re.compile(r"conversations\b.*\.json|prod-grok-backend.*", re.IGNORECASE)
-_WHAT_TO_SEND = f"Import the zip that ChatGPT, Claude, Gemini or Grok gave you. {cmd('guide')} says how to get it."
-_OTHER_FILES = {
-    b"7z\xbc\xaf": "a 7z archive, which I cannot open. Unpack it and import the folder, or zip that.",
-    b"Rar!": "a RAR archive, which I cannot open. Unpack it and import the folder, or zip that.",
-    b"%PDF": f"a PDF, not an export. {_WHAT_TO_SEND}",
-}
 
 
 def read_all(
@@ -59,7 +50,7 @@ def read_all(
         if not anything:
             causes = [f"I could not read {each.key}. {each.reason}" for each in held if isinstance(each, Skipped)]
             causes += [each.text for each in held if isinstance(each, Remark)]
-            raise Refusal(" ".join(list(dict.fromkeys(causes))[:3]) or export.why_nothing(0))
+            raise Refusal(" ".join(list(dict.fromkeys(causes))[:3]) or export.why_nothing(0, paths[0][1]))
 
 
 def _failed(name: PurePosixPath, reason: str) -> Skipped:
@@ -87,7 +78,12 @@ class _Export:
             self.done -= file.size if loose and loose[-1] is file else 0
         notes = 0
         for file in loose:
-            if file.alone or file.root not in self.recognised or self.reading.in_vault(file):
+            if (
+                file.alone
+                or file.root not in self.recognised
+                or self.reading.in_vault(file)
+                or formats.stands_out(file)
+            ):
                 yield from self._guarded(file, self._loose(file))
             else:
                 notes += file.name.suffix.lower() == ".md"
@@ -97,7 +93,7 @@ class _Export:
             if root in self.heard or root in self.recognised:
                 continue
             if any(file.alone for file in self.reading.files if file.root == root):
-                yield _failed(PurePosixPath(name), self.why_nothing(root))
+                yield _failed(PurePosixPath(name), self.why_nothing(root, name))
             else:  # Such as the zip of account details that comes with Claude's others.
                 yield Remark(f"{label(name)} holds no conversations, memories or notes.")
         for gatherer in self.reading.gatherers.values():
@@ -130,9 +126,9 @@ class _Export:
                 self.recognised.add(file.root)
                 yield from each.read(file, self.reading)
                 return
-        if _JSON.match(head):
+        if LOOKS_LIKE_JSON.match(head):
             yield from self._records(file, head, loose)
-        elif _CHATS.fullmatch(file.name.name) and not file.alone:
+        elif LIST_OF_CHATS.fullmatch(file.name.name) and not file.alone:
             yield _failed(file.name, "It is empty or is not JSON. Download the export again.")
         else:
             loose.append(file)
@@ -174,10 +170,12 @@ class _Export:
                     break  # It is something else, however long it is.
         if recognised:
             return
-        if damaged and (file.alone or _CHATS.fullmatch(file.name.name) or re.search('"(mapping|chat_messages)"', head)):
+        if damaged and (
+            file.alone or LIST_OF_CHATS.fullmatch(file.name.name) or re.search('"(mapping|chat_messages)"', head)
+        ):
             yield next(stray for stray in strays if not stray.reason.startswith("Record"))
-        elif strays and _CHATS.fullmatch(file.name.name) and not file.alone:
-            yield _failed(file.name, f"Its JSON is not laid out as any export that I know. {_WHAT_TO_SEND}")
+        elif strays and LIST_OF_CHATS.fullmatch(file.name.name) and not file.alone:
+            yield _failed(file.name, f"Its JSON is not laid out as any export that I know. {WHAT_TO_SEND}")
         else:
             loose.append(file)
 
@@ -191,19 +189,7 @@ class _Export:
             key = label(identifier(item.get("id"), item.get("uuid"), number))
             return [Skipped(Outcome.FAILED, "unknown", key, "It is laid out in a way that I do not know.")]
 
-    def why_nothing(self, root: int) -> str:
+    def why_nothing(self, root: int, name: str) -> str:
         if root in self.recognised:
-            return f"That export holds no conversations, instructions or memories. {_WHAT_TO_SEND}"
-        files = [file for file in self.reading.files if file.root == root]
-        if len(files) != 1 or not files[0].alone:
-            return f"I found no conversations, memories or notes in there. {_WHAT_TO_SEND}"
-        start, head = files[0].start(), files[0].head()
-        if not head.strip():
-            return "That file is empty. Download it again."
-        if other := next((what for mark, what in _OTHER_FILES.items() if start.startswith(mark)), None):
-            return f"That is {other}"
-        if re.fullmatch(r'\s*(\{\s*"conversations"\s*:\s*)?\[\s*\][\s}]*', head[:200]):
-            return "That export holds no conversations. Check that you exported from the right account."
-        if _JSON.match(head):
-            return f"That JSON is not laid out as any export that I know. {_WHAT_TO_SEND}"
-        return f"That file is not an export that I know. {_WHAT_TO_SEND}"
+            return f"That export holds no conversations, instructions or memories. {WHAT_TO_SEND}"
+        return why(name, [file for file in self.reading.files if file.root == root])

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from adapters.exports.branches import branch
 from adapters.exports.chatgpt import without_markers
-from adapters.exports.fields import branch, record
+from adapters.exports.fields import record
 from adapters.shares import turbo_stream
 from adapters.shares.provider import (
     IMAGE,

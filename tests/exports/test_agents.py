@@ -72,6 +72,48 @@ def test_claude_code_takes_what_was_typed_mid_turn_once(tmp_path):
     assert load(tmp_path, log, "log.jsonl").texts() == ["First.", "Only queued.", "Attached.", "First."]
 
 
+def test_the_queue_yields_to_the_record_that_says_who_wrote_it(tmp_path):
+    log = jsonl(
+        *(enqueued("Mine."), queued("Mine."), user("1", "Mine.")),
+        *(enqueued("A timer's."), user("2", "A timer's.", isMeta=True)),
+        *(enqueued("A peer's."), queued("A peer's.", origin={"kind": "peer"})),
+    )
+    assert load(tmp_path, log, "log.jsonl").texts() == ["Mine."]
+
+
+def test_typed_and_machine_blocks_in_one_record_are_told_apart(tmp_path):
+    texts = ["[Request interrupted by user]", "Use pnpm.", "<task-notification>Done.</task-notification> Read it."]
+    blocks = [{"type": "text", "text": text} for text in texts]
+    log = jsonl(user("1", blocks), user("2", [{"type": "tool_result"}], toolUseResult={"mapping": {}}))
+    assert load(tmp_path, log, "log.jsonl").texts() == ["Use pnpm."]
+    blocks[0]["text"], blocks[2]["text"] = "# AGENTS.md for hive", "<subagent_notification>x</subagent_notification>"
+    log = jsonl(line("session_meta", id="x1"), line("response_item", type="message", role="user", content=blocks))
+    assert load(tmp_path, log, "rollout.jsonl").texts() == ["Use pnpm."]
+
+
+def test_headless_prompts_and_accepted_plans_are_not_taken_as_said(tmp_path):
+    logs = {
+        "a.jsonl": jsonl(user("1", "Scripted.", entrypoint="sdk-cli"), user("2", "Planned.", planContent="Planned.")),
+        "b.jsonl": jsonl(line("session_meta", id="x1", source="exec"), event("Run.")),
+    }
+    result = load(tmp_path, zipped(logs), "logs.zip")
+    assert (result.texts(), result.texts("pasted")) == ([], ["Scripted.", "Planned.", "Run."])
+
+
+def test_a_resumed_session_that_is_read_first_leaves_the_earlier_one_its_messages(tmp_path):
+    save(tmp_path, jsonl(user("1", "Once."), user("2", "Resumed.", sessionId="s0")), "s0.jsonl")
+    save(tmp_path, jsonl(user("1", "Once.")), "s1.jsonl")
+    found = {each.key: [message.text for message in each.messages] for each in collect(read(tmp_path)).conversations}
+    assert found == {"s0": ["Resumed."], "s1": ["Once."]}
+
+
+def test_claude_codes_memory_files_need_no_front_matter(tmp_path):
+    save(tmp_path, jsonl(user("1", "Hi.")), "-home-anna-hive/s1.jsonl")
+    save(tmp_path, "- [Tabs](tabs.md) - style\n- Uses uv.", "-home-anna-hive/memory/MEMORY.md")
+    save(tmp_path, "Wants tabs.\n\n**Why:** she said so.", "-home-anna-hive/memory/tabs.md")
+    assert collect(read(tmp_path)).memories == ["Uses uv.", "Wants tabs. Why: she said so."]
+
+
 def test_a_claude_code_folder_has_no_repeats_and_keeps_its_memory_files(tmp_path):
     save(tmp_path, jsonl(user("1", "Once.")), "hive/s1.jsonl")
     save(tmp_path, jsonl(user("1", "Once."), user("2", "Resumed.", sessionId="s2")), "hive/s2.jsonl")

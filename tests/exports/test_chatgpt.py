@@ -124,3 +124,45 @@ def test_a_role_is_read_whatever_its_case(tmp_path):
     (tmp_path / "a.json").write_text(json.dumps([invented_chat("a", "Hello")]).replace('"user"', '"User"'))
     (found,) = [entry for entry in read_all([(tmp_path / "a.json", "a.json")]) if isinstance(entry, Found)]
     assert [each.author for each in found.conversation.messages] == ["person", "assistant"]
+
+
+def test_a_node_that_was_left_out_does_not_lose_what_came_before(tmp_path):
+    chat = chatgpt("a", "One.", "Two.", said("tool", "Result."), said("assistant", "Three."))
+    chat["mapping"]["replaced"] = {"parent": "a-2", "message": said("assistant", "Old.", create_time=WHEN + 2.5)}
+    del chat["mapping"]["a-2"], chat["mapping"]["client-created-root"]
+    assert [each.text for each in load(tmp_path, [chat]).messages()] == ["One.", "Two.", "Three."]
+
+
+def test_children_will_do_where_there_are_no_parents(tmp_path):
+    mapping = {"q": {"message": said("user", "One."), "children": ["r"]}, "r": {"message": said("assistant", "Two.")}}
+    assert len(load(tmp_path, [chatgpt("a", mapping=mapping, current_node=None)]).messages()) == 2
+
+
+def test_a_current_node_at_the_bare_root_is_not_an_empty_chat(tmp_path):
+    assert load(tmp_path, [chatgpt("a", "One.", current_node="client-created-root")]).texts() == ["One."]
+
+
+@pytest.mark.parametrize("content", ["Hi.", {"text": "Hi."}, {"parts": [{"content_type": "text", "text": "Hi."}]}])
+def test_text_outside_the_usual_parts(tmp_path, content):
+    assert load(tmp_path, [chatgpt("a", said("user", "", content=content))]).texts() == ["Hi."]
+
+
+def test_openais_lead_in_is_not_the_persons_instruction(tmp_path):
+    wrapped = context(
+        "Follow the instructions below naturally, and so on!\n\n"
+        "All the following instructions should guide your behavior silently!\n\nBe brief."
+    )
+    assert load(tmp_path, [chatgpt("a", wrapped)]).texts(form="instructions") == ["Be brief."]
+
+
+def test_a_saved_memory_keeps_its_numbered_steps(tmp_path):
+    snapshot = {
+        "content_type": "model_editable_context",
+        "model_set_context": "1. Steps:\n1. Dig.\n2. Sow.\n\n2. Rows.",
+    }
+    result = load(tmp_path, [chatgpt("a", said("assistant", "", content=snapshot))])
+    assert result.memories == ["Steps:\n1. Dig.\n2. Sow.", "Rows."]
+
+
+def test_a_reply_that_stops_inside_a_marker(tmp_path):
+    assert load(tmp_path, [chatgpt("a", "Who?", "Ada.\ue200cite\ue202turn0se")]).texts("assistant") == ["Ada."]

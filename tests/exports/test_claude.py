@@ -2,9 +2,10 @@ import pickle
 
 import pytest
 
+from adapters.exports import read_all
 from skills.errors import Refusal
 from skills.sources import WhichAccount
-from tests.exports.invented import claude, load, read, save, turn, zipped
+from tests.exports.invented import claude, collect, load, read, save, turn, zipped
 
 ROOT = "00000000-0000-4000-8000-000000000000"
 MEMORIES = {
@@ -99,3 +100,26 @@ def test_a_team_export_asks_whose_account_to_take(tmp_path):
     assert [(each.key, each.name, each.conversations) for each in choices] == [("anna", "Anna", 2), ("ben", "Ben", 1)]
     assert load(tmp_path, team, "team.zip", account="Ben@example.org").keys == ["b"]
     assert load(tmp_path, team, "team.zip", account="anna").texts() == ["Mine.", "Mine too."]
+
+
+@pytest.mark.parametrize(
+    ("parents", "kept"),
+    [((None, "0", None, "2"), "23"), ((ROOT, "0", "gone", "2"), "0123"), ((None, None, None, "2"), "0123")],
+)
+def test_a_null_or_missing_parent(tmp_path, parents, kept):
+    messages = [
+        turn(str(place), ("human", "assistant")[place % 2], "Hi.", parent_message_uuid=parent)
+        for place, parent in enumerate(parents)
+    ]
+    assert [each.key for each in load(tmp_path, [claude("a", *messages)]).messages()] == list(kept)
+
+
+def test_everything_that_was_downloaded_gives_no_advice_and_no_artifacts(tmp_path):
+    manifest = {"data_files": [{"export_url": "https://claude.ai/x", "filename": "conversations-000.zip"}]}
+    paths = [
+        save(tmp_path, manifest, "manifest.json"),
+        save(tmp_path, zipped({"conversations.json": [claude("a", "Hi.")]}), "conversations-000.zip"),
+        save(tmp_path, zipped({"artifacts/story.md": "I live on Mars."}), "frames-000.zip"),
+    ]
+    result = collect(read_all([(path, path.name) for path in paths]))
+    assert (result.keys, result.remarks) == (["a"], ["frames-000.zip holds no conversations, memories or notes."])

@@ -197,3 +197,36 @@ def test_a_zip_over_4_gib_without_zip64_is_read(tmp_path):
     result = collect(read(tmp_path / "big.zip"))
     (tmp_path / "big.zip").unlink()
     assert (result.keys, result.skipped) == (["a", "b"], [])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "advice"),
+    [
+        ("export.zip", "<html><title>Expired</title></html>", "link may have expired"),
+        ("chat.html", "<html><title>ChatGPT Data Export</title></html>", "whole zip"),
+        ("takeout.zip", zipped({"Takeout/Gemini/gemini_gems_data.html": "<div></div>"}), "choose My Activity"),
+        ("light_metadata-000.zip", zipped({"users.json": []}), "memories and projects zips"),
+        ("export.zip", zipped({"conversations.json": []}), "right account"),
+        ("memories.docx", zipped({"word/document.xml": "<w/>"}), "plain text"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_the_wrong_download_gets_its_own_advice(tmp_path, name, content, advice):
+    with pytest.raises(Refusal, match=advice):
+        load(tmp_path, content, name)
+
+
+def test_lists_of_memories_and_shares_are_read_beside_an_export(tmp_path):
+    members = {
+        "conversations.json": [chatgpt("a")],
+        "agent/MEMORY.md": "- Rows.",
+        "my memories.txt": "[2025-03-04] - Likes tea.",
+        "share.md": "# Claude Conversation: Bees\n\n## User\n\nWhy?",
+        "attachment.md": "I live on Mars.",
+    }
+    result = load(tmp_path, zipped(members), "all.zip")
+    assert (result.memories, result.texts(form="share"), result.texts("pasted")) == (
+        ["Rows.", "Likes tea."],
+        ["Why?"],
+        [],
+    )

@@ -38,7 +38,9 @@ def test_gemini_replies_are_read_and_prompts_grouped_by_chat(tmp_path):
     assert result.conversations[1].url == "https://gemini.google.com/app/cc"
 
 
-@pytest.mark.parametrize("prefix", ["送信したメッセージ: ", "Prompt envoyé : ", "Kysyit ", "Has preguntado\xa0"])
+@pytest.mark.parametrize(
+    "prefix", ["送信したメッセージ: ", "Prompt envoyé : ", "Kysyit ", "Vous avez demandé ", "Has preguntado\xa0"]
+)
 def test_gemini_in_other_languages_is_grouped_by_pauses(tmp_path, prefix):
     records = [activity(prefix + text, minute) for text, minute in (("Later.", 50), ("Two: b.", 2), ("One.", 1))]
     result = load(tmp_path, records)
@@ -53,6 +55,9 @@ def test_gemini_in_other_languages_is_grouped_by_pauses(tmp_path, prefix):
         "1 Jan 2025, 17:30:00 GMT+05:30",
         "2025/01/01 21:00:00 JST",
         "2025年1月1日 下午8:00:00 GMT+8",
+        "2025年1月1日 GMT+8 20:00:00",
+        "2025. 1. 1. 오후 9시 0분 0초 KST",
+        "January 1, 2025 at 12:00 PM UTC",
         "1 janv. 2025, 13:00:00 CET",
     ],
 )
@@ -61,6 +66,13 @@ def test_gemini_html_splits_at_the_last_timestamp(tmp_path, stamp):
     result = load(tmp_path, page(body), "MyActivity.html")
     assert result.texts() == ["It broke at\nMar 3, 2024, 1:02:03 PM UTC\n<why>?"]
     assert (result.texts("assistant"), result.conversations[0].started_at) == (["Because."], WHEN)
+
+
+@pytest.mark.parametrize("prefix", ["Eingegebener Prompt: ", "Hiciste la petición: "])
+def test_other_activity_may_outnumber_the_prompts(tmp_path, prefix):
+    records = [activity(prefix + "One.", 1), activity(prefix + "Two.", 2), *[activity("Gemini verwendet", 3)] * 5]
+    result = load(tmp_path, [*records, {"header": "Gemini Apps", "time": ISO, "products": ["Gemini Apps"]}])
+    assert (result.texts(), result.skipped) == (["One.", "Two."], [])
 
 
 def test_another_products_activity_is_explained(tmp_path):
@@ -105,3 +117,17 @@ def test_grok(tmp_path):
     result = load(tmp_path, zipped(members), "grok.zip")
     assert [(each.text, each.said_at) for each in result.messages()] == [("Hi.", WHEN), ("Again.", WHEN + 9)]
     assert result.outcomes == ["opted_out"]
+
+
+def test_grok_with_an_undated_message_and_an_empty_regeneration(tmp_path):
+    rows = [
+        ("q", "human", "One.", ISO, None),
+        ("r", "assistant", "Two.", ISO, "q"),
+        ("s", "human", "Three.", None, "r"),
+    ]
+    rows += [("t", "assistant", "Four.", ISO, "s"), ("u", "assistant", "", "2025-02-02T00:00:00Z", "s")]
+    responses = [
+        dict(zip(("_id", "sender", "message", "create_time", "parent_response_id"), row, strict=True)) for row in rows
+    ]
+    result = load(tmp_path, [{"conversation": {"id": "a"}, "responses": responses}])
+    assert [each.key for each in result.messages()] == list("qrst")

@@ -2,6 +2,7 @@ import pytest
 
 from adapters.exports import pasted
 from skills.errors import Refusal
+from skills.ingest.advice import PROMPT
 from skills.text import day
 from tests.exports.invented import collect, load
 
@@ -25,6 +26,15 @@ LAYOUTS = [
     '2. Interests & Preferences\n* Likes tea.\n    * Evidence: "tea". Date: [unknown].\n\nImported from: ChatGPT',
     "* Lives in Oslo.\n  * Beleg: „Oslo“. Datum: [04.03.2025].\n* Likes tea.\nImportiert aus: ChatGPT",
     "### Identity\n- Lives in Oslo.\n  - Date: 2025-03-04\n  - **Confidence:** high\n- Likes tea.\n  - Date: unknown",
+    'Demographics Information\nLives in Oslo.\nEvidence: "Oslo". Date: [2025-03-04].\nLikes tea.\nEvidence: "tea".',
+    '* Lives in Oslo. Evidence: Said "Oslo". Date: [2025-03-04].\n* Likes tea.\n* No information available.',
+    '1. Dati anagrafici\n* Lives in Oslo.\n  * Prova: "Oslo". Data: [2025-03-04].\n2. Gusti e interessi\n* Likes tea.',
+    "| Date | Memory |\n|---|---|\n| 2025-03-04 | Lives in Oslo. |\n| unknown | Likes tea. |",
+    '```json\n[{"date": "2025-03-04", "memory": "Lives in Oslo."},\n {"date": null, "memory": "Likes tea."}]\n```',
+    "> \\[2025-03-04\\] - Lives in Oslo. [cite: 3]\n> `[unknown]` - Likes **tea**.",
+    "```[2025-03-04T10:00:00Z] - Lives\nin Oslo.\n[unknown] - Likes tea.```",
+    "```\n2025-03-04 Lives in Oslo.\n[unknown] - Likes tea.\n```\nNotes:\n- Dates are rough.\n\nI can:\n1. Sort them",
+    f"{PROMPT}\n\n[2025-03-04] Lives in Oslo.\n[unknown] Likes tea.",
 ]
 
 
@@ -62,6 +72,8 @@ def test_claudes_own_memory_as_prose():
         ("This is not the complete set; more entries remain.", True),
         ("Would you like me to continue?", True),
         ("This is the complete set. No more memories remain.", False),
+        ("There are additional memories that didn't fit.", True),
+        ("This is the complete set, though my view of past chats may be incomplete.", False),
         ("**More remain:** no", False),
     ],
 )
@@ -74,6 +86,8 @@ def test_it_says_when_more_remain(ending, more):
     [
         ("I'm sorry, but I don't have any stored memories about you.\n- Check your settings.", "no memories to list"),
         ("List every memory you have stored about me.\n- Jobs\n[YYYY-MM-DD] - Entry here.", "the prompt itself"),
+        ("There are no stored memories here.\n\n1. Open the settings", "no memories to list"),
+        (PROMPT, "the prompt itself"),
         ("Hello there, how are you?", "no list of memories"),
     ],
 )
@@ -81,3 +95,24 @@ def test_what_is_not_an_answer_is_refused(text, cause):
     assert not pasted.is_reply(text)
     with pytest.raises(Refusal, match=cause):
         pasted.parse(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Here is what I remember:\n\nLives in Oslo.\n\nLikes tea.",
+        "I don't have dates for my memories, but here they are:\n- Lives in Oslo.\n- Likes tea.",
+        "I remember:\n- **Identity**\n  - Lives in Oslo.\n- **Tastes**\n  - Likes tea.",
+        "From memory.\n## Identity\n- Lives in Oslo.\n## Tastes\n- Likes tea.\n\nWould you like me to change any?",
+    ],
+)
+def test_an_answer_with_no_dates_saved_under_any_name(tmp_path, text):
+    assert load(tmp_path, text, "answer.txt").memories == ["Lives in Oslo.", "Likes tea."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["| Date | Text |\n|---|---|\n| 2025-03-04 | Dug. |", "> [!note] Dig.\n\n> [!tip] Sow.", "[1] Ames\n[2] Bell"],
+)
+def test_a_note_is_not_taken_for_an_answer(tmp_path, text):
+    assert load(tmp_path, text, "garden.md").memories == []
