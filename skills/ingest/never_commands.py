@@ -8,7 +8,8 @@ from skills.context import Context
 from skills.declare import POSITIONAL, Arguments, command
 from skills.errors import Refusal
 from skills.ingest.intake import RULES
-from skills.ingest.never import MOST_RULES, TOPICS, rule
+from skills.ingest.never import MOST_RULES, rule
+from skills.ingest.topics import TOPICS
 from skills.replies import Button, Item, Reply, cmd
 from store.database import Own
 

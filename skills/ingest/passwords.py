@@ -14,7 +14,8 @@ _LETTERS = bytes(ord(chr(byte).lower()) if chr(byte) in ascii_letters else ord("
 _CUE = re.compile(
     rb" (?:secret word|p(?:ass(?:code|phrase|key| phrase| code| word)s?|ass|wd?|sk|swd?|in(?:code)?s?|uk|arola)"
     rb"|c(?:odes?|omb(?:o|ination)|v[vc]|red(?:s|entials)|ontrase.a|lave)|s(?:e(?:crets?|nha|ed)|ign(?:ed)? in)"
-    rb"|token|key(?! (?:safe|box))|a(?:pi|ccess|uth|pp)(?:key|token|secret)|log(?:in|(?:ged)? in)"
+    rb"|token|key(?! (?:safe|box))|a(?:pi|ccess|ccount|uth|pp)(?:key|token|secret)|log(?:in|(?:ged)? in)"
+    rb"|pr(?:ivate|eshared)key|secretkey|clientsecret|sessionid|p w"
     rb"|otp|m(?:ot de passe|dp|nemonic)"
     rb"|kennwort|safe opens|key ?(?:safe|box)|lock ?box|memorable (?:word|name|place)|maiden name"
     rb"|security answer|wachtwoord|recovery phrase|unlocks?|wi ?fi|geheimzahl)(?= )"
@@ -27,7 +28,7 @@ _AFTER_ABROAD = re.compile(r"[^\x00-\x7f。，、]{0,8}?[\s:：=—–\"“「'-
 _NUMBERS = {"pin", "pins", "pincode", "puk", "otp", "cvv", "cvc", "geheimzahl", "unlock", "unlocks", "safe opens"}
 _NUMBERS |= {"key safe", "keysafe", "key box", "keybox", "lock box", "lockbox"}
 _CODES = {"code", "codes", "combo", "combination"}
-_KEYS = {"key", "token", "secret", "secrets"}
+_KEYS = {"key", "token", "secret", "secrets", "sessionid"}
 _LOGINS = {"login", "log in", "logged in", "sign in", "signed in", "creds", "credentials", "wifi", "wi fi", "clave"}
 
 _COMMON = _KEYS | _LOGINS | {"pass"}
@@ -58,7 +59,11 @@ _CLAUSE_END = re.compile(
 )
 _PLAIN_WORDS = re.compile(r"[^\W\d_]{2,30}(?:[ _-](?:[^\W\d_]{2,30}|\d{1,8}\b)){0,7}!?")
 _SEED = re.compile(r"[^\n:]{0,30}?(?::|\b(?:is|are)\b:?)\s{1,4}[\"'“]?((?:[a-z]{3,8},? ){11,23}[a-z]{3,8})\b")
-_PAIR = re.compile(r"[^\n./]{0,40}?(?<![\w@.-])[\w@.-]{2,60}+(?: ?/ ?|:)(?!/)")
+_SETTING = re.compile(r"""(=|["']? ?[:=] ?)["']?([\w+/=-]{8,200})(?![\w.(\[])""")
+_SECRET_SETTING = re.compile(r"(?:SECRET|(?:API|SECRET|ACCESS|PRIVATE)_KEY|_TOKEN)\Z")
+_NOT_A_KEY = re.compile(r"(?i:your|here|example|xxxx|_key|_token)|\A[A-Z_]+\Z")
+_GROUPS = re.compile(r"[A-Z]{4,6}(?:-[A-Z]{4,6}){1,7}\b")
+_PAIR = re.compile(r"[^\n./]{0,40}?(?<![\w@.-])(?![\w.-]+\.[a-z]+/)[\w@.-]{2,60}+(?: ?/ ?|:)(?!/)")
 _BEFORE = re.compile(
     r"(?<!\S)(?:[\"“][^\"“”]{3,50}[\"”]|\S{4,64}),? (?:(?:is|was|as|for|\(?that['’]s) "
     r"(?:my|the|our|his|her|their|your|a)(?: [\w'’-]{1,20}){0,3}|a (?:good|strong|safe|secure)) \Z"
@@ -80,21 +85,29 @@ _PLACEHOLDER = re.compile(
 )
 _TERM = re.compile(
     r"(?:sha|aes|md|rsa|utf|base|argon|pbkdf|wpa|oauth|fido|ipv|win(?:dows)?|ios|office|x|v|s|ec|log4j|tls|ps|iphone"
-    r"|u?int|hs|rs|gpt|python|auth|ubuntu|rfc)-?[\d.]{1,5}(?:[a-z]{1,2}|-\w+)?|\d+(?:-\d+)?\+?-[a-z-]+"
-    r"|\d+(?:st|nd|rd|th|s|%|\+|days|chars)"
+    r"|u?int|hs|rs|gpt|python|auth|ubuntu|rfc|erc)-?[\d.]{1,5}(?:[a-z]{1,2}|-\w+)?|\d+(?:-\d+)?\+?-[a-z-]+"
+    r"|[\d.]+(?:st|nd|rd|th|s|%|\+|days|chars|[mg]bps|ghz|[mg]b)|802\.11\w*"
     r"|[12]fa|1password|\d{1,2}-\d\d?",
     re.IGNORECASE,
 )
 _GENERAL = re.compile(r"\b(?:an?|any|each|every|no|strong|good|weak|secure|which|what|whose|if the) (?:\w+ )?\Z", re.I)
 _OWNED = re.compile(r"\b(?:my|our|the|his|her|their|your|\w+['’]s) (?:[\w-]+ ){0,3}\Z", re.IGNORECASE)
 _CHANGED = re.compile(r"\b(?:chang|set|reset|updat|switch)\w* (?:[\w'’-]+ ){1,4}\Z", re.IGNORECASE)
-_GIVEN = re.compile(r"(?:\b(?:with|uses?|using)(?: the)?|\b(?:user|login)\w*:? \S+(?:,| and)) \Z", re.IGNORECASE)
+_GIVEN = re.compile(
+    r"(?:\b(?:with|uses?|using)(?: the)?|(?:\b(?:user|login)\w*:? \S+|@\S+)(?:,| and)) \Z", re.IGNORECASE
+)
 _BARE_WORD = re.compile(
     r" (?!manager|reset|field|polic|protect|auth|hash|prompt|recover|generat|secur|sharing|stor"
     r"|login|valid|confirm|hint)"
     r"([A-Za-z]{4,30})(?<!ed)(?<!ly)(?=[.,;!]?(?:\n|\Z)|[.,;] | and )"
 )
 _UNMISTAKABLE = re.compile(r"(?<= )[A-Za-z]{4,30}[!@#$%*]?(?:\d{2}|\d[A-Za-z!@#$%*]|(?<=[!@#$%*])[A-Za-z])")
+_MANAGER = re.compile(r" manager (?:is|was) \w+(?:[.,]|\Z| and | but )")
+_IN_TAG = re.compile(r">([^\s<>]{4,100})</")
+_NEXT_LINE = re.compile(r"\n(\S{6,64})(?=\n|\Z)")
+_OTHER_PIN = re.compile(
+    r"\b(?:I|we|to|gpio|rolling|bowling|hair|safety|enamel|header|analog|digital) \Z", re.IGNORECASE
+)
 _FOR_WHAT = re.compile(r"(?: (?:for|to|on|of|at|in|I|we)(?: [\w'’.@-]+){1,6})?")
 # What people say of a password, as opposed to what one might be.
 _ORDINARY = frozenset(
@@ -139,13 +152,15 @@ def _beside(text: str, cue: str, start: int, end: int) -> Iterator[Span]:
     before = text[max(0, start - 70) : start]
     if before.endswith("[") and after.startswith("]"):
         return
+    if cue.endswith(tuple(_KEYS)) and (value := _assigned(text, start, end)):
+        yield value
     if cue in _COMMON and not re.search(r"[\d@$!#%]", after[:80]) and not _WIFI.search(before):
         return
     if cue in ("seed", "mnemonic", "recovery phrase"):
         if (words := _SEED.match(text, end)) and len(_ORDINARY.intersection(words[1].split())) < 4:
             yield words.span(1)
     elif cue in _NUMBERS or cue in _CODES:
-        if re.search(r"\d{3}|\d[ -]\d|\b(?:one|two|three|four|five|six)[ ,-]", before[-45:] + after):
+        if re.search(r"\d{3}|\d[ -]\d|[A-Z]-[A-Z]|\b(?:one|two|three|four|five|six)[ ,-]", before[-45:] + after):
             yield from _number(text, cue, start, end, before)
     elif cue == "maiden name" and not re.search(r"(?i)(?:mother|mum|mom)['’]?s \Z", before):
         return  # One's own is a fact like any other.
@@ -157,6 +172,17 @@ def _beside(text: str, cue: str, start: int, end: int) -> Iterator[Span]:
         yield from _key(text, cue, start, end, before)
     else:
         yield from _password(text, cue, start, end, before)
+
+
+def _assigned(text: str, start: int, end: int) -> Span | None:
+    """A setting's value is a secret even if it has no digit, unlike a variable's name in code."""
+    found = _SETTING.match(text, end)
+    if not found or _PLACEHOLDER.match(found[2]) or _NOT_A_KEY.search(found[2]):
+        return None
+    if found[1] == "=" and _SECRET_SETTING.search(text, max(0, start - 30), end):
+        return found.span(2)
+    changes_case = len(re.findall("[a-z][A-Z]", found[2]))
+    return found.span(2) if len(found[2]) >= 16 and 4 * changes_case >= len(found[2]) else None
 
 
 def _links(text: str, end: int, reach: int = _REACH) -> Iterator[tuple[str, re.Match[str]]]:
@@ -171,6 +197,12 @@ def _links(text: str, end: int, reach: int = _REACH) -> Iterator[tuple[str, re.M
 
 
 def _password(text: str, cue: str, start: int, end: int, before: str) -> Iterator[Span]:
+    if _MANAGER.match(text, end):
+        return
+    if (tag := _IN_TAG.match(text, end)) and not _PLACEHOLDER.match(tag[1]):
+        yield tag.span(1)
+    if (line := _NEXT_LINE.match(text, end)) and _is_mixed(line[1]) and not _PLACEHOLDER.match(line[1]):
+        yield line.span(1)
     if text[end : end + 1] == " " and (value := _value(text, end + 1, _is_odd, quoted=True)):
         yield value
     elif (word := _BARE_WORD.match(text, end)) and _GIVEN.search(before) and word[1].lower() not in _ORDINARY:
@@ -221,7 +253,8 @@ def _number(text: str, cue: str, start: int, end: int, before: str) -> Iterator[
     if _OTHER_CODE.search(before):
         return
     shortest = 3 if cue in ("cvv", "cvc") or (certain and cue not in _NUMBERS) else 4
-    places = [end + (text[end : end + 1] == " ")] if certain else []
+    other_sense = cue.startswith("unlock") or (cue.startswith("pin") and _OTHER_PIN.search(before))
+    places = [end + (text[end : end + 1] == " ")] if certain and not other_sense else []
     if certain and (longer := re.compile(r" (?:number|code|no\.?) ").match(text, end)):
         places.append(longer.end())
     for between, link in _links(text, end, 60):
@@ -237,6 +270,8 @@ def _number(text: str, cue: str, start: int, end: int, before: str) -> Iterator[
             yield number.span(1)
         elif certain and cue in _CODES and (value := _value(text, place, _is_mixed, quoted=False)):
             yield value
+        elif certain and cue in _CODES and (groups := _GROUPS.match(text, place)):
+            yield groups.span()
 
 
 def _value(text: str, at: int, is_secret: Callable[[str], bool], quoted: bool) -> Span | None:
@@ -274,6 +309,13 @@ def _words(text: str, link: re.Match[str], before: str) -> Span | None:
         return None
     if "\n" in link[0] or (link["sign"] and re.search(r" =|\*\*\s*\Z|:\*\*", link[0])):
         return None  # A form's next field, a variable in code, or a heading in a list of advice.
+    if link[0] == "=" and " " in found[0]:  # As in a shell, where a command follows.
+        first = found[0].partition(" ")[0]
+        return (
+            None
+            if first.lower() in _ORDINARY or _PLACEHOLDER.match(first)
+            else (found.start(), found.start() + len(first))
+        )
     words = found[0].split(" ")
     kept = next((index for index, word in enumerate(words) if word.lower() in _ORDINARY), len(words))
     if len(words) > 3 and words[0] == "correct" and _ORDINARY.isdisjoint(words[1:]):
@@ -289,7 +331,9 @@ def _words(text: str, link: re.Match[str], before: str) -> Span | None:
         or re.match(r"\.\w|\(", text[end : end + 2])
     ):
         return None
-    describes = re.search(r"(?:[^e]ed|ly|[ai]ble|less|ive)\Z", words[0]) or (kept > 1 and words[0].endswith("ing"))
+    describes = re.search(r"(?:[^e]ed|(?<!f)(?<![eio]l)ly|[ai]ble|less|ive)\Z", words[0]) or (
+        kept > 1 and words[0].endswith("ing")
+    )
     if (describes and words[0].islower()) or (link["to"] and kept > 1) or _PLACEHOLDER.match(words[0]):
         return None
     return found.start(), end

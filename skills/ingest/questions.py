@@ -5,7 +5,7 @@ from typing import Any
 
 from skills.board.jobs import Ask, Job, stop
 from skills.distil import report as distilled
-from skills.ingest.never import TOPICS
+from skills.ingest.topics import TOPICS
 from skills.replies import Button, Item, Reply, cmd
 from skills.sources import Account
 from skills.text import count, shorten

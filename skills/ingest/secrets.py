@@ -18,8 +18,8 @@ _DIGITS = bytes(ord("0") if byte in b"0123456789" else ord(" ") for byte in rang
 
 _KEY = re.compile(
     r"""(?<![A-Za-z0-9])(?:
-        (?:sk|pk|rk)[-_](?=[\w-]{0,200}\d|[\w-]{0,200}[A-Z])[\w-]{16,}
-      | (?:gh[pousr]|hf|npm|gsk|r8|whsec|shpat|shpss|lin_api|ntn|secret|sbp|dop_v1|pcsk)_[A-Za-z0-9]{16,}\w*
+        (?:sk|pk|rk)[-_](?!learn)(?=[\w-]{0,200}\d|[\w-]{0,200}[A-Z])[\w-]{16,}
+      | (?:gh[pousr]|hf|npm|gsk|r8|whsec|shpat|shpss|lin_api|ntn|secret|sbp|dckr_pat|dop_v1|pcsk)_[A-Za-z0-9]{16,}\w*
       | (?:github_pat_|glpat-|xox[abeprs]-|xapp-|xai-|pplx-|tvly-|pypi-AgE|GOCSPX-|AIza|ya29\.|syt_|AGE-SECRET-KEY-)
         [\w-]{16,}
       | (?:AKIA|ASIA)[A-Z0-9]{16}\b
@@ -42,15 +42,18 @@ _PRIVATE_KEY = re.compile(
 )
 _IN_ADDRESS = re.compile(r"://[^\s:/@]{0,100}:([^\s/]{1,200})@[\w\[]")
 _IN_COMMAND = re.compile(
-    r"\b(?:curl\b[^\n]{0,200}? (?:-u|--user) ['\"]?[\w.@-]{1,60}:|mysql\w*\b[^\n]{0,200}? -p['\"]?)([^\s'\"]{3,100})"
+    r"\b(?:curl\b[^\n]{0,200}? (?:-u|--user) ['\"]?[\w.@-]{1,60}:|mysql\w*\b[^\n]{0,200}? -p['\"]?"
+    r"|(?:sshpass|docker login\b[^\n]{0,200}?) -p ?['\"]?)([^\s'\"]{3,100})"
 )
-_SOCIAL_SECURITY = re.compile(r"(?<![\w-])\d{3}-\d\d-\d{4}(?![\w-])")
+_SOCIAL_SECURITY = re.compile(r"(?<![\w-])\d{3}([ -]?)\d\d\1\d{4}(?![\w-])")
+_SOCIAL_WORD = re.compile(r"\bssn\b|social security", re.IGNORECASE)
 _EXAMPLE = re.compile(r"[\[$<{%*]|(?:your_?)?pass(?:word)?\Z")
 _CARD = re.compile(
     r"(?<![\w/-])(?<!\d[.,])(?:[2-6]\d{12,18}|[2-6]\d{3}([ .\u00a0-]) ?(?:\d{4}\1 ?\d{4}\1 ?\d{4}|\d{6}\1\d{4,5}))"
     r"(?!\w|[.-]\d{5})"
 )
 _CARD_WORD = re.compile(r"card|visa|amex|karte|carte|tarjeta|卡", re.IGNORECASE)
+_OTHER_NUMBER = re.compile(r"\b(?:IMEI|ISBN|tracking|order|serial)\b(?: number| no\.| is)*\W{1,3}\Z", re.IGNORECASE)
 
 
 def blank(text: str) -> tuple[str, int]:
@@ -101,14 +104,16 @@ def _shaped(text: str, plain: bytes) -> Iterator[Span]:
             yield from (found.span() for found in _PRIVATE_KEY.finditer(text) if found.end() - found.start() > 60)
     if "@" in text and "://" in text:
         yield from (found.span(1) for found in _IN_ADDRESS.finditer(text) if not _EXAMPLE.match(found[1]))
-    if " -" in text and ("curl " in text or "mysql" in text):
+    if " -" in text and any(name in text for name in ("curl ", "mysql", "sshpass", "docker login")):
         yield from (found.span(1) for found in _IN_COMMAND.finditer(text) if not _EXAMPLE.match(found[1]))
     if b"0000" in (digits := plain.translate(_DIGITS)):
         for start, end in _around(digits, b"0000"):
-            yield from (found.span() for found in _SOCIAL_SECURITY.finditer(text, start, end))
+            for found in _SOCIAL_SECURITY.finditer(text, start, end):
+                if found[1] == "-" or _SOCIAL_WORD.search(text, max(0, found.start() - 40), found.start()):
+                    yield found.span()
             for found in _CARD.finditer(text, start, end):
-                named = _CARD_WORD.search(text, max(0, found.start() - 40), found.start())
-                if named or _is_card(found[0]):
+                before = text[max(0, found.start() - 40) : found.start()]
+                if _CARD_WORD.search(before) or (_is_card(found[0]) and not _OTHER_NUMBER.search(before)):
                     yield found.span()
 
 

@@ -107,7 +107,20 @@ Mein Passwort ist ‹Otter2024›
 Mon mot de passe est ‹Otter2024›
 Mi contraseña es ‹Otter2024›
 我的密码是‹Otter2024›，别告诉别人
-Мой пароль: ‹Otter2024›""".splitlines()
+Мой пароль: ‹Otter2024›
+my SSN is ‹000123456›
+social security number ‹000 12 3456›
+my password is ‹dragonfly›
+recovery code: ‹ABCD-EFGH-IJKL-MNOP›
+sshpass -p ‹Otter2024› ssh box
+PGPASSWORD=‹swordfish› psql -h db
+<password>‹Otter2024›</password>
+JWT_SECRET=‹purplemonkeydishwasher›
+{"apiKey": "‹AbCdEfGhIjKlMnOpQrStUvWx›"}
+PrivateKey = ‹yAnz5TF+lXXJte14tji3zlMNq+hd2rYUIg=›
+p/w ‹Otter2024›
+Netflix: jo@example.org, password ‹popcorn›
+my password manager is locked with ‹Otter2024›""".splitlines()
 
 TALK = """\
 my password is expired why does it do that
@@ -163,7 +176,17 @@ I log in with Google.
 I use the password manager.
 It comes with password protection.
 Password reset is broken on Windows11
-忘记密码怎么办""".splitlines()
+忘记密码怎么办
+My password manager is KeePass2.
+I pin 1500 recipes a year.
+Use GPIO pin 1234 for that.
+I want to unlock 1000 badges.
+IMEI 490154203237518
+See sk-learn-pipeline-examples-2024.
+My wifi is 300Mbps.
+The login page is at example.org/login2
+apiKey = readFromTheSettingsFile
+API_KEY=your_key_here""".splitlines()
 
 
 @pytest.mark.parametrize("key", KEYS)
@@ -234,6 +257,11 @@ def test_only_secrets_change(text):
         (["Ann"], "Ann's party was fun. Planning is not.", "Planning is not."),
         (["c++", "(x"], "I write C++. I write C.", "I write C."),
         (["工资"], "我的工资很低。我喜欢茶。", "我喜欢茶。"),
+        (["health"], "I saw Dr. Okafor about my asthma. I like tea.", "I like tea."),
+        (["health"], "I take 20mg. It is lisinopril. I had tonsillitis. I was born in April.", "I was born in April."),
+        (["finance"], "I make 85k. I charge €90 per hour. I ran 10k.", "I ran 10k."),
+        (["o'brien", "café"], "O’Brien called. The cafe\u0301 shut. I left.", "I left."),
+        (["project falcon"], "ProjectFalcon ships. I left.", "I left."),
         (["project falcon"], "About project\nfalcon", ""),
     ],
 )
