@@ -66,10 +66,10 @@ def _text(turn: Tag, role: Role, layout: Layout) -> str:
 
     for element in _outermost(turn, f"pre, {_CODE_BOX}"):
         keep(element, _code(element), block=True)
-    for element in _outermost(turn, ".katex-display, .katex, [data-math]"):
+    for element in _outermost(turn, ".katex-display, .katex, [data-math], math"):
         source = element.select_one('annotation[encoding="application/x-tex"]') or element
         tex = str(element.get("data-math") or source.get_text()).strip()
-        block = element.css.match(".katex-display, .math-block")
+        block = element.css.match(".katex-display, .math-block, math[display=block]")
         keep(element, f"$$\n{tex}\n$$" if block else f"${tex}$", block)
     for element in turn.select('span[class~="!font-mono"]'):
         element.name = "code"

@@ -1,9 +1,10 @@
 """The HTML file of a share: one page that runs nothing and asks for nothing."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
 from importlib.resources import files
+from itertools import count
 from typing import Any
 
 import nh3
@@ -12,24 +13,29 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from adapters.shares import maths
 from skills.share.markdown import DEEPEST, contained
 from skills.share.model import Share, Turn
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 # A lone dollar opens maths only if it hugs its content, which keeps "$5 or $10" as prose.
 _MATH = re.compile(
-    r"\\\(.{1,1000}?\\\)|\\\[.{1,1000}?\\\]|\$\$[^$]{1,1000}\$\$|\$(?!\s)[^$\n]{1,300}(?<!\s)\$(?!\d)", re.S
+    r"\\\(.{1,1000}?\\\)|\\\[.{1,1000}?\\\]|\$\$[^$]{1,1000}\$\$|\$(?!\s)[^$\n]{1,300}(?<!\s)\$(?!\w)", re.S
 )
 _BREAK = re.compile(r"<br ?/?>")
+_MOST_FORMULAS = 20_000  # In one page. Any more stay as TeX, which takes no time.
 _TAGS = {
     "a", "blockquote", "br", "code", "em", "h3", "h4", "h5", "h6", "hr", "li", "ol", "p", "pre", "s", "strong",
     "table", "tbody", "td", "th", "thead", "tr", "ul",
 }  # fmt: skip
+_ATTRIBUTES = {"a": {"href"}, "code": {"class"}, "ol": {"start"}, "td": {"style"}, "th": {"style"}}
+_ATTRIBUTES |= dict.fromkeys(maths.TAGS, maths.ATTRIBUTES)
 
 
 def render(share: Share, retrieved: str) -> str:
     heading, url = escape(share.heading), escape(share.link.url if share.link else "")
     warnings = "".join(f'<p class="warning">{escape(warning)}</p>\n' for warning in share.warnings)
+    formulas = count()
     return f"""<!doctype html>
 <html>
 <head>
@@ -49,22 +55,22 @@ def render(share: Share, retrieved: str) -> str:
 Retrieved: {escape(retrieved)}</p>
 {warnings}</header>
 <main>
-{"".join(map(_section, share.turns))}</main>
+{"".join(_section(turn, formulas) for turn in share.turns)}</main>
 </body>
 </html>
 """
 
 
-def _section(turn: Turn) -> str:
+def _section(turn: Turn, formulas: Iterator[int]) -> str:
     parser = _PROMPTS if turn.role == "User" else _ANSWERS
     tokens = parser.parse(contained(turn.text))
     for token in tokens:
         if token.type.startswith("heading"):
             token.tag = f"h{min(6, max(3, int(token.tag[1]) + 1))}"  # Below the page's title and the role.
     body = nh3.clean(
-        parser.renderer.render(tokens, parser.options, {}),
-        tags=_TAGS,
-        attributes={"a": {"href"}, "code": {"class"}, "ol": {"start"}, "td": {"style"}, "th": {"style"}},
+        parser.renderer.render(tokens, parser.options, {"formulas": formulas}),
+        tags=_TAGS | maths.TAGS,
+        attributes=_ATTRIBUTES,
         filter_style_properties={"text-align"},
         url_schemes={"http", "https", "mailto"},
         url_relative="deny",
@@ -75,7 +81,7 @@ def _section(turn: Turn) -> str:
 
 
 def _inline_math(state: StateInline, silent: bool) -> bool:
-    """TeX is shown as it was written. Markdown would take its backslashes and underscores for markup."""
+    """TeX is set aside first. Markdown would take its backslashes and underscores for markup."""
     found = _MATH.match(state.src, state.pos, state.posMax) or _BREAK.match(state.src, state.pos, state.posMax)
     if found is None:
         return False
@@ -96,14 +102,19 @@ def _block_math(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if last is None:
         return False
     if not silent:
-        token = state.push("fence", "code", 0)
-        token.info, token.content = "math", state.getLines(start + 1, last, state.sCount[start], True)
+        state.push("math_block", "", 0).content = state.getLines(start + 1, last, state.sCount[start], False)
         state.line = last + 1
     return True
 
 
-def _draw_math(renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
-    return f'<code class="math">{escape(tokens[index].content)}</code>'
+def _draw_math(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    written, alone = tokens[index].content, tokens[index].type == "math_block"
+    edge = 2 if written.startswith(("\\", "$$")) else 1
+    tex, block = (written, True) if alone else (written[edge:-edge], written.startswith(("\\[", "$$")))
+    if next(env["formulas"]) < _MOST_FORMULAS and (drawn := maths.typeset(tex.strip(), block)):
+        return f"<p>{drawn}</p>\n" if alone else drawn
+    code = f'<code class="math">{escape(written)}</code>'
+    return f"<pre>{code}</pre>\n" if alone else code
 
 
 def _draw_image(renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
@@ -119,4 +130,5 @@ _ANSWERS = MarkdownIt("js-default", {"breaks": True, "maxNesting": DEEPEST})
 _ANSWERS.inline.ruler.before("escape", "math", _inline_math)
 _ANSWERS.block.ruler.before("fence", "math", _block_math, {"alt": ["paragraph"]})
 _ANSWERS.add_render_rule("math", _draw_math)
+_ANSWERS.add_render_rule("math_block", _draw_math)
 _ANSWERS.add_render_rule("image", _draw_image)

@@ -129,9 +129,25 @@ def test_no_text_can_forge_or_swallow_a_turn(bodies):
 def test_code_tables_and_maths_survive():
     page = drawn(ANSWER)
     assert [cell.text for cell in page.select("td")] == ["18 °C", "12", "26 °C", "6"]
-    assert [code.text for code in page.select(".math")] == [r"\(r = r_0 \cdot 2^{\Delta T / 8}\)"]
-    assert page.select_one(".language-math").text == "t_1\n= t_0 / r\n"
+    assert [(each["display"], each.annotation.text) for each in page.select("math")] == [
+        ("inline", r"r = r_0 \cdot 2^{\Delta T / 8}"),
+        ("block", "t_1\n= t_0 / r"),
+    ]
+    assert page.select_one("math msub").text == "r0"
     assert "\n    return 12 / 2 **" in page.select_one(".language-python").text
+
+
+@pytest.mark.parametrize("tex", [r"\unheardof{x}", r"\frac{a", r"\def\a{\a\a}\a", "x^1^2"])
+def test_tex_that_cannot_be_typeset_is_shown_as_written(tex):
+    page = drawn(rf"So \({tex}\).")
+    assert (page.math, page.code.text) == (None, rf"\({tex}\)")
+
+
+def test_text_in_a_formula_stays_text():
+    page = drawn(r"$\text{<a href='https://example.org'>x</a>} \href{https://example.org}{y}$ and $HOME/$USER")
+    assert not page.select("[href]")
+    assert page.mtext.text.startswith("<a")
+    assert page.text.strip().endswith("and $HOME/$USER")
 
 
 def test_a_prompt_is_shown_as_it_was_typed():
