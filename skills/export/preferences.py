@@ -8,7 +8,7 @@ from skills.commitments import clock
 from skills.distil.gate import Mode
 from skills.errors import Refusal
 from skills.export.saved import SavedSettings
-from skills.ingest.forgotten import Forgotten
+from skills.forget.fingerprints import Forgotten
 from skills.ingest.intake import RULES
 from skills.ingest.never import MOST_RULES, rule
 from store.database import Transaction

@@ -6,11 +6,11 @@ from skills.app import App
 from skills.fingerprints import digest, digests
 from skills.forget import sweep
 from skills.forget.erasing import carry_out
+from skills.forget.fingerprints import Forgotten
 from skills.forget.plan import Plan, quotable
 from skills.forget.planning import widen
 from skills.forget.spans import FORGOTTEN, Span, overlaps
 from skills.forget.words import Needles
-from skills.ingest.forgotten import Forgotten
 from skills.review import decisions
 from skills.review.changes import Editor, editing
 from store.database import Own

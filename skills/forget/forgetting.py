@@ -11,10 +11,10 @@ from skills.fingerprints import digest
 from skills.forget import files, record, sweep
 from skills.forget.copies import Line
 from skills.forget.erasing import carry_out
+from skills.forget.fingerprints import Forgotten
 from skills.forget.plan import Plan
 from skills.forget.readback import Sighting, look_for
 from skills.forget.words import Needles
-from skills.ingest.forgotten import Forgotten
 from skills.ingest.holding import kept_originals
 from skills.ingest.intake import RULES
 from skills.replies import Button, Item, Quote, Reply, cmd

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from skills.board.jobs import BOT
 from skills.fingerprints import digest, digests
 from skills.forget.echoes import Echo
+from skills.forget.fingerprints import conversation_print, echo_print
 from skills.forget.plan import Plan, quotable
 from skills.forget.spans import FORGOTTEN, Span, overlaps, sentences
 from skills.forget.words import Needles, forms, tokens
-from skills.ingest.forgotten import conversation_print, echo_print
 from store.database import Own
 from store.records import Author
 from store.traces import Said, Traces

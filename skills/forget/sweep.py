@@ -92,7 +92,7 @@ async def _reindex(app: App, space_ids: set[int]) -> None:
 
 async def _outside(app: App, debt: Debt, holds: Holds | None) -> list[Line]:
     from skills.forget import files
-    from skills.ingest.forgotten import Forgotten
+    from skills.forget.fingerprints import Forgotten
 
     lines = []
     for space_id in debt["spaces"]:

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from skills.ingest.forgotten import Forgotten
+from skills.forget.fingerprints import Forgotten
 from skills.ingest.never import Never
 from skills.ingest.secrets import blank_together
 from store.records import Conversation

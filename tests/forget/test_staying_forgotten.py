@@ -1,9 +1,11 @@
 import json
+import shutil
 import sqlite3
 import subprocess
 import sys
 import unicodedata
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -43,6 +45,17 @@ async def test_it_does_not_return_with_the_same_a_resaved_or_a_later_export(home
 
     assert not home.holds("quillfeather") and await sam.memories() == []
     assert (await stored(sam, "c"))[3] == "[forgotten] Another one?"
+
+
+async def test_it_does_not_return_with_our_own_markdown(home, sam):
+    await sam.imports(FIRST)
+    (memory,) = await sam.memories()
+    await sam.do(f"approve {memory.id}")
+    await sam.do(f"edit {memory.id} Has a girl (six) named Quillfeather")
+    saved = shutil.copy((await sam.do("export --format markdown")).files[0], home.scratch)
+    await sam.do(f"forget {memory.id} --yes")
+    await sam.do("import --yes", Path(saved))
+    assert not home.holds("quillfeather")
 
 
 async def test_a_topic_does_not_return_when_its_conversation_goes_on(home, sam):

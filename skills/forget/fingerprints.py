@@ -1,8 +1,19 @@
 """Keeps what a person has forgotten from coming back with a later import."""
 
+import re
+
 from skills.fingerprints import digest
 from skills.forget.spans import Span, cut, sentences
 from skills.forget.words import tokens
+
+_LINK_LABEL = re.compile(r"\[([^\[\]]+)\]\(")
+
+
+def _readings(sentence: str) -> list[str]:
+    """Exports and agents' files put a date in brackets after a memory, and make a title the label of a link."""
+    if "(" not in sentence:
+        return [sentence]
+    return [sentence, sentence.rpartition(" (")[0] or sentence, *_LINK_LABEL.findall(sentence)]
 
 
 def conversation_print(key: bytes, source: str, name: str) -> str:
@@ -32,7 +43,10 @@ class Forgotten:
     def repeats(self, text: str) -> list[Span]:
         """The sentences that were forgotten."""
         spans = sentences(text) if self.fingerprints else ()
-        return [(start, end) for start, end in spans if digest(self.key, text[start:end]) in self.fingerprints]
+        return [(start, end) for start, end in spans if self._knows(text[start:end])]
+
+    def _knows(self, sentence: str) -> bool:
+        return any(digest(self.key, each) in self.fingerprints for each in _readings(sentence))
 
     def holds(self, text: str) -> bool:
         return bool(self.repeats(text))
