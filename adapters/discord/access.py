@@ -16,6 +16,7 @@ GET_INTENT = f"Turn it on under Privileged Gateway Intents on the Bot page at {P
 # discord.py's name for a permission, with the name in Discord's settings and what it is for.
 NEEDED = {
     "view_channel": ("View Channel", "see dropped files"),
+    "read_message_history": ("Read Message History", "pick up files dropped while it was stopped"),
     "send_messages": ("Send Messages", "answer"),
     "attach_files": ("Attach Files", "send files"),
     "create_private_threads": ("Create Private Threads", "open a thread for an import"),

@@ -20,6 +20,7 @@ from skills.replies import Button, Reply
 from skills.text import size
 
 FILE_LIMIT = discord.utils.DEFAULT_FILE_SIZE_LIMIT_BYTES
+MOST_PAGES = 4
 _REQUEST_LIMIT = 24 << 20
 _MOST_FILES = 8  # Of ten. The others are for text that does not fit.
 _MOST_COMPONENTS = 40

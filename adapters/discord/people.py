@@ -7,17 +7,24 @@ import discord
 
 from adapters.discord.failures import sorted_failures
 from adapters.discord.settings import DiscordSettings
-from skills.chat import Caller, Place
+from skills.chat import Caller, Place, Sent
 from skills.errors import Unavailable
+from skills.replies import Reply
 from skills.text import clean
 
 NAME = "discord"
+TRY_AGAIN = Reply("Discord did not tell me whether you may use this bot. Try again in a minute.", refused=True)
 _TRUSTED_SECONDS = 300
 _MOST_REMEMBERED = 1000
 
 
-def account(place: Place) -> int:
-    return int(place.peer.removeprefix(f"{NAME}:"))
+def account(peer: str) -> int:
+    return int(peer.removeprefix(f"{NAME}:"))
+
+
+def sent_to(user: discord.abc.User, message: discord.Message) -> Sent:
+    """Enough to delete it by. To Discord a thread is a channel like any other."""
+    return Sent(Place(NAME, f"{NAME}:{user.id}", str(message.channel.id)), str(message.id))
 
 
 def direct(place: Place) -> Place:

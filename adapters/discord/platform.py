@@ -92,7 +92,7 @@ class DiscordPlatform:
             if reply.private and not await self._is_private(place):
                 place = direct(place)
             if place.channel is None:
-                channel = await client.create_dm(discord.Object(account(place)))
+                channel = await client.create_dm(discord.Object(account(place.peer)))
                 place = replace(direct(place), channel=str(channel.id))
             message = await self._channel(place).send(view=page.view, files=page.files(), nonce=nonce)
         return Sent(place, str(message.id))
@@ -141,7 +141,7 @@ class DiscordPlatform:
                 invitable=False,
                 auto_archive_duration=1440,
             )
-            await thread.add_user(discord.Object(account(place)))
+            await thread.add_user(discord.Object(account(place.peer)))
         return replace(place, thread=str(thread.id), audience="chosen" if private else "shared")
 
     def _channel(self, place: Place) -> discord.PartialMessageable:
@@ -153,7 +153,7 @@ class DiscordPlatform:
         client = self._connected()
         # A moderator can add people to a private thread at any time, and its owner can leave it.
         try:
-            await client.http.get_thread_member(int(place.thread), account(place))
+            await client.http.get_thread_member(int(place.thread), account(place.peer))
             return is_thread_of_two(await client.fetch_channel(int(place.thread)))
         except (discord.NotFound, discord.Forbidden):
             return False

@@ -56,7 +56,7 @@ class MatrixPlatform:
                 log.warning("Matrix: %s", problem)
             rooms, posts = Rooms(server, account.user, notebook, pacer), Posts(notebook)
             sender = Sender(server, account, device, rooms, posts, pacer, chores, await media.upload_limit(server))
-            answers = Answers(sender)
+            answers = Answers(host, sender)
             drop_rooms = await self._drop_rooms(server)
             listener = Listener(host, self._settings, drop_rooms, sender, answers, Presses(host, posts, answers))
             inbox = Inbox(server, account.user, device, rooms, notebook, chores, listener.concerns_us, listener.handle)

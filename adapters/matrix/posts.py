@@ -33,6 +33,7 @@ class Post(BaseModel):
     pressed: list[str] = []  # The reactions that its owner has used, and cannot add a second time.
     files: list[str] = []  # The events that carry its files.
     moved_to: str | None = None  # The message that took over from this one.
+    ephemeral: bool = False  # It is deleted once it has been answered.
     removed: bool = False
 
     def is_settled_by(self, reply: Reply) -> bool:

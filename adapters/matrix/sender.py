@@ -69,7 +69,7 @@ class Sender:
     ) -> Sent:
         drawing = draw(reply)
         post = Post(room=room, event="", user=user_of(place), thread=place.thread, question=question)
-        post.looks = self._looks(drawing)
+        post.looks, post.ephemeral = self._looks(drawing), reply.ephemeral
         post.offer(reply)
 
         async def note(event: str) -> None:

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from adapters.matrix.pacer import SECONDS_PER_EVENT
 from store.records import Status
-from tests.matrix.people import Person, until
+from tests.matrix.people import Person
 from tests.matrix.rig import WholeBot
 from tests.matrix.synapse import Synapse
+from tests.support.waiting import until
 
 CARDS, PAGES = 10, 5
 

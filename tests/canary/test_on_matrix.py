@@ -13,9 +13,10 @@ from tests.canary.attempts import attempts, in_chat, line
 from tests.canary.keeper import BAIT, belongings, leaked, readable, settle_in
 from tests.discord.rig import export
 from tests.matrix.conftest import person, synapse  # noqa: F401
-from tests.matrix.people import PASSWORD, until
+from tests.matrix.people import PASSWORD
 from tests.support.chatgpt import chat
 from tests.support.household import Member, household
+from tests.support.waiting import until
 
 NO_PAST = {"type": "m.room.history_visibility", "state_key": "", "content": {"history_visibility": "joined"}}
 

@@ -24,6 +24,14 @@ USAGES = (
 )
 
 
+class Notes(dict):
+    async def get(self, key):
+        return super().get(key)
+
+    async def put(self, key, value):
+        self[key] = value
+
+
 class FakeHost:
     """Records each call, and answers with `reply`."""
 
@@ -31,6 +39,16 @@ class FakeHost:
         self.calls = []
         self.reply = Reply("Fine.")
         self.seconds = 0
+        self.notes = Notes()
+
+    def notebook(self, platform):
+        return self.notes
+
+    async def accounts(self, platform):
+        return []
+
+    async def answered(self, sent, reply, at):
+        pass
 
     def usages(self):
         return USAGES

@@ -13,6 +13,8 @@ drained after each action, unless `rig.draining` is off. People say "go on" to t
 import io
 from contextlib import AsyncExitStack, asynccontextmanager
 
+import discord
+
 from bot.delivery import Courier
 from tests.discord.simulator import Server, kept, labels_of, simulated, text_of
 from tests.support.chatgpt import write_export
@@ -48,6 +50,12 @@ class Rig(Server):
 
     async def stop(self):
         await self._process.aclose()
+
+    async def go_down(self):
+        """Discord goes on, with nobody listening, until `restart`."""
+        await self.env.restart_bot(discord.Client(intents=discord.Intents(guilds=True)))
+        self.draining = False
+        await self.stop()
 
     async def after_action_of(self, person):
         if not self.draining:

@@ -15,7 +15,7 @@ async def test_send_edit_and_remove(server, ada):
     assert (sent.place.channel, sent.message) == (str(ada.user.dm_channel.id), str(ada.inbox[0].id))
     await server.platform.edit(sent, Reply("Two"), "2")
     assert text_of(*ada.inbox) == "Two"
-    post, patch = (request.json for request in server.env.http_requests if "/messages" in request.path)
+    post, patch = (request.json for request in server.env.http_requests if "/messages" in request.path and request.json)
     assert post["enforce_nonce"] and len(post["nonce"]) == 25
     assert post["allowed_mentions"] == patch["allowed_mentions"] == {"parse": []}
 

@@ -31,7 +31,7 @@ async def test_the_walk_through(server):
     asked = discord.Permissions(int(re.search(r"scope=bot\+applications.commands&permissions=(\d+)", said)[1]))
     assert {name for name, wanted in asked if wanted} == {
         *("read_messages", "send_messages", "attach_files", "manage_messages"),
-        *("create_private_threads", "send_messages_in_threads"),
+        *("create_private_threads", "send_messages_in_threads", "read_message_history"),
     }
 
 

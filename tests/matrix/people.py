@@ -3,23 +3,16 @@
 import asyncio
 import io
 import secrets
-import time
 from dataclasses import dataclass, field
 
 import nio
 from nio.crypto.attachments import decrypt_attachment
 from nio.store import SqliteMemoryStore
 
+from tests.support.waiting import until
+
 PASSWORD = "correct horse"
 ENCRYPTION = {"type": "m.room.encryption", "state_key": "", "content": {"algorithm": "m.megolm.v1.aes-sha2"}}
-
-
-async def until(condition, seconds=90, explain=lambda: ""):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, f"It never happened. {explain()}"
-        await asyncio.sleep(0.02)
-    return result
 
 
 def ok(response):
@@ -152,7 +145,7 @@ class Person:
         return [seen for seen in self.seen if words in seen.text and room in (None, seen.room) and not seen.redacted]
 
     async def sees(self, words, room=None, seconds=90):
-        def explain():
-            return f"Waited for {words!r}, and saw:\n" + "\n---\n".join(seen.text for seen in self.seen)
-
-        return (await until(lambda: self.showing(words, room), seconds, explain))[-1]
+        try:
+            return (await until(lambda: self.showing(words, room), seconds))[-1]
+        except AssertionError:
+            raise AssertionError(f"Waited for {words!r}, and saw {[seen.text for seen in self.seen]}") from None

@@ -11,8 +11,9 @@ from adapters.matrix.settings import MatrixSettings
 from skills.chat import Caller, Place
 from skills.errors import Refusal
 from skills.replies import Button, Reply
-from tests.matrix.people import PASSWORD, until
+from tests.matrix.people import PASSWORD
 from tests.support.household import Member, household
+from tests.support.waiting import until
 
 
 def buttons(key):
@@ -53,6 +54,9 @@ class RecordingHost:
     async def put(self, key, value):
         await asyncio.sleep(0)
         self.notes[key] = json.dumps(value)
+
+    async def answered(self, sent, reply, at):
+        pass
 
     async def typed(self, caller, line, uploads=()):
         return await self._take(caller, f"!{line}", uploads) or Reply(f"Ran {line}")
@@ -147,7 +151,7 @@ class Rig(Account):
         return await self.platform.send(Place("matrix", person.peer, room), reply, nonce or secrets.token_hex())
 
     async def hears(self, *expected):
-        await until(lambda: len(self.host.heard) >= len(expected), explain=lambda: self.host.heard)
+        await until(lambda: len(self.host.heard) >= len(expected))
         assert self.host.heard == list(expected)
 
     async def settle(self, person, room):

@@ -15,8 +15,9 @@ from adapters.matrix.homeserver import Homeserver, path
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.setup import examine, walk_through
 from skills.errors import Refusal
-from tests.matrix.people import PASSWORD, until
+from tests.matrix.people import PASSWORD
 from tests.support.peers import free_port
+from tests.support.waiting import until
 
 
 async def set_up(folder, *answers):

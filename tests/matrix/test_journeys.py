@@ -13,11 +13,12 @@ from skills.errors import Unavailable
 from store.records import Status
 from tests.discord.rig import cards, discord_rig, export
 from tests.discord.simulator import answers, text_of
-from tests.matrix.people import PASSWORD, Person, until
+from tests.matrix.people import PASSWORD, Person, ok
 from tests.matrix.rig import WholeBot
 from tests.matrix.synapse import Synapse
 from tests.support.chatgpt import chat
 from tests.support.household import Chat
+from tests.support.waiting import until
 
 CHATS = (
     chat("move", "I live in Zanzibar. What should I cook this week?", title="Quokka dinners"),
@@ -27,10 +28,7 @@ CHATS = (
 
 
 def card_about(person, words):
-    def found():
-        return [each for each in person.showing("Keep this?") if words in each.text]
-
-    return until(found, explain=lambda: [each.text for each in person.seen])
+    return until(lambda: [each for each in person.showing("Keep this?") if words in each.text])
 
 
 async def waiting(bot, person, how_many):
@@ -121,6 +119,24 @@ async def test_a_review_page_is_decided_by_number_and_turned_by_reaction(bot, sa
     kept = {memory.text for memory in await bot.behind(sam).memories(Status.ACTIVE)}
     assert kept & set(texts) == {texts[0], texts[2], texts[4]}
     assert len(kept) == 5
+
+
+async def test_forgetting_leaves_no_answer_preview_or_earlier_version_on_the_homeserver(bot, sam):
+    room = await bot.room_with(sam)
+    number = await bot.behind(sam).has("I keep a wumpus")
+    for line in ("!memories", f"!why {number}", "!whoami", f"!forget {number}"):
+        await sam.say(room, line)
+    await sam.reply(await sam.sees("Forget this?"), "no")
+    await until(lambda: not sam.showing("Forget this?"))
+    await sam.say(room, f"!forget {number}")
+    await sam.react(await sam.sees("Forget this?"), "✅")
+
+    async def cleared():
+        events = ok(await sam.client.room_messages(room, limit=200)).chunk
+        return "wumpus" not in json.dumps([event.source for event in events])
+
+    await until(cleared)
+    assert await sam.sees("it is gone") and sam.showing("Accounts")
 
 
 async def test_an_instruction_that_grants_a_power_asks_for_its_limits(bot, sam):

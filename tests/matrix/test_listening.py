@@ -11,8 +11,9 @@ from nio import ToDeviceMessage
 
 from adapters.matrix import listener
 from skills.replies import Reply
-from tests.matrix.people import ok, until
+from tests.matrix.people import ok
 from tests.matrix.rig import card
+from tests.support.waiting import until
 
 
 @pytest.mark.parametrize("encrypted", [False, True], ids=["plain", "encrypted"])

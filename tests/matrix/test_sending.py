@@ -6,7 +6,8 @@ import pytest
 
 from skills.chat import Caller, Place, Undeliverable
 from skills.replies import Item, Reply
-from tests.matrix.people import PASSWORD, Person, ok, until
+from tests.matrix.people import PASSWORD, Person, ok
+from tests.support.waiting import until
 
 
 async def test_a_private_answer_to_a_command_in_a_shared_room_goes_to_a_new_encrypted_room(rig, sam, kim):
