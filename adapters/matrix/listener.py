@@ -90,14 +90,14 @@ class Listener:
                 reply = Reply(str(refusal), private=False, refused=True)
             else:
                 reply = await self.host.typed(caller, message.command, uploads)
-        elif not uploads and await self._pressed(room, arrival.sender, caller, message, alone):
+        elif not uploads and await self._pressed(room, caller, message, alone):
             return
         elif (alone and (message.text or uploads)) or self._is_dropped(room.id, message):
             reply = await self.host.said(caller, message.text, uploads)
         if reply:
             self.answers.give(caller, reply)
 
-    async def _pressed(self, room: Room, user: str, caller: Caller, message: Message, alone: bool) -> bool:
+    async def _pressed(self, room: Room, caller: Caller, message: Message, alone: bool) -> bool:
         posts = self.sender.posts
         post = await posts.settled(message.replies_to or message.thread)
         if post and post.room == room.id:
@@ -105,8 +105,7 @@ class Listener:
                 return True
             if post.items or post.offered:
                 return False  # The numbers of an older list must never be read against a newer one.
-        latest = await posts.latest_list(room.id, user) if alone else None
-        return latest is not None and await self.presses.ordered(caller, latest, message.text)
+        return alone and await self.presses.said(caller, room.id, message.text)
 
     def _is_dropped(self, room: str, message: Message) -> bool:
         return room in self.drop_rooms and message.attachment is not None and message.attachment.is_document

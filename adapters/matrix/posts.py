@@ -1,6 +1,7 @@
 """What the bot remembers about its own messages, so that they can be answered after a restart. Never their text."""
 
 import asyncio
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -36,9 +37,13 @@ class Post(BaseModel):
     ephemeral: bool = False  # It is deleted once it has been answered.
     removed: bool = False
 
+    @property
+    def is_card(self) -> bool:
+        return PENCIL in self.offered
+
     def is_settled_by(self, reply: Reply) -> bool:
         """Whether this is a card, and `reply` only says how it was decided."""
-        return PENCIL in self.offered and not asks_yes_or_no(choices(reply.buttons))
+        return self.is_card and not asks_yes_or_no(choices(reply.buttons))
 
     def cannot_ask(self, reply: Reply) -> bool:
         """Whether `reply` has a new yes or no for a reaction that the person has already put here."""
@@ -78,11 +83,11 @@ class Posts:
             await self.put(latest)
             return latest
 
-    async def shown(self, post: Post) -> None:
+    async def shown(self, post: Post, *, new: bool = True) -> None:
         await self.put(post)
-        if post.items:
-            await self._notebook.put(f"list:{post.room}:{post.user}", post.event)
+        for kind in ["message"] * new + ["list"] * bool(post.items):
+            await self._notebook.put(f"{kind}:{post.room}:{post.user}", post.event)
 
-    async def latest_list(self, room: str, user: str) -> Post | None:
+    async def latest(self, kind: Literal["message", "list"], room: str, user: str) -> Post | None:
         async with self.writing:
-            return await self.get(await self._notebook.get(f"list:{room}:{user}"))
+            return await self.get(await self._notebook.get(f"{kind}:{room}:{user}"))

@@ -16,6 +16,8 @@ from skills.replies import Reply
 
 # "thanks" or a mistyped "aprove" must not become the text of a memory.
 _STRAY_WORD = re.compile(r"[A-Za-z]*\W*")
+_COULD_ANSWER_ANYTHING = ("yes", "no", "approve", "reject", YES, NO)
+_WHICH = "I cannot tell which message that answers, so I did nothing. React to the message, or use Reply on it."
 
 
 @dataclass
@@ -38,7 +40,7 @@ class Presses:
             about = await self.posts.settled(post.question.about)
             await self._press(caller, about, post.question.token, _form_values(text, post.question))
             return True
-        if await self.ordered(caller, post, text):
+        if await self._ordered(caller, post, text):
             return True
         edit = next((choice for choice in post.buttons if choice.takes_text), None)
         if edit is None:
@@ -50,7 +52,20 @@ class Presses:
             await self._press(caller, post, edit.token, {"text": text[label.end() if label else 0 :]})
         return True
 
-    async def ordered(self, caller: Caller, post: Post, text: str) -> bool:
+    async def said(self, caller: Caller, room: str, text: str) -> bool:
+        """Act on words that reply to no message, and say whether they were meant for a button."""
+        last = await self.posts.latest("message", room, user_of(caller.place))
+        # Several cards are out at once, so the last is not always the one that is meant.
+        if last and not last.is_card and (choice := named(last.buttons, text)):
+            await self._press(caller, last, choice.token)
+            return True
+        if plain(text) in _COULD_ANSWER_ANYTHING:
+            self.answers.give(caller, Reply(_WHICH, private=False, refused=True))
+            return True
+        page = await self.posts.latest("list", room, user_of(caller.place))
+        return page is not None and await self._ordered(caller, page, text)
+
+    async def _ordered(self, caller: Caller, post: Post, text: str) -> bool:
         """Act on text that names a button of `post` or of its numbered items, and say whether it did."""
         if choice := named(post.buttons, text):
             await self._press(caller, post, choice.token)

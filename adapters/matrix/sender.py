@@ -119,7 +119,7 @@ class Sender:
             was_a_list, latest.looks = bool(latest.items), looks
             if self._wanted.get(post.event) == looks:
                 latest.offer(reply)
-            await (self.posts.put if was_a_list else self.posts.shown)(latest)
+            await (self.posts.put(latest) if was_a_list else self.posts.shown(latest, new=False))
             self._seed(latest)
 
         async def unless_outdated() -> bool:

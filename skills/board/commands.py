@@ -140,8 +140,11 @@ async def cancel(ctx: Context, args: OneTask) -> Reply:
             return Reply(f"Task {task.id} is already {task.status}.", private=False, data=task_json(task))
         await own.tasks.update(task.id, status=TaskStatus.CANCELLED, result=None)
         await own.tasks.comment(task.id, ctx.by, "Cancelled.")
-        go_on = Button("Go on", "task retry", {"id": task.id})
-        await show(ctx.app, own, task, Reply("Stopped. What was done so far is kept.", buttons=(go_on,), private=False))
+        if task.kind:
+            go_on = (Button("Go on", "task retry", {"id": task.id}),)
+            await show(
+                ctx.app, own, task, Reply("Stopped. What was done so far is kept.", buttons=go_on, private=False)
+            )
         return Reply(f"Task {task.id} is cancelled.", private=False, data=task_json(await _get(own, task.id)))
 
 

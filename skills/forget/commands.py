@@ -2,17 +2,26 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from skills.app import App
 from skills.context import Context
 from skills.declare import HIDDEN, POSITIONAL, Arguments, Id, Ids, InSpace, Yes, chore, command
+from skills.errors import Refusal
 from skills.forget import sweep
-from skills.replies import Reply
+from skills.replies import Reply, cmd
+
+
+def _no_words(typed: object) -> object:
+    if isinstance(typed, str | list) and any(letter.isalpha() for each in typed for letter in str(each)):
+        raise Refusal(f"A memory is named by its number. To forget words, use {cmd('forget --topic WORDS')}.")
+    return typed
 
 
 class Forget(Arguments):
-    ids: Annotated[Ids, POSITIONAL] = Field(default_factory=list, description="The memories' numbers.")
+    ids: Annotated[Ids, POSITIONAL, BeforeValidator(_no_words)] = Field(
+        default_factory=list, description="The memories' numbers."
+    )
     topic: str | None = Field(
         None, max_length=200, description="Every sentence with these words. Commas part several topics."
     )

@@ -169,6 +169,7 @@ async def test_whoever_wrote_copies_is_told_and_heard(home, sam, illness, monkey
 
 
 async def test_what_names_nothing_is_refused(sam, illness):
+    assert "To forget words" in (await sam.do("forget zorblaxia --yes")).text
     for what in ("", "999", "--topic the", "--import 7", "--conversation x"):
         assert (await sam.do(f"forget {what} --yes")).refused
     assert len(await sam.memories()) == 2

@@ -28,6 +28,12 @@ async def test_what_each_added_to_any_space_goes_with_them(sam, twin):
     assert "undid the link" in sam.inbox[-1].text
 
 
+async def test_knowing_whose_a_task_is_posts_nothing_about_it(sam):
+    task = (await sam.do("task add Feed the tortoise")).data["id"]
+    await sam.do(f"task cancel {task}")
+    assert [each.title for each in sam.inbox] == ["Welcome to Hearthkeep"]
+
+
 async def test_an_unmerge_that_would_strand_one_half_is_left_to_the_operator(home, sam, twin):
     await sam.has("I keep bees")
     await link(sam, twin)

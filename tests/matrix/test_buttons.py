@@ -113,3 +113,18 @@ async def test_someone_elses_press_is_theirs_and_never_changes_the_card(rig, sam
     await kim.react(shown, "✅")
     assert await kim.sees("Not yours.") is not shown
     assert rig.host.callers[-1].place.peer == kim.peer
+
+
+async def test_a_bare_yes_answers_the_last_question_and_never_an_older_list(rig, sam):
+    room = await rig.room_with(sam)
+    rest = Button("Approve the rest", "turn", style="yes", token="rest-1")
+    await rig.post(sam, room, Reply(items=(Item("Keeps bees", buttons=buttons(1)),), buttons=(rest,)))
+    await rig.post(sam, room, Reply("Forget this?", buttons=(Button("Forget", "", style="yes", token="forget-1"),)))
+    await sam.say(room, "Yes")
+    await rig.hears("forget-1")
+
+    await rig.post(sam, room, card(2))
+    await sam.say(room, "yes")
+    await sam.sees("cannot tell which message")
+    await sam.say(room, "approve the rest")
+    await rig.hears("forget-1", "rest-1")
