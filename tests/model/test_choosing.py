@@ -84,6 +84,12 @@ async def test_chat_cannot_read_a_key_from_the_machine(sam, monkeypatch):
     assert not (await sam.do("models")).data["distil"]["has_key"]
 
 
+async def test_at_the_terminal_naming_no_key_is_a_refusal(operator):
+    asked = await operator.do("model key distil")
+    assert asked.refused and "--env" in asked.text and asked.data is None
+    assert (await give_key(operator)).data == {"has_key": True}
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 async def test_a_key_file_as_editors_save_it(operator, server, tmp_path, encoding):
     (tmp_path / "key").write_text(f"{KEY}\r\n", encoding=encoding)

@@ -122,9 +122,9 @@ async def key(ctx: Context, args: Key) -> Reply:
     _must_be_alone(ctx)
     text = f"The key goes only to {endpoint.host}. Whoever runs this machine can read it, so give it a spending limit."
     if ctx.local:
-        text += " On the command line, add --env VARIABLE or --file PATH."
+        text = f"I have no key to save. On the command line, add --env VARIABLE or --file PATH. {text}"
     enter = Button("Enter the key", "model enter", {"job": args.job, "url": endpoint.url}, "yes", opens_form=True)
-    return Reply(text, buttons=(enter,), data={"has_key": bool(endpoint.key)})
+    return Reply(text, buttons=(enter,), refused=ctx.local)
 
 
 @command("model enter", "Enter an API key.", topic=TOPIC, where="buttons")
