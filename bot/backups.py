@@ -5,19 +5,26 @@ import os
 import shutil
 import tarfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from bot import settings
 from skills.errors import Refusal
 from skills.folders import INBOX, UPLOADS
+from skills.text import squeeze
 from store import integrity, sqlite, transfer
 from store.database import BACKUPS, FILE_NAME, Database, engine_for, explained
+from store.errors import StoreError
 
 # Uploads still hold their secrets, and are no part of anyone's memory yet.
 PASSING = (UPLOADS, INBOX)
 BESIDE_A_DATABASE = ("-wal", "-shm", "-journal")
+
+
+class Damaged(Exception):
+    """The database is not sound. The message says how."""
 
 
 def _kept(data: Path) -> Iterator[Path]:
@@ -29,10 +36,11 @@ def _kept(data: Path) -> Iterator[Path]:
 
 
 async def write(db: Database, data: Path, target: Path) -> int:
-    """Returns the number of files in it. The target appears only when it is whole."""
+    """Returns the number of files in it. The target appears only when it is whole, and one that `restore` takes."""
     with TemporaryDirectory(dir=target.parent, prefix=".backup-") as scratch:
         files = {FILE_NAME: Path(scratch, FILE_NAME)}
         await transfer.snapshot(db.engine, files[FILE_NAME])
+        await _checked(Path(scratch))
         for number, path in enumerate(_kept(data)):
             try:
                 copy = Path(scratch, str(number))
@@ -81,16 +89,37 @@ def _unpack(backup: Path, folder: Path) -> None:
         raise tarfile.ReadError("it holds no database")
 
 
+@asynccontextmanager
+async def _opened(folder: Path) -> AsyncIterator[Database]:
+    db = await Database.open(folder)
+    try:
+        yield db
+    finally:
+        await db.close()
+
+
+async def _checked(folder: Path) -> int:
+    """How many profiles the database there has. Raises Damaged unless it is sound."""
+    try:
+        async with _opened(folder) as db, db.read() as tx:
+            if not (damage := await integrity.problems(tx.connection)):
+                return len(await tx.profiles.all())
+    except StoreError as error:
+        if not (cause := getattr(error.__cause__, "orig", None)):
+            raise
+        damage = [str(cause)]
+    raise Damaged(squeeze(damage[0])[:200])
+
+
 async def _inhabited(data: Path) -> bool:
     """Any command makes a database, so one without profiles does not count."""
     if not (data / FILE_NAME).exists():
         return False
-    db = await Database.open(data)
     try:
-        async with db.read() as tx:
+        async with _opened(data) as db, db.read() as tx:
             return bool(await tx.profiles.all())
-    finally:
-        await db.close()
+    except StoreError:
+        return True  # It may be damaged, and still the only copy of something.
 
 
 async def restore(backup: Path, data: Path, url: str | None) -> int:
@@ -108,16 +137,13 @@ async def restore(backup: Path, data: Path, url: str | None) -> int:
             raise Refusal(
                 f"I cannot restore {backup}: {why}. Use a whole file that `hearthkeep backup` wrote."
             ) from error
-        db = await Database.open(folder)
         try:
-            async with db.read() as tx:
-                if damage := await integrity.problems(tx.connection):
-                    raise Refusal(f"That backup is damaged: {damage[0]}. Try an earlier one.")
-                people = len(await tx.profiles.all())
-            if url:
+            people = await _checked(folder)
+        except Damaged as damage:
+            raise Refusal(f"That backup is damaged: {damage}. Try an earlier one.") from None
+        if url:
+            async with _opened(folder) as db:
                 await copy_to_postgres(db, data, url)
-        finally:
-            await db.close()
         if (folder / settings.FILE_NAME).exists() and not (data / settings.FILE_NAME).exists():
             # The old settings may name the old PostgreSQL, which is not where this went.
             settings.save(folder, None, {"database_url": None})

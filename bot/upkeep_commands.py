@@ -80,6 +80,11 @@ async def backup(launch: Launch, args: Backup) -> Reply:
             files = await backups.write(app.db, data, target)
         except OSError as error:
             raise Refusal(f"I cannot write {target}: {error.strerror}. Name another place.") from error
+        except backups.Damaged as damage:
+            raise Refusal(
+                f"The database is damaged, so a backup could not be restored, and I made none: {damage}. "
+                f"Keep your earlier backups, and copy {data} as it is."
+            ) from None
     length = target.stat().st_size
     text = f"Saved {target} ({size(length)}). It holds everyone's memories and the bot's keys, so keep it private."
     return Reply(text, data={"path": str(target), "bytes": length, "files": files})

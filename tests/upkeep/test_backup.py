@@ -105,6 +105,30 @@ async def test_a_backup_precedes_a_migration_which_keeps_all_or_changes_nothing(
             assert raw.execute("SELECT text FROM memories JOIN evidence ON memory_id = memories.id").fetchall()
 
 
+def test_a_damaged_database_is_not_backed_up_as_if_it_were_sound(cli, tmp_path):
+    cli("join")
+    with closing(sqlite3.connect(cli.data / FILE_NAME)) as raw:
+        query = "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = 'messages'"
+        page, size = raw.execute(query).fetchone()
+    with (cli.data / FILE_NAME).open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\7" * size)
+    done = cli.attempt("backup", tmp_path / "safe")
+    assert done.returncode == 1 and "damaged" in done.stderr and "Traceback" not in done.stderr
+    assert list((tmp_path / "safe").iterdir()) == []
+
+
+async def test_a_database_that_cannot_be_opened_is_neither_restored_nor_overwritten(backup, tmp_path):
+    (data := tmp_path / "new").mkdir()
+    with closing(sqlite3.connect(tmp_path / "other.db")) as raw:
+        raw.execute("CREATE TABLE memories (of_another_program)")
+    with pytest.raises(Refusal, match="That backup is damaged"):
+        await backups.restore(tmp_path / "other.db", data, None)
+    (data / FILE_NAME).write_text("no database" * 100)
+    with pytest.raises(Refusal, match="Move it aside"):
+        await backups.restore(backup, data, None)
+
+
 def test_backup_and_restore_on_the_command_line(cli, tmp_path):
     cli("join")
     cli("task", "add", "Call the vet")
