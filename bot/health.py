@@ -7,7 +7,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
+
+from pydantic import TypeAdapter
 
 from skills.disk import write_whole
 from skills.errors import Refusal
@@ -17,6 +19,7 @@ STALE_SECONDS = 120.0
 FREE_STARTS = 3
 CRASH_WINDOW = 3600.0
 LONGEST_PAUSE = 600.0
+T = TypeVar("T")
 
 
 def _file(data: Path, name: str) -> Path:
@@ -24,9 +27,9 @@ def _file(data: Path, name: str) -> Path:
     return data / "run" / name
 
 
-def _read(path: Path) -> Any:
+def _read(path: Path, shape: type[T]) -> T | None:
     try:
-        return json.loads(path.read_text())
+        return TypeAdapter(shape).validate_json(path.read_bytes())
     except (OSError, ValueError):
         return None
 
@@ -65,7 +68,7 @@ def is_marked(data: Path, key: bytes) -> bool:
 def note_start(data: Path) -> float:
     """How long to wait before connecting. Discord resets the token of a bot that signs in a thousand times a day."""
     path, now = _file(data, "starts.json"), time.time()
-    crashes = [at for at in _read(path) or [] if at > now - CRASH_WINDOW]
+    crashes = [at for at in _read(path, list[float]) or [] if at > now - CRASH_WINDOW]
     _write(path, [*crashes, now])
     return 0.0 if len(crashes) < FREE_STARTS else min(5.0 * 2 ** min(len(crashes) - FREE_STARTS, 10), LONGEST_PAUSE)
 
@@ -76,14 +79,14 @@ def note_clean_stop(data: Path) -> None:
 
 
 def pulse(data: Path, refused: dict[str, str]) -> None:
-    _write(_file(data, "pulse.json"), {"at": time.time(), "refused": refused})
+    _write(_file(data, "pulse.json"), [time.time(), refused])
 
 
 def trouble(data: Path) -> str | None:
     """Why the bot is not healthy, if it is not."""
-    last = _read(data / "run" / "pulse.json")
-    if not last:
+    if not (last := _read(data / "run" / "pulse.json", tuple[float, dict[str, str]])):
         return "The bot is not running."
-    if (age := time.time() - last["at"]) > STALE_SECONDS:
+    at, refused = last
+    if (age := time.time() - at) > STALE_SECONDS:
         return f"The bot has not reached its database for {age:.0f} s. Look at its log."
-    return " ".join(f"{name.capitalize()} is off: {why}" for name, why in last["refused"].items()) or None
+    return " ".join(f"{name.capitalize()} is off: {why}" for name, why in refused.items()) or None

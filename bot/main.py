@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 from adapters.console.screen import Screen
@@ -18,14 +19,15 @@ from skills import catalog, lines
 from skills.context import local_caller
 from skills.declare import Command
 from skills.errors import Refusal
+from skills.faults import log_fault
 from skills.help_commands import listed, overview
 from skills.identity.joining import find
 from skills.identity.link_commands import how_to_link
 from skills.replies import Reply, cmd, spell
-from skills.text import clean
 from store.errors import StoreError
 from store.records import Space
 
+log = logging.getLogger(__name__)
 PREFIX = "hearthkeep "
 INTERRUPTED = 130
 
@@ -33,16 +35,20 @@ INTERRUPTED = 130
 def main() -> None:
     os.umask(0o077)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", level=logging.ERROR)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        # A scheduler may start a command with one of them closed.
+        setattr(sys, name, stream := getattr(sys, name) or Path(os.devnull).open(mode))  # noqa: SIM115
+        stream.reconfigure(errors="replace" if mode == "r" else "backslashreplace")  # type: ignore[union-attr]
     try:
         sys.exit(asyncio.run(run(sys.argv[1:])))
     except KeyboardInterrupt:
         print("\nStopped. Nothing was lost; run it again to go on.", file=sys.stderr)
         sys.exit(INTERRUPTED)
-    except BrokenPipeError:
-        # The reader, such as `head`, has seen enough. Python would complain again while it flushes at exit.
+    except OSError as error:
+        # Python would complain again while it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # That is a reader, such as `head`, that has seen enough.
+            sys.exit(f"I cannot write the answer: {error.strerror}. The command itself has run.")
 
 
 async def run(words: list[str]) -> int:
@@ -72,15 +78,29 @@ async def run(words: list[str]) -> int:
         reply = Reply(system_refusal(error), refused=True)
     except EOFError:
         reply = Reply("That needs answers, and I got none. Run it again in a terminal.", refused=True)
+    except Exception as error:
+        reply = Reply(f"Something went wrong in the bot: fault {log_fault(log, 'a command', error)}.", refused=True)
     failed = reply.refused or reply.form is not None
     if as_json and (reply.data is not None or not failed):
-        said = {"message": spell(reply.text, clean, lambda words: PREFIX + words)}
-        print(json.dumps(said if reply.data is None else reply.data))
+        print(_json({"message": reply.text} if reply.data is None else reply.data), flush=True)
     # A task's report may hold warnings, which must not be lost on someone who asked for JSON.
     if failed or not as_json or screen.watched:
         screen.show(reply, sys.stderr if as_json or (failed and not reply.items) else sys.stdout)
     screen.clear()
     return int(failed)
+
+
+def _json(value: Any) -> str:
+    """With each mention of a command spelt out, wherever it stands."""
+
+    def spelt(each: Any) -> Any:
+        if isinstance(each, dict):
+            return {name: spelt(inner) for name, inner in each.items()}
+        if isinstance(each, list | tuple):
+            return list(map(spelt, each))
+        return spell(each, str, lambda words: f"`{PREFIX}{words}`") if isinstance(each, str) else each
+
+    return json.dumps(spelt(value))
 
 
 def _command(words: list[str]) -> Command:
@@ -111,7 +131,8 @@ async def _until_stopped(command: Command, values: dict[str, Any], common: Names
 async def _perform(command: Command, values: dict[str, Any], common: Namespace, screen: Screen) -> Reply:
     caller = local_caller(common.profile or "")
     if programs.is_program(command.name):
-        launch = programs.Launch(settings.load(), common.profile, common.space)
+        out = sys.stderr if common.json else sys.stdout
+        launch = programs.Launch(settings.load(), common.profile, common.space, out)
         return await command.handler(launch, validated(command, typeable(caller, command, values), local=True))
     if command.needs_profile and not common.profile:
         raise Refusal("Say whose memory this is for, with --profile NAME. There is no default profile.")

@@ -3,6 +3,7 @@
 import importlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 
 from bot.settings import Settings
 from skills.declare import COMMANDS
@@ -15,6 +16,7 @@ class Launch:
     settings: Settings
     profile: str | None
     space: str | None
+    out: TextIO  # For what a person reads. With --json that is standard error.
 
 
 def load() -> None:

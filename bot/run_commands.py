@@ -40,7 +40,8 @@ def _log_what_happens() -> None:
 )
 async def run(launch: Launch, args: Run) -> Reply:
     if not (platforms := wiring.platforms(launch.settings)) and not args.headless:
-        print("No platform is set up, so this is the terminal chat. `hearthkeep setup` adds Discord or Matrix.")
+        hint = "No platform is set up, so this is the terminal chat. `hearthkeep setup` adds Discord or Matrix."
+        print(hint, file=launch.out)
         return await chat(launch, args)
     _log_what_happens()
     data = launch.settings.data
@@ -80,7 +81,7 @@ async def chat(launch: Launch, args: Arguments) -> Reply:
     caller = local_caller(launch.profile or getpass.getuser())
     async with open_bot(launch.settings) as bot:
         await enter(bot.app, caller, space=launch.space, creates=True)
-        await Terminal(bot, caller, launch.space, Screen("/", sys.stdout, buttons=True)).chat()
+        await Terminal(bot, caller, launch.space, Screen("/", launch.out, buttons=True)).chat()
     return Reply()
 
 

@@ -16,7 +16,7 @@ from adapters.matrix.settings import MatrixSettings
 from adapters.shares.settings import ShareSettings
 from adapters.web.settings import WebSettings
 from skills.decoding import decode
-from skills.disk import write_whole
+from skills.disk import expanded, write_whole
 from skills.errors import Refusal
 from skills.options import Options
 
@@ -56,7 +56,7 @@ class Settings(BaseSettings, Options):
 
 def data_folder() -> Path:
     if named := os.environ.get(f"{PREFIX}DATA"):
-        return Path(named).expanduser().absolute()
+        return expanded(named).absolute()
     from platformdirs import user_data_path
 
     return user_data_path("hearthkeep")
@@ -70,7 +70,7 @@ def _read(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(_text(path))
     except (OSError, tomllib.TOMLDecodeError) as error:
-        raise Refusal(f"I cannot read {path}: {error}. Correct the file.") from error
+        raise Refusal(f"I cannot read {path}: {getattr(error, 'strerror', error)}. Correct the file.") from error
 
 
 def described() -> dict[str, FieldInfo]:
@@ -108,9 +108,10 @@ def _refuse_mistyped_variables() -> None:
 def load() -> Settings:
     data = data_folder()
     _refuse_mistyped_variables()
+    if "data" in (values := _read(data / FILE_NAME)):
+        raise Refusal(f"Take the setting data out of {data / FILE_NAME}. Only {PREFIX}DATA can move the folder.")
     try:
-        values: dict[str, Any] = _read(data / FILE_NAME) | {"data": data}
-        settings = Settings(**values)
+        settings = Settings(**values, data=data)
     except ValidationError as error:
         problems = " ".join(map(_problem, error.errors()))
         raise Refusal(f"{problems} Look in {data / FILE_NAME} and at the {PREFIX}* variables.") from None

@@ -75,12 +75,12 @@ class Terminal:
             f"Try {cmd('import --example')}, then {cmd('review')}. {cmd('help')} lists more, and {cmd('quit')} leaves."
         )
         buttons = "To press a [button], type its label without a slash, and its item's number if it has one: approve 2"
-        self.screen.show(Reply(f"{hint}\n{buttons}", f"Hearthkeep, as {self.caller.name}"), sys.stdout)
+        self.screen.show(Reply(f"{hint}\n{buttons}", f"Hearthkeep, as {self.caller.name}"), self.screen.out)
         last = Reply()
         try:
             while (line := ask("> ").strip()).lstrip("/!").lower() not in ("quit", "exit"):
                 if line and (reply := await self._answer(line, last)):
-                    self.screen.show(reply, sys.stdout)
+                    self.screen.show(reply, self.screen.out)
                     # A question is answered at once or not at all, so that a later "yes" cannot reach it.
                     last = reply if reply.buttons or reply.items or last.question else last
         except EOFError:

@@ -3,10 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from sqlalchemy import select
-
 from store.bound import Bound
-from store.tables.people import spaces
 from store.tables.servers import pushes, servers
 
 
@@ -65,10 +62,3 @@ class Servers(Bound):
 
     async def strike(self, server_id: int, digest: str) -> None:
         await self._delete(pushes, pushes.c.server_id == server_id, pushes.c.digest == digest)
-
-    async def merged_spaces(self) -> list[int]:
-        """The spaces that were merged into this one. Their servers still hold copies of its memories."""
-        found, wave = [], [self.space_id]
-        while wave := list(await self.connection.scalars(select(spaces.c.id).where(spaces.c.merged_into.in_(wave)))):
-            found += wave
-        return found

@@ -1,5 +1,7 @@
 """Taking your memories away as files."""
 
+import os
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -50,7 +52,7 @@ async def export(ctx: Context, args: Export) -> Reply:
         return await writing.to_chat(ctx, order)
     if not args.to:
         raise Refusal("Say where it should go: add --to FOLDER.")
-    root = expanded(args.to).resolve()
+    root = Path(os.path.realpath(expanded(args.to)))  # Path.resolve would raise on a loop of links.
     if args.format != "hermes":
         return await writing.to_folder(ctx, order, root)
     if args.sensitive:

@@ -13,7 +13,6 @@ from skills.context import Context
 from skills.errors import Refusal
 from skills.export.folder import Folder
 from skills.forget.copies import Erased, Line
-from store.servers import Servers
 
 KEPT_HOURS = 24
 MOST_KEPT = 3
@@ -50,7 +49,7 @@ def _still_has(root: Path, format: str, holds: Callable[[str], bool]) -> bool:
 async def name_those_holding(app: App, erased: Erased) -> list[Line]:
     """A folder that someone named is theirs, and may be their only backup, so it is never changed unasked."""
     async with app.db.read() as tx:
-        spaces = [erased.space_id, *await Servers(tx.connection, erased.space_id).merged_spaces()]
+        spaces = [erased.space_id, *await tx.profiles.merged_spaces(erased.space_id)]
         known = [each for space in spaces for each in await tx.space(space).notes.get(_NOTE) or []]
     advice = "The operator can delete it." if erased.everything else "Exporting to that folder again takes it out."
     return [

@@ -87,13 +87,8 @@ async def add(ctx: Context, args: Add) -> Reply:
     except Unavailable as error:
         raise Refusal(f"{error} Start it or check the address, then add it again.") from None
     async with ctx.write() as own:
-        for space in await own.tx.profiles.all_spaces():
-            theirs = servers_of(own.tx.space(space.id))
-            for merged in [space.id, *await theirs.merged_spaces()] if space.id != ctx.space.id else ():
-                if any(connections.same_place(target, each) for each in await servers_of(own.tx.space(merged)).all()):
-                    raise Refusal(
-                        "Another profile or space uses that already. Give this one a namespace or file of its own."
-                    )
+        if await connections.used_elsewhere(own, target):
+            raise Refusal("Another profile or space uses that already. Give this one a namespace or file of its own.")
         known = [
             each for each in await servers_of(own).all() if each.name == name or connections.same_place(target, each)
         ]

@@ -1,5 +1,6 @@
 """A space's connections to memory servers: their addresses, namespaces and keys."""
 
+import os
 import re
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
@@ -28,7 +29,7 @@ def servers_of(own: Own) -> Servers:
 
 def address_of(kind: str, typed: str) -> str:
     if kind in IN_A_FILE:
-        path = expanded(typed).resolve()
+        path = Path(os.path.realpath(expanded(typed)))
         return str(path / "memory_store.db" if kind == "holographic" and path.is_dir() else path)
     try:
         parts = urlsplit(typed)
@@ -65,6 +66,14 @@ def same_place(one: Target | Server, other: Target | Server) -> bool:
         return each.kind, re.sub(r"//(localhost|\[::1\])(?=[:/]|$)", "//127.0.0.1", each.address), parts
 
     return place(one) == place(other)
+
+
+async def used_elsewhere(own: Own, target: Target) -> bool:
+    """By another space, or by one that was merged into another."""
+    others = [each.id for each in await own.tx.profiles.all_spaces() if each.id != own.space_id]
+    others += [merged for each in others for merged in await own.tx.profiles.merged_spaces(each)]
+    theirs = [each for space in others for each in await servers_of(own.tx.space(space)).all()]
+    return any(same_place(target, each) for each in theirs)
 
 
 def where(server: Server | Target) -> str:

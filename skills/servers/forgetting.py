@@ -31,7 +31,7 @@ async def _reach(app: App, server: Server, stale: list[Push], erased: Erased) ->
 async def remove_copies(app: App, erased: Erased) -> list[Line]:
     work = []
     async with app.db.reading(erased.space_id) as own:
-        for space_id in (erased.space_id, *await servers_of(own).merged_spaces()):
+        for space_id in (erased.space_id, *await own.tx.profiles.merged_spaces(erased.space_id)):
             servers = servers_of(own.tx.space(space_id))
             for server in await servers.all():
                 pushed = await servers.pushes(server.id)

@@ -31,6 +31,13 @@ def test_setup_skips_what_is_not_wanted_and_saves_the_rest(cli):
     assert "Reset Token" in done.stderr and address in (cli.data / "hearthkeep.toml").read_text()
 
 
+def test_damaged_notes_of_an_earlier_run_do_not_stop_the_next(tmp_path):
+    (tmp_path / "run").mkdir()
+    for name in ("pulse.json", "starts.json"):
+        (tmp_path / "run" / name).write_text('{"at": "noon"}')
+    assert health.trouble(tmp_path) == "The bot is not running." and health.note_start(tmp_path) == 0
+
+
 def test_a_stuck_bot_and_a_refused_platform_are_unhealthy(tmp_path, monkeypatch):
     health.pulse(tmp_path, {"discord": "Its token is wrong."})
     assert health.trouble(tmp_path) == "Discord is off: Its token is wrong."

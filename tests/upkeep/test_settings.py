@@ -15,6 +15,7 @@ def file(tmp_path, monkeypatch):
     [
         ("wokers = 2", "no setting wokers. Did you mean workers"),
         ('[discord]\ntokn = "hunter2"', "no setting discord.tokn. Did you mean discord.token"),
+        ('data = "/srv/memory"', "Only HEARTHKEEP_DATA"),
         ("workers = 0", "workers is wrong"),
         ('time_zone = "Mars/Olympus"', "time_zone is wrong"),
         ("workers = ", "line 1|end of document"),

@@ -13,7 +13,6 @@ NEXT_SESSION = "Hermes reads them when its next session starts."
 
 
 async def export_hermes(ctx: Context, path: Path) -> Reply:
-    path = path.expanduser().resolve()
     async with ctx.app.port(Hermes).open(path, to_write=True, create=True) as home:
         ledger = await asyncio.to_thread(home.ledger)
         replaced = await links.rivals(ctx, path, ledger, take_over=False)
