@@ -74,10 +74,7 @@ async def post(
     a note without its content goes to `fallback`.
     """
     body = dump(replace(await bind(app, own, reply), data=None))
-    if key and (earlier := await own.posts.keyed(key)):
-        post_id = earlier.id
-        await own.posts.rewrite(post_id, body)
-    else:
+    if not (post_id := await own.posts.rewrite(key, body) if key else None):
         otherwise = asdict(fallback) if fallback else None
         post_id = await own.posts.add(asdict(place), body, key=key, card=card, fallback=otherwise)
     await own.posts.add_subjects(post_id, about)

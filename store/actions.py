@@ -3,13 +3,20 @@
 import time
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from store.bound import Bound
+from store.bound import Bound, in_space
 from store.records import Action
 from store.tables.people import spaces
 from store.tables.work import actions
+
+_STORED = select(func.count()).where(in_space(actions, actions.c.token.in_(bindparam("tokens", expanding=True))))
+_OWNED = (
+    select(*actions.c["token", "space_id", "command", "arguments"])
+    .join(spaces, spaces.c.id == actions.c.space_id)
+    .where(actions.c.token == bindparam("token"), spaces.c.profile_id == bindparam("profile"))
+)
 
 
 class Actions(Bound):
@@ -19,15 +26,10 @@ class Actions(Bound):
         await self._insert_new(actions, rows)
 
     async def has(self, tokens: Collection[str]) -> bool:
-        return await self._count(actions, actions.c.token.in_(tokens)) == len(tokens)
+        return bool((await self._run(_STORED, tokens=list(tokens))).scalar() == len(tokens))
 
 
 async def owned_action(connection: AsyncConnection, token: str, profile_id: int) -> Action | None:
     """The action behind a token, if it lies in one of this profile's spaces."""
-    query = (
-        select(actions.c.token, actions.c.space_id, actions.c.command, actions.c.arguments)
-        .join(spaces, spaces.c.id == actions.c.space_id)
-        .where(actions.c.token == token, spaces.c.profile_id == profile_id)
-    )
-    row = (await connection.execute(query)).first()
+    row = (await connection.execute(_OWNED, {"token": token, "profile": profile_id})).first()
     return Action(*row) if row else None

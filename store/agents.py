@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from store.bound import Bound
+from store.bound import Bound, in_space
 from store.records import Sensitivity
 from store.tables.agents import agent_tokens, hermes_links
 from store.tables.history import messages
@@ -44,6 +44,7 @@ class Link:
 
 _TOKENS = select(*agent_tokens.c[tuple(each.name for each in fields(Token))]).order_by(agent_tokens.c.id)
 _LINKS = select(*hermes_links.c[tuple(each.name for each in fields(Link))]).order_by(hermes_links.c.id)
+_OWN_LINKS = _LINKS.where(in_space(hermes_links))
 
 
 async def token_with(connection: AsyncConnection, digest: str) -> Token | None:
@@ -75,7 +76,7 @@ class Tokens(Bound):
 
 class HermesLinks(Bound):
     async def all(self) -> list[Link]:
-        return [Link(*row) for row in await self.connection.execute(_LINKS.where(self.mine(hermes_links)))]
+        return [Link(*row) for row in await self._run(_OWN_LINKS)]
 
     async def put(self, profile_id: int, path: str, **values: Any) -> Link:
         """Make or change the link to this home. One that another profile left behind passes nothing on."""

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import Column, Integer, and_, bindparam, case, cast, func, select, union_all
+from sqlalchemy import Integer, bindparam, case, cast, exists, func, or_, select, union_all
 
-from store.bound import Bound, Condition, Query, Record, chunks
+from store.bound import IDS, Bound, Condition, Query, Record, chunks, in_space
 from store.keywords import KeywordIndex, keyword_index
 from store.records import Author, Change, Destination, Durability, Evidence, Kind, Memory, Sensitivity, Status
 from store.tables.history import conversations, messages
@@ -51,38 +51,56 @@ def _open_conflicts(here: str, there: str, *, rival_pending: bool = False) -> Qu
     )
 
 
-def _chosen(ids: Column[Any]) -> Condition:
-    return (ids.table.c.space_id == bindparam("space")) & ids.in_(bindparam("ids", expanding=True))
-
-
-# Each press of a button runs these several times, and building them costs more than running them.
-_BY_ID: Query = select(*memories.c[("id", *FIELDS)]).where(_chosen(memories.c.id), VISIBLE)
-_EVIDENCE: Query = (
-    select(
-        *evidence.c["memory_id", "message_id", "start", "end"],
-        func.substr(
-            messages.c.text, cast(evidence.c.start + 1, Integer), cast(evidence.c.end - evidence.c.start, Integer)
-        ),
-        messages.c.author,
-        func.coalesce(messages.c.said_at, conversations.c.started_at),
-        *conversations.c["id", "key", "source", "title", "url"],
-    )
-    .join_from(evidence, messages, messages.c.id == evidence.c.message_id)
-    .join(conversations, conversations.c.id == messages.c.conversation_id)
-    .where(_chosen(evidence.c.memory_id))
-    .order_by(evidence.c.memory_id, evidence.c.id)
+_BARE: Query = select(*memories.c[("id", *FIELDS)]).where(in_space(memories, VISIBLE))
+_EVIDENCE = (
+    *evidence.c["message_id", "start", "end"],
+    func.substr(messages.c.text, cast(evidence.c.start + 1, Integer), cast(evidence.c.end - evidence.c.start, Integer)),
+    messages.c.author,
+    func.coalesce(messages.c.said_at, conversations.c.started_at),
+    *conversations.c["id", "key", "source", "title", "url"],
 )
+_CONTESTED = or_(
+    *(exists().where(in_space(conflicts, side == memories.c.id)) for side in conflicts.c["old_id", "new_id"])
+)
+# A row for each piece of evidence. Few memories were ever in a conflict, and only those need a second statement.
+_WHOLE: Query = (
+    select(*memories.c[("id", *FIELDS)], _CONTESTED, *_EVIDENCE)
+    .outerjoin_from(memories, evidence, in_space(evidence, evidence.c.memory_id == memories.c.id))
+    .outerjoin(messages, messages.c.id == evidence.c.message_id)
+    .outerjoin(conversations, conversations.c.id == messages.c.conversation_id)
+    .where(in_space(memories))
+    .order_by(memories.c.id, evidence.c.id)
+)
+_BY_ID = _WHOLE.where(VISIBLE, memories.c.id.in_(IDS))
 _RIVALS = union_all(
-    _open_conflicts("old_id", "new_id").where(_chosen(conflicts.c.old_id)),
-    _open_conflicts("new_id", "old_id").where(_chosen(conflicts.c.new_id)),
+    _open_conflicts("old_id", "new_id").where(in_space(conflicts, conflicts.c.old_id.in_(IDS))),
+    _open_conflicts("new_id", "old_id").where(in_space(conflicts, conflicts.c.new_id.in_(IDS))),
 )
+# Two waiting sides of a conflict make one card, which the newer one carries.
 _CARRIED = _open_conflicts("old_id", "new_id", rival_pending=True).with_only_columns(conflicts.c.old_id)
+_QUEUED = in_space(
+    memories, VISIBLE, memories.c.status == Status.PENDING, memories.c.id.not_in(_CARRIED.where(in_space(conflicts)))
+)
 _VALUE = case({kind.value: worth for kind, worth in WORTH.items()}, value=memories.c.kind) * memories.c.confidence
+_QUEUE = (
+    select(memories.c.id)
+    .where(_QUEUED, memories.c.id.not_in(IDS))
+    .order_by(_VALUE.desc(), memories.c.id)
+    .limit(bindparam("most"))
+    .offset(bindparam("skipped"))
+)
+_UPDATE = memories.update().where(
+    in_space(memories, memories.c.id == bindparam("memory"), memories.c.status == bindparam("was"))
+)
 
 
 def typed(values: Mapping[str, Any]) -> dict[str, Any]:
     """Stored field values as a Memory holds them."""
     return {name: ENUMS[name](value) if name in ENUMS else value for name, value in values.items()}
+
+
+def _memory(values: Iterable[Any]) -> Memory:
+    return Memory(**typed(dict(zip(("id", *FIELDS), values, strict=True))))
 
 
 def _change(row: Record) -> Change:
@@ -112,14 +130,13 @@ class Memories(Bound):
 
     async def update(self, memory: Memory, values: Mapping[str, Any], *, by: str, action: str, batch: str) -> bool:
         """Change a memory and log it, unless its status is no longer the one that the caller saw."""
-        this = memories.c.id == memory.id
-        unchanged = this & (memories.c.status == memory.status)
         if reworded := "text" in values:
-            await self.index.remove(unchanged)
-        if not await self._update(memories, unchanged, **values, **_NO_VECTOR if reworded else {}):
+            await self.index.remove((memories.c.id == memory.id) & (memories.c.status == memory.status))
+        stored = {**values, **_NO_VECTOR} if reworded else values
+        if not (await self._run(_UPDATE, memory=memory.id, was=memory.status, **stored)).rowcount:
             return False
         if reworded:
-            await self.index.add(this)
+            await self.index.add(memories.c.id == memory.id)
         await self.log(memory.id, batch, by, action, {name: getattr(memory, name) for name in values}, dict(values))
         return True
 
@@ -135,19 +152,23 @@ class Memories(Bound):
             await self.index.remove(chosen)
             await self._delete(memories, chosen)
 
-    def _query(self, *conditions: Condition) -> Query:
-        return select(*memories.c[("id", *FIELDS)]).where(self.mine(memories, VISIBLE, *conditions))
+    async def _load(self, query: Query, **values: Any) -> dict[int, Memory]:
+        found: dict[int, Memory] = {}
+        contested, width = [], 1 + len(FIELDS)
+        for row in await self._run(query, **values):
+            if row[0] not in found:
+                found[row[0]] = _memory(row[:width])
+                contested += [row[0]] if row[width] else []
+            message_id, start, end, quote, author, *source = row[width + 1 :]
+            if message_id:
+                found[row[0]].evidence.append(Evidence(message_id, start, end, quote, Author(author), *source))
+        for memory_id, other in await self.rivalries(contested):
+            found[memory_id].conflicts_with.append(other)
+        return found
 
-    async def _load(self, query: Query, values: Mapping[str, Any] | None = None, *, bare: bool = False) -> list[Memory]:
-        found = {row.id: Memory(**typed(row._asdict())) for row in await self.connection.execute(query, values)}
-        for ids in [] if bare else chunks(found):
-            these = {"space": self.space_id, "ids": ids}
-            for memory_id, *quoted in await self.connection.execute(_EVIDENCE, these):
-                quoted[4] = Author(quoted[4])
-                found[memory_id].evidence.append(Evidence(*quoted))
-            for memory_id, other in await self.connection.execute(_RIVALS, these):
-                found[memory_id].conflicts_with.append(other)
-        return list(found.values())
+    async def rivalries(self, ids: list[int]) -> list[tuple[int, int]]:
+        """Each of these memories, paired with each that it is in an open conflict with."""
+        return [(one, other) for some in chunks(ids) for one, other in await self._run(_RIVALS, ids=some)]
 
     async def get(self, memory_id: int) -> Memory | None:
         return next(iter(await self.some([memory_id])), None)
@@ -157,7 +178,7 @@ class Memories(Bound):
         wanted = list(dict.fromkeys(ids))
         found: dict[int, Memory] = {}
         for part in chunks(each for each in wanted if 0 < each < 2**63):
-            found |= {memory.id: memory for memory in await self._load(_BY_ID, {"space": self.space_id, "ids": part})}
+            found |= await self._load(_BY_ID, ids=part)
         return [found[each] for each in wanted if each in found]
 
     async def all(
@@ -171,8 +192,14 @@ class Memories(Bound):
         bare: bool = False,
     ) -> list[Memory]:
         """Oldest first. `bare` leaves out evidence and conflicts."""
-        query = self._query(*self._filter(statuses, kind, task_id)).order_by(memories.c.id)
-        return await self._load(query.limit(limit).offset(offset), bare=bare)
+        query = _BARE.where(*self._filter(statuses, kind, task_id)).order_by(memories.c.id).limit(limit).offset(offset)
+        if bare:
+            return [_memory(row) for row in await self._run(query)]
+        return await self.some((await self._run(query.with_only_columns(memories.c.id))).scalars())
+
+    async def with_folded(self) -> list[Memory]:
+        """Every one, also the repeats that a merge has put out of sight."""
+        return list((await self._load(_WHOLE)).values())
 
     @staticmethod
     def _filter(statuses: Iterable[Status], kind: Kind | None, task_id: int | None) -> list[Condition]:
@@ -183,20 +210,16 @@ class Memories(Bound):
     async def count(self, statuses: Iterable[Status], *, kind: Kind | None = None, task_id: int | None = None) -> int:
         return await self._count(memories, VISIBLE, *self._filter(statuses, kind, task_id))
 
-    def _queued(self, kind: Kind | None) -> Condition:
-        # Two waiting sides of a conflict make one card, which the newer one carries.
-        carried = _CARRIED.where(self.mine(conflicts))
-        return and_(*self._filter([Status.PENDING], kind, None), memories.c.id.not_in(carried))
-
     async def queue(
-        self, limit: int | None, *, kind: Kind | None = None, offset: int = 0, without: Iterable[int] = ()
+        self, limit: int, *, kind: Kind | None = None, offset: int = 0, without: Iterable[int] = ()
     ) -> list[Memory]:
         """What waits for review, most valuable first."""
-        query = self._query(self._queued(kind), memories.c.id.not_in(without)).order_by(_VALUE.desc(), memories.c.id)
-        return await self._load(query.limit(limit).offset(offset))
+        query = _QUEUE.where(memories.c.kind == kind) if kind else _QUEUE
+        return await self.some((await self._run(query, ids=list(without), most=limit, skipped=offset)).scalars())
 
     async def count_queue(self, kind: Kind | None = None) -> int:
-        return await self._count(memories, VISIBLE, self._queued(kind))
+        query = select(func.count()).select_from(memories).where(_QUEUED, *([memories.c.kind == kind] if kind else []))
+        return int((await self._run(query)).scalar_one())
 
     async def quoted(self, message_ids: Iterable[int]) -> list[tuple[int, int, int]]:
         """The message, start and end of the evidence that lies in these messages."""
@@ -222,7 +245,7 @@ class Memories(Bound):
             await self.connection.execute(statement, rows)
 
     async def history(self, memory_id: int) -> list[Change]:
-        return [_change(row) for row in await self._select(changes, changes.c.memory_id == memory_id)]
+        return [_change(row) for row in await self._select(changes, memory_id=memory_id)]
 
     async def batch(self, batch: str) -> list[Change]:
-        return [_change(row) for row in await self._select(changes, changes.c.batch == batch)]
+        return [_change(row) for row in await self._select(changes, batch=batch)]

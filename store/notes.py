@@ -29,7 +29,7 @@ class SpaceNotes(Bound):
     """These are not handed on by a merge."""
 
     async def get(self, key: str) -> Any:
-        row = (await self._select(space_notes, space_notes.c.key == key)).first()
+        row = (await self._select(space_notes, key=key)).first()
         return row.value if row else None
 
     async def put(self, key: str, value: Any) -> None:

@@ -6,25 +6,36 @@ from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from store.bound import Bound, Condition, Record, chunks
+from store.bound import IDS, Bound, Query, chunks, in_space
 from store.records import Post, Status
 from store.tables.memory import memories
 from store.tables.work import post_subjects, posts
 
 Json = dict[str, Any]
 STANDING = ~posts.c.withdrawn
-_FIELDS = [field.name for field in fields(Post)]
-
-
-def _post(row: Record) -> Post:
-    return Post(**{name: getattr(row, name) for name in _FIELDS})
-
-
-def _again() -> Json:
-    return {"version": posts.c.version + 1, "due": True, "not_before": time.time()}
+_AGAIN = {"version": posts.c.version + 1, "due": True, "not_before": bindparam("now")}
+_POSTS: Query = select(*posts.c[tuple(field.name for field in fields(Post))])
+_OWN = _POSTS.where(in_space(posts, STANDING))
+_CARDS = _OWN.where(posts.c.card.in_(IDS))
+_WAITING = select(memories.c.id).where(in_space(memories, memories.c.status == Status.PENDING))
+_OPEN_CARDS = _OWN.where(posts.c.card.in_(_WAITING))
+_ABOUT = select(post_subjects.c.post_id).where(in_space(post_subjects, post_subjects.c.memory_id.in_(IDS)))
+_SHOWING = _OWN.where(posts.c.id.in_(_ABOUT))
+_KEYED = _OWN.with_only_columns(posts.c.id).where(posts.c.key == bindparam("name")).order_by(posts.c.id).limit(1)
+_REWRITE = (
+    posts.update().where(posts.c.id == _KEYED.correlate(None).scalar_subquery()).values(_AGAIN).returning(posts.c.id)
+)
+_WITHDRAW = posts.update().where(in_space(posts, posts.c.id.in_(IDS))).values(_AGAIN)
+_NEXT = (
+    _POSTS.where(posts.c.due, posts.c.platform == bindparam("to"), posts.c.not_before <= bindparam("now"))
+    .order_by(posts.c.withdrawn, posts.c.not_before, posts.c.id)
+    .limit(1)
+)
+_CHANGE = posts.update().where(posts.c.id == bindparam("post"))
+_SETTLE = _CHANGE.where(posts.c.version == bindparam("tried")).values(due=False, body=None, attempts=0)
 
 
 class Posts(Bound):
@@ -35,31 +46,29 @@ class Posts(Bound):
         # Random rather than the row's id, which a restored backup would hand out a second time.
         return await self._insert(posts, **values, body=body, nonce=secrets.token_hex(8), not_before=time.time())
 
-    async def rewrite(self, post_id: int, body: Json) -> None:
-        await self._update(posts, posts.c.id == post_id, STANDING, body=body, **_again())
+    async def rewrite(self, key: str, body: Json) -> int | None:
+        """The id of the post that has this key, if one has."""
+        post_id: int | None = (await self._run(_REWRITE, name=key, body=body, now=time.time())).scalar()
+        return post_id
 
     async def withdraw(self, ids: Iterable[int]) -> None:
         """Drop what is still queued, and have what was sent taken out of the chat."""
         for some in chunks(ids):
-            await self._update(posts, posts.c.id.in_(some), body=None, marks=None, withdrawn=True, **_again())
+            await self._run(_WITHDRAW, ids=some, body=None, marks=None, withdrawn=True, now=time.time())
 
-    async def _find(self, *conditions: Condition) -> list[Post]:
-        query = select(*posts.c[tuple(_FIELDS)]).where(self.mine(posts, STANDING, *conditions)).order_by(posts.c.id)
-        return [_post(row) for row in await self.connection.execute(query)]
-
-    async def keyed(self, key: str) -> Post | None:
-        return next(iter(await self._find(posts.c.key == key)), None)
+    async def _find(self, query: Query, **values: Any) -> list[Post]:
+        # Sorted here: asked for this order, SQLite would walk all the space's posts instead of using an index.
+        return sorted((Post(*row) for row in await self._run(query, **values)), key=lambda post: post.id)
 
     async def all(self) -> list[Post]:
-        return await self._find()
+        return await self._find(_OWN)
 
     async def cards(self, memory_ids: Iterable[int]) -> list[Post]:
-        return await self._find(posts.c.card.in_(memory_ids))
+        return await self._find(_CARDS, ids=list(memory_ids))
 
     async def open_cards(self) -> list[Post]:
         """Cards whose memory still waits."""
-        waiting = self.mine(memories, memories.c.id == posts.c.card, memories.c.status == Status.PENDING)
-        return await self._find(posts.c.card.is_not(None), select(memories.c.id).where(waiting).exists())
+        return await self._find(_OPEN_CARDS)
 
     async def add_marks(self, place: Json, message: str, marks: bytes) -> int:
         """An adapter has put an answer into this message, which may be a post already."""
@@ -84,8 +93,7 @@ class Posts(Bound):
         """Every post that has shown one of these memories."""
         found: dict[int, Post] = {}
         for some in chunks(memory_ids):
-            about = select(post_subjects.c.post_id).where(self.mine(post_subjects, post_subjects.c.memory_id.in_(some)))
-            found |= {post.id: post for post in await self._find(posts.c.id.in_(about))}
+            found |= {post.id: post for post in await self._find(_SHOWING, ids=some)}
         return list(found.values())
 
 
@@ -97,17 +105,15 @@ class Deliveries:
 
     async def next(self, platform: str) -> Post | None:
         """The post that has been due for longest. Removals come last, as one erasure can bring hundreds."""
-        due = posts.c.due & (posts.c.platform == platform) & (posts.c.not_before <= time.time())
-        query = select(posts).where(due).order_by(posts.c.withdrawn, posts.c.not_before, posts.c.id).limit(1)
-        row = (await self.connection.execute(query)).first()
-        return _post(row) if row else None
+        row = (await self.connection.execute(_NEXT, {"to": platform, "now": time.time()})).first()
+        return Post(*row) if row else None
 
     async def count_due(self, platform: str) -> int:
         query = select(func.count()).where(posts.c.due, posts.c.platform == platform)
         return await self.connection.scalar(query) or 0
 
     async def sent(self, post: Post, place: Json, message: str) -> None:
-        await self.connection.execute(posts.update().filter_by(id=post.id).values(place=place, message=message))
+        await self.connection.execute(_CHANGE, {"post": post.id, "place": place, "message": message})
         await self.settle(post)
 
     async def settle(self, post: Post, failure: str | None = None) -> None:
@@ -115,9 +121,8 @@ class Deliveries:
         if post.withdrawn:
             await self.connection.execute(posts.delete().filter_by(id=post.id))
         else:
-            statement = posts.update().filter_by(id=post.id, version=post.version)
-            await self.connection.execute(statement.values(due=False, body=None, failure=failure, attempts=0))
+            await self.connection.execute(_SETTLE, {"post": post.id, "tried": post.version, "failure": failure})
 
     async def postpone(self, post: Post, seconds: float) -> None:
-        later = {"attempts": post.attempts + 1, "not_before": time.time() + seconds}
-        await self.connection.execute(posts.update().filter_by(id=post.id).values(later))
+        later: Json = {"attempts": post.attempts + 1, "not_before": time.time() + seconds}
+        await self.connection.execute(_CHANGE, {"post": post.id} | later)

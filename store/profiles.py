@@ -3,15 +3,24 @@
 import time
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from store.bound import Condition, upsert
+from store.bound import Query, upsert
 from store.keywords import INDEXED, keyword_index
 from store.records import Profile, Space
 from store.tables.people import aliases, preferences, profiles, spaces
 
 FIRST_SPACE = "personal"
+
+_KEY: Any = bindparam("key")
+_PROFILES: Query = select(*profiles.c["id", "name"]).where(profiles.c.merged_into.is_(None)).order_by(profiles.c.id)
+_OF_PEER = _PROFILES.join(aliases).where(aliases.c.peer == _KEY)
+_OF_SPACE = _PROFILES.join(spaces).where(spaces.c.id == _KEY)
+_ALIASES = select(aliases.c.peer).filter_by(profile_id=_KEY).order_by(aliases.c.created_at)
+_PREFERENCES = select(*preferences.c["key", "value"]).filter_by(profile_id=_KEY)
+_SPACES: Query = select(*spaces.c["id", "profile_id", "name"]).filter_by(merged_into=None).order_by(spaces.c.id)
+_SPACES_OF = _SPACES.filter_by(profile_id=_KEY)
 
 
 class Profiles:
@@ -25,26 +34,25 @@ class Profiles:
         await self.add_space(profile.id, FIRST_SPACE)
         return profile
 
-    async def _find(self, *conditions: Condition) -> list[Profile]:
-        query = select(profiles.c.id, profiles.c.name).where(profiles.c.merged_into.is_(None), *conditions)
-        return [Profile(*row) for row in await self.connection.execute(query.order_by(profiles.c.id))]
+    async def _one(self, query: Query, **values: Any) -> Profile | None:
+        row = (await self.connection.execute(query, values)).first()
+        return Profile(*row) if row else None
 
     async def all(self) -> list[Profile]:
-        return await self._find()
+        return [Profile(*row) for row in await self.connection.execute(_PROFILES)]
 
     async def get(self, profile_id: int | None) -> Profile | None:
-        return next(iter(await self._find(profiles.c.id == profile_id)), None)
+        return await self._one(_PROFILES.filter_by(id=profile_id))
 
     async def named(self, name: str) -> Profile | None:
-        return next(iter(await self._find(profiles.c.name == name)), None)
+        return await self._one(_PROFILES.filter_by(name=name))
 
     async def name_taken(self, name: str) -> bool:
         """Merged profiles keep their names."""
         return await self.connection.scalar(select(profiles.c.id).where(profiles.c.name == name)) is not None
 
     async def of_peer(self, peer: str) -> Profile | None:
-        owner = select(aliases.c.profile_id).where(aliases.c.peer == peer).scalar_subquery()
-        return next(iter(await self._find(profiles.c.id == owner)), None)
+        return await self._one(_OF_PEER, key=peer)
 
     async def former(self, profile_id: int) -> list[Profile]:
         """The profiles that were merged into this one. Their folders are its own now."""
@@ -62,8 +70,7 @@ class Profiles:
 
     async def aliases(self, profile_id: int) -> list[str]:
         """Oldest first."""
-        query = select(aliases.c.peer).filter_by(profile_id=profile_id).order_by(aliases.c.created_at)
-        return list(await self.connection.scalars(query))
+        return list(await self.connection.scalars(_ALIASES, {"key": profile_id}))
 
     async def add_alias(self, profile_id: int, peer: str) -> None:
         await self.connection.execute(aliases.insert().values(peer=peer, profile_id=profile_id, created_at=time.time()))
@@ -78,19 +85,18 @@ class Profiles:
             await keyword_index(self.connection, space.id, source).create()
         return space
 
-    async def _spaces(self, condition: Condition) -> list[Space]:
-        query = select(spaces.c.id, spaces.c.profile_id, spaces.c.name).where(spaces.c.merged_into.is_(None), condition)
-        return [Space(*row) for row in await self.connection.execute(query.order_by(spaces.c.id))]
+    async def _spaces(self, query: Query, **values: Any) -> list[Space]:
+        return [Space(*row) for row in await self.connection.execute(query, values)]
 
     async def spaces(self, profile_id: int) -> list[Space]:
-        return await self._spaces(spaces.c.profile_id == profile_id)
+        return await self._spaces(_SPACES_OF, key=profile_id)
 
     async def all_spaces(self) -> list[Space]:
         """Everyone's, without the household's."""
-        return await self._spaces(spaces.c.profile_id.is_not(None))
+        return await self._spaces(_SPACES.where(spaces.c.profile_id.is_not(None)))
 
     async def space(self, space_id: int) -> Space | None:
-        return next(iter(await self._spaces(spaces.c.id == space_id)), None)
+        return next(iter(await self._spaces(_SPACES.filter_by(id=space_id))), None)
 
     async def merged_spaces(self, space_id: int) -> list[int]:
         """The spaces that were merged into this one, directly or not."""
@@ -100,22 +106,22 @@ class Profiles:
         return found
 
     async def household(self) -> Space:
-        return (await self._spaces(spaces.c.profile_id.is_(None)))[0]
+        return (await self._spaces(_SPACES.filter_by(profile_id=None)))[0]
 
     async def owner(self, space_id: int) -> Profile | None:
-        owner = select(spaces.c.profile_id).where(spaces.c.id == space_id).scalar_subquery()
-        return next(iter(await self._find(profiles.c.id == owner)), None)
+        return await self._one(_OF_SPACE, key=space_id)
 
     async def preferences(self, profile_id: int) -> dict[str, Any]:
-        query = select(preferences.c.key, preferences.c.value).filter_by(profile_id=profile_id)
-        return {key: value for key, value in await self.connection.execute(query)}  # noqa: C416
+        return {row.key: row.value for row in await self.connection.execute(_PREFERENCES, {"key": profile_id})}
 
     async def prefer(self, profile_id: int, key: str, value: Any) -> None:
         """None goes back to the default."""
         if value is None:
             await self.connection.execute(preferences.delete().filter_by(profile_id=profile_id, key=key))
             return
-        statement = upsert(self.connection, preferences).values(profile_id=profile_id, key=key, value=value)
+        statement = upsert(self.connection.dialect.name, preferences).values(
+            profile_id=profile_id, key=key, value=value
+        )
         await self.connection.execute(
             statement.on_conflict_do_update(index_elements=["profile_id", "key"], set_={"value": value})
         )

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from store.bound import Query
@@ -15,31 +15,38 @@ RUNNING = tasks.c.status == TaskStatus.RUNNING
 _OTHER = tasks.alias("other")
 # A person may move a task of their own to "running". Only a job, which holds a lease, keeps its space busy.
 _BUSY = select(_OTHER.c.space_id).where(_OTHER.c.status == TaskStatus.RUNNING, _OTHER.c.lease.is_not(None))
+_READY = (
+    select(tasks.c.id)
+    .where(
+        tasks.c.status == TaskStatus.TODO,
+        tasks.c.not_before <= bindparam("now"),
+        tasks.c.kind.in_(bindparam("kinds", expanding=True)),
+    )
+    .limit(1)
+)
+# One task at a time in each space, so that two never distil the same conversations.
+# A task that gave way was put back with the time of that moment, so this order takes turns.
+_NEXT = _READY.where(tasks.c.space_id.not_in(_BUSY)).order_by(tasks.c.not_before, tasks.c.id)
+_LEASES = select(*tasks.c["lease", "lease_until"]).where(RUNNING, tasks.c.lease.is_not(None))
 
 
 class Queue:
     def __init__(self, connection: AsyncConnection) -> None:
         self.connection = connection
 
-    @staticmethod
-    def _ready(kinds: Iterable[str]) -> Query:
-        ready = (tasks.c.status == TaskStatus.TODO) & (tasks.c.not_before <= time.time()) & tasks.c.kind.in_(kinds)
-        return select(tasks.c.id).where(ready)
-
-    def _next(self, kinds: Iterable[str], only: int | None) -> Query:
-        # One task at a time in each space, so that two never distil the same conversations.
-        query = self._ready(kinds).where(tasks.c.space_id.not_in(_BUSY), *([tasks.c.id == only] if only else []))
-        # A task that gave way was put back with the time of that moment, so this order takes turns.
-        return query.order_by(tasks.c.not_before, tasks.c.id).limit(1)
+    async def _first(self, query: Query, kinds: Iterable[str], only: int | None = None) -> int | None:
+        query = query.where(tasks.c.id == only) if only else query
+        task_id: int | None = await self.connection.scalar(query, {"now": time.time(), "kinds": list(kinds)})
+        return task_id
 
     async def anyone_waiting(self, kinds: Iterable[str]) -> bool:
-        return await self.connection.scalar(self._ready(kinds).limit(1)) is not None
+        return await self._first(_READY, kinds) is not None
 
     async def claimable(self, kinds: Iterable[str], only: int | None = None) -> bool:
-        return await self.connection.scalar(self._next(kinds, only)) is not None
+        return await self._first(_NEXT, kinds, only) is not None
 
     async def claim(self, kinds: Iterable[str], lease: str, seconds: float, only: int | None = None) -> Task | None:
-        task_id = await self.connection.scalar(self._next(kinds, only).with_for_update(skip_locked=True))
+        task_id = await self._first(_NEXT.with_for_update(skip_locked=True), kinds, only)
         if task_id is None:
             return None
         now = time.time()
@@ -57,8 +64,7 @@ class Queue:
 
     async def leases(self) -> dict[str, float]:
         """Each lease that is held, and when it runs out."""
-        query = select(*tasks.c["lease", "lease_until"]).where(RUNNING, tasks.c.lease.is_not(None))
-        return {row.lease: row.lease_until for row in await self.connection.execute(query)}
+        return {row.lease: row.lease_until for row in await self.connection.execute(_LEASES)}
 
     async def release(self, leases: Iterable[str], *, failed: bool) -> None:
         """Put the tasks under these leases back. A failure counts, so that a task that kills its worker is stopped."""

@@ -25,16 +25,16 @@ class Tasks(Bound):
         now = time.time()
         defaults = {"status": TaskStatus.TODO, "payload": {}, "state": {}, "not_before": now}
         task_id = await self._insert(tasks, **defaults | values, title=title, created_at=now, updated_at=now)
-        return (await self._find(tasks.c.id == task_id))[0]
+        return (await self._find(id=task_id))[0]
 
-    async def _find(self, *conditions: Condition) -> list[Task]:
-        return [task_of(row) for row in await self._select(tasks, *conditions)]
+    async def _find(self, *conditions: Condition, **equal: Any) -> list[Task]:
+        return [task_of(row) for row in await self._select(tasks, *conditions, **equal)]
 
     async def get(self, task_id: int) -> Task | None:
-        return next(iter(await self._find(tasks.c.id == task_id)), None) if 0 < task_id < 2**63 else None
+        return next(iter(await self._find(id=task_id)), None) if 0 < task_id < 2**63 else None
 
     async def keyed(self, key: str) -> Task | None:
-        return next(iter(await self._find(tasks.c.key == key)), None)
+        return next(iter(await self._find(key=key)), None)
 
     async def all(self, statuses: Iterable[TaskStatus] = TaskStatus, *, kind: str | None = None) -> list[Task]:
         return await self._find(tasks.c.status.in_(list(statuses)), *([tasks.c.kind == kind] if kind else []))
@@ -57,6 +57,4 @@ class Tasks(Bound):
         await self._insert(comments, task_id=task_id, at=time.time(), by=by, text=text)
 
     async def comments(self, task_id: int) -> list[Comment]:
-        return [
-            Comment(row.at, row.by, row.text) for row in await self._select(comments, comments.c.task_id == task_id)
-        ]
+        return [Comment(row.at, row.by, row.text) for row in await self._select(comments, task_id=task_id)]

@@ -6,9 +6,9 @@ from typing import Any
 
 from sqlalchemy import JSON, select
 
-from store.bound import Bound, Condition, Query, chunks
+from store.bound import Bound, chunks
 from store.keywords import keyword_index
-from store.memories import FIELDS, Memories
+from store.memories import Memories
 from store.records import Memory
 from store.tables import metadata
 from store.tables.base import PRIVATE
@@ -53,14 +53,6 @@ class Heading:
     folded_into: int | None
 
 
-class _WithFolded(Memories):
-    def _query(self, *conditions: Condition) -> Query:
-        return select(*memories.c[("id", *FIELDS)]).where(self.mine(memories, *conditions))
-
-    async def everything(self) -> list[Memory]:
-        return await self._load(self._query().order_by(memories.c.id))
-
-
 def _prose(name: str) -> list[str]:
     columns = metadata.tables[name].c
     found = [c.name for c in columns if c.name in _PROSE or (isinstance(c.type, JSON) and c.name not in _ADDRESSES)]
@@ -69,7 +61,7 @@ def _prose(name: str) -> list[str]:
 
 class Traces(Bound):
     async def memories(self) -> list[Memory]:
-        return await _WithFolded(self.connection, self.space_id).everything()
+        return await Memories(self.connection, self.space_id).with_folded()
 
     async def folded_memories(self) -> dict[int, int]:
         """The memory that each repeat was folded into."""

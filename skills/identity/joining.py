@@ -73,16 +73,16 @@ async def enter(
     local, new = caller.place.platform == LOCAL, False
     async with app.db.read() as tx:
         profile = await must_find(tx, caller.name) if local and not creates else await known(tx, caller)
+        if profile:
+            preferences, spaces = await tx.profiles.preferences(profile.id), await tx.profiles.spaces(profile.id)
     if not profile:
         async with app.db.write() as tx:
             if not (profile := await known(tx, caller)):
                 profile, new = await new_profile(tx, caller), True
+            preferences, spaces = await tx.profiles.preferences(profile.id), await tx.profiles.spaces(profile.id)
             if new and greets and not local:
-                own = tx.space((await tx.profiles.spaces(profile.id))[0].id)
-                await outbox.post(app, own, Place(caller.place.platform, caller.place.peer), welcome(caller))
-    async with app.db.read() as tx:
-        preferences = await tx.profiles.preferences(profile.id)
-        spaces = await tx.profiles.spaces(profile.id)
+                place = Place(caller.place.platform, caller.place.peer)
+                await outbox.post(app, tx.space(spaces[0].id), place, welcome(caller))
     if space is None:
         chosen = next((each for each in spaces if each.id == preferences.get("space")), spaces[0])
     else:

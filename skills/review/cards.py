@@ -108,6 +108,6 @@ async def deal(app: App, own: Own) -> None:
         await own.posts.withdraw(post.id for post in astray)
     held = [post.card for post in out if post.card and post not in astray]
     if (room := app.platforms[place.platform].cards_at_once - len(held)) > 0:
-        shown = held + [rival for memory in await own.memories.some(held) for rival in memory.conflicts_with]
+        shown = held + [rival for _, rival in await own.memories.rivalries(held)]
         for memory in await own.memories.queue(room, without=shown):
             await _post(app, own, memory, place)
