@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from adapters.exports.branches import branch
-from adapters.exports.fields import Json, array, flag, identifier, moment, record, string, weight
+from adapters.exports.fields import Json, array, flag, identifier, moment, record, string, weight, word
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript, link
 from skills.sources import Entry, Outcome, Remark
@@ -14,7 +14,7 @@ from store.records import Author, Form
 
 SOURCE = "chatgpt"
 
-_MARKER = re.compile("\ue200([^\ue200\ue201]*)\ue201|\ue200\\w+\ue202\\S*\\Z")  # A reply can stop inside one.
+_MARKER = re.compile("\ue200([^\ue200\ue201]*)\ue201|\ue200\\w{1,30}\ue202\\S{0,200}\\Z")  # It may be cut off.
 _STRAY = re.compile("[\ue200-\ue206]")
 _OLD_CITATION = re.compile("【[^【】†\n]{1,40}†[^【】\n]{0,200}】")
 _CANVAS = re.compile(r"^:::(?:writing\{[^\n]*\})?[ \t]*(?:\n|\Z)", re.MULTILINE)
@@ -121,7 +121,7 @@ def read(item: Json, reading: Reading) -> Iterator[Entry]:
 def _take(name: str, message: Json, chat: Transcript) -> None:
     content, metadata = message.get("content"), record(message.get("metadata"))
     content = content if isinstance(content, dict) else {"parts": content}
-    role = string(record(message.get("author")).get("role")).strip().lower()
+    role = word(record(message.get("author")).get("role"))
     if (
         role in ("user", "assistant")
         and (message.get("recipient") or "all") == "all"
@@ -149,7 +149,7 @@ def _words(content: Json) -> str:
 
 def _saved(snapshot: str) -> Iterator[tuple[str | None, str]]:
     """Each memory with its date. Where blank lines part them, a numbered line inside one is a step of it."""
-    gap = r"\n\n+(?=\d+\. )|\n(?=\d+\. +\[)" if re.search(r"\n\n\d+\. ", snapshot) else r"\n(?=\d+\. )"
+    gap = r"\n\n(?=\d+\. )|\n(?=\d+\. +\[)" if re.search(r"\n\n\d+\. ", snapshot) else r"\n(?=\d+\. )"
     for entry in re.split(gap, snapshot.strip()):
         number = _SAVED.match(entry)
         yield (number[1], entry[number.end() :]) if number else (None, entry)

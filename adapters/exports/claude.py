@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from adapters.exports.branches import branch
-from adapters.exports.fields import Json, digest, flag, identifier, moment, record, records, string, weight
+from adapters.exports.fields import Json, digest, flag, identifier, moment, record, records, string, weight, word
 from adapters.exports.outline import summarise
 from adapters.exports.reading import Reading
 from adapters.exports.spans import without_spans
@@ -15,6 +15,7 @@ from store.records import Author, Form
 SOURCE = "claude"
 
 _ROOT = "00000000-0000-4000-8000-000000000000"
+_TEXT = ("text", "voice_note", "")
 _PLACEHOLDER = re.compile(r"```\s{0,5}This block is not supported on your current device yet\.\s{0,5}```")
 _ARTIFACT_TAG = re.compile(r"</?antArtifact\b[^<>]*>")
 _PROJECT_PATH = re.compile(r"/?projects/([^/]+)/")
@@ -92,7 +93,7 @@ def _current(messages: list[Json], leaf: str) -> list[Json]:
     if not any(parent in by_key for parent in links.values()):
         return messages
     # A message from before Claude kept links follows the one before it. If every reply has a link, none is that old.
-    linked = all(links[key] for key, message in by_key.items() if message.get("sender") == "assistant")
+    linked = all(links[key] for key, message in by_key.items() if word(message.get("sender")) == "assistant")
     null_is_root = linked and _ROOT not in links.values()
     parents, previous = {}, ""
     for key, parent in links.items():
@@ -104,12 +105,12 @@ def _current(messages: list[Json], leaf: str) -> list[Json]:
 def _take(message: Json, chat: Transcript) -> None:
     key, said_at = identifier(message.get("uuid")), moment(message.get("created_at"))
     blocks = records(message.get("content"))
-    chat.noise += sum(weight(block) for block in blocks if block.get("type") not in ("text", "voice_note"))
+    chat.noise += sum(weight(block) for block in blocks if word(block.get("type")) not in _TEXT)
     if blocks:
-        text = "\n\n".join(string(each.get("text")) for each in blocks if each.get("type") in ("text", "voice_note"))
+        text = "\n\n".join(string(each.get("text")) for each in blocks if word(each.get("type")) in _TEXT)
     else:
         text = _PLACEHOLDER.sub("", string(message.get("text")) or string(message.get("content")))
-    sender = string(message.get("sender")).lower()
+    sender = word(message.get("sender"))
     if sender in ("human", "user"):
         chat.add(key, Author.PERSON, text, said_at)
         for attachment in records(message.get("attachments")):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from adapters.exports.fields import Json, digest, flag, identifier, moment, record, records, string, weight
+from adapters.exports.fields import Json, digest, flag, identifier, moment, record, records, string, weight, word
 from adapters.exports.files import File
 from adapters.exports.logs import Log, project_of, texts, typed_in, words
 from adapters.exports.outline import INDEX_LINE, front_matter, kind_named, summarise
@@ -96,7 +96,7 @@ def read(file: File, reading: Reading) -> Iterator[Entry]:
     titles: dict[str, str] = {}
     spoke = False
     for line in log:
-        kind = string(line.get("type"))
+        kind = word(line.get("type"))
         if kind in _TITLES:
             titles[kind] = identifier(line.get("customTitle"), line.get("aiTitle"), line.get("summary"))
         if flag(line.get("isSidechain")):

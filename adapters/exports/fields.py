@@ -16,6 +16,11 @@ def string(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
+def word(value: object) -> str:
+    """A role or a type, however it is capitalised."""
+    return string(value).strip().lower()
+
+
 def record(value: object) -> Json:
     return value if isinstance(value, dict) else {}
 
@@ -34,7 +39,7 @@ def identifier(*values: object) -> str:
 
 
 def flag(value: object) -> bool:
-    return value is True or value == 1 or string(value).lower() == "true"
+    return value is True or value == 1 or word(value) == "true"
 
 
 def digest(*parts: object) -> str:

@@ -30,6 +30,7 @@ class RecordFormat(NamedTuple):
 
     matches: Callable[[Json], bool]
     read: Callable[[Json, Reading], Iterable[Entry]]
+    is_export: bool = True  # Which comes with attachments and copies beside it.
 
 
 class FileFormat(NamedTuple):
@@ -37,11 +38,12 @@ class FileFormat(NamedTuple):
 
     matches: Callable[[File, str], bool]
     read: Callable[[File, Reading], Iterable[Entry]]
+    is_export: bool = True
 
 
 RECORDS = [
     RecordFormat(hearthkeep.matches, hearthkeep.read),
-    RecordFormat(saved.is_payload, saved.read_payload),  # A share has the keys of its vendor's export too.
+    RecordFormat(saved.is_payload, saved.read_payload, is_export=False),  # It has an export's keys too.
     RecordFormat(chatgpt.matches, chatgpt.read),
     RecordFormat(claude.is_conversation, claude.read_conversation),
     RecordFormat(claude.is_memories, claude.read_memories),
@@ -55,7 +57,7 @@ RECORDS = [
 
 # Tried before a file is taken for JSON records.
 FILES = [
-    FileFormat(saved.is_gemini_payload, saved.read_gemini_payload),
+    FileFormat(saved.is_gemini_payload, saved.read_gemini_payload, is_export=False),
     FileFormat(codex.matches, codex.read),
     FileFormat(claude_code.matches, claude_code.read),
     FileFormat(claude_code.is_memory, claude_code.read_memory),
@@ -80,6 +82,4 @@ _MEANT = re.compile(r".*/(?:MEMORY\.md|USER\.md|memory/\d{4}-\d\d-\d\d[^/]*\.md|
 
 def stands_out(file: File) -> bool:
     """Beside an export, most loose text is an attachment or a copy. These were put there to be read."""
-    return bool(_MEANT.fullmatch(str(file.name))) or (
-        file.name.suffix == ".md" and saved.is_markdown(file, file.head())
-    )
+    return bool(_MEANT.fullmatch(str(file.name))) or saved.is_surely_a_share(file.head())

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from adapters.exports.branches import branch
-from adapters.exports.fields import Json, flag, identifier, moment, record, records, string, weight
+from adapters.exports.fields import Json, flag, identifier, moment, record, records, string, weight, word
 from adapters.exports.reading import Reading
 from adapters.exports.spans import without_spans
 from adapters.exports.transcript import Transcript, link
@@ -48,7 +48,7 @@ def _key(response: Json) -> str:
 
 
 def _is_human(response: Json) -> bool:
-    return string(response.get("sender")).lower() in ("human", "user")
+    return word(response.get("sender")) in ("human", "user")
 
 
 def _current(responses: list[Json], leaf: str) -> list[Json]:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import partial
 from typing import Any, TypeVar
 
-from adapters.exports.fields import Json, array, flag, moment, record, records, string
+from adapters.exports.fields import Json, array, flag, moment, record, records, string, word
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import label, safe_key
 from skills.errors import Refusal
@@ -64,12 +64,8 @@ def _id(value: Any) -> int | None:
     return None if value is None else int(_number(value, 2**53)) or None
 
 
-def _word(value: object) -> str:
-    return string(value).strip().lower()
-
-
 def _choice(choices: type[E], value: object) -> E:
-    return choices(_word(value))
+    return choices(word(value))
 
 
 _FIELDS: dict[str, Callable[[Any], Any]] = {
@@ -173,11 +169,11 @@ class Exports:
 
 
 def matches(item: Json) -> bool:
-    return _word(item.get(MARK)) in ("export", "settings", "memory", "task", "fingerprints", "conversation", "end")
+    return word(item.get(MARK)) in ("export", "settings", "memory", "task", "fingerprints", "conversation", "end")
 
 
 def read(item: Json, reading: Reading) -> Iterator[Entry]:
-    exports, sort = reading.gatherer(Exports), _word(item[MARK])
+    exports, sort = reading.gatherer(Exports), word(item[MARK])
     if sort == "export" and str(item.get("version")).removesuffix(".0") != str(VERSION):
         raise Refusal("It was written by a newer Hearthkeep. Update this one, then import it again.")
     if sort == "export" or not exports.all:
@@ -195,7 +191,7 @@ def _take(sort: str, item: Json, exports: Exports) -> Iterator[Entry]:
         saved.memories.append(_memory(item))
     elif sort == "settings":
         rules = [_text(each) for each in array(item.get("never"))]
-        saved.settings = SavedSettings(rules, _word(item.get("mode")), label(string(item.get("time_zone"))))
+        saved.settings = SavedSettings(rules, word(item.get("mode")), label(string(item.get("time_zone"))))
     elif sort == "task":
         saved.tasks.append(_task(item))
     elif sort == "fingerprints":

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
-from adapters.exports.fields import Json, records, string
+from adapters.exports.fields import Json, records, string, word
 from adapters.exports.files import File
 from adapters.exports.spans import without_spans
 from skills.sources import Remark
@@ -39,7 +39,7 @@ class Log:
 
 def texts(content: object) -> list[str]:
     """Of a message, which is a string or a list of blocks."""
-    blocks = (block for block in records(content) if string(block.get("type")).lower().endswith("text"))
+    blocks = (block for block in records(content) if word(block.get("type")).endswith("text"))
     return [content] if isinstance(content, str) else [string(block.get("text")) for block in blocks]
 
 

@@ -35,13 +35,20 @@ class Memories:
                 continue
             hints = {
                 "kind": _KINDS.get(string(item.get("type")), ""),
-                "confidence": str(item["confidence"]) if isinstance(item.get("confidence"), int | float) else "",
+                "confidence": _confidence(item.get("confidence")),
                 "evidence": string(item.get("evidence")),
             }
             said_at = moment(*(source.get("ts") for source in records(item.get("sources"))), item.get("validFrom"))
             summary.add("", Author.ASSISTANT, string(item["claim"]), said_at, hints)
         if self.latest:
             yield summary.finish()
+
+
+def _confidence(score: object) -> str:
+    """Porter itself holds a memory back below 0.45."""
+    if not isinstance(score, int | float):
+        return ""
+    return "low" if score < 0.45 else "high" if score >= 0.7 else "medium"
 
 
 def matches(item: Json) -> bool:

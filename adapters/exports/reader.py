@@ -123,7 +123,7 @@ class _Export:
         head = file.head()
         for each in formats.FILES:
             if each.matches(file, head):
-                self.recognised.add(file.root)
+                self.recognised |= {file.root} if each.is_export else set()
                 yield from each.read(file, self.reading)
                 return
         if LOOKS_LIKE_JSON.match(head):
@@ -153,7 +153,7 @@ class _Export:
                 found = next((each for each in formats.RECORDS if isinstance(item, dict) and each.matches(item)), None)
                 if found and isinstance(item, dict):
                     recognised = True
-                    self.recognised.add(file.root)
+                    self.recognised |= {file.root} if found.is_export else set()
                     yield from self._record(found, item, number)
                 elif isinstance(item, Damage):
                     damaged = True

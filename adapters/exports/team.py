@@ -14,6 +14,7 @@ from skills.sources import Account, WhichAccount
 
 _SIGNS = re.compile(r'"(?:chat_messages|account_uuid|conversations_memory|prompt_template|email_address)"\s*:')
 _OWNER = re.compile(r'"(?:account_uuid"|(?:account|creator)"\s*:\s*\{[^{}]{0,300}?"uuid")\s*:\s*"([^"]{1,100})"')
+_PART = re.compile(r"(?:conversations|memories|projects|light_metadata)(?:-\d+)?(?:\.zip)?")
 
 
 def choose(files: list[File], wanted: str | None) -> str | None:
@@ -35,9 +36,9 @@ def choose(files: list[File], wanted: str | None) -> str | None:
         for item in _records(file):
             if _is_claudes(item) and (key := claude.owner(item)) and not item.get("is_starter_project"):
                 conversations[key] += claude.is_conversation(item)
-                side_by_side[file.name.parent].add(key)
+                side_by_side[_export_of(file)].add(key)
     for file, member in members:
-        side_by_side[file.name.parent].add(identifier(member.get("uuid")))
+        side_by_side[_export_of(file)].add(identifier(member.get("uuid")))
     if not conversations or all(len(keys) < 2 for keys in side_by_side.values()):
         return None
 
@@ -51,6 +52,11 @@ def choose(files: list[File], wanted: str | None) -> str | None:
     if len(picked) != 1:
         raise WhichAccount(choices)
     return picked[0]
+
+
+def _export_of(file: File) -> tuple[str, ...]:
+    """The same for all parts of one export. Someone with two accounts brings two, and both are theirs."""
+    return tuple(part for part in file.name.parent.parts if not _PART.fullmatch(part))
 
 
 def _is_claudes(item: Json) -> bool:

@@ -60,7 +60,9 @@ class Transcript:
         if not self.messages:
             return self.skip(Outcome.EMPTY, "It holds no text.")
         first = self.messages[0]
-        started_at = self.started_at or next((each.said_at for each in self.messages if each.said_at), None)
+        # The date of one saved memory says nothing of the others.
+        times = () if self.form is Form.SUMMARY else (each.said_at for each in self.messages)
+        started_at = self.started_at or next(filter(None, times), None)
         conversation = Conversation(
             source=self.source,
             key=safe_key(self.key) or digest(first.key, first.text),

@@ -39,7 +39,7 @@ def read_data(body: str) -> Share | None:
     if at(data, "error", "type") == "not_found_error":
         raise failures.deleted("Claude")
     messages = list_at(data, "chat_messages")
-    if all(isinstance(at(message, "index"), int) for message in messages):
+    if all(isinstance(at(message, "index"), int | float) for message in messages):
         messages = sorted(messages, key=lambda message: message["index"])
     artifacts = _Artifacts()
     turns = (

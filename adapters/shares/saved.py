@@ -21,6 +21,7 @@ _GEMINI = re.compile(r"""\s*(?:\)\]\}'.{0,2000}?"ujx1Bf"|\[\s*\[\s*null\s*,\s*\[
 _MARKUP = re.compile(r"\s*<[!a-z]", re.I)
 _ARCHIVE = re.compile(r"From: <Saved by Blink>")
 _SIGNS = re.compile(r"/share/|/s/\w+_|streamController|data-message-author-role|Hearthkeep|ChatGPT|Claude|Gemini|Grok")
+_SHARE_ADDRESS = re.compile(r'(?:saved from url=\(\d+\)|Content-Location: |"canonical" href=")https://[\w./]+/share/')
 
 
 def is_payload(item: dict[str, Any]) -> bool:
@@ -63,6 +64,10 @@ def read_markdown_file(file: "File", reading: "Reading") -> Iterator[Entry]:
 
 def is_page(file: "File", head: str) -> bool:
     return bool(_ARCHIVE.match(head) or (_MARKUP.match(head) and (file.alone or _SIGNS.search(head))))
+
+
+def is_surely_a_share(head: str) -> bool:
+    return bool(HEADING.match(head) or _SHARE_ADDRESS.search(head))
 
 
 def read_page_file(file: "File", reading: "Reading") -> Iterator[Entry]:

@@ -110,7 +110,8 @@ def _add(batch: Batch, found: Found, passed_over: str, intake: Intake) -> None:
         batch.lines.append(line)
         batch.tally["noise"] += found.noise
         for message in conversation.messages:
-            batch.tally[message.author.value] += len(message.text)
+            if conversation.form is not Form.SUMMARY:  # Those are counted by the memory, and are not replies.
+                batch.tally[message.author.value] += len(message.text)
             batch.characters += len(message.text) + 200  # A row costs as much as some text.
     elif is_chat(conversation):
         line.outcome, line.reason = Outcome.OPTED_OUT, "You have forgotten it, or your never rules cover all of it."

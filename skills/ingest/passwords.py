@@ -72,7 +72,7 @@ _LOCK = re.compile(
     r"\b(?:door|gate|garage|alarm|safe|(?:pad|bike |un)?lock(?:er|box)?|keypad|key ?(?:box|safe)"
     r"|entry|entrance|building"
     r"|access|security|verification|confirmation|recovery|backup|2fa|mfa|one.time|sms|auth\w*|login|phone|voicemail"
-    r"|wi-?fi|house|apartment|flat|buzzer|secret|atm|card|disarm|get in)\b",
+    r"|wi-?fi|house|apartment|flat|buzzer|secret|atm|card|disarm|get in|texted)\b",
     re.IGNORECASE,
 )
 _OTHER_CODE = re.compile(r"\b(?:zip|post(?:al)?|area|error|exit|status|country|dial\w*|source|tax|promo|qr) \Z", re.I)
@@ -103,6 +103,7 @@ _BARE_WORD = re.compile(
 )
 _UNMISTAKABLE = re.compile(r"(?<= )[A-Za-z]{4,30}[!@#$%*]?(?:\d{2}|\d[A-Za-z!@#$%*]|(?<=[!@#$%*])[A-Za-z])")
 _MANAGER = re.compile(r" manager (?:is|was) \w+(?:[.,]|\Z| and | but )")
+_TRIED = re.compile(r"\b(?:typed|entered)(?: in)? (?=[^.\n]*\b(?:wrong|incorrect|invalid) \Z)")
 _IN_TAG = re.compile(r">([^\s<>]{4,100})</")
 _NEXT_LINE = re.compile(r"\n(\S{6,64})(?=\n|\Z)")
 _OTHER_PIN = re.compile(
@@ -172,6 +173,8 @@ def _beside(text: str, cue: str, start: int, end: int) -> Iterator[Span]:
         yield from _key(text, cue, start, end, before)
     else:
         yield from _password(text, cue, start, end, before)
+        if cue in ("passcode", "pass code"):
+            yield from _number(text, "pin", start, end, before)
 
 
 def _assigned(text: str, start: int, end: int) -> Span | None:
@@ -211,6 +214,10 @@ def _password(text: str, cue: str, start: int, end: int, before: str) -> Iterato
     for token in _UNMISTAKABLE.finditer(sentence):
         if value := _value(text, end + token.start(), _is_mixed, quoted=False):
             yield value
+    if (tried := _TRIED.search(before)) and (
+        value := _value(text, start - len(before) + tried.end(), _is_mixed, quoted=False)
+    ):
+        yield value
     first = True
     for between, link in _links(text, end):
         close = first and bool(_FOR_WHAT.fullmatch(between))

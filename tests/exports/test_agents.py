@@ -277,8 +277,9 @@ def test_memory_porter_leaves_out_the_rejected_and_retired(tmp_path):
 
     files = {
         "memories.jsonl": jsonl(memory("1", "Likes tea."), memory("2", "Old.", status="已失效")),
+        "more.jsonl": jsonl(memory("4", "Lapsed.", validUntil=ISO)),
         "pending.jsonl": jsonl(memory("3", "Wrong.")),
         "decisions.jsonl": jsonl({"id": "3", "decision": "rejected", "at": ISO}),
     }
     [kept] = load(tmp_path, zipped(files), "porter.zip").messages("summary")
-    assert (kept.text, kept.said_at, kept.hints) == ("Likes tea.", WHEN, {"kind": "preference", "confidence": "0.6"})
+    assert (kept.text, kept.said_at, kept.hints) == ("Likes tea.", WHEN, {"kind": "preference", "confidence": "medium"})

@@ -123,3 +123,16 @@ def test_everything_that_was_downloaded_gives_no_advice_and_no_artifacts(tmp_pat
     ]
     result = collect(read_all([(path, path.name) for path in paths]))
     assert (result.keys, result.remarks) == (["a"], ["frames-000.zip holds no conversations, memories or notes."])
+
+
+@pytest.mark.parametrize("kind", [None, "Text"])
+def test_a_text_block_whose_type_is_missing_or_capitalised(tmp_path, kind):
+    asked = turn("q", "Human ", "", content=[{"type": kind, "text": "Hi."}])
+    assert load(tmp_path, [claude("a", asked)]).texts() == ["Hi."]
+
+
+def test_members_in_different_parts_of_one_export_are_still_a_team(tmp_path):
+    hers, his = (zipped({"conversations.json": [claude(key, "Hi.", account=key)]}) for key in ("anna", "ben"))
+    with pytest.raises(WhichAccount):
+        load(tmp_path, zipped({"conversations-000.zip": hers, "conversations-001.zip": his}), "team.zip")
+    assert load(tmp_path, zipped({"home.zip": hers, "work.zip": his}), "mine.zip").keys == ["anna", "ben"]

@@ -230,3 +230,16 @@ def test_lists_of_memories_and_shares_are_read_beside_an_export(tmp_path):
         ["Why?"],
         [],
     )
+
+
+@pytest.mark.parametrize(
+    ("other", "address"),
+    [
+        ({"snapshot_name": "Bees", "chat_messages": [{"sender": "human", "text": "Hi."}]}, ""),
+        ([chatgpt("a")], "<!-- saved from url=(0036)https://chatgpt.com/share/abcd-1234 -->"),
+    ],
+)
+def test_a_saved_page_is_read_beside_other_files(tmp_path, other, address):
+    turns = (f'<div data-message-author-role="{role}">Why?</div>' for role in ("user", "assistant"))
+    result = load(tmp_path, zipped({"a.json": other, "b.html": f"<!doctype html>{address}{''.join(turns)}"}), "all.zip")
+    assert "Why?" in result.texts(form="share")

@@ -116,3 +116,7 @@ def test_an_answer_with_no_dates_saved_under_any_name(tmp_path, text):
 )
 def test_a_note_is_not_taken_for_an_answer(tmp_path, text):
     assert load(tmp_path, text, "garden.md").memories == []
+
+
+def test_an_undated_memory_does_not_borrow_anothers_date():
+    assert collect(pasted.parse(LAYOUTS[0])).conversations[0].started_at is None

@@ -119,6 +119,9 @@ JWT_SECRET=‹purplemonkeydishwasher›
 {"apiKey": "‹AbCdEfGhIjKlMnOpQrStUvWx›"}
 PrivateKey = ‹yAnz5TF+lXXJte14tji3zlMNq+hd2rYUIg=›
 p/w ‹Otter2024›
+I typed ‹Otter2024› but it says wrong password
+They texted me the code ‹558201› just now
+My banking passcode: ‹77 41 09›
 Netflix: jo@example.org, password ‹popcorn›
 my password manager is locked with ‹Otter2024›""".splitlines()
 
