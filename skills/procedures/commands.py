@@ -9,6 +9,7 @@ from skills.board.jobs import BOT
 from skills.context import Context
 from skills.declare import POSITIONAL, Arguments, chore, command
 from skills.errors import Refusal
+from skills.paging import Page, PageNumber
 from skills.procedures import library
 from skills.replies import Button, Item, Reply, cmd
 from skills.review.changes import editing, follows_memories
@@ -22,11 +23,10 @@ if TYPE_CHECKING:
     from skills.procedures.skill import Skill
 
 TOPIC = "Tidy"
-PAGE = 10
 
 
 class Skills(Arguments):
-    page: int = Field(1, ge=1, description="Which ten to show.")
+    page: PageNumber = None
 
 
 class OneSkill(Arguments):
@@ -62,9 +62,9 @@ async def skills(ctx: Context, args: Skills) -> Reply:
     if not (found := sorted(await _all(ctx), key=lambda each: each.standing == "archived")):
         how = cmd("remember --kind procedure TEXT")
         return Reply(f"You have no skills yet. A procedure becomes one when you approve it, or with {how}.", data=[])
-    shown = found if ctx.local else found[(args.page - 1) * PAGE :][:PAGE]
-    more = not ctx.local and args.page * PAGE < len(found)
-    return Reply(
+    page = Page.of(ctx, args.page, len(found))
+    shown = page.cut(found)
+    reply = Reply(
         title=count(len(found), "skill"),
         items=tuple(
             Item(
@@ -74,10 +74,10 @@ async def skills(ctx: Context, args: Skills) -> Reply:
             )
             for each in shown
         ),
-        buttons=(Button("Next", "skills", {"page": args.page + 1}),) * more,
         ephemeral=veiled(ctx.caller.place, [each.memory for each in shown]),
         data=[each.json() for each in shown],
     )
+    return page.around(reply, "skills", args)
 
 
 @command("skill show", "Show a skill: when to use it, its steps, pitfalls and checks.", topic=TOPIC)

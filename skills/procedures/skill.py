@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from skills.distil.sentences import split
+from skills.distil.wording import listed
 from skills.text import day, shorten, squeeze
 from store.records import Author, Memory
 
@@ -14,7 +15,8 @@ Standing = Literal["active", "stale", "archived"]
 NAME_WORDS = 5
 
 _ASIDE = re.compile(r"`[^`]*`|\([^()]*\)|\"[^\"]*\"|“[^”]*”")
-_OCCASION = r"(?:when|whenever|before|after|to|for|if|every|each|on|once|at|(?:the )?(?:first|last) \w+ of)\b"
+_OCCASION = r"""(?: when|whenever|before|after|to|for|if|every|each|on|once|at
+                  | (?:the\s)? (?:first|second|third|last) \s (?:\w+\sof|\w+day) ) \b"""
 _TRIGGER = re.compile(
     rf"""(?ix) \s* (?: (?P<a> [^:,.;\n]{{3,120}} ) : (?=\s)
       | (?P<b> {_OCCASION} \s \S+ [^,;:\n]{{0,120}}? )
@@ -43,9 +45,12 @@ _ELSE = re.compile(
     r"(?i)\b(?:otherwise|or else|or (?:it|they|you)(?:['’]ll| will)?|or the)\b(?! (?:other|same)\b)|\bnever\b"
 )
 _CHECKS = re.compile(
-    r"(?i)\b(?:check(?:s|ing)?(?! ?(?:out|in)\b)|verify|confirm|make sure|ensure|should (?:see|show|say|be))\b"
+    r"(?i)\b(?:check(?:s|ing)?(?= (?!out\b|in\b)\S)|verify|confirm|make sure|ensure|should (?:see|show|say|be))\b"
 )
-_NO_NAME = re.compile(r"(?:i|we|my|our|a|an|the|to|for|when|whenever|how|way|always|every|each|is|and|of|s|m)")
+_NO_NAME = listed(
+    "i we my our his her their it a an the to for at in on out up with when whenever how way always every each is and "
+    "of s m"
+)
 
 
 @dataclass(frozen=True)
@@ -72,17 +77,26 @@ def draft(memory: Memory) -> Skill:
     # The steps are the wording that was approved. The quotes may add only a warning or a check.
     quoted = [part for each in memory.evidence if each.author == Author.PERSON for part in _read(each.quote)[1]]
     steps = [each for each in parts if not _WARNS.match(each)] or [squeeze(memory.text)]
-    plain = unicodedata.normalize("NFKD", (triggers or steps)[0]).encode("ascii", "ignore").decode().lower()
-    words = [word[:12] for word in re.findall("[a-z0-9]+", plain) if not _NO_NAME.fullmatch(word)]
     return Skill(
         memory,
-        f"{'-'.join(words[:NAME_WORDS])[:44].rstrip('-') or 'procedure'}-{memory.id}",
+        f"{_name(triggers, steps)}-{memory.id}",
         shorten(squeeze(memory.text), 200),
         tuple(triggers),
         tuple(steps),
         _distinct(each for each in parts + quoted if _WARNS.match(each) or _ELSE.search(_masked(each))),
         _distinct(each for each in parts + quoted if _CHECKS.search(_masked(each)) and not _WARNS.match(each)),
     )
+
+
+def _name(triggers: list[str], steps: list[str]) -> str:
+    """By its trigger, unless that is only a word, such as the day on which it is done."""
+
+    def words(texts: list[str]) -> list[str]:
+        plain = unicodedata.normalize("NFKD", " ".join(texts)).encode("ascii", "ignore").decode().lower()
+        return list(dict.fromkeys(word[:12] for word in re.findall("[a-z0-9]+", plain) if word not in _NO_NAME))
+
+    chosen = words(triggers) if len(words(triggers)) > 1 else words(triggers + steps)
+    return "-".join(chosen[:NAME_WORDS])[:44].rstrip("-") or "procedure"
 
 
 def _masked(text: str) -> str:

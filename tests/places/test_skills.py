@@ -25,6 +25,10 @@ def test_a_procedure_is_sorted_into_its_parts():
     assert (skill.pitfalls, skill.verification) == (("Never deploy on Fridays",), ("check the dashboard",))
 
 
+def test_a_name_says_more_than_the_day():
+    assert drafted("Every Monday I water the ferns, then mist them").name == "monday-water-ferns-mist-them-7"
+
+
 @pytest.mark.parametrize(
     ("words", "triggers", "steps"),
     [
@@ -33,6 +37,10 @@ def test_a_procedure_is_sorted_into_its_parts():
         ("When we hire we call twice; then run `a, b c; d`", 1, ["we call twice", "run `a, b c; d`"]),
         ("My morning routine is stretch -> shower -> tea", 1, ["stretch", "shower", "tea"]),
         ("We tag resources with owner, env and team", 0, ["We tag resources with owner, env and team"]),
+        ("On the last day of the month I pay rent, then save", 1, ["I pay rent", "save"]),
+        ("The first week of term we meet, then plan", 1, ["we meet", "plan"]),
+        ("First Monday each month I read the meter, then file it", 1, ["I read the meter", "file it"]),
+        ("To post: write it, run the spell check", 1, ["write it", "run the spell check"]),
         ("先洗米再煮", 0, ["先洗米再煮"]),
     ],
 )
