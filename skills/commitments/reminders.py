@@ -9,6 +9,7 @@ from skills.app import App
 from skills.board.jobs import BOT
 from skills.chat import Place
 from skills.commitments import clock
+from skills.commitments.tasks import is_commitment
 from skills.replies import Button, Reply
 from skills.review.changes import editing
 from skills.showing import veiled
@@ -16,7 +17,7 @@ from skills.text import day
 from skills.times import DAY
 from store.database import Own
 from store.memories import LIVE
-from store.records import Memory, Status, Task
+from store.records import Memory, Status, Task, TaskStatus
 from store.tasks import OPEN
 
 TOO_LATE = 7 * DAY  # After a longer outage, old reminders would only be a flood.
@@ -73,16 +74,20 @@ def _reminder(task: Task, memories: list[Memory], place: Place, title: str) -> R
 
 
 async def ended(app: App, own: Own) -> list[Memory]:
-    """The memories whose last day is over where their owner lives."""
-    now = time.time()
-    past = [each for each in await own.memories.all(LIVE, bare=True) if each.expires_at and each.expires_at < now]
+    """The memories whose last day is over where their owner lives, and the undated commitments that are done."""
+    now, live = time.time(), await own.memories.all(LIVE, bare=True)
+    past = [each for each in live if each.expires_at and each.expires_at < now]
     where = await zone(app, own) if past else None
-    return [each for each in past if where and clock.over(each.expires_at or 0, where, now)]
+    undated = [each for each in live if is_commitment(each) and not each.expires_at and not each.pinned]
+    done = {each.memory_id for each in await own.tasks.all([TaskStatus.DONE])} if undated else set()
+    over = [each for each in past if where and clock.over(each.expires_at or 0, where, now)]
+    return over + [each for each in undated if each.id in done]
 
 
 async def expire(app: App, own: Own) -> None:
     async with editing(app, own, BOT) as editor:
         for memory in await ended(app, own):
             editor.next_decision()
-            values = {"status": Status.EXPIRED, "ended_at": memory.expires_at, "reason": "Its date has passed."}
+            reason = "Its date has passed." if memory.expires_at else "Its task is done."
+            values = {"status": Status.EXPIRED, "ended_at": memory.expires_at or time.time(), "reason": reason}
             await editor.change(memory, "expired", **values)

@@ -127,3 +127,11 @@ async def test_a_new_date_in_the_wording_moves_the_task(sam):
     memory_id = await commits(sam)
     await sam.do(f"edit {memory_id} I must renew my passport by 3 August 2040")
     assert [due for _, due in await own_tasks(sam)] == ["2040-08-03"]
+
+
+async def test_an_undated_commitment_ends_when_its_task_is_done(sam, clock):
+    done, waiting = [await sam.has(f"Call the {each}", kind=Kind.TEMPORARY) for each in ("plumber", "vet")]
+    task = next(each for each in (await sam.do("board")).data["to do"] if "plumber" in each["title"])
+    await sam.do(f"task done {task['id']}")
+    await clock.tick()
+    assert [(await sam.memory(each)).status for each in (done, waiting)] == ["expired", "active"]
