@@ -12,7 +12,7 @@ from skills.text import count, day, squeeze
 from skills.times import YEAR
 from store.database import Own
 from store.memories import WORTH
-from store.records import Destination, Durability, Memory, Sensitivity, Status
+from store.records import Destination, Durability, Kind, Memory, Sensitivity, Status
 
 SENSITIVE = "send-sensitive"  # A space's note. It names the profile that said so, so no merge hands it on.
 
@@ -79,8 +79,9 @@ def line(memory: Memory) -> str:
 
 
 def by_value(memories: list[Memory]) -> list[Memory]:
-    """Pinned first, then what is most worth its place in every prompt.
+    """Pinned first, then standing instructions, then what is most worth its place in every prompt.
 
+    A fact can be recalled when its subject comes up, but nothing prompts an agent to look for "use metric units".
     Age is counted from the newest memory and not from today, so that the order changes only when a memory does.
     """
     newest = max((last_said(each) or 0.0 for each in memories), default=0.0)
@@ -90,4 +91,7 @@ def by_value(memories: list[Memory]) -> list[Memory]:
         fading = 0.5 if memory.durability == Durability.PASSING else 0.9
         return WORTH[memory.kind] * memory.confidence * float(fading**years)
 
-    return sorted(memories, key=lambda each: (not each.pinned, -value(each), each.id))
+    def stands(memory: Memory) -> bool:
+        return memory.kind == Kind.INSTRUCTION and not memory.project and memory.durability != Durability.PASSING
+
+    return sorted(memories, key=lambda each: (not each.pinned, not stands(each), -value(each), each.id))

@@ -79,10 +79,25 @@ async def test_budget_names_what_did_not_fit_and_a_pin_decides(sam, operator, he
     assert "Did not fit" in text(budget)
     assert str(hermes.path) not in text(budget)
     assert not hermes.holds(left_out)
-    assert (await sam.do("budget --page 2")).items[0].text not in [each.text for each in budget.items]
+    assert (await sam.press(budget, "Next")).items[0].text not in [each.text for each in budget.items]
     await sam.press(budget, "Pin", 1)
     assert f"{left_out} (2026-03-01)" in hermes.entries()
     assert (await sam.do(f"budget {hermes}")).refused
+
+
+async def test_a_mistyped_folder_is_refused_and_not_reported_as_done(operator, hermes):
+    await operator.do(f"connect hermes {hermes} --yes")
+    await operator.do(f"hermes plugin {hermes}")
+    for line in ("disconnect hermes {} --yes", "hermes plugin {} --remove", "budget {}"):
+        reply = await operator.do(line.format(f'"{hermes.path}s"'))
+        assert reply.refused and f"{hermes.path}s" in reply.text
+
+
+async def test_an_old_instruction_keeps_its_place_before_newer_facts(operator, hermes):
+    await operator.has("Use metric units", kind=Kind.INSTRUCTION, date="2019-01-01", confidence=0.6)
+    await crowd(operator)
+    await export(operator, hermes)
+    assert "Use metric units (2019-01-01)" in hermes.entries()
 
 
 async def test_a_project_note_gets_only_spare_room_and_none_once_hermes_can_recall(operator, hermes):

@@ -15,9 +15,10 @@ from skills.board.jobs import start
 from skills.context import Context, Visit
 from skills.declare import LOCAL_ONLY, POSITIONAL, Arguments, InSpace, Yes, command, question
 from skills.errors import Refusal, Unavailable
+from skills.paging import PageNumber
 from skills.replies import Item, Reply, cmd
 from skills.text import count, day
-from store.agents import every_link
+from store.agents import Link, every_link
 
 NOT_CONNECTED = "This space has no Hermes. The operator connects one with `hearthkeep connect hermes`."
 
@@ -32,6 +33,12 @@ class AtHome(Arguments):
             return (Path(self.home).expanduser() if self.home else ctx.app.port(Hermes).usual_home()).resolve()
         except (RuntimeError, OSError) as error:
             raise Refusal(f"I cannot find that folder: {error}. Give its whole path.") from error
+
+    def among(self, ctx: Visit, found: list[Link]) -> list[Link]:
+        """All of them, unless a folder is named. A mistyped one must not pass for one that needs nothing done."""
+        if self.home and not (found := [each for each in found if each.path == str(self.path(ctx))]):
+            raise Refusal(f"This space has no Hermes in {self.path(ctx)}. {cmd('hermes status')} lists the folders.")
+        return found
 
 
 class Connect(AtHome):
@@ -48,7 +55,7 @@ class Plugin(AtHome):
 
 
 class Budget(AtHome):
-    page: int = Field(1, ge=1, description="Which page of what is left out.")
+    page: PageNumber = None
     space: InSpace = None
 
 
@@ -83,9 +90,9 @@ async def disconnect(ctx: Context, args: Disconnect) -> Reply:
     from skills.agents.hermes import retracting
 
     async with ctx.read() as own:
-        found = [each for each in await links.with_lapsed(own) if not args.home or each.path == str(args.path(ctx))]
+        found = args.among(ctx, await links.with_lapsed(own))
     if not found:
-        return Reply("This space has no such Hermes, so nothing was changed.", data={"disconnected": 0})
+        return Reply("This space has no Hermes, so nothing was changed.", data={"disconnected": 0})
     if not args.yes:
         text = (
             f"This takes my entries and skills out of {count(len(found), 'Hermes profile')}, and ends its access to "
@@ -116,18 +123,20 @@ async def budget(ctx: Context, args: Budget) -> Reply:
 
     async with ctx.read() as own:
         found = sorted((each for each in await links.of(own) if each.files != "none"), key=lambda each: -each.id)
-    found = [each for each in found if not args.home or each.path == str(args.path(ctx))]
-    if not (link := next((each for each in found if each.files == "standing"), found[0] if found else None)):
+    if link := min(args.among(ctx, found), key=lambda each: each.files != "standing", default=None):
+        async with ctx.app.port(Hermes).open(Path(link.path)) as home:
+            outcome = await sync.preview(ctx.app, ctx.space.id, home)
+        title = f"What Hermes gets in {link.path}" if ctx.local else "What Hermes gets"
+        said = ["A fifth of each file is left for Hermes to learn in. Only pinned memories take that."]
+        if outcome.changes:
+            again = cmd("hermes sync") if link.files == "standing" else "Another export"
+            said.append(f"Its files are behind. {again} makes them as shown.")
+    else:
         outcome = await sync.preview(ctx.app, ctx.space.id, None)
-        return report.reply(ctx, outcome, None, "What a new Hermes would get", NOT_CONNECTED, page=args.page)
-    async with ctx.app.port(Hermes).open(Path(link.path)) as home:
-        outcome = await sync.preview(ctx.app, ctx.space.id, home)
-    said = ["A fifth of each file is left for Hermes to learn in. Only pinned memories take that."]
-    if outcome.changes:
-        again = cmd("hermes sync") if link.files == "standing" else "Another export"
-        said.append(f"Its files are behind. {again} makes them as shown.")
-    title = f"What Hermes gets in {link.path}" if ctx.local else "What Hermes gets"
-    return report.reply(ctx, outcome, home.path, title, *said, page=args.page)
+        title, said = "What a new Hermes would get", [NOT_CONNECTED]
+    page = report.page_of(ctx, outcome, args.page)
+    reply = report.reply(ctx, outcome, Path(link.path) if link else None, title, *said, page=page)
+    return page.around(reply, "budget", args)
 
 
 @command("hermes sync", "Bring Hermes up to date now. This also happens by itself.", topic=TOPIC)

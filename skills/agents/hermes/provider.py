@@ -85,6 +85,9 @@ async def install(ctx: Context, path: Path, *, budget: int, terminal: bool, repl
 
 async def remove(ctx: Context, path: Path) -> Reply:
     async with ctx.app.db.write() as tx:
+        # One that a copied Hermes profile brought along is there without being known here.
+        if str(path) not in (await plugins(tx)).values() and not (path / "plugins" / NAME).exists():
+            raise Refusal(f"The plugin is not in {path}. {cmd('hermes status')} lists the folders.")
         await _register(tx, path, None)
         for each in await every_link(tx.connection):
             if each.path == str(path):

@@ -8,12 +8,12 @@ from skills.agents.hermes.fitting import Sheet, length
 from skills.agents.hermes.ports import NAME
 from skills.agents.hermes.sync import Outcome
 from skills.context import Context
+from skills.paging import PAGE, Page
 from skills.replies import Button, Item, Reply, cmd
 from skills.showing import edit_button, veiled
 from skills.text import count, shorten
 from store.records import Memory
 
-IN_CHAT, AT_TERMINAL = 8, 30
 NO_ROOM = "It stays in Hearthkeep, where an agent can recall it."
 
 
@@ -83,15 +83,21 @@ def data(outcome: Outcome, home: Path | None) -> dict[str, Any]:
     }
 
 
-def reply(ctx: Context, outcome: Outcome, home: Path | None, title: str, *sentences: str, page: int = 1) -> Reply:
-    absent, most = list(_absent(outcome)), AT_TERMINAL if ctx.local else IN_CHAT
-    page = min(page, max(1, -(-len(absent) // most)))
-    shown = absent[(page - 1) * most : page * most]
+def page_of(ctx: Context, outcome: Outcome, asked: int | None) -> Page:
+    """Of what is left out."""
+    return Page.of(ctx, asked, len(list(_absent(outcome))))
+
+
+def reply(
+    ctx: Context, outcome: Outcome, home: Path | None, title: str, *sentences: str, page: Page | None = None
+) -> Reply:
+    absent = list(_absent(outcome))
+    shown = page.cut(absent) if page else absent[:PAGE]
     said = [*sentences, outcome.leaving.remark]
     if outcome.fit.no_room:
         said.append(f"{cmd('pin ID')} gives a memory first place.")
-    if more := max(0, len(absent) - page * most):
-        said.append(f"{cmd(f'budget --page {page + 1}')} lists more of the {more:,} others that are left out.")
+    if not page and len(absent) > PAGE:
+        said.append(f"{cmd('budget')} lists all {len(absent):,} that are left out.")
     return Reply(
         "\n".join(filter(None, said)),
         title,
