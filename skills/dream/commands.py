@@ -64,7 +64,10 @@ async def dream(ctx: Context, args: Dream) -> Reply:
     payload: dict[str, Any] = {"part": args.part, "model": args.model != "no"}
     if args.model == "no" and not args.consent:
         await ctx.prefer(schedule.CONSENT, None)
-    if args.model != "no" and (model := await model_for(ctx.app, ctx.profile, "consolidate")):
+    model = None if args.model == "no" else await model_for(ctx.app, ctx.profile, "consolidate")
+    if args.model in ("once", "always") and not model:
+        raise Refusal(f"You have no model to consolidate with. Choose one with {cmd('model use')}.")
+    if model:
         consent = rewording.consent(ctx.app.db.key, model.endpoint)
         async with ctx.read() as own:
             wordy = rewording.wordy(await Stock.of(ctx.app, own), await own.notes.get(schedule.ASKED) or ())
@@ -143,7 +146,10 @@ async def _typed(ctx: Context, act: Act, which: str) -> Reply:
     numbers = which.replace(",", " ").split()
     if not numbers or not all(each.isdecimal() and len(each) < 19 for each in numbers):
         raise Refusal(f"Say cleaning, promoting, or the numbers of lines from {cmd('tidy show')}.")
-    ids = list(map(int, numbers))
+    return await _numbered(ctx, act, list(map(int, numbers)))
+
+
+async def _numbered(ctx: Context, act: Act, ids: list[int]) -> Reply:
     async with ctx.read() as own:
         if {each.id for each in await proposals_of(own).all(*get_args(State))}.isdisjoint(ids):
             raise Refusal(f"Your diff has no such line. {cmd('tidy show')} lists them.")
@@ -162,7 +168,7 @@ async def skip(ctx: Context, args: Chosen) -> Reply:
 
 @command("tidy undo", "Take back what you applied from the last dream, or some lines of any dream.", topic=TOPIC)
 async def undo(ctx: Context, args: Undo) -> Reply:
-    return await _decide(ctx, "undo", args.lines)
+    return await (_numbered if args.lines else _decide)(ctx, "undo", args.lines)
 
 
 @command("tidy press", "Decide lines on a page of the diff.", topic=TOPIC, where="buttons")

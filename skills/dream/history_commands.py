@@ -10,6 +10,7 @@ from skills.context import Context
 from skills.declare import POSITIONAL, Arguments, Id, command
 from skills.dream.redline import redline
 from skills.forget import record
+from skills.paging import PAGE
 from skills.replies import Button, Item, Reply
 from skills.review.decisions import find
 from skills.review.memory_commands import change_json
@@ -18,7 +19,6 @@ from skills.text import day
 from store.journal import Journal
 from store.records import Change, Memory
 
-PAGE = 10
 # These are no decisions, and an import makes thousands of them.
 ROUTINE = ("found", "confirmed", "held")
 _SHOWN = {"status": "", "kind": "kind ", "destination": "goes to ", "project": "project ", "expires_at": "until "}
@@ -78,7 +78,7 @@ async def history(ctx: Context, args: History) -> Reply:
     shown = entries[size * (args.page - 1) : end]
     older = Button("Older", "history", args.model_dump() | {"page": args.page + 1})
     return Reply(
-        "" if shown else "Nothing has been decided yet.",
+        "" if shown else "There is nothing older." if entries else "Nothing has been decided yet.",
         f"History of memory {args.id}" if args.id else "History",
         items=tuple(item for _, item, _ in shown),
         buttons=(older,) * (end is not None and len(entries) > end),

@@ -207,8 +207,13 @@ async def test_nobody_else_can_see_or_apply_it(home, sam):
     kim = home.member("kim")
     before = await lines(sam)
     assert await lines(kim) == {} and "no such line" in (await kim.do("tidy apply 1")).text
+    assert (await kim.do("tidy undo 1")).refused
     assert await lines(sam) == before
     assert (await kim.press(page(sam, "Cleaning"), "Apply all 4")).refused
+
+
+async def test_asking_for_a_model_that_is_not_there_is_refused(sam):
+    assert "no model" in (await sam.do("dream --model always")).text
 
 
 async def test_a_sensitive_line_is_not_kept_on_discord(sam):
