@@ -85,9 +85,10 @@ class Posts:
 
     async def shown(self, post: Post, *, new: bool = True) -> None:
         await self.put(post)
-        for kind in ["message"] * new + ["list"] * bool(post.items):
+        asks = asks_yes_or_no(post.buttons) and not post.is_card
+        for kind in ["message"] * new + (["list"] if post.items else ["question"] * asks):
             await self._notebook.put(f"{kind}:{post.room}:{post.user}", post.event)
 
-    async def latest(self, kind: Literal["message", "list"], room: str, user: str) -> Post | None:
+    async def latest(self, kind: Literal["message", "question", "list"], room: str, user: str) -> Post | None:
         async with self.writing:
             return await self.get(await self._notebook.get(f"{kind}:{room}:{user}"))

@@ -62,6 +62,11 @@ class Presses:
         if plain(text) in _COULD_ANSWER_ANYTHING:
             self.answers.give(caller, Reply(_WHICH, private=False, refused=True))
             return True
+        # Words such as "go on" or "erase everything" say which question they answer. "forget" alone does not.
+        asked = await self.posts.latest("question", room, user_of(caller.place)) if " " in text else None
+        if asked and (choice := named(asked.buttons, text)):
+            await self._press(caller, asked, choice.token)
+            return True
         page = await self.posts.latest("list", room, user_of(caller.place))
         return page is not None and await self._ordered(caller, page, text)
 

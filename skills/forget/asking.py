@@ -5,15 +5,13 @@ from typing import Any
 
 from skills.context import Context
 from skills.declare import question
-from skills.distil.wording import FILLERS
 from skills.errors import Refusal
-from skills.forget import forgetting
+from skills.forget import forgetting, topics
 from skills.forget.commands import Forget
 from skills.forget.erasing import Outdated
 from skills.forget.planning import Target, plan_for
 from skills.forget.readback import follow, look_for
-from skills.forget.words import Needles, words
-from skills.ingest import never
+from skills.forget.words import Needles
 from skills.replies import Button, Item, Reply, cmd
 from skills.review.decisions import find
 from store.database import Own
@@ -79,28 +77,16 @@ async def _target(ctx: Context, own: Own, args: Forget) -> Target:
     await find(own, args.ids)
     if args.import_ and not ((task := await own.tasks.get(args.import_)) and task.kind in ("import", "fetch")):
         raise Refusal(f"Task {args.import_} is no import of yours in this space. See {cmd('board')}.")
-    topic = _topic(args.topic) if args.topic else Needles()
+    topic = topics.read(args.topic) if args.topic else Needles()
     if args.places:
-        topics = await follow(own, args.places)
-        if forgetting.topics_print(ctx, topics) != args.check:
+        pointed = await follow(own, args.places)
+        if forgetting.topics_print(ctx, pointed) != args.check:
             raise Refusal(f"That has changed since you looked, so I erased nothing. Use {cmd('forget')} again.")
-        topic = Needles(topics=topics)
+        topic = Needles(topics=pointed)
     chats = [each.id for each in await own.conversations.get(args.chats, brief=True)]
     return Target(
         args.ids, [await _conversation(own, args.conversation)] if args.conversation else chats, args.import_, topic
     )
-
-
-def _topic(text: str) -> Needles:
-    topics = []
-    for part in filter(str.strip, text.replace("，", ",").split(",")):
-        found = words(part)
-        topics.append([word for word in found if word not in FILLERS] or found * part.strip().istitle())
-    if not topics or not all(topics) or any(len("".join(each)) < 2 and each[0].isascii() for each in topics):
-        raise Refusal("That would match nearly everything. Give a name, or a word that tells the topic apart.")
-    if len(text) <= 100 and (field := never.rule(text)) in never.TOPICS:
-        return Needles(subject=never.Never([field]).matches)
-    return Needles(topics=topics)
 
 
 async def _conversation(own: Own, name: str) -> int:

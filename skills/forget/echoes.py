@@ -8,7 +8,7 @@ from skills.forget.words import is_unspaced, tokens
 from store.records import Memory
 
 # Alone, none of these gives anything away, however seldom a small history uses it.
-_EVERYDAY = listed(
+EVERYDAY = listed(
     """able add after again ago almost already always another answer anything around ask away back bad before begin
     best better between big bring build buy call change check choose come day decide different down during each early
     easy else end enjoy enough even ever every everything example far feel few find first full give go good great
@@ -21,7 +21,7 @@ _EVERYDAY = listed(
     word work write year yes yesterday yet don didn doesn isn aren wasn won haven dont didnt doesnt isnt arent wasnt
     wont cant ive whenever actual bit four five six"""
 )
-_EVERYDAY_STEMS = frozenset(map(stem, _EVERYDAY))
+_EVERYDAY_STEMS = frozenset(map(stem, EVERYDAY))
 _HIRAGANA = re.compile("[\u3040-\u309f]")
 
 

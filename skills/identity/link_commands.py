@@ -224,15 +224,16 @@ async def unmerge(ctx: Context, args: Unmerge) -> Reply:
                 f"The operator can do it: hearthkeep unmerge --profile {ctx.profile.name}"
             )
         accounts = ", ".join(leaving) or f"“{last.log['name']}”"
-        if args.yes:
-            await unmerging.unmerge(ctx.app, tx, last, ctx.by)
-            told = Reply(f"{ctx.by} undid the link with your account. Each has its own profile again.")
-            await _tell(ctx, tx, staying + leaving, told)
-            unreached = [ctx.profile.name] * (not staying) + [last.log["name"]] * (not leaving)
-            text = " ".join([f"{accounts} is its own profile again.", *map(how_to_link, unreached)])
-            return Reply(text, replaces=True, data={"profile": last.log["name"]})
-    text = f"Undo the merge of {day(last.at)}? {accounts} gets back what it brought and what it has added."
-    return question(Reply(text, ephemeral=True), "Undo the merge", "unmerge", merge=last.id)
+        if not args.yes:
+            text = f"Undo the merge of {day(last.at)}? {accounts} gets back what it brought and what it has added."
+            return question(Reply(text, ephemeral=True), "Undo the merge", "unmerge", merge=last.id)
+        await unmerging.unmerge(ctx.app, tx, last, ctx.by)
+        told = Reply(f"{ctx.by} undid the link with your account. Each has its own profile again.")
+        await _tell(ctx, tx, staying + leaving, told)
+    await unmerging.clear_files(ctx.app, ctx.profile, last)
+    unreached = [ctx.profile.name] * (not staying) + [last.log["name"]] * (not leaving)
+    text = " ".join([f"{accounts} is its own profile again.", *map(how_to_link, unreached)])
+    return Reply(text, replaces=True, data={"profile": last.log["name"]})
 
 
 @command("unlink", "Take an account off your profile. Your memories stay with the other accounts.", topic=TOPIC)

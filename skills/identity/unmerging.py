@@ -1,20 +1,25 @@
 """Taking a merge back: each side gets what it brought, and what its accounts have added since."""
 
+import asyncio
 from collections.abc import Collection
 
 from skills import outbox
 from skills.app import App
+from skills.export import copies
 from skills.fingerprints import digest
+from skills.folders import EXPORTS
 from skills.forget import answers
 from skills.identity import sharing
 from skills.ingest.intake import RULES
 from skills.review import decisions
 from skills.review.changes import Editor, editing
+from skills.share.files import delete_copies
 from store.database import Own, Transaction
 from store.links import Links, Merge
 from store.memories import typed
 from store.merging import Log, SpaceMerge, hand_over, retire
-from store.records import Status
+from store.records import Form, Profile, Status
+from store.traces import Traces
 
 
 def rule_print(app: App, rule: str) -> str:
@@ -54,6 +59,19 @@ async def unmerge(app: App, tx: Transaction, last: Merge, by: str) -> None:
     await Links(tx.connection).drop_merge(last)
 
 
+async def clear_files(app: App, profile: Profile, last: Merge) -> None:
+    """What the bot wrote meanwhile lies in the first profile's folder, where the second could never forget it."""
+    async with app.db.read() as tx:
+        theirs = await _share_links(tx, last.other_id) - await _share_links(tx, profile.id)
+    await asyncio.to_thread(copies.clear, app.folder(profile, EXPORTS), keeping=0)
+    await asyncio.to_thread(delete_copies, app.folder(profile), theirs)
+
+
+async def _share_links(tx: Transaction, profile_id: int) -> set[str | None]:
+    headings = [await Traces(tx.connection, space.id).headings() for space in await tx.profiles.spaces(profile_id)]
+    return {each.url for found in headings for each in found.values() if each.form == Form.SHARE}
+
+
 async def _part_preferences(app: App, tx: Transaction, last: Merge) -> None:
     ours, theirs = await tx.profiles.preferences(last.profile_id), await tx.profiles.preferences(last.other_id)
     # Nobody can tell whose `never` rule was made meanwhile, so both keep it.
@@ -79,9 +97,9 @@ async def _has_added(own: Own, peers: Collection[str], newest: dict[str, int]) -
 async def _part(app: App, tx: Transaction, part: Log, peers: Collection[str], by: str) -> None:
     ours, theirs = tx.space(part["target"]), tx.space(part["source"])
     await SpaceMerge(tx.connection, theirs.space_id, ours.space_id).move_back(part, peers)
-    _, copies = await sharing.household(tx)
+    _, shared = await sharing.household(tx)
     for copy_id, original_id in reversed(part["shared"]):
-        await copies.mark(copy_id, original_id)
+        await shared.mark(copy_id, original_id)
     for own, other in ((ours, theirs), (theirs, ours)):
         gone = [memory.id for memory in await other.memories.all(Status, bare=True)]
         async with editing(app, own, by) as editor:

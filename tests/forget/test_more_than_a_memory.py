@@ -33,6 +33,13 @@ async def test_a_topic_of_several_words_needs_them_all_in_one_sentence(sam):
     assert (await stored(sam, "c"))[1] == "[forgotten] Acme makes anvils. I want a job."
 
 
+async def test_a_topic_is_found_in_its_other_forms_but_a_name_is_not_cut_short(sam):
+    gone = "My cat is old. The therapy helps. The divorce hurt. We are divorcing. I told James."
+    await talk(sam, "c", "Life", gone, "Jam is new. Good news.")
+    await sam.press(await sam.do('forget --topic "cats, therapies, divorced, James, news"'), "Forget")
+    assert (await stored(sam, "c"))[1:] == ["[forgotten]", "Jam is new. [forgotten]"]
+
+
 async def test_a_whole_field_is_a_topic(sam):
     await talk(sam, "c", "Notes", "I take insulin daily. I like jazz.", facts=["I take insulin daily", "I like jazz"])
     await sam.press(await sam.do("forget --topic health"), "Forget")

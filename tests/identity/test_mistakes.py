@@ -28,6 +28,14 @@ async def test_what_each_added_to_any_space_goes_with_them(sam, twin):
     assert "undid the link" in sam.inbox[-1].text
 
 
+async def test_an_export_made_meanwhile_does_not_stay_in_the_others_folder(sam, twin):
+    await twin.has("I have a tortoise")
+    await link(sam, twin)
+    (export,) = (await twin.do("export")).files
+    await twin.do("unmerge --yes")
+    assert not export.exists()
+
+
 async def test_knowing_whose_a_task_is_posts_nothing_about_it(sam):
     task = (await sam.do("task add Feed the tortoise")).data["id"]
     await sam.do(f"task cancel {task}")

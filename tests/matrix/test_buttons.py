@@ -123,8 +123,10 @@ async def test_a_bare_yes_answers_the_last_question_and_never_an_older_list(rig,
     await sam.say(room, "Yes")
     await rig.hears("forget-1")
 
+    await rig.post(sam, room, Reply("More?", buttons=(Button("Go on", "", style="yes", token="more-1"),)))
     await rig.post(sam, room, card(2))
     await sam.say(room, "yes")
     await sam.sees("cannot tell which message")
     await sam.say(room, "approve the rest")
-    await rig.hears("forget-1", "rest-1")
+    await sam.say(room, "go on")
+    await rig.hears("forget-1", "rest-1", "more-1")
