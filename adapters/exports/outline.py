@@ -19,6 +19,7 @@ _TAG = re.compile(r"\[(stated|inferred)\] ?", re.IGNORECASE)
 _SENTENCE_END = re.compile(
     r"(?<=[a-z0-9)\"”]{2}[.!?])(?<!\b[DM]rs\.)(?<!\bProf\.)(?<!\bvs\.)\s+(?=[A-Z])|(?<=[。！？])"
 )
+_UNFILLED = re.compile(r"\*\*[^*]{1,40}(?::\*\*|\*\*:)(?:\s*[_*]\([^()]*\)[_*])?")  # A field of a template.
 _LONG = 300  # Longer prose says several things, and a card should ask about one.
 _KINDS = {
     Kind.INSTRUCTION: "instruction|rule|feedback|anweisung|consigne|instrucci",
@@ -70,7 +71,7 @@ def items(markdown: str) -> Iterator[Item]:
         text = ("\n" if bulleted else " ").join(lines)
         lines.clear()
         for piece in _SENTENCE_END.split(text) if len(text) > _LONG and not bulleted else [text]:
-            if any(character.isalnum() for character in piece):
+            if any(character.isalnum() for character in piece) and not _UNFILLED.fullmatch(piece):
                 yield Item(heading, piece)
 
     for raw in _COMMENT.sub("", front_matter(markdown)[1]).split("\n"):

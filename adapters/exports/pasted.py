@@ -101,6 +101,8 @@ def matches(file: File, head: str) -> bool:
     suffix = file.name.suffix.lower()
     if suffix not in (".txt", ".md", "") or "\x00" in head or head.lstrip().startswith(("{", "<")):
         return False
+    if suffix == ".md" and "[[" in head:  # Only a note links to other notes.
+        return False
     # Discord turns a long paste into message.txt. Other Markdown that speaks of memory is more likely a note.
     expected = _OF_MEMORY.search(file.name.stem if suffix == ".md" else file.name.stem + head) is not None
     return (file.alone and file.name.stem.lower().startswith("message")) or is_reply(head, file.alone and expected)

@@ -126,7 +126,7 @@ class _Export:
                 self.recognised |= {file.root} if each.is_export else set()
                 yield from each.read(file, self.reading)
                 return
-        if LOOKS_LIKE_JSON.match(head):
+        if LOOKS_LIKE_JSON.match(head) and not head.lstrip().startswith("[["):  # A note may begin with a link.
             yield from self._records(file, head, loose)
         elif LIST_OF_CHATS.fullmatch(file.name.name) and not file.alone:
             yield _failed(file.name, "It is empty or is not JSON. Download the export again.")

@@ -283,3 +283,15 @@ def test_memory_porter_leaves_out_the_rejected_and_retired(tmp_path):
     }
     [kept] = load(tmp_path, zipped(files), "porter.zip").messages("summary")
     assert (kept.text, kept.said_at, kept.hints) == ("Likes tea.", WHEN, {"kind": "preference", "confidence": "medium"})
+
+
+@pytest.mark.parametrize(
+    "text", ["[[2025-01-02]] | [[Garden]]\nI dug.", "Log\n- 2025-01-02: I dug [[Beds]]\n- 2025-01-03: I sowed"]
+)
+def test_a_note_with_links_is_neither_json_nor_a_list_of_memories(tmp_path, text):
+    assert "I dug" in load(tmp_path, text, "garden.md").texts()[0]
+
+
+def test_the_blank_fields_of_an_agents_template_are_no_memories(tmp_path):
+    text = "- **Name:** Anna\n- **Pronouns:** _(optional)_\n- **Timezone:**"
+    assert load(tmp_path, text, "USER.md").memories == ["Name: Anna"]
