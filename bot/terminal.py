@@ -1,10 +1,9 @@
 """Commands at the terminal: one from the command line, or many in a chat."""
 
 import os
-import re
 import sys
-from collections.abc import Iterable
 
+from adapters.console.presses import labelled, meant
 from adapters.console.screen import Screen, ask
 from bot.process import Bot
 from skills import lines
@@ -12,10 +11,6 @@ from skills.chat import Caller
 from skills.declare import COMMANDS
 from skills.errors import Refusal
 from skills.replies import Button, Reply, cmd
-
-_PRESS = re.compile(r"(?P<label>[^\d/!]+?)(?P<numbers>(?:[\s,]+\d{1,9}\b)*)(?:(?<=\d)\s+(?P<text>.+))?")
-# These are commands too, which count memories. Beside a numbered list they must count its items.
-_DECISIONS = ("approve", "reject", "edit", "keep", "undo", "remove")
 
 
 class Terminal:
@@ -65,7 +60,7 @@ class Terminal:
         while answer := ask(f"{menu}: ").strip():
             if answer.isdecimal() and 0 < int(answer) <= len(buttons):
                 return buttons[int(answer) - 1]
-            if button := _labelled(buttons, answer):
+            if button := labelled(buttons, answer):
                 return button
         return None
 
@@ -88,7 +83,7 @@ class Terminal:
 
     async def _answer(self, line: str, last: Reply) -> Reply | None:
         try:
-            if presses := _meant(line, last):
+            if presses := meant(line, last):
                 return [await self.press(button, text) for button, text in presses][-1]
         except Refusal as refusal:
             return Reply(str(refusal), refused=True)
@@ -98,32 +93,3 @@ class Terminal:
         bare = lines.split_name(line, {name.split()[0] for name in COMMANDS})[0]
         reply = await self.bot.host.said(self.caller, f"/{line}" if bare else line, space=self.space)
         return reply and await self.follow(reply)
-
-
-def _labelled(buttons: Iterable[Button], label: str) -> Button | None:
-    return next((button for button in buttons if button.label.lower() == label.lower()), None)
-
-
-def _meant(line: str, last: Reply) -> list[tuple[Button, str | None]]:
-    """The buttons of the last reply that a line presses, each with the text typed for its form."""
-    if button := _labelled(last.buttons, line):
-        return [(button, None)]
-    if last.question and line.lower() in ("y", "yes", "n", "no"):
-        return [(last.buttons[0 if line[0] in "yY" else -1], None)]
-    if not (match := _PRESS.fullmatch(line)) or not any(item.buttons for item in last.items):
-        return []
-    presses = []
-    for number in list(map(int, re.findall(r"\d+", match["numbers"]))) or [1] * (len(last.items) == 1):
-        buttons = last.items[number - 1].buttons if 0 < number <= len(last.items) else ()
-        if (button := _labelled(buttons, match["label"])) and (button.opens_form or not match["text"]):
-            presses.append((button, match["text"]))
-        elif match["label"].split()[0].lower() in _DECISIONS:
-            has = (
-                f"Item {number} has {', '.join(each.label for each in buttons)}."
-                if buttons
-                else f"There is no item {number}."
-            )
-            raise Refusal(f"{has} Nothing was changed. To name a memory by its own number, start with a slash.")
-        else:
-            return []
-    return presses

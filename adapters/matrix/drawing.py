@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from adapters.matrix.buttons import choices
+from adapters.choices import choices
 from adapters.matrix.homeserver import Json
 from skills.replies import Item, Prompt, Quote, Reply, spell
 from skills.text import clean, shorten

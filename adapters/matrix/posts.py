@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from adapters.matrix.buttons import NO, PENCIL, YES, Choice, asks_yes_or_no, choices, plain
+from adapters.choices import NO, PENCIL, YES, Choice, asks_yes_or_no, choices, plain
 from skills.chat import Notebook
 from skills.replies import Reply
 

@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
+from adapters.choices import BACK, NO, PENCIL, YES, Choice, choices, named, plain
 from adapters.matrix.answers import Answers
-from adapters.matrix.buttons import BACK, NO, PENCIL, YES, Choice, choices, named, plain
-from adapters.matrix.orders import Order, read_orders, spans
 from adapters.matrix.pacer import Urgency
 from adapters.matrix.posts import Post, Posts, Question
 from adapters.matrix.sender import user_of
+from adapters.orders import Order, read_orders, spans
 from skills.chat import Caller, Host
 from skills.errors import Refusal
 from skills.replies import Reply

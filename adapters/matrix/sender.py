@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from adapters.choices import PENCIL
 from adapters.matrix import media
 from adapters.matrix.account import Account
-from adapters.matrix.buttons import PENCIL
 from adapters.matrix.chores import Chores
 from adapters.matrix.device import Device
 from adapters.matrix.drawing import Drawing, as_edit, draw

@@ -40,6 +40,11 @@ async def test_several_items_at_once_an_edit_and_a_memorys_own_number(listed):
     assert memories == {"We moved to York": "pending", "I keep bees": "active", "I play go": "active"}
 
 
+async def test_ranges_and_several_words_read_as_on_matrix(listed):
+    _, memories = await listed("keep both 1, reject 2-3")
+    assert memories == {"I live in Leeds": "active", "We moved to York": "active"}
+
+
 async def test_a_dragged_in_file_is_imported_and_yes_answers_a_question(home):
     sam = home.operator("sam")
     memory_id = await sam.has("I keep bees")

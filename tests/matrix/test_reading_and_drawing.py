@@ -5,10 +5,10 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from adapters.choices import choices
 from adapters.matrix import events
-from adapters.matrix.buttons import choices
 from adapters.matrix.drawing import as_edit, draw
-from adapters.matrix.orders import read_orders, spans
+from adapters.orders import read_orders, spans
 from skills.errors import Refusal
 from skills.replies import Button, Item, Quote, Reply, cmd
 from tests.matrix.rig import buttons

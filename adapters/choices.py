@@ -1,4 +1,4 @@
-"""Matrix has no buttons. Each becomes a reaction, and a word that can be typed in a reply."""
+"""Where there are no buttons, each becomes a word that can be typed and, on Matrix, a reaction."""
 
 from collections.abc import Iterable, Sequence
 

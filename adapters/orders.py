@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from adapters.matrix.buttons import Choice, named, plain
+from adapters.choices import Choice, named, plain
 from skills.errors import Refusal
 
 _GAP = re.compile(r"(?:[\s,;.&]|\band\b)*", re.IGNORECASE)
