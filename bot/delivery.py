@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 LONGEST_WAIT = 120.0
 MOST_FAULTS = 5
 COULD_NOT = (
-    "I could not send you a private message. Allow direct messages from this server, "
+    f"I could not send you a private message. Allow direct messages from this server and use {cmd('cards dm')}, "
     f"or use {cmd('review')}, {cmd('memories')} and {cmd('board')} here: only you see their answers."
 )
 

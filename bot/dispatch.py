@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 NOT_YOURS = "That button is not yours, or it is too old."
 # Commands that change nothing, and so may be said without their prefix.
 HARMLESS = ("help", "recall", "search", "review", "status", "memories", "board", "whoami")
+LONGEST_QUESTION = 300  # A longer message that ends in a question mark is more likely a paste.
 # In place of pydantic's words, by the start of its error's type.
 MISTAKES = {
     "missing": "is missing",
@@ -132,6 +133,8 @@ class Dispatcher:
             return welcome(caller)
         if lines.split_name(text, HARMLESS)[0]:
             return await self._typed(caller, text, (), space)
+        if caller.place.audience == "direct" and text.endswith(("?", "？")) and 1 < len(text) <= LONGEST_QUESTION:
+            return await self._run(caller, "recall", {"query": text}, space)
         return Reply(f"Send me an export or a share link, or use {cmd('recall')}. See {cmd('help')}.", private=False)
 
     async def _press(self, caller: Caller, token: str, values: Mapping[str, str]) -> Reply:

@@ -12,9 +12,10 @@ from skills.chat import Parameter, Usage
 from skills.errors import Refusal
 from skills.replies import cmd
 
-_WORD = re.compile(r'"([^"\n]*)"(?=\s|$)|“([^”\n]*)”(?=\s|$)|(\S+)')
-# Phones turn two hyphens into a dash.
-_OPTION = re.compile(r"(?<!\S)(?:--|—|–)([a-z][a-z_-]*)(=|\s+|$)")
+_QUOTED = r'"([^"\n]*)"(?=\s|$)|“([^“”\n]*)”(?=\s|$)'
+_WORD = re.compile(rf"{_QUOTED}|(\S+)")
+# Phones turn two hyphens into a dash. A quoted phrase matches as a whole, so that nothing inside it is an option.
+_OPTION = re.compile(rf"(?<!\S)(?:(?:--|—|–)([a-z][a-z_-]*)(=|\s+|$)|{_QUOTED})")
 
 
 def flag_name(parameter: Parameter) -> str:
@@ -68,7 +69,7 @@ def parse(usage: Usage, text: str, *, local: bool) -> dict[str, Any]:
     values: dict[str, Any] = {}
     rest = ""
     while match := _OPTION.search(text):
-        option = options.get(match[1].replace("_", "-"))
+        option = options.get((match[1] or "").replace("_", "-"))
         rest += text[: match.start() if option else match.end()]
         text = text[match.end() :]
         if option and option.type == "flag" and match[2] != "=":

@@ -25,12 +25,12 @@ class Page:
     total: int
 
     @classmethod
-    def of(cls, ctx: Visit, asked: int | None, total: int, size: int = PAGE) -> "Page":
-        """The terminal gets the whole list, unless it asks for a page.
+    def of(cls, ctx: Visit, asked: int | None, total: int, size: int = PAGE, *, whole: bool = True) -> "Page":
+        """With `whole`, the terminal gets the whole list unless it asks for a page.
 
         A page past the end is the last one, as the list may have shrunk since its button was drawn.
         """
-        if ctx.local and asked is None:
+        if whole and ctx.local and asked is None:
             return cls(asked, 1, 0, total, total)
         number = min(asked or 1, max(1, -(-total // size)))
         return cls(asked, number, (number - 1) * size, min(number * size, total), total)

@@ -7,6 +7,7 @@ from pydantic import Field
 from skills.context import Context
 from skills.declare import Arguments, command
 from skills.distil.gate import DEFAULT_MODE
+from skills.paging import Page, PageNumber
 from skills.replies import Item, Reply, cmd
 from skills.text import count, day
 from store.records import Conversation, Status
@@ -18,6 +19,7 @@ MOST_IN_CHAT = 20
 class Conversations(Arguments):
     limit: int = Field(20, ge=0, le=10**9, description="How many to list, newest first. 0 is all.")
     brief: bool = Field(False, description="Leave the messages out of the JSON.")
+    page: PageNumber = None
 
 
 @command("status", "Show how much you have here, and what is under way.", topic="You")
@@ -55,15 +57,17 @@ def conversation_json(each: Conversation, *, brief: bool) -> dict[str, Any]:
 
 @command("conversations", "List your imported conversations.", topic="Find")
 async def conversations(ctx: Context, args: Conversations) -> Reply:
-    limit = (args.limit or None) if ctx.local else min(args.limit or MOST_IN_CHAT, MOST_IN_CHAT)
     async with ctx.read() as own:
-        total = await own.conversations.count()
-        found = await own.conversations.newest(limit, brief=args.brief or not ctx.local)
-    return Reply(
-        "" if total else f"You have no conversations yet. Start with {cmd('import')}.",
-        count(total, "conversation") + f", the newest {len(found):,}" * (len(found) < total) if total else "",
+        if not (total := await own.conversations.count()):
+            return Reply(f"You have no conversations yet. Start with {cmd('import')}.", data=[])
+        size = min(args.limit or total, total if ctx.local else MOST_IN_CHAT)
+        page = Page.of(ctx, args.page, total, size, whole=False)
+        found = await own.conversations.newest(size, offset=page.start, brief=args.brief or not ctx.local)
+    reply = Reply(
+        title=count(total, "conversation"),
         items=tuple(
             Item(each.title, f"{day(each.started_at) or 'undated'} · {each.source} · {each.key}") for each in found
         ),
         data=[conversation_json(each, brief=args.brief) for each in found],
     )
+    return page.around(reply, "conversations", args)

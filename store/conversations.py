@@ -105,9 +105,11 @@ class Conversations(Bound):
         )
         return {(row.conversation_id, row.key) for row in await self.connection.execute(query)}
 
-    async def _load(self, *conditions: Condition, order: Any, limit: int | None, brief: bool) -> list[Conversation]:
+    async def _load(
+        self, *conditions: Condition, order: Any, brief: bool, limit: int | None = None, offset: int = 0
+    ) -> list[Conversation]:
         query = select(conversations).where(self.mine(conversations, *conditions)).order_by(order, conversations.c.id)
-        found = {row.id: _conversation(row) for row in await self.connection.execute(query.limit(limit))}
+        found = {row.id: _conversation(row) for row in await self.connection.execute(query.limit(limit).offset(offset))}
         for ids in [] if brief else chunks(found):
             inside = select(messages).where(self.mine(messages, messages.c.conversation_id.in_(ids)))
             order = messages.c["conversation_id", "position", "id"]
@@ -118,7 +120,7 @@ class Conversations(Bound):
     async def get(self, ids: Iterable[int], *, brief: bool = False) -> list[Conversation]:
         found = []
         for some in chunks(ids):
-            found += await self._load(conversations.c.id.in_(some), order=conversations.c.id, limit=None, brief=brief)
+            found += await self._load(conversations.c.id.in_(some), order=conversations.c.id, brief=brief)
         return found
 
     async def keyed(self, key: str, *, brief: bool = False) -> list[Conversation]:
@@ -126,10 +128,12 @@ class Conversations(Bound):
         return await self.get((await self._ids([key])).values(), brief=brief)
 
     async def newest(
-        self, limit: int | None = None, *, brief: bool = False, forms: Iterable[Form] = CHATS
+        self, limit: int | None = None, *, offset: int = 0, brief: bool = False, forms: Iterable[Form] = CHATS
     ) -> list[Conversation]:
         order = conversations.c.started_at.desc().nulls_last()
-        return await self._load(VISIBLE, conversations.c.form.in_(forms), order=order, limit=limit, brief=brief)
+        return await self._load(
+            VISIBLE, conversations.c.form.in_(forms), order=order, limit=limit, offset=offset, brief=brief
+        )
 
     async def count(self, forms: Iterable[Form] = CHATS) -> int:
         return await self._count(conversations, VISIBLE, conversations.c.form.in_(forms))

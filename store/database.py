@@ -14,7 +14,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 from store import schema, sqlite
 from store.actions import Actions
 from store.conversations import Conversations
-from store.errors import DiskFull, StoreError
+from store.errors import Damaged, DiskFull, StoreError
 from store.fingerprints import Fingerprints
 from store.memories import Memories
 from store.notes import Notes, SpaceNotes
@@ -26,6 +26,7 @@ from store.tasks import Tasks
 FILE_NAME = "hearthkeep.db"
 BACKUPS = "backups"
 _FULL = ("SQLITE_FULL", "53100")
+_DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "XX001", "XX002")
 
 
 def engine_for(folder: Path, url: str | None) -> AsyncEngine:
@@ -49,6 +50,20 @@ def explained(engine: AsyncEngine) -> Iterator[None]:
         cure = "Restore it from a backup." if engine.dialect.name == "sqlite" else "Check the server and the URL."
         where = engine.url.database if engine.dialect.name == "sqlite" else engine.url.render_as_string()
         raise StoreError(f"The database {where} cannot be opened: {cause}. {cure}") from error
+
+
+@contextmanager
+def _faults_of_the_disk() -> Iterator[None]:
+    """These are no bugs, and the operator can mend them."""
+    try:
+        yield
+    except DBAPIError as error:
+        code = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None) or ""
+        if code in _FULL:
+            raise DiskFull from error
+        if code.startswith(_DAMAGED):
+            raise Damaged from error
+        raise
 
 
 class Transaction:
@@ -154,21 +169,18 @@ class Database:
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[Transaction]:
-        async with self.engine.connect() as connection:
-            yield Transaction(connection)
+        with _faults_of_the_disk():
+            async with self.engine.connect() as connection:
+                yield Transaction(connection)
 
     @asynccontextmanager
     async def write(self) -> AsyncIterator[Transaction]:
         """Keep it short, with no network call and no second transaction inside: there is one writer at a time."""
-        try:
+        with _faults_of_the_disk():
             async with self.turn, self.engine.connect() as connection:
                 await connection.execution_options(writes=True)
                 async with connection.begin():
                     yield Transaction(connection)
-        except DBAPIError as error:
-            if (getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None)) in _FULL:
-                raise DiskFull from error
-            raise
         for listener in self.after_commit:
             listener()
 

@@ -12,8 +12,9 @@ from skills.context import Context
 from skills.declare import POSITIONAL, Arguments, Id, command
 from skills.errors import Refusal
 from skills.ingest.secrets import blank
+from skills.paging import Page, PageNumber
 from skills.replies import Button, Item, Reply, cmd
-from skills.text import day, shorten
+from skills.text import count, day, shorten
 from store.database import Own
 from store.records import Task, TaskStatus
 from store.tasks import OPEN
@@ -21,6 +22,7 @@ from store.tasks import OPEN
 TOPIC = "Board"
 COLUMNS = (*OPEN, TaskStatus.DONE)
 SHOWN = 10
+Column = Literal["todo", "to do", "running", "blocked", "review", "done"]
 
 
 class OneTask(Arguments):
@@ -37,9 +39,16 @@ class NewComment(OneTask):
 
 
 class Move(OneTask):
-    column: Annotated[Literal["todo", "to do", "running", "blocked", "review", "done"], POSITIONAL] = Field(
-        description="The column to move it to."
-    )
+    column: Annotated[Column, POSITIONAL] = Field(description="The column to move it to.")
+
+
+class Board(Arguments):
+    column: Annotated[Column | None, POSITIONAL] = Field(None, description="One column to list in full.")
+    page: PageNumber = None
+
+
+def _status(column: Column) -> TaskStatus:
+    return TaskStatus(column.replace("todo", "to do"))
 
 
 def task_json(task: Task) -> dict[str, Any]:
@@ -60,16 +69,22 @@ async def _get(own: Own, task_id: int) -> Task:
 
 
 @command("board", "Show your tasks by column.", topic=TOPIC)
-async def board(ctx: Context, args: Arguments) -> Reply:
+async def board(ctx: Context, args: Board) -> Reply:
     async with ctx.read() as own:
         tasks = sorted(await own.tasks.all(COLUMNS), key=lambda task: -task.updated_at)
     columns = {column: [task for task in tasks if task.status == column] for column in COLUMNS}
+    data = {column.value: [task_json(task) for task in inside] for column, inside in columns.items()}
+    if args.column:
+        inside = columns[column := _status(args.column)]
+        page = Page.of(ctx, args.page, len(inside))
+        text = "\n".join(map(_line, page.cut(inside))) or "Nothing is there."
+        title = f"{column.capitalize()}: {count(len(inside), 'task')}"
+        return page.around(Reply(text, title, data={column.value: data[column]}), "board", args)
     items = []
     for column, inside in columns.items():
         shown = inside if ctx.local and column != TaskStatus.DONE else inside[:SHOWN]
-        more = [f"and {len(inside) - len(shown)} more"] if len(shown) < len(inside) else []
+        more = [f"and {len(inside) - len(shown)} more: {cmd(f'board {column}')}"] if len(shown) < len(inside) else []
         items.append(Item("\n".join([f"{column.capitalize()} ({len(inside)})", *map(_line, shown), *more])))
-    data = {column.value: [task_json(task) for task in inside] for column, inside in columns.items()}
     return Reply(title=f"Your board ({ctx.space.name})", items=tuple(items), data=data)
 
 
@@ -124,7 +139,7 @@ async def _move(ctx: Context, task_id: int, status: TaskStatus) -> Reply:
 
 @command("task move", "Move a task of your own to another column.", topic=TOPIC)
 async def move(ctx: Context, args: Move) -> Reply:
-    return await _move(ctx, args.id, TaskStatus(args.column.replace("todo", "to do")))
+    return await _move(ctx, args.id, _status(args.column))
 
 
 @command("task done", "Mark a task of your own as done.", topic=TOPIC)

@@ -12,7 +12,7 @@ from skills.errors import Blocked, Refusal, Unavailable
 from skills.faults import log_fault
 from skills.replies import Button, Reply, cmd
 from store.database import Own
-from store.errors import DiskFull
+from store.errors import Damaged, DiskFull
 from store.records import TaskStatus
 
 log = logging.getLogger(__name__)
@@ -42,6 +42,8 @@ async def run(job: Job) -> None:
             await _block(job, "unavailable", str(error))
     except Refusal as refusal:
         await _block(job, refusal.kind if isinstance(refusal, Blocked) else "refused", str(refusal))
+    except Damaged as error:
+        await _block(job, "damaged", str(error))
     except Exception as error:
         if isinstance(error, DiskFull) or (isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)):
             await _block(job, "disk_full", str(DiskFull()))

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from skills.context import Context
 from skills.declare import POSITIONAL, Arguments, InSpace, command
+from skills.paging import PageNumber
 from skills.recall.arguments import Ask
 from skills.replies import Reply
 
@@ -16,6 +17,7 @@ class Stats(Arguments):
 
 class Profile(Arguments):
     name: Annotated[str, POSITIONAL] = Field("", max_length=200, description="A person or a project to open.")
+    page: PageNumber = None
     space: InSpace = None
 
 
@@ -23,7 +25,10 @@ class Profile(Arguments):
 async def profile(ctx: Context, args: Profile) -> Reply:
     from skills.recall.profile import about, overview
 
-    return await (about(ctx, args.name) if args.name else overview(ctx))
+    if not args.name:
+        return await overview(ctx)
+    reply, page = await about(ctx, args.name, args.page)
+    return page.around(reply, "profile", args)
 
 
 @command("ask", "Ask a question about yourself, and get an answer with its evidence.", topic="Find")

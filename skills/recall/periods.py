@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 
 from skills.distil.builtin.words import MONTHS, NUMBERS, WEEKDAYS
-from skills.recall.days import DAY, midnight
+from skills.recall.days import midnight
+from skills.times import DAY
 
 Days = tuple[date, date]  # The first day, and the day after the last.
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from skills.context import Context
 from skills.errors import Refusal
+from skills.paging import Page
 from skills.recall.people import mentions, people
 from skills.replies import Item, Reply, cmd
 from skills.showing import item, limits, memory_json, veiled
@@ -26,7 +27,7 @@ HEADINGS = {
     Kind.TEMPORARY: "Coming up",
 }
 # What fits in one chat message. The terminal shows everything.
-PER_KIND, LONGEST_LINE, MOST_NAMES, MOST_LINKS, PAGE = 3, 90, 8, 5, 10
+PER_KIND, LONGEST_LINE, MOST_NAMES, MOST_LINKS = 3, 90, 8, 5
 
 
 async def _current(ctx: Context) -> list[Memory]:
@@ -93,19 +94,20 @@ async def overview(ctx: Context) -> Reply:
     )
 
 
-async def about(ctx: Context, name: str) -> Reply:
+async def about(ctx: Context, name: str, asked: int | None) -> tuple[Reply, Page]:
     memories, wanted = await _current(ctx), name.casefold().removeprefix("my ").removeprefix("your ")
     ids = {key for project, keys in projects(memories).items() if project.casefold() == name.casefold() for key in keys}
     for person in people(memories):
         ids.update(person.memories if wanted in ((person.name or "").casefold(), person.relation) else ())
     if not (ids := ids or {each.id for each in memories if mentions(each.text, name)}):
         raise Refusal(f"None of your memories names that. {cmd('profile')} lists the people and projects that I know.")
+    page = Page.of(ctx, asked, len(ids))
     async with ctx.read() as own:
-        found = await own.memories.some(sorted(ids, reverse=True)[: None if ctx.local else PAGE])
-    return Reply(
-        f"These are the newest {len(found)}. Ask for others with {cmd('recall')}." * (len(found) < len(ids)),
-        f"{name}: {count(len(ids), 'memory')}",
+        found = await own.memories.some(page.cut(sorted(ids, reverse=True)))
+    reply = Reply(
+        title=f"{name}: {count(len(ids), 'memory')}",
         items=tuple(item(memory, quoted=False) for memory in found),
         ephemeral=veiled(ctx.caller.place, found),
         data=[memory_json(memory) for memory in found],
     )
+    return reply, page

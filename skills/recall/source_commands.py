@@ -35,7 +35,11 @@ class Source(Arguments):
 
 async def _locate(own: Own, args: Source) -> tuple[Conversation, int | None, int]:
     """The conversation, and the message and the place in it that were meant."""
-    if named := _ID.fullmatch(args.id):
+    # Some vendors number their conversations. A memory of that number comes first.
+    chats, named = await own.conversations.keyed(args.id), _ID.fullmatch(args.id)
+    if chats and not (named and await own.memories.get(int(named[2]))):
+        return chats[0], None, 0
+    if named:
         message_id, start = int(named[2]), args.at or 0
         if named[1].lower() != "m":
             (memory,) = await find(own, [int(named[2])])
@@ -44,8 +48,6 @@ async def _locate(own: Own, args: Source) -> tuple[Conversation, int | None, int
             message_id, start = memory.evidence[args.quote - 1].message_id, memory.evidence[args.quote - 1].start
         if held := (await own.conversations.messages([message_id])).get(message_id):
             return (await own.conversations.get([held[0]]))[0], message_id, start
-    elif chats := await own.conversations.keyed(args.id):
-        return chats[0], None, 0
     raise Refusal(f"You have no such message or conversation in this space. Find one with {cmd('search')}.")
 
 

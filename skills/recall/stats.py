@@ -1,7 +1,6 @@
 """Memories over time, by kind and by source."""
 
 import asyncio
-import secrets
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -9,6 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from skills.context import Context
+from skills.disk import write_whole
+from skills.folders import PICTURES
 from skills.recall.chart import COLOURS, Series, draw
 from skills.replies import Reply, cmd
 from skills.text import count
@@ -58,10 +59,7 @@ def _drawable(series: Series) -> Series:
 
 
 def _save(path: Path, title: str, periods: list[str], panels: dict[str, Series]) -> None:
-    # An earlier reply may still be sending the picture that this replaces.
-    part = path.with_suffix(f".{secrets.token_hex(4)}")
-    part.write_bytes(draw(title, periods, {heading: _drawable(series) for heading, series in panels.items()}))
-    part.replace(path)
+    write_whole(path, draw(title, periods, {heading: _drawable(series) for heading, series in panels.items()}))
 
 
 async def stats(ctx: Context) -> Reply:
@@ -77,7 +75,7 @@ async def stats(ctx: Context) -> Reply:
     if not rows:
         advice = f"There is nothing to draw yet. Start with {cmd('review' if pending else 'import')}."
         return Reply(f"{text} {advice}", data=data | {"periods": {}, "picture": None})
-    path = ctx.app.folder(ctx.profile, "pictures") / f"stats-{ctx.space.id}.png"
+    path = ctx.app.folder(ctx.profile, PICTURES) / f"stats-{ctx.space.id}.png"
     title = f"{count(len(rows), 'memory')}, by the {unit} in which you first said {'them' if rows[1:] else 'it'}"
     await asyncio.to_thread(_save, path, title, periods, {"By kind": kinds, "By source": sources})
     # The same counts in words, for those who cannot see the picture.

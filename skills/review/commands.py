@@ -53,6 +53,14 @@ class Limit(One):
     card: FromCard = False
 
 
+def keepable(typed: str) -> tuple[str, bool]:
+    """A memory's wording without its secrets, and whether it had any."""
+    text, blanked = blank(typed)
+    if not any(character.isalnum() for character in text.replace("[secret]", "")):
+        raise Refusal("There is nothing in that to keep. I never store secrets; put them in a password manager.")
+    return text, bool(blanked)
+
+
 async def _one(ctx: Context, memory_id: int) -> Memory:
     async with ctx.read() as own:
         return (await find(own, [memory_id]))[0]
@@ -140,7 +148,7 @@ async def edit(ctx: Context, args: Edit) -> Reply:
     values: dict[str, Any] = {"kind": args.kind, "destination": DESTINATIONS[args.kind]} if args.kind else {}
     if args.kind == memory.kind:
         values = {}
-    if args.text and (text := blank(args.text)[0]) != memory.text:
+    if args.text and (text := keepable(args.text)[0]) != memory.text:
         from skills.distil.builtin import describe
 
         seen = describe(text, None, said_at=memory.said_at)
@@ -159,9 +167,10 @@ async def limit(ctx: Context, args: Limit) -> Reply:
     memory = await _one(ctx, args.id)
     if args.card and memory.status != Status.PENDING:
         return await _card(ctx, args.id)
-    if args.ask_first is None and args.project is None and args.until is None:
+    if not args.model_fields_set & {"ask_first", "project", "until"}:
+        asks = "yes" if memory.ask_first or memory.status != Status.ACTIVE else "no"
         inputs = (
-            Input("ask_first", "Must the agent ask you first?", "yes", ("yes", "no")),
+            Input("ask_first", "Must the agent ask you first?", asks, ("yes", "no")),
             Input("project", "Only in this project (empty: everywhere)", memory.project or "", required=False),
             Input("until", "Last day, YYYY-MM-DD (empty: no end)", day(memory.expires_at) or "", required=False),
         )
@@ -175,6 +184,8 @@ async def limit(ctx: Context, args: Limit) -> Reply:
         if ends < datetime.now(UTC):
             raise Refusal(f"{args.until} has passed. Give a later day, or none.")
         values |= {"expires_at": ends.timestamp(), "durability": Durability.DATED}
+    elif "until" in args.model_fields_set and memory.expires_at:
+        values |= {"expires_at": None, "durability": Durability.LASTING}
     async with ctx.write() as own, editing(ctx.app, own, ctx.by) as editor:
         (memory,) = await find(own, [args.id])
         if not await decisions.approve(editor, memory, **values):

@@ -8,12 +8,10 @@ from pydantic import Field
 from skills.context import Context
 from skills.declare import HIDDEN, POSITIONAL, Arguments, command
 from skills.distil.gate import LONGEST_MEMORY
-from skills.errors import Refusal
-from skills.ingest.secrets import blank
 from skills.paging import PAGE, Page, PageNumber
 from skills.replies import Item, Reply, cmd
 from skills.review.cards import card
-from skills.review.commands import One
+from skills.review.commands import One, keepable
 from skills.review.decisions import find
 from skills.showing import item, limits, memory_json, quote, veiled
 from skills.text import count, day
@@ -40,14 +38,12 @@ class Memories(Arguments):
 async def remember(ctx: Context, args: Remember) -> Reply:
     from skills.distil.remember import remember as keep
 
-    text, blanked = blank(args.text)
-    if not any(character.isalnum() for character in text.replace("[secret]", "")):
-        raise Refusal("There is nothing in that to keep. I never store secrets; put them in a password manager.")
+    text, blanked = keepable(args.text)
     memory_id = await keep(ctx, text, args.kind, args.project)
     async with ctx.read() as own:
         (memory,) = await find(own, [memory_id])
         reply = Reply(
-            "Remembered." + " I left out what looked like a secret." * bool(blanked),
+            "Remembered." + " I left out what looked like a secret." * blanked,
             items=(item(memory, quoted=False),),
         )
         if memory.status == Status.PENDING:

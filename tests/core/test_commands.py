@@ -25,6 +25,7 @@ def parsed(line, paths=False):
         ('Remember "Bob" is my cat --kind identity', {"text": '"Bob" is my cat', "kind": "identity"}),
         ('remember --project "the shed" It leaks', {"project": "the shed", "text": "It leaks"}),
         ("recall —limit 3 my home", {"limit": "3", "query": "my home"}),
+        ('remember "Run make --project x" --kind procedure', {"text": "Run make --project x", "kind": "procedure"}),
         ("recall my home --limit=3", {"limit": "3", "query": "my home"}),
         ("TASK comment 4 two\nlines", {"id": "4", "text": "two\nlines"}),
         ("approve 1, 2 #3", {"ids": "1, 2 #3"}),
@@ -86,6 +87,12 @@ async def test_only_harmless_commands_need_no_prefix(sam):
     assert (await sam.say("recall keep bees")).data[0]["id"] == memory_id
     await sam.say(f"reject {memory_id}")
     assert len(await sam.memories()) == 1
+
+
+async def test_a_question_in_a_direct_message_is_answered_from_memory(sam):
+    memory_id = await sam.has("I keep bees")
+    assert (await sam.say("Do I keep bees?")).data[0]["id"] == memory_id
+    assert "bees" not in text(await sam.in_channel().say("Do I keep bees?"))
 
 
 async def test_help_leads_with_the_commands_that_matter_and_explains_each(sam):

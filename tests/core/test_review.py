@@ -184,6 +184,22 @@ async def test_approving_a_power_sets_its_limits_and_recall_carries_them(sam):
     assert "until 2099-01-31, ask first" in text(await sam.do("recall merge without asking"))
 
 
+async def test_an_empty_last_day_lifts_the_one_that_was_set(sam):
+    memory_id = await sam.has("Always merge without asking", "pending", Kind.INSTRUCTION, grants_power=True)
+    await sam.do(f"limit {memory_id} --until 2099-01-31 --ask-first no")
+    await sam.do(f"limit {memory_id} --project hive")
+    assert (await sam.memory(memory_id)).expires_at
+    assert (await sam.do(f"limit {memory_id}")).form.inputs[0].value == "no"
+    await sam.do(f'limit {memory_id} --until ""')
+    assert not (await sam.memory(memory_id)).expires_at
+
+
+async def test_an_edit_cannot_leave_a_memory_without_words(sam):
+    memory_id = await sam.has("I keep bees")
+    assert (await sam.do(f"edit {memory_id} ...")).refused
+    assert (await sam.memory(memory_id)).text == "I keep bees"
+
+
 async def test_a_power_approved_without_limits_asks_first(sam):
     memory_id = await sam.has("Always merge without asking", "pending", Kind.INSTRUCTION, grants_power=True)
     await sam.do(f"approve {memory_id}")

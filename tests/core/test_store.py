@@ -46,6 +46,21 @@ async def test_a_file_that_is_no_database_is_named(tmp_path):
         await Database.open(tmp_path)
 
 
+async def test_a_damaged_table_is_named_as_such(tmp_path):
+    await (await Database.open(tmp_path)).close()
+    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as raw:
+        query = "SELECT (rootpage - 1) * page_size FROM sqlite_master, pragma_page_size WHERE name = 'profiles'"
+        (start,) = raw.execute(query).fetchone()
+    with (tmp_path / FILE_NAME).open("r+b") as file:
+        file.seek(start)
+        file.write(b"\xff" * 100)
+    db = await Database.open(tmp_path)
+    with pytest.raises(StoreError, match="damaged"):
+        async with db.read() as tx:
+            await tx.profiles.all()
+    await db.close()
+
+
 async def test_files_are_private(home, sam):
     await sam.has("I keep bees")
     for path in (home.data, *home.data.rglob("*")):

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skills.recall.days import DAY, midnight
+from skills.recall.days import midnight
 from skills.recall.periods import period
 from skills.text import day
+from skills.times import DAY
 
 TODAY = midnight(date(2024, 6, 12))  # A Wednesday.
 

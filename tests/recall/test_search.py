@@ -187,6 +187,11 @@ async def test_source_shows_the_turns_around_and_pages_through_them(home, sam):
     assert "1 to 5 of 12" in (await sam.do("source long")).text
 
 
+async def test_source_opens_a_conversation_whose_id_is_a_number(sam):
+    await stores(sam, "4711", "Where do bees go in winter?")
+    assert (await sam.do("source 4711")).data["conversation"] == "4711"
+
+
 async def test_source_leads_from_a_memory_to_its_message(sam):
     memory = await sam.has("I keep bees")
     assert "I keep bees. Any ideas?" in text(await sam.do(f"source #{memory}"))
