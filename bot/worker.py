@@ -61,6 +61,8 @@ class Worker:
                 await asyncio.shield(self._start(claimed, watcher))
             async with self.app.db.reading(space_id) as own:
                 task = await own.tasks.get(task_id)
+                backing_off = task and task.attempts and task.not_before > time.time()
+                comments = await own.tasks.comments(task_id) if backing_off else []
             if not task or task.status == TaskStatus.CANCELLED:
                 return Reply("The task was stopped. What it had done is kept.", refused=True)
             if task.status not in (TaskStatus.TODO, TaskStatus.RUNNING):
@@ -68,7 +70,7 @@ class Worker:
             if claimed and task.lease == claimed.lease:
                 # Not even the reason for stopping could be written.
                 return Reply(str(DiskFull()), refused=True)
-            watcher.progress("Waiting", None, "Another task comes first, or something outside is busy.")
+            watcher.progress("Waiting", None, comments[-1].text if comments else "Another task comes first.")
             await asyncio.sleep(0.25)
 
     async def _fill(self) -> None:

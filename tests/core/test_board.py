@@ -134,6 +134,19 @@ async def test_an_outage_backs_off_and_at_last_blocks(home, sam, work, monkeypat
     assert (now.block_kind, now.block_reason) == ("unavailable", "The server is down.")
 
 
+async def test_whoever_waits_for_a_task_is_told_why_it_backs_off(home, sam, work):
+    @work
+    async def _(job):
+        raise Unavailable("The server is down.", retry_after=60)
+
+    class Impatient:
+        def progress(self, stage, done, counts):
+            raise InterruptedError(counts)
+
+    with pytest.raises(InterruptedError, match=r"The server is down\. Trying again in 60 s"):
+        await home.bot.worker.finish((await sam.context()).space.id, await begin(sam), Impatient())
+
+
 async def test_a_question_waits_in_review(home, sam, work):
     @work
     async def _(job):
