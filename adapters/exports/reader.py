@@ -10,6 +10,7 @@ from adapters.exports.archives import Contents, explain
 from adapters.exports.fields import Json, identifier
 from adapters.exports.files import READ_ERRORS, File
 from adapters.exports.jsonstream import LOOKS_LIKE_JSON, Damage, Records
+from adapters.exports.notes import is_note
 from adapters.exports.nothing import LIST_OF_CHATS, WHAT_TO_SEND, why
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import label
@@ -126,7 +127,8 @@ class _Export:
                 self.recognised |= {file.root} if each.is_export else set()
                 yield from each.read(file, self.reading)
                 return
-        if LOOKS_LIKE_JSON.match(head) and not head.lstrip().startswith("[["):  # A note may begin with a link.
+        linking = is_note(file, head) and head.lstrip().startswith("[[")
+        if LOOKS_LIKE_JSON.match(head) and not linking:
             yield from self._records(file, head, loose)
         elif LIST_OF_CHATS.fullmatch(file.name.name) and not file.alone:
             yield _failed(file.name, "It is empty or is not JSON. Download the export again.")
