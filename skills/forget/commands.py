@@ -7,14 +7,13 @@ from pydantic import BeforeValidator, Field
 from skills.app import App
 from skills.context import Context
 from skills.declare import HIDDEN, POSITIONAL, Arguments, Id, Ids, InSpace, Yes, chore, command
-from skills.errors import Refusal
 from skills.forget import sweep
 from skills.replies import Reply, cmd
 
 
 def _no_words(typed: object) -> object:
     if isinstance(typed, str | list) and any(letter.isalpha() for each in typed for letter in str(each)):
-        raise Refusal(f"A memory is named by its number. To forget words, use {cmd('forget --topic WORDS')}.")
+        raise ValueError(f"a memory is named by its number. To forget words, use {cmd('forget --topic WORDS')}")
     return typed
 
 
