@@ -16,12 +16,10 @@ from skills.review.changes import Editor
 from skills.showing import last_said
 from skills.vectors import pack, unpack
 from store.memories import LIVE
-from store.records import Author, Conversation, Destination, Evidence, Kind, Memory, Message, Status
+from store.records import Author, Conversation, Evidence, Memory, Message, Status
 
 # What one more conversation's evidence leaves of the doubt about a memory.
 DOUBT_LEFT = 0.7
-# Agents read these in every conversation, so one project's details would crowd them.
-_ALWAYS_LOADED = (Destination.USER_PROFILE, Destination.AGENT_MEMORY)
 
 
 @dataclass(slots=True)
@@ -103,8 +101,7 @@ class Keeper:
     async def keep_one(self, editor: Editor, found: Checked) -> int:
         """Returns the id of the memory that now carries it."""
         memory, memories = found.memory, editor.own.memories
-        if memory.project and memory.kind != Kind.INSTRUCTION and memory.destination in _ALWAYS_LOADED:
-            memory.destination = Destination.PROJECT_NOTE
+        memory.destination = gate.placed(memory)
         while (relation := self.comparer.relate(memory, found.vector)).same is not None:
             known = await memories.get(relation.same)
             if known and not _true_again(known, memory):

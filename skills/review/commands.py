@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from skills.context import Context
 from skills.declare import HIDDEN, POSITIONAL, Arguments, Id, Ids, command
-from skills.distil.gate import DESTINATIONS, LONGEST_MEMORY
+from skills.distil.gate import DESTINATIONS, LONGEST_MEMORY, placed
 from skills.errors import Refusal
 from skills.ingest.secrets import blank
 from skills.replies import Button, Input, Prompt, Reply, cmd
@@ -145,9 +145,10 @@ async def edit(ctx: Context, args: Edit) -> Reply:
         inputs = (Input("text", "Memory", memory.text), Input("kind", "Kind", memory.kind.value, tuple(Kind)))
         how = f"Give the new wording: {cmd(f'edit {memory.id} TEXT')}."
         return Reply(how, form=Prompt(f"Edit memory {memory.id}", inputs))
-    values: dict[str, Any] = {"kind": args.kind, "destination": DESTINATIONS[args.kind]} if args.kind else {}
-    if args.kind == memory.kind:
-        values = {}
+    values: dict[str, Any] = {}
+    if args.kind and args.kind != memory.kind:
+        moved = replace(memory, kind=args.kind, destination=DESTINATIONS[args.kind])
+        values |= {"kind": args.kind, "destination": placed(moved)}
     if args.text and (text := keepable(args.text)[0]) != memory.text:
         from skills.distil.builtin import describe
 

@@ -194,6 +194,11 @@ async def test_an_empty_last_day_lifts_the_one_that_was_set(sam):
     assert not (await sam.memory(memory_id)).expires_at
 
 
+async def test_a_projects_detail_stays_a_note_when_its_kind_changes(sam):
+    memory_id = await sam.has("We use tabs", kind=Kind.PROJECT, project="hive")
+    assert (await sam.do(f"edit {memory_id} --kind preference")).data["destination"] == "project note"
+
+
 async def test_an_edit_cannot_leave_a_memory_without_words(sam):
     memory_id = await sam.has("I keep bees")
     assert (await sam.do(f"edit {memory_id} ...")).refused
