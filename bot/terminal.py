@@ -2,14 +2,17 @@
 
 import os
 import sys
+import time
 
 from adapters.console.presses import labelled, meant
 from adapters.console.screen import Screen, ask
 from bot.process import Bot
 from skills import lines
+from skills.agents.hermes.standing_commands import SYNC, unheard
 from skills.chat import Caller
 from skills.declare import COMMANDS
 from skills.errors import Refusal
+from skills.identity.joining import find
 from skills.replies import Button, Reply, cmd
 
 
@@ -26,9 +29,17 @@ class Terminal:
             async with self.bot.app.db.read() as tx:
                 space_id = await tx.queue.space_of(reply.task)
             reply = await self.bot.worker.finish(space_id or 0, reply.task, self.screen)
-        # There may be no running bot to carry what changed to an agent's files.
-        await self.bot.worker.drain(["sync"])
+        await self._sync()
         return reply
+
+    async def _sync(self) -> None:
+        """There may be no running bot to carry what changed to an agent's files."""
+        began = time.time()
+        if await self.bot.worker.drain([SYNC]):
+            async with self.bot.app.db.read() as tx:
+                profile = await find(tx, self.caller.name)
+                for report in await unheard(tx, profile, began) if profile else ():
+                    self.screen.tell(report)
 
     async def press(self, button: Button, text: str | None = None) -> Reply:
         reply = await self.bot.host.press(self.caller, button.token, {"text": text} if text else None)

@@ -1,5 +1,6 @@
 """A connected Hermes follows its one space."""
 
+import json
 import shutil
 import time
 
@@ -259,3 +260,17 @@ async def test_sessions_that_cannot_be_read_are_not_called_clean(sam, operator, 
     reply = await sam.do(f"forget {gone} --yes")
     assert hermes.entries() == [] and not reply.data["confirmed"]
     assert "could not read its state.db" in text(reply)
+
+
+def test_at_the_terminal_what_hermes_does_not_get_is_said_at_once(cli, hermes):
+    def told(words):
+        done = cli.attempt("remember", words, "--profile", "sam", "--json")
+        assert done.returncode == 0 and json.loads(done.stdout)
+        return done.stderr
+
+    cli("join")
+    cli("connect", "hermes", hermes.path, "--yes", "--no-mcp")
+    assert "Hermes would block: 1" in told("I have a weekly check-in with Dana")
+    assert "Hermes" not in told("I keep bees")
+    hermes.path.rename(hermes.path.with_name("moved"))
+    assert "no Hermes home" in told("I play the cello")

@@ -1,9 +1,11 @@
 """What goes on by itself once a Hermes is connected: the sync, the daily learning, and forgetting."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from weakref import WeakSet
 
+from skills import outbox
 from skills.agents.hermes import links
 from skills.agents.hermes.ports import NAME, Hermes
 from skills.agents.leaving import follows_permission, sends_sensitive
@@ -17,13 +19,17 @@ from skills.replies import Reply, cmd
 from skills.review.changes import follows_memories
 from skills.times import DAY
 from store.agents import Link, every_link
-from store.database import Own
+from store.database import Own, Transaction
 from store.records import Memory, Profile, Status, TaskStatus
 
 SYNC, LEARN = "sync", "learn"
 SYNC_KEY, LEARN_KEY = "hermes:sync", "hermes:learn"
 SYNC_TITLE, LEARN_TITLE = "Keep Hermes up to date", "Learn from your Hermes conversations"
 PAUSE_IN_IMPORTS = 60.0  # The running bot's long imports give way to any task that is ready.
+LEFT_OUT = Reply(
+    f"{cmd('budget')} lists what is left out, and {cmd('pin')} decides what goes first.",
+    "Hermes does not get everything",
+)
 _asked: WeakSet[Own] = WeakSet()  # Once in a transaction is enough, and an import has thousands of memories.
 
 
@@ -61,6 +67,7 @@ async def sync_job(job: Job) -> Reply:
         homes = await standing(own)
     facts: tuple[tuple[str, str], ...] = ()
     troubles: list[Exception] = []
+    news = False
     for link in homes:
         try:
             outcome = await sync.sync(job.app, link)
@@ -73,11 +80,26 @@ async def sync_job(job: Job) -> Reply:
         async with job.step() as own:
             await links.repository(own).update(link.id, told=outcome.troubling)
             if set(outcome.troubling) - set(link.told or ()):
-                text = f"{cmd('budget')} lists what is left out, and {cmd('pin')} decides what goes first."
-                await job.tell(own, Reply(text, "Hermes does not get everything", facts=report.facts(outcome)))
+                news = True
+                if not (job.watcher or job.place):  # Whoever asked for this run gets its report.
+                    await job.tell(own, replace(LEFT_OUT, facts=report.facts(outcome)))
     if troubles:
         raise troubles[0]
+    if news:
+        return replace(LEFT_OUT, facts=facts)
     return Reply("Hermes is up to date." if homes else "No Hermes is connected.", facts=facts, private=False)
+
+
+async def unheard(tx: Transaction, profile: Profile, since: float) -> list[Reply]:
+    """The reports of the syncs since then that had bad news, for someone at the terminal, where no message goes."""
+    tasks = [await tx.space(each.id).tasks.keyed(SYNC_KEY) for each in await tx.profiles.spaces(profile.id)]
+    ended = (each for each in tasks if each and each.status in (TaskStatus.DONE, TaskStatus.BLOCKED))
+    reports = (outbox.load(each.result or {}) for each in ended if each.updated_at >= since)
+    return [
+        replace(each, title="Hermes is not up to date") if each.refused else each
+        for each in reports
+        if each.refused or each.title == LEFT_OUT.title
+    ]
 
 
 @job(LEARN)
