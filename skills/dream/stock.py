@@ -4,7 +4,6 @@ import time
 from dataclasses import dataclass
 
 from skills.app import App
-from skills.distil.candidate import Embedder
 from skills.fingerprints import digest, digests
 from store.database import Own
 from store.dreams import Proposal, Proposals
@@ -45,6 +44,8 @@ class Stock:
 
     @classmethod
     async def of(cls, app: App, own: Own) -> "Stock":
+        from skills.distil.candidate import Embedder  # It brings NumPy, which would slow every start.
+
         embedder = app.port(Embedder).name
         memories, journal = await own.memories.all(), Journal(own.tx.connection, own.space_id)
         quoted = {each.conversation_id for memory in memories for each in memory.evidence}
