@@ -1,6 +1,7 @@
 """The running bot: platforms, worker, delivery and chores in one process."""
 
 import asyncio
+import gc
 import logging
 import sys
 from collections.abc import AsyncIterator, Iterable
@@ -52,6 +53,8 @@ class Bot:
         """Until cancelled, or until the settings of every platform have been refused. It connects after `wait`."""
         # A query changes threads four times, and each time would wait the usual 5 ms for a job's thread to yield.
         sys.setswitchinterval(0.0005)
+        # A full collection walks every object made at start-up, and no button is answered meanwhile.
+        gc.freeze()
         platforms = list(self.app.platforms.values())
         work = [self.worker.serve(), *(Courier(self.app, each).serve() for each in platforms)]
         work += [loops.every(each.seconds, each.run.__name__, partial(each.run, self.app)) for each in CHORES]
