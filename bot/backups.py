@@ -23,7 +23,7 @@ PASSING = (UPLOADS, INBOX)
 BESIDE_A_DATABASE = ("-wal", "-shm", "-journal")
 
 
-class Damaged(Exception):
+class Unsound(Exception):
     """The database is not sound. The message says how."""
 
 
@@ -90,7 +90,7 @@ def _unpack(backup: Path, folder: Path) -> None:
 
 
 @asynccontextmanager
-async def _opened(folder: Path) -> AsyncIterator[Database]:
+async def opened(folder: Path) -> AsyncIterator[Database]:
     db = await Database.open(folder)
     try:
         yield db
@@ -99,16 +99,16 @@ async def _opened(folder: Path) -> AsyncIterator[Database]:
 
 
 async def _checked(folder: Path) -> int:
-    """How many profiles the database there has. Raises Damaged unless it is sound."""
+    """How many profiles the database there has. Raises Unsound unless it is sound."""
     try:
-        async with _opened(folder) as db, db.read() as tx:
+        async with opened(folder) as db, db.read() as tx:
             if not (damage := await integrity.problems(tx.connection)):
                 return len(await tx.profiles.all())
     except StoreError as error:
         if not (cause := getattr(error.__cause__, "orig", None)):
             raise
         damage = [str(cause)]
-    raise Damaged(squeeze(damage[0])[:200])
+    raise Unsound(squeeze(damage[0])[:200])
 
 
 async def _inhabited(data: Path) -> bool:
@@ -116,7 +116,7 @@ async def _inhabited(data: Path) -> bool:
     if not (data / FILE_NAME).exists():
         return False
     try:
-        async with _opened(data) as db, db.read() as tx:
+        async with opened(data) as db, db.read() as tx:
             return bool(await tx.profiles.all())
     except StoreError:
         return True  # It may be damaged, and still the only copy of something.
@@ -139,10 +139,10 @@ async def restore(backup: Path, data: Path, url: str | None) -> int:
             ) from error
         try:
             people = await _checked(folder)
-        except Damaged as damage:
+        except Unsound as damage:
             raise Refusal(f"That backup is damaged: {damage}. Try an earlier one.") from None
         if url:
-            async with _opened(folder) as db:
+            async with opened(folder) as db:
                 await copy_to_postgres(db, data, url)
         if (folder / settings.FILE_NAME).exists() and not (data / settings.FILE_NAME).exists():
             # The old settings may name the old PostgreSQL, which is not where this went.

@@ -13,7 +13,7 @@ from skills.declare import FILE, POSITIONAL, Arguments, command
 from skills.errors import Refusal
 from skills.replies import Item, Reply, cmd
 from skills.text import count, size
-from store.database import FILE_NAME, Database
+from store.database import FILE_NAME
 
 TOPIC = "Operator"
 
@@ -80,7 +80,7 @@ async def backup(launch: Launch, args: Backup) -> Reply:
             files = await backups.write(app.db, data, target)
         except OSError as error:
             raise Refusal(f"I cannot write {target}: {error.strerror}. Name another place.") from error
-        except backups.Damaged as damage:
+        except backups.Unsound as damage:
             raise Refusal(
                 f"The database is damaged, so a backup could not be restored, and I made none: {damage}. "
                 f"Keep your earlier backups, and copy {data} as it is."
@@ -114,8 +114,7 @@ async def move(launch: Launch, args: Move) -> Reply:
     if not (data / FILE_NAME).exists():
         raise Refusal(f"{data} holds no SQLite database to move. To start on PostgreSQL, just set database_url.")
     with health.alone(data):
-        db = await Database.open(data)
-        try:
+        async with backups.opened(data) as db:
             # Holding the write lock keeps a terminal command from adding what the copy would miss.
             async with db.write():
                 rows = await backups.copy_to_postgres(db, data, url)
@@ -123,8 +122,6 @@ async def move(launch: Launch, args: Move) -> Reply:
                     settings.save(data, None, {"database_url": url})
             kept = backups.folder(data) / f"sqlite-{_stamp()}.db"
             await snapshot(db.engine, kept)
-        finally:
-            await db.close()
         for path in data.glob(f"{FILE_NAME}*"):
             path.unlink()
         health.mark_folder(data, db.key)

@@ -39,7 +39,7 @@ class Failure:
             return Unavailable(f"The model at {host} {state} (HTTP {status}).", self.retry_after)
         if status in (401, 403):
             cause = f"refused the key (HTTP {status})" if endpoint.key else "needs a key"
-            return Blocked("model_key", f"{host} {cause}. Set one with {cmd('model key')}, then try again.")
+            return Blocked("model_key", f"{host} {cause}. Set one with {cmd('model key JOB')}, then try again.")
         if status == 413 or _TOO_LONG.search(self.complaint):
             cause = f"{endpoint.model} cannot take {endpoint.context:,} tokens in one call"
             return Blocked("model_context", f"{cause}. {again} and a smaller context.")

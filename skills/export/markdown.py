@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from skills.agents.leaving import line
 from skills.export.holdings import Holdings, Source, by_heading
 from skills.export.markup import escape, link, page, slug
 from skills.share.model import fenced
-from skills.showing import last_said, limits
 from skills.text import day
 from store.records import Author, Conversation, Evidence, Memory
 
@@ -15,8 +15,7 @@ _WHO = {Author.PERSON: "", Author.PASTED: "pasted text", Author.ASSISTANT: "the 
 
 def noted(memory: Memory) -> str:
     """The words, with their date and the limits that travel with them."""
-    notes = "; ".join(filter(None, (day(last_said(memory)), limits(memory))))
-    return escape(f"{memory.text} ({notes})" if notes else memory.text)
+    return escape(line(memory))
 
 
 def cited(evidence: Evidence, where: str) -> str:
@@ -51,7 +50,7 @@ def pages(holdings: Holdings) -> Iterator[tuple[str, str]]:
             yield f"  - {cited(evidence, where)}"
 
     sections = (
-        f"## {heading}\n\n" + "\n".join(line for memory in memories for line in entry(memory))
+        f"## {heading}\n\n" + "\n".join(each for memory in memories for each in entry(memory))
         for heading, memories in by_heading(holdings.memories).items()
     )
     yield "memories.md", page("# Memories", *sections)

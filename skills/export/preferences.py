@@ -23,13 +23,13 @@ def of(preferences: Mapping[str, Any]) -> SavedSettings:
 
 async def put(tx: Transaction, profile: Profile, saved: SavedSettings, forgotten: Forgotten) -> tuple[int, int]:
     """Rules are joined, and what the profile has chosen here stands. Counts those added and those that are unfit."""
-    here, rules, chosen = await tx.profiles.preferences(profile.id), [], {}
+    here, rules = await tx.profiles.preferences(profile.id), []
+    chosen = {MODE: saved.mode} if saved.mode in get_args(Mode) else {}
     for each in saved.never:
         with suppress(Refusal):
             rules += [rule(each)] * (not forgotten.scrub(each)[1])
     with suppress(Refusal):
         chosen |= {clock.PREFERENCE: clock.understood(saved.time_zone)} if saved.time_zone else {}
-    chosen |= {MODE: saved.mode} if saved.mode in get_args(Mode) else {}
     joined = list(dict.fromkeys([*here.get(RULES, []), *rules]))
     unfit = len(saved) - len(rules) - len(chosen) + len(joined[MOST_RULES:])
     added = {name: value for name, value in chosen.items() if name not in here}

@@ -116,7 +116,7 @@ async def test_each_model_is_examined_with_a_real_call(home, sam, server):
     for job in ("distil", "answer"):
         await sam.do(f"model use {job} house small")
     server.will(error(401))
-    first, second = await examine(home.app)
+    first, second = await examine(home.app, (await sam.context()).profile)
     assert (first.ok, second.ok, len(server.calls)) == (False, True, 2) and "needs a key" in first.fix
 
 

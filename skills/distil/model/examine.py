@@ -20,11 +20,8 @@ _SCHEMA = {
 _TRIAL = Request("Answer with JSON alone.", 'Repeat this: {"ok": true}', 200, _SCHEMA, private=False)
 
 
-async def examine(app: App, profile: Profile | None = None) -> list[Finding]:
-    """For one profile, or for all."""
-    async with app.db.read() as tx:
-        profiles = [profile] if profile else await tx.profiles.all()
-    models = [await model_for(app, each, purpose) for each in profiles for purpose in PURPOSES]
+async def examine(app: App, profile: Profile) -> list[Finding]:
+    models = [await model_for(app, profile, purpose) for purpose in PURPOSES]
     return [await _try(model) for model in models if model]
 
 
