@@ -41,6 +41,7 @@ class Input:
     value: str = ""
     choices: tuple[str, ...] = ()
     required: bool = True
+    secret: bool = False  # Not echoed, where the platform can help it.
 
 
 @dataclass(frozen=True)
