@@ -47,7 +47,7 @@ class Terminal:
             values = {}
             for each in reply.form.inputs:
                 hint = f" ({', '.join(each.choices)})" * bool(each.choices) + f" [{each.value}]" * bool(each.value)
-                values[each.name] = ask(f"{each.label}{hint}: ") or each.value
+                values[each.name] = ask(f"{each.label}{hint}: ", each.secret) or each.value
             reply = await self.bot.host.press(self.caller, button.token, values)
         return await self.follow(reply)
 

@@ -3,6 +3,7 @@ import stat
 
 import pytest
 
+from bot import terminal
 from skills.distil.model.examine import examine
 from tests.model.scripted import claim, error, serving
 from tests.support.chatgpt import chat, write_export
@@ -88,6 +89,14 @@ async def test_at_the_terminal_naming_no_key_is_a_refusal(operator):
     asked = await operator.do("model key distil")
     assert asked.refused and "--env" in asked.text and asked.data is None
     assert (await give_key(operator)).data == {"has_key": True}
+
+
+async def test_the_terminal_chat_does_not_echo_a_key(home, operator, monkeypatch):
+    hidden = []
+    monkeypatch.setattr(terminal, "ask", lambda question, secret=False: hidden.append(secret) or KEY)
+    chat = terminal.Terminal(home.bot, operator.caller, None, None)
+    saved = await chat.press((await operator.do("model key distil")).buttons[0])
+    assert hidden == [True] and saved.data == {"has_key": True}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

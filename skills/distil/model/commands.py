@@ -134,7 +134,7 @@ async def enter(ctx: Context, args: EnterKey) -> Reply:
     if endpoint.url != args.url:
         raise Refusal(f"You have chosen another provider since. Begin again with {cmd(f'model key {args.job}')}.")
     if args.key is None:
-        return Reply(form=Prompt("API key", (Input("key", "Key"),)))
+        return Reply(form=Prompt("API key", (Input("key", "Key", secret=True),)))
     return _save(ctx, endpoint, args.key.get_secret_value())
 
 
