@@ -26,11 +26,12 @@ from skills.identity.link_commands import how_to_link
 from skills.outbox import CHAT_PLATFORMS
 from skills.text import count, size
 from store import integrity
-from store.errors import StoreError
+from store.errors import Damaged, StoreError
 from store.records import Profile, TaskStatus
 
 log = logging.getLogger(__name__)
 LITTLE_ROOM = 500 << 20
+RESTORE = "Restore the last backup into an empty folder."
 
 
 async def examine(settings: Settings, only: str | None) -> list[Finding]:
@@ -51,6 +52,8 @@ async def examine(settings: Settings, only: str | None) -> list[Finding]:
                 profiles = [await must_find(tx, only)] if only else await tx.profiles.all()
             for profile in profiles:
                 findings += await _profile(app, profile)
+    except Damaged:
+        findings.append(Finding("Database", False, "It is damaged.", RESTORE))
     except StoreError as error:
         cause, _, cure = str(error).rstrip(".").rpartition(". ")
         findings.append(Finding("Database", False, f"{cause}.", f"{cure}."))
@@ -91,7 +94,7 @@ async def _database(app: App) -> Finding:
     async with app.db.read() as tx:
         damage = await integrity.problems(tx.connection)
     if damage:
-        return Finding("Database", False, "; ".join(damage), "Restore the last backup into an empty folder.")
+        return Finding("Database", False, "; ".join(damage), RESTORE)
     return Finding("Database", True, f"{app.db.engine.dialect.name} is sound.")
 
 

@@ -75,4 +75,4 @@ def test_doctor_passes_on_an_empty_folder_and_fails_on_a_ruined_database(cli):
     (cli.data / "hearthkeep.db").write_text("ruined " * 100)
     done = cli.attempt("doctor", "--json")
     (failure,) = [each for each in json.loads(done.stdout)["findings"] if not each["ok"]]
-    assert done.returncode == 1 and failure["fix"] == "Restore it from a backup."
+    assert done.returncode == 1 and failure["fix"] == doctor.RESTORE
