@@ -36,11 +36,11 @@ class Cues(Filtering):
             .outerjoin(cues, self._made_by(model))
             .where(self.mine(memories, *self.of_memories(filters, now)))
         )
-        return list(starmap(Cue, await self.connection.execute(query)))
+        return list(starmap(Cue, (await self.connection.execute(query)).all()))
 
     async def with_words(self, terms: Sequence[str], limit: int, filters: Filters, now: float) -> dict[int, float]:
         index = keyword_index(self.connection, self.space_id, memories)
-        return dict(await index.search(terms, limit, *self.of_memories(filters, now)))
+        return await index.search(terms, limit, *self.of_memories(filters, now))
 
     async def lacking(self, model: str, limit: int, *, pending: bool) -> list[int]:
         """Memories that could be recalled, or that wait for review, but have no cue by this model."""

@@ -6,7 +6,7 @@ from itertools import starmap
 
 from sqlalchemy import and_, case, func, select
 
-from store.bound import Condition, chunks
+from store.bound import IDS, Condition, chunks
 from store.conversations import VISIBLE
 from store.filters import ENDED, SAID_AT, Filtering, Filters
 from store.keywords import keyword_index
@@ -33,22 +33,12 @@ class Passage:
 
 
 class Finder(Filtering):
-    async def with_words(self, terms: Sequence[str], enough: int, filters: Filters) -> dict[int, float]:
-        """The best keyword scores of messages: `enough` if there are so many, and up to ten times that.
-
-        Folded copies may be among them. `passages` leaves those out.
-        """
-        index = keyword_index(self.connection, self.space_id, messages)
-        best = dict(await index.search(terms, 10 * enough))
-        if not (conditions := self.of_messages(filters)):
-            return best
-        # Filtering every match reads much of the table, so the best are tried first.
+    async def with_words(self, terms: Sequence[str], limit: int, filters: Filters) -> dict[int, float]:
+        """The best keyword scores of messages. Folded copies may be among them, which `passages` leaves out."""
+        conditions = self.of_messages(filters)
         passes = select(conversations.c.id).where(_IN_CONVERSATION, *conditions).correlate(messages).exists()
-        query = select(messages.c.id).where(self.mine(messages, messages.c.id.in_(best), passes))
-        left = {key: best[key] for key in await self.connection.scalars(query)}
-        if len(left) >= enough or len(best) < 10 * enough:
-            return left
-        return dict(await index.search(terms, enough, passes))
+        index = keyword_index(self.connection, self.space_id, messages)
+        return await index.search(terms, limit, *[passes] * bool(conditions))
 
     async def titled(self, terms: Sequence[str], limit: int) -> dict[int, str]:
         """The first message of each conversation whose title holds all the terms, with that title."""
@@ -70,7 +60,9 @@ class Finder(Filtering):
         )
         found: list[Passage] = []
         for some in chunks(sorted(ids)):
-            found += starmap(Passage, await self.connection.execute(query.where(messages.c.id.in_(some))))
+            found += starmap(
+                Passage, (await self.connection.execute(query.where(messages.c.id.in_(IDS)), {"ids": some})).all()
+            )
         return found
 
     def _embedded_by(self, model: str | None) -> Condition:

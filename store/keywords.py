@@ -6,7 +6,7 @@ Each space has indexes of its own: in a shared one, one person's rows would chan
 from collections.abc import Sequence
 from typing import Protocol
 
-from sqlalchemy import Table, column, func, literal, select, table, text
+from sqlalchemy import JSON, Table, Text, cast, column, func, literal, select, table, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from store.bound import Bound, Condition
@@ -31,7 +31,7 @@ class KeywordIndex(Protocol):
     async def rebuild(self) -> None:
         """Index everything afresh, which also drops every trace of removed words."""
 
-    async def search(self, terms: Sequence[str], limit: int, *conditions: Condition) -> list[tuple[int, float]]:
+    async def search(self, terms: Sequence[str], limit: int, *conditions: Condition) -> dict[int, float]:
         """The ids of rows that hold any of the terms, best first, each with a positive score.
 
         A term with spaces is a phrase. See also `open_ended`.
@@ -76,16 +76,24 @@ class Fts5Index(Bound):
         await self.connection.execute(self.table.insert().values({self.name: "delete-all"}))
         await self.add(self.source.c.id > 0)
 
-    async def search(self, terms: Sequence[str], limit: int, *conditions: Condition) -> list[tuple[int, float]]:
+    async def search(self, terms: Sequence[str], limit: int, *conditions: Condition) -> dict[int, float]:
         if not terms:
-            return []
+            return {}
         expression = " OR ".join('"' + term.replace('"', '""') + '"' + "*" * open_ended(term) for term in terms)
         score = func.bm25(self.table.c[self.name]).label("score")
         query = select(self.table.c.rowid, score).where(self.table.c[self.name].match(expression))
+        query = query.order_by(score, self.table.c.rowid)
         if conditions:
-            # Kept apart, or the planner may run the whole match once for each row that passes the conditions.
-            found = query.cte("found").prefix_with("MATERIALIZED")
-            query = select(found).join(self.source, self.source.c.id == found.c.rowid)
-            query = query.where(self.mine(self.source, *conditions))
-        rows = await self.connection.execute(query.order_by(*reversed(query.selected_columns)).limit(limit))
-        return [(row_id, -rank) for row_id, rank in rows]
+            # Ranked apart and first, so that the conditions are tried in that order, and only until there are enough.
+            # SQLite keeps the order of a subquery that has a limit, and a join could change it.
+            ranked = query.limit(-1).cte("ranked").prefix_with("MATERIALIZED")
+            passes = select(self.source.c.id).where(
+                self.mine(self.source, self.source.c.id == ranked.c.rowid, *conditions)
+            )
+            query = select(ranked).where(passes.exists())
+        # As one row, since each row that is fetched takes and gives back the interpreter lock.
+        best = query.limit(limit).subquery()
+        found = await self.connection.scalar(
+            select(func.json_group_object(cast(best.c[0], Text), -best.c[1], type_=JSON))
+        )
+        return {int(row_id): points for row_id, points in (found or {}).items()}

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Engine, func, select
+from sqlalchemy import JSON, Engine, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from store.bound import Condition, Record
@@ -107,8 +107,8 @@ class SignIndex(Filtering):
             return list(await self.connection.scalars(quoted.where(self.mine(messages, *self.of_messages(filters)))))
         chats = None
         if conditions := self.of_conversations(filters):
-            chosen = select(conversations.c.id).where(self.mine(conversations, *conditions))
-            chats = list(await self.connection.scalars(chosen))
+            chosen = select(func.json_group_array(conversations.c.id, type_=JSON))
+            chats = await self.connection.scalar(chosen.where(self.mine(conversations, *conditions)))
         parts = await self._current(model, len(vector))
         return await asyncio.to_thread(_scan, parts, vector, limit, filters, chats) if parts else []
 

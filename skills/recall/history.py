@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from itertools import islice
 
 from skills.app import App
 from skills.distil.candidate import Embedder
@@ -19,6 +20,7 @@ from store.nearest import vector_index
 from store.records import Conversation, Message
 
 CANDIDATES = 150  # From each way of looking.
+SCORED = 10  # Times as many get a keyword score, which also counts for what was found by meaning.
 TITLE_TERMS = 5
 READ_ON_THE_SPOT = 3
 NOT_OWN_WORDS = 0.85  # People mostly look for what they said themselves.
@@ -40,7 +42,7 @@ def _dated(question: Question, filters: Filters) -> list[Filters]:
 async def _keywords(app: App, space_id: int, question: Question, filters: Filters, most: int) -> dict[int, float]:
     async with app.db.reading(space_id) as own:
         finder = Finder(own.tx.connection, space_id)
-        scores = await finder.with_words(question.terms, most, filters)
+        scores = await finder.with_words(question.terms, SCORED * most, filters)
         if 0 < len(question.terms) <= TITLE_TERMS:
             titles, best = await finder.titled(question.terms, most), max(scores.values(), default=1)
             scores |= {key: best for key, title in titles.items() if question.share_in(title) == 1}
@@ -71,12 +73,12 @@ def _read_on_the_spot(question: Question, embedder: Embedder, texts: dict[int, s
 
 
 def _rank(
-    app: App, question: Question, passages: list[Passage], keywords: dict[int, float], texts: dict[int, str]
+    app: App, question: Question, passages: list[Passage], keywords: dict[int, float], texts: dict[int, str], limit: int
 ) -> list[Ranked]:
     meant = meanings(question, passages)
     if texts:
         meant |= _read_on_the_spot(question, app.port(Embedder), texts)
-    return rank(question, passages, keywords, meant)
+    return list(islice(rank(question, passages, keywords, meant), limit))
 
 
 def _hit(question: Question, ranked: Ranked, chat: Conversation, message: Message) -> MessageHit:
@@ -119,5 +121,5 @@ async def search_history(
         bare = [each.id for each in passages if question.model and not each.vectors and each.id in keywords]
         chosen = await own.conversations.messages(sorted(bare, key=lambda key: -keywords[key])[:READ_ON_THE_SPOT])
         texts = {key: message.text for key, (_, message) in chosen.items()}
-        ranked = await asyncio.to_thread(_rank, app, question, passages, keywords, texts)
-        return Found(await _hits(own, question, ranked[:limit]), await _caveat(own, question))
+        ranked = await asyncio.to_thread(_rank, app, question, passages, keywords, texts, limit)
+        return Found(await _hits(own, question, ranked), await _caveat(own, question))

@@ -1,7 +1,7 @@
 """How meaning, keywords, the rest of the conversation and the date add up to a message's score."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Protocol
@@ -44,6 +44,9 @@ class Meaning:
     @property
     def score(self) -> float:
         return self.cosine + TELLING * self.tells
+
+
+_NONE = Meaning()
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,11 +100,11 @@ def _tells(text: str, start: int, end: int) -> bool:
 
 def rank(
     question: Question, passages: Sequence[Passage], keywords: Mapping[int, float], meant: Mapping[int, Meaning]
-) -> list[Ranked]:
+) -> Iterator[Ranked]:
     """Those that fit, best first."""
     if not passages:
-        return []
-    found = [meant.get(each.id, Meaning()) for each in passages]
+        return
+    found = [meant.get(each.id, _NONE) for each in passages]
     cosine = np.array([each.cosine for each in found])
     words = np.array([keywords.get(each.id, 0) for each in passages])
     timely = timeliness(question.period, passages)
@@ -114,6 +117,6 @@ def rank(
     scores += CHAT * (best[chats] - scores) + (1 if question.only_when else TIME) * timely
     least = NEAR_IF_TERSE if question.terse else FAINT if cosine.max() >= NEAR else NEAR
     fits = (words > 0) | (timely == 1 if question.only_when else cosine >= least)
-    return [
-        Ranked(passages[row], float(scores[row]), found[row]) for row in np.argsort(-scores, kind="stable") if fits[row]
-    ]
+    order = np.argsort(-scores, kind="stable")
+    for row in order[fits[order]]:
+        yield Ranked(passages[row], float(scores[row]), found[row])

@@ -61,10 +61,10 @@ class TsIndex(Bound):
         await self.connection.execute(self.table.delete())
         await self.add(self.source.c.id > 0)
 
-    async def search(self, terms: Sequence[str], limit: int, *conditions: Condition) -> list[tuple[int, float]]:
+    async def search(self, terms: Sequence[str], limit: int, *conditions: Condition) -> dict[int, float]:
         phrases = [" <-> ".join(_plain(term).split()) + ":*" * open_ended(term) for term in terms if _plain(term)]
         if not phrases:
-            return []
+            return {}
         asked = func.unnest(cast(phrases, ARRAY(TEXT))).table_valued("phrase").render_derived()
         wanted = func.to_tsquery(ENGLISH, asked.c.phrase)
         hits = (
@@ -86,4 +86,4 @@ class TsIndex(Bound):
             .group_by(hits.c.id)
         )
         rows = await self.connection.execute(query.order_by(score.desc(), hits.c.id).limit(limit))
-        return [(row_id, float(points)) for row_id, points in rows]
+        return {row_id: float(points) for row_id, points in rows}

@@ -155,16 +155,20 @@ async def speed(home, scale="1"):
     await remember(ctx, [("identity", each) for each in own[:1000]] * int(scale))
     home.app.port(indexing.Embedder).close()
     home.app.provide("Embedder", embedder)
-    return await speeds(sam)
+    serving = asyncio.create_task(home.bot.serve())
+    try:
+        return await speeds(sam)
+    finally:
+        serving.cancel()
+        await asyncio.gather(serving, return_exceptions=True)
 
 
 async def speeds(sam):
     asked = [each["question"] for each in questions()]
     return {
         "search": await timed(sam, [f"search {each} --today 2024-06-01" for each in asked]),
-        "search with filters": await timed(
-            sam, [f"search {each} --since 2024 --source chatgpt" for each in asked[:60]]
-        ),
+        "search with filters": await timed(sam, [f"search {each} --since 2024 --source chatgpt" for each in asked]),
+        "search with a filter that few pass": await timed(sam, [f"search {each} --until 2023-01" for each in asked]),
         "recall": await timed(sam, [f"recall {each}" for each in asked[:60]]),
         "vectors_held_mb": round(
             sum(s.size for s in nearest.shelves(sam.home.app.db.engine.sync_engine).values()) / 1e6

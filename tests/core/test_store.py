@@ -11,7 +11,9 @@ from sqlalchemy.exc import IntegrityError
 from store import schema
 from store.database import FILE_NAME, Database
 from store.errors import StoreError
-from store.records import Status
+from store.filters import Filters
+from store.finding import Finder
+from store.records import Author, Conversation, Message, Status
 from store.tables import metadata
 from store.tables.base import PRIVATE
 
@@ -90,7 +92,17 @@ async def test_one_persons_rows_do_not_change_anothers_scores(home, sam):
         await sam.has(words)
     before = await scores()
     await home.member("alex").has("I fear bees")
-    assert await scores() == before != []
+    assert await scores() == before != {}
+
+
+@pytest.mark.both_engines
+async def test_a_filtered_keyword_search_gives_the_best_that_pass(sam):
+    lengths = random.Random(0).sample(range(40), 40)
+    said = [Message(str(n), (Author.PERSON, Author.ASSISTANT)[n % 2], "bees" + " hum" * n) for n in lengths]
+    async with (await sam.context()).write() as own:
+        await own.conversations.add([Conversation("chatgpt", "hive", "Hive", said)])
+        best = await Finder(own.tx.connection, own.space_id).with_words(["bees"], 3, Filters(author=Author.ASSISTANT))
+        assert {message.key for _, message in (await own.conversations.messages(best)).values()} == {"1", "3", "5"}
 
 
 @pytest.mark.both_engines
