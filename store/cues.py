@@ -40,7 +40,8 @@ class Cues(Filtering):
 
     async def with_words(self, terms: Sequence[str], limit: int, filters: Filters, now: float) -> dict[int, float]:
         index = keyword_index(self.connection, self.space_id, memories)
-        return await index.search(terms, limit, *self.of_memories(filters, now))
+        among = select(memories.c.id).where(self.mine(memories, *self.of_memories(filters, now)))
+        return await index.search(terms, limit, among)
 
     async def lacking(self, model: str, limit: int, *, pending: bool) -> list[int]:
         """Memories that could be recalled, or that wait for review, but have no cue by this model."""

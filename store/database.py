@@ -26,7 +26,7 @@ from store.tasks import Tasks
 FILE_NAME = "hearthkeep.db"
 BACKUPS = "backups"
 _FULL = ("SQLITE_FULL", "53100")
-_DAMAGED = ("SQLITE_CORRUPT", "XX001", "XX002")
+_DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "XX001", "XX002")
 
 
 def engine_for(folder: Path, url: str | None) -> AsyncEngine:

@@ -1,10 +1,11 @@
 """What a search is narrowed to, and the rows that this leaves."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, func, select
 
-from store.bound import Bound, Condition
+from store.bound import Bound, Condition, Query
 from store.records import Author, Kind, Status
 from store.tables.history import conversations, messages
 from store.tables.memory import evidence, memories
@@ -36,11 +37,14 @@ class Filtering(Bound):
 
     def of_messages(self, filters: Filters) -> list[Condition]:
         """Conditions on a message joined with its conversation."""
-        conditions = self.of_conversations(filters)
+        return self.of_conversations(filters) + self._of_message(filters, SAID_AT)
+
+    def _of_message(self, filters: Filters, said_at: ColumnElement[Any]) -> list[Condition]:
+        conditions = []
         if filters.since is not None:
-            conditions.append(filters.since <= SAID_AT)
+            conditions.append(said_at >= filters.since)
         if filters.before is not None:
-            conditions.append(filters.before > SAID_AT)
+            conditions.append(said_at < filters.before)
         if filters.author:
             conditions.append(messages.c.author == filters.author)
         if filters.kind:
@@ -48,6 +52,15 @@ class Filtering(Bound):
             quoted = select(evidence.c.message_id).join(memories, memories.c.id == evidence.c.memory_id)
             conditions.append(messages.c.id.in_(quoted.where(self.mine(evidence, *kept))))
         return conditions
+
+    def passing(self, filters: Filters) -> Query:
+        """The ids of the messages that pass. With no join, this reads little but the index of messages."""
+        started = select(conversations.c.started_at).where(conversations.c.id == messages.c.conversation_id)
+        conditions = self._of_message(filters, func.coalesce(messages.c.said_at, started.scalar_subquery()))
+        if named := self.of_conversations(filters):
+            chosen = select(conversations.c.id).where(self.mine(conversations, *named))
+            conditions.append(messages.c.conversation_id.in_(chosen))
+        return select(messages.c.id).where(self.mine(messages, *conditions))
 
     def of_memories(self, filters: Filters, now: float) -> list[Condition]:
         conditions = [memories.c.folded_into.is_(None), *_standing(filters, now)]

@@ -35,10 +35,8 @@ class Passage:
 class Finder(Filtering):
     async def with_words(self, terms: Sequence[str], limit: int, filters: Filters) -> dict[int, float]:
         """The best keyword scores of messages. Folded copies may be among them, which `passages` leaves out."""
-        conditions = self.of_messages(filters)
-        passes = select(conversations.c.id).where(_IN_CONVERSATION, *conditions).correlate(messages).exists()
         index = keyword_index(self.connection, self.space_id, messages)
-        return await index.search(terms, limit, *[passes] * bool(conditions))
+        return await index.search(terms, limit, None if filters == Filters() else self.passing(filters))
 
     async def titled(self, terms: Sequence[str], limit: int) -> dict[int, str]:
         """The first message of each conversation whose title holds all the terms, with that title."""

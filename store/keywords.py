@@ -9,7 +9,7 @@ from typing import Protocol
 from sqlalchemy import JSON, Table, Text, cast, column, func, literal, select, table, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from store.bound import Bound, Condition
+from store.bound import Bound, Condition, Query
 from store.tables.history import messages
 from store.tables.memory import memories
 from store.words import open_ended
@@ -31,10 +31,10 @@ class KeywordIndex(Protocol):
     async def rebuild(self) -> None:
         """Index everything afresh, which also drops every trace of removed words."""
 
-    async def search(self, terms: Sequence[str], limit: int, *conditions: Condition) -> dict[int, float]:
+    async def search(self, terms: Sequence[str], limit: int, among: Query | None = None) -> dict[int, float]:
         """The ids of rows that hold any of the terms, best first, each with a positive score.
 
-        A term with spaces is a phrase. See also `open_ended`.
+        `among` selects the only ids that may be found. A term with spaces is a phrase. See also `open_ended`.
         """
 
 
@@ -76,21 +76,16 @@ class Fts5Index(Bound):
         await self.connection.execute(self.table.insert().values({self.name: "delete-all"}))
         await self.add(self.source.c.id > 0)
 
-    async def search(self, terms: Sequence[str], limit: int, *conditions: Condition) -> dict[int, float]:
+    async def search(self, terms: Sequence[str], limit: int, among: Query | None = None) -> dict[int, float]:
         if not terms:
             return {}
         expression = " OR ".join('"' + term.replace('"', '""') + '"' + "*" * open_ended(term) for term in terms)
         score = func.bm25(self.table.c[self.name]).label("score")
         query = select(self.table.c.rowid, score).where(self.table.c[self.name].match(expression))
         query = query.order_by(score, self.table.c.rowid)
-        if conditions:
-            # Ranked apart and first, so that the conditions are tried in that order, and only until there are enough.
-            # SQLite keeps the order of a subquery that has a limit, and a join could change it.
-            ranked = query.limit(-1).cte("ranked").prefix_with("MATERIALIZED")
-            passes = select(self.source.c.id).where(
-                self.mine(self.source, self.source.c.id == ranked.c.rowid, *conditions)
-            )
-            query = select(ranked).where(passes.exists())
+        if among is not None:
+            # The sum keeps the planner from running the whole match once for each id. Only those that pass are scored.
+            query = query.where((self.table.c.rowid + 0).in_(among))
         # As one row, since each row that is fetched takes and gives back the interpreter lock.
         best = query.limit(limit).subquery()
         found = await self.connection.scalar(

@@ -103,8 +103,7 @@ class SignIndex(Filtering):
     async def nearest(self, model: str, vector: bytes, limit: int, filters: Filters) -> list[int]:
         if filters.kind:
             # Few messages are evidence, so all of them are worth scoring.
-            quoted = select(messages.c.id).join(conversations, conversations.c.id == messages.c.conversation_id)
-            return list(await self.connection.scalars(quoted.where(self.mine(messages, *self.of_messages(filters)))))
+            return list(await self.connection.scalars(self.passing(filters)))
         chats = None
         if conditions := self.of_conversations(filters):
             chosen = select(func.json_group_array(conversations.c.id, type_=JSON))

@@ -8,7 +8,7 @@ from sqlalchemy import BigInteger, Double, Table, bindparam, cast, column, func,
 from sqlalchemy.dialects.postgresql import ARRAY, TEXT, TSVECTOR
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from store.bound import Bound, Condition
+from store.bound import Bound, Condition, Query
 from store.words import open_ended, segment
 
 # A tsvector holds at most a megabyte, so the rest of a longer message is not indexed.
@@ -61,7 +61,7 @@ class TsIndex(Bound):
         await self.connection.execute(self.table.delete())
         await self.add(self.source.c.id > 0)
 
-    async def search(self, terms: Sequence[str], limit: int, *conditions: Condition) -> dict[int, float]:
+    async def search(self, terms: Sequence[str], limit: int, among: Query | None = None) -> dict[int, float]:
         phrases = [" <-> ".join(_plain(term).split()) + ":*" * open_ended(term) for term in terms if _plain(term)]
         if not phrases:
             return {}
@@ -82,7 +82,7 @@ class TsIndex(Bound):
         query = (
             select(hits.c.id, score)
             .join(self.source, self.source.c.id == hits.c.id)
-            .where(self.mine(self.source, *conditions))
+            .where(self.mine(self.source, *([] if among is None else [hits.c.id.in_(among.correlate(None))])))
             .group_by(hits.c.id)
         )
         rows = await self.connection.execute(query.order_by(score.desc(), hits.c.id).limit(limit))

@@ -37,7 +37,8 @@ messages = private_table(
     json("hints", null=True),
     text("text"),
     within("conversation_id", "conversations"),
-    Index(None, "space_id", "conversation_id", "position"),
+    # With the last two, a search is filtered without reading any text.
+    Index(None, "space_id", "conversation_id", "position", "said_at", "author"),
     merge="follow",
 )
 

@@ -44,7 +44,7 @@ async def test_a_newer_schema_is_refused_untouched(tmp_path):
 
 async def test_a_file_that_is_no_database_is_named(tmp_path):
     (tmp_path / FILE_NAME).write_text("not a database " * 100)
-    with pytest.raises(StoreError, match="cannot be opened"):
+    with pytest.raises(StoreError, match="damaged"):
         await Database.open(tmp_path)
 
 

@@ -481,8 +481,8 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("messages", schema=None) as batch_op:
         batch_op.create_index(
-            batch_op.f("ix_messages_space_id_conversation_id_position"),
-            ["space_id", "conversation_id", "position"],
+            batch_op.f("ix_messages_space_id_conversation_id_position_said_at_author"),
+            ["space_id", "conversation_id", "position", "said_at", "author"],
             unique=False,
         )
 
