@@ -26,6 +26,7 @@ TOKENIZER = "tokenizer.json"
 MOST_TOKENS = 128  # Of one text. The rest is not read.
 BATCH_TOKENS = 256  # Small batches stay in the processor's cache, and let a query in between them.
 MOST_THREADS = 4
+QUERY_TEXTS = 8  # So few texts are a search that someone waits for, not an import.
 RETRY_SECONDS = 60.0  # Offline, every search would otherwise wait for the hub to time out.
 
 
@@ -53,7 +54,7 @@ class OnnxEmbedder:
     def embed_parts(self, texts: Sequence[Sequence[str]]) -> tuple[Vectors, Vectors]:
         """For texts cut between words: a row for each text, and a row for each part as read in its text."""
         with self._in_use() as model:
-            return model.embed(texts, self._stands_back)
+            return model.embed(texts, self._stands_back and len(texts) > QUERY_TEXTS)
 
     def close(self) -> None:
         """Unloads the model unless it is in use. The next call loads it again."""
