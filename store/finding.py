@@ -41,7 +41,8 @@ class Finder(Filtering):
     async def titled(self, terms: Sequence[str], limit: int) -> dict[int, str]:
         """The first message of each conversation whose title holds all the terms, with that title."""
         holds = [conversations.c.title.icontains(term, autoescape=True) for term in terms]
-        first = select(func.min(messages.c.id)).where(self.mine(messages, _IN_CONVERSATION)).scalar_subquery()
+        # The sum keeps SQLite from walking all messages in the order of their ids, once for each title.
+        first = select(func.min(messages.c.id + 0)).where(self.mine(messages, _IN_CONVERSATION)).scalar_subquery()
         query = select(first, conversations.c.title).where(self.mine(conversations, *holds)).limit(limit)
         return {key: title for key, title in await self.connection.execute(query) if key}
 

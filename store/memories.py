@@ -69,7 +69,7 @@ _WHOLE: Query = (
     .outerjoin(messages, messages.c.id == evidence.c.message_id)
     .outerjoin(conversations, conversations.c.id == messages.c.conversation_id)
     .where(in_space(memories))
-    .order_by(memories.c.id, evidence.c.id)
+    .order_by(memories.c.id, evidence.c.id + 0)  # Without the sum, SQLite walks all evidence for each memory.
 )
 _BY_ID = _WHOLE.where(VISIBLE, memories.c.id.in_(IDS))
 _RIVALS = union_all(

@@ -11,7 +11,8 @@ from store.tables.memory import evidence, memories
 class Tally(Filtering):
     async def standing(self, now: float) -> list[tuple[float | None, Kind, str | None]]:
         """For each memory that holds now: when it was first said, its kind, and the source of its first quote."""
-        first = select(func.min(evidence.c.id)).where(self.mine(evidence, evidence.c.memory_id == memories.c.id))
+        # The sum keeps SQLite from walking all evidence in the order of its ids, once for each memory.
+        first = select(func.min(evidence.c.id + 0)).where(self.mine(evidence, evidence.c.memory_id == memories.c.id))
         query = (
             select(memories.c.said_at, memories.c.kind, conversations.c.source)
             .outerjoin_from(memories, evidence, evidence.c.id == first.correlate(memories).scalar_subquery())

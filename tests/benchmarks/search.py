@@ -69,12 +69,18 @@ def epoch(date):
     return datetime.strptime(date[:10], "%Y/%m/%d").replace(tzinfo=UTC).timestamp()
 
 
-async def store(ctx, chats):
+async def store(ctx, chats, titled=False):
     """Store and index (key, time, [(author, text)]) as distilling would, without looking for memories."""
     chats = iter(chats)
     while some := list(islice(chats, 200)):
         batch = [
-            Conversation("chatgpt", key, "", [Message(str(n), *turn, at + 30 * n) for n, turn in enumerate(turns)], at)
+            Conversation(
+                "chatgpt",
+                key,
+                turns[0][1][:40] if titled else "",
+                [Message(str(n), *turn, at + 30 * n) for n, turn in enumerate(turns)],
+                at,
+            )
             for key, at, turns in some
         ]
         async with ctx.write() as own:
@@ -148,7 +154,9 @@ async def speed(home, scale="1"):
     ctx, authors = await sam.context(), {"user": Author.PERSON, "assistant": Author.ASSISTANT}
     for copy in range(int(scale)):
         tagged = ([(authors[role], text + f" (#{copy})" * bool(copy)) for role, text in chat] for chat in chats)
-        await store(ctx, ((f"{copy}-{n}", tools().START + 43_200 * n, turns) for n, turns in enumerate(tagged)))
+        await store(
+            ctx, ((f"{copy}-{n}", tools().START + 43_200 * n, turns) for n, turns in enumerate(tagged)), titled=True
+        )
     own = [
         text.partition(". ")[0][:200] for chat in chats for role, text in chat if role == "user" and text[:2] == "I'"
     ]
@@ -165,10 +173,12 @@ async def speed(home, scale="1"):
 
 async def speeds(sam):
     asked = [each["question"] for each in questions()]
+    words = [max(re.findall(r"\w+", each), key=len) for each in asked]
     return {
         "search": await timed(sam, [f"search {each} --today 2024-06-01" for each in asked]),
         "search with filters": await timed(sam, [f"search {each} --since 2024 --source chatgpt" for each in asked]),
         "search with a filter that few pass": await timed(sam, [f"search {each} --until 2023-01" for each in asked]),
+        "search for one word": await timed(sam, [f"search {each}" for each in words]),
         "recall": await timed(sam, [f"recall {each}" for each in asked[:60]]),
         "vectors_held_mb": round(
             sum(s.size for s in nearest.shelves(sam.home.app.db.engine.sync_engine).values()) / 1e6
