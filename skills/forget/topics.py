@@ -8,6 +8,7 @@ from skills.errors import Refusal
 from skills.forget.echoes import EVERYDAY
 from skills.forget.words import Needles, words
 from skills.ingest import never
+from skills.ingest.topics import TOPICS
 
 # Adding an ending is left to the search. These take one off or change it, from a stem too long to be another word.
 _INFLECTIONS = (
@@ -33,7 +34,7 @@ def read(text: str) -> Needles:
         topics += product(*(_kin(word) if word in plain else [word] for word in dict.fromkeys(found)))
     if not topics:
         raise Refusal("That would match nearly everything. Give a name, or a word that tells the topic apart.")
-    if len(text) <= 100 and (field := never.rule(text)) in never.TOPICS:
+    if len(text) <= 100 and (field := never.rule(text)) in TOPICS:
         return Needles(subject=never.Never([field]).matches)
     return Needles(topics=topics)
 

@@ -5,8 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from skills.errors import Refusal
-from skills.ingest.topics import ALIASES, SHAPES
-from skills.ingest.topics import TOPICS as TOPICS
+from skills.ingest.topics import ALIASES, FIGURES, SHAPES, TOPICS
 from skills.text import squeeze
 
 # A full stop after a short form ends no sentence, or the rest of a sentence that matched would stay.
@@ -15,6 +14,7 @@ _SENTENCE = re.compile(
     "(?<=[.!?])" + "".join(rf"(?<!\b{re.escape(each)}\.)" for each in _SHORT_FORMS) + r"(?=\s)|(?<=[。！？\n])"
 )
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_FIGURE = rf"(?x)(?<![^\W_])(?:{FIGURES})"
 MOST_RULES = 200
 
 
@@ -31,29 +31,42 @@ def _folded(text: str) -> str:
     return text.lower() if text.isascii() else unicodedata.normalize("NFC", text).replace("’", "'").lower()
 
 
+def _any_word(starts: Iterable[str]) -> list[str]:
+    # Grouping by first letter saves trying every term at every word.
+    by_letter: dict[str, list[str]] = {}
+    for start in starts:
+        cut = 2 if start.startswith("\\") else 1
+        by_letter.setdefault(start[:cut], []).append(start[cut:])
+    whole = "|".join(f"{letter}(?:{'|'.join(rests)})" for letter, rests in by_letter.items())
+    return [rf"(?<![^\W_])(?:{whole})(?![^\W_])"] if whole else []
+
+
+def _either(patterns: list[str]) -> re.Pattern[str] | None:
+    return re.compile("|".join(patterns)) if patterns else None
+
+
 class Never:
     def __init__(self, rules: Iterable[str]) -> None:
         rules = [rule(each) for each in rules]
         terms = [squeeze(term) for each in rules if each in TOPICS for term in TOPICS[each].split(",")]
         starts = [re.escape(term.lower()).replace(r"\*", r"\w{0,20}").replace(r"\ ", r"\s+") for term in terms]
+        self._topics = _either(_any_word(starts) + [SHAPES[each] for each in rules if each in SHAPES])
         words = [_folded(each) for each in rules if each not in TOPICS]
-        starts += [r"[\s_-]*".join(map(re.escape, each.split())) + "(?:e?s)?" for each in words]
-        # Grouping by first letter saves trying every term at every word.
-        by_letter: dict[str, list[str]] = {}
-        for start in starts:
-            cut = 2 if start.startswith("\\") else 1
-            by_letter.setdefault(start[:cut], []).append(start[cut:])
-        whole = "|".join(f"{letter}(?:{'|'.join(rests)})" for letter, rests in by_letter.items())
-        patterns = [rf"(?<![^\W_])(?:{whole})(?![^\W_])"] if whole else []
-        patterns += [re.escape(each) for each in words if _UNSPACED.search(each)]
-        patterns += [SHAPES[each] for each in rules if each in SHAPES]
-        self._pattern = re.compile("|".join(patterns)) if patterns else None
+        starts = [r"[\s_-]*".join(map(re.escape, each.split())) + "(?:e?s)?" for each in words]
+        self._words = _either(_any_word(starts) + [re.escape(each) for each in words if _UNSPACED.search(each)])
 
     def __bool__(self) -> bool:
-        return self._pattern is not None
+        return bool(self._topics or self._words)
 
     def matches(self, text: str) -> bool:
-        return self._pattern is not None and self._pattern.search(_folded(text)) is not None
+        """A person's own word counts in any sense, a topic's word only outside a figure of speech."""
+        if not self:
+            return False
+        text = _folded(text)
+        if self._words and self._words.search(text):
+            return True
+        topics = self._topics
+        return bool(topics and topics.search(text) and topics.search(re.sub(_FIGURE, "~", text)))
 
     def keep(self, text: str) -> tuple[str, int]:
         """The text without the sentences that match, and how many those were."""

@@ -60,7 +60,7 @@ _CLAUSE_END = re.compile(
 _PLAIN_WORDS = re.compile(r"[^\W\d_]{2,30}(?:[ _-](?:[^\W\d_]{2,30}|\d{1,8}\b)){0,7}!?")
 _SEED = re.compile(r"[^\n:]{0,30}?(?::|\b(?:is|are)\b:?)\s{1,4}[\"'“]?((?:[a-z]{3,8},? ){11,23}[a-z]{3,8})\b")
 _SETTING = re.compile(r"""(=|["']? ?[:=] ?)["']?([\w+/=-]{8,200})(?![\w.(\[])""")
-_SECRET_SETTING = re.compile(r"(?:SECRET|(?:API|SECRET|ACCESS|PRIVATE)_KEY|_TOKEN)\Z")
+_SECRET_SETTING = re.compile(r"(?:SECRET|(?:API|SECRET|ACCESS|PRIVATE)_KEY|(?<![BE]OS)(?<!PAD|MAX)_TOKEN)\Z")
 _NOT_A_KEY = re.compile(r"(?i:your|here|example|xxxx|_key|_token)|\A[A-Z_]+\Z")
 _GROUPS = re.compile(r"[A-Z]{4,6}(?:-[A-Z]{4,6}){1,7}\b")
 _PAIR = re.compile(r"[^\n./]{0,40}?(?<![\w@.-])(?![\w.-]+\.[a-z]+/)[\w@.-]{2,60}+(?: ?/ ?|:)(?!/)")
@@ -76,6 +76,9 @@ _LOCK = re.compile(
     re.IGNORECASE,
 )
 _OTHER_CODE = re.compile(r"\b(?:zip|post(?:al)?|area|error|exit|status|country|dial\w*|source|tax|promo|qr) \Z", re.I)
+_NO_LOCKS_CODE = re.compile(r" (?:of (?!(?:my|our|his|her|your|th\w+)\b)[a-z]|(?:review|base|style)\b)")
+_REGULATION = re.compile(r"(?<!my )(?<!our )\b(?:building|safety|fire) \Z", re.IGNORECASE)
+_EDITION = re.compile(r"(?! is \d|:)\D{1,12}(?:19|20)\d\d\b")
 _PLACEHOLDER = re.compile(
     r"[\[<{%(]|\$[{(A-Z_a-z][\w{}()]*\Z(?<!\d)"
     r"|(?:your|my|the|some|new|old|enter|db|user)?[ _-]?(?:\w+_)?password(?:_\w+)?:? ?\Z"
@@ -258,6 +261,10 @@ def _key(text: str, cue: str, start: int, end: int, before: str) -> Iterator[Spa
 def _number(text: str, cue: str, start: int, end: int, before: str) -> Iterator[Span]:
     certain = cue in _NUMBERS or bool(_LOCK.search(" ".join(before.split(" ")[-4:])))
     if _OTHER_CODE.search(before):
+        return
+    if cue in _CODES and (
+        _NO_LOCKS_CODE.match(text, end) or (_REGULATION.search(before) and _EDITION.match(text, end))
+    ):
         return
     shortest = 3 if cue in ("cvv", "cvc") or (certain and cue not in _NUMBERS) else 4
     other_sense = cue.startswith("unlock") or (cue.startswith("pin") and _OTHER_PIN.search(before))

@@ -62,6 +62,24 @@ SHAPES = {
     rf"|[$€£¥₹] ?\d[\d,.]{{0,12}} ?{_EVERY}"
     r"|\b(?:make|making|earns?|earning|saved|paid) (?:\w+ )?[$€£¥₹]?\d+(?:k\b|,\d{3})"
     r"|\d(?:k|,\d{3}) saved\b",
-    "health": r"\d ?(?:mg|mcg|iu)\b|(?<=[a-z]{3})(?:itis|ectomy|plasty|(?<!nost)algia|[ck]a?emia|[aio]pril|statin|olol"
-    r"|sartan|prazole|oxetine|alopram|cillin|mycin|azepam|glutide|triptyline)\b",
+    "health": r"\d ?(?:mg|mcg|iu)\b|(?<=[a-z]{3})(?:itis|ectomy|plasty|(?<!nost)algia|[ck]a?emia|[aio]pril|statin"
+    r"|(?<!l)olol|sartan|prazole|oxetine|alopram|cillin|mycin|azepam|glutide|triptyline)\b",
 }
+
+# Phrases in which a topic's word means something else. One that could mean either, as "health check" can, is not here.
+FIGURES = r"""
+    (?:technical|tech|design|code|sleep)[ -]debt | (?:daylight|time|space|energy|memory)[ -]savings
+  | invest(?:s|ed|ing)?\ (?:\w+\ ){0,3}(?:time|effort|energy)\b | time\ investment | (?:inter)?library\ loans?
+  | (?:chicken|beef|vegetable|fish|film)\ stocks | (?:node:|web\ )crypto | crypto\ (?:module|library|api)
+  | a\ raise\ statement | afford\ (?:any\ |the\ |more\ )?(?:downtime|delays?|latency|to\ wait)
+  | (?:make|making|saved)\ (?:\w+\ )?\d[\d,k]{1,12}
+    \ (?:run|race|steps|words|rows|records|requests|calls|files|lines|images|photos|tokens)
+  | (?:battery|cluster|code|container|disk|drive|node|pod|server|soil)\ health | /health
+  | health[ _-](?:check[ _-])?(?:endpoint|probe|route|bar\b|points)
+  | diagnos\w{1,5}\ (?:\w+\ ){0,2}(?:bug|error|crash|outage|build|network|query)
+  | (?:brew|flutter|npm|spin)\ doctor | impost[eo]r\ syndrome | cabin\ fever
+  | fever\ (?:dream|pitch) | hurts\ (?:\w+\ )?(?:performance|readability|accuracy|seo|sales|conversions?)
+  | (?:it\ )?never\ hurts\ to | (?:maintenance|deployment|dependency|merge|admin|scaling)\ headaches
+  | nav[ -]pills | (?:lamb|ox|devilled)\ kidneys | great\ depression | prescriptive | (?:carbon|radiocarbon)\ dating
+  | dating\ (?:back\ to|from\ (?:the\ )?\d) | leader\ election | chain\ of\ custody
+"""

@@ -32,3 +32,24 @@ def test_never_rules_leave_other_text_alone():
     assert Never(["finance", "health"]).keep(text) == Never([]).keep(text) == (text, 0)
     with pytest.raises(Refusal, match="finance"):
         rule(" * ")
+
+
+@pytest.mark.parametrize(
+    ("figure", "meant"),
+    [
+        ("We have technical debt.", "We have technical debt, and I have a loan."),
+        ("I invested a lot of time in it.", "I invested in it."),
+        ("It is making 10,000 requests.", "She is making 90,000 there."),
+        ("Add a health check endpoint at /health.", "I have a health check on Monday."),
+        ("That hurts performance.", "My knee hurts."),
+        ("Help me diagnose this bug.", "Help me diagnose this rash."),
+        ("Trololol.", "Atenolol."),
+    ],
+)
+def test_a_topic_leaves_figures_of_speech(figure, meant):
+    never = Never(["finance", "health"])
+    assert never.keep(f"{figure} {meant}") == (figure, 1)
+
+
+def test_a_word_of_ones_own_counts_in_any_sense():
+    assert Never(["finance", "debt"]).matches("We have technical debt.")

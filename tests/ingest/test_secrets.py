@@ -117,6 +117,10 @@ JWT_SECRET=‹purplemonkeydishwasher›
 {"apiKey": "‹AbCdEfGhIjKlMnOpQrStUvWx›"}
 PrivateKey = ‹yAnz5TF+lXXJte14tji3zlMNq+hd2rYUIg=›
 p/w ‹Otter2024›
+The building code is ‹2018›
+our building code ‹2018› gets you in
+building code ‹4471›
+The code of the safe is ‹4471›
 I typed ‹Otter2024› but it says wrong password
 They texted me the code ‹558201› just now
 My banking passcode: ‹77 41 09›
@@ -183,6 +187,12 @@ I pin 1500 recipes a year.
 Use GPIO pin 1234 for that.
 I want to unlock 1000 badges.
 IMEI 490154203237518
+The building code 2018 requires two exits.
+The International Building Code (2021) says so.
+The house code of conduct from 2019 applies.
+The safe combination of drugs is 500 mg.
+The security code review is 2024-03-01.
+EOS_TOKEN=endoftext
 See sk-learn-pipeline-examples-2024.
 My wifi is 300Mbps.
 The login page is at example.org/login2
