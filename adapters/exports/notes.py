@@ -16,7 +16,8 @@ _MEMORY_FILE = re.compile(r"(memory|user)(?: ?\(\d+\)| copy)?\.(?:md|markdown|tx
 # An agent's persona, rules and musings say nothing of the person.
 _AGENTS_OWN = {"agents", "soul", "tools", "identity", "heartbeat", "dreams", "bootstrap", "boot", "skill", "claude"}
 _WIKILINK = re.compile(r"(!?)\[\[(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]")
-_OUR_TAG = re.compile(r"\bhearthkeep/(?:memory|conversation|person|project|index)\b")
+# As we write them for Obsidian, and for GBrain.
+_OUR_TAG = re.compile(r'\bhearthkeep/(?:memory|conversation|person|project|index)\b|\A\["hearthkeep"\]\Z')
 _ASSISTANTS_TURN = re.compile(r"^#{1,6} Assistant[ \t]*$", re.MULTILINE)
 _SECTION = re.compile(r"^(?=#{1,6} )", re.MULTILINE)
 

@@ -2,11 +2,12 @@
 
 import re
 
-from adapters.exports.fields import digest
+from adapters.exports.fields import digest, moment
 from skills.sources import Found, Outcome, Skipped
 from skills.text import clean, shorten, squeeze
 from store.records import Author, Conversation, Form, Message
 
+_LAST_DATE = re.compile(r" \((20\d\d-\d\d-\d\d)\)\Z")
 _COLOURS = re.compile(r"\x1b\[[\d;]{0,30}m")  # In pasted terminal output.
 
 
@@ -43,6 +44,8 @@ class Transcript:
         text = clean(_COLOURS.sub("", text) if "\x1b" in text else text).strip()
         if not text:
             return
+        if self.form is Form.SUMMARY and (dated := _LAST_DATE.search(text)):  # As our own exports write it too.
+            text, said_at = text[: dated.start()], moment(dated[1]) or said_at
         key = wanted = safe_key(key) if key else digest(author, text)
         if key in self._keys and self.form is not Form.CHAT:
             return  # A list of memories or instructions says each thing once.

@@ -35,10 +35,16 @@ async def note(app: App, sent: Sent, reply: Reply, at: float) -> None:
             return
         own = await shelf(tx, profile.id)
         post_id = await own.posts.add_marks(asdict(sent.place), sent.message, marks)
-        for space in await tx.profiles.spaces(profile.id):
-            # It was still on its way when something was forgotten, and those words are no longer there to compare.
-            if any(when > at for when, _, _ in await record.all(tx.space(space.id))):
-                await own.posts.withdraw([post_id])
+        if await outdated(tx, sent.place.peer, at):
+            await own.posts.withdraw([post_id])
+
+
+async def outdated(tx: Transaction, peer: str, at: float) -> bool:
+    """Whether something was erased while an answer was on its way. Those words are no longer there to compare."""
+    if not (profile := await tx.profiles.of_peer(peer)):
+        return True
+    spaces = await tx.profiles.spaces(profile.id)
+    return max([when for space in spaces for when, _, _ in await record.all(tx.space(space.id))], default=0) > at
 
 
 async def take_back(app: App, own: Own, texts: Iterable[str], topics: Iterable[Sequence[str]] = ()) -> int:

@@ -14,7 +14,7 @@ from skills.forget.words import Needles
 from skills.review import decisions
 from skills.review.changes import Editor, editing
 from store.database import Own
-from store.records import Memory, Status
+from store.records import Author, Memory, Status
 from store.traces import Said, Traces
 
 
@@ -57,7 +57,8 @@ async def _plan(editor: Editor, forgotten: Forgotten) -> Plan:
         marks = []
         for said in (each for each in batch if each.conversation_id not in plan.conversations):
             here, must = inside[said.conversation_id], quoted.get(said.id, [])
-            repeats = here.repeats(said.text)
+            if (repeats := here.repeats(said.text)) and said.author == Author.PERSON:
+                here = inside[said.conversation_id] = here.after([said.text])
             # Where the quote of a barred memory accounts for a sentence, another memory's part of it may stay.
             must = must + [each for each in repeats if not overlaps(each, must)]
             if (echoes := here.echoes(said.text)) or must:

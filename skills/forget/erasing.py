@@ -152,10 +152,17 @@ async def _take_back(editor: Editor, traces: Traces, plan: Plan) -> None:
 async def _scrub_the_rest(editor: Editor, traces: Traces, plan: Plan) -> None:
     own, needles = editor.own, plan.derived
     cells, telling = await traces.cells(), Needles(topics=[[word] for word in plan.telling])
-    theirs = {("tasks", each.id) for each in await own.tasks.all() if not each.kind}
+    tasks = await own.tasks.all()
+    theirs = {("tasks", each.id) for each in tasks if not each.kind}
+    imports = {("tasks", each.id) for each in tasks if each.kind == "import" and each.status == TaskStatus.DONE}
     theirs |= {("comments", each) for each in await traces.comments(but_by=BOT)}
 
+    def names_file(cell: Cell) -> bool:
+        return (cell.table, cell.id) in imports and cell.column in ("title", "payload") and telling.holds(cell.value)
+
     def hit(cell: Cell) -> bool:
+        if names_file(cell):
+            return True
         if (cell.table, cell.id) in theirs:
             return plan.wordings.holds(cell.value)
         # A button can hold a question that was asked about it, and losing a button loses nothing.
@@ -172,7 +179,8 @@ async def _scrub_the_rest(editor: Editor, traces: Traces, plan: Plan) -> None:
             if change := await traces.value("changes", cell.id, "memory_id"):
                 await own.posts.withdraw(post.id for post in await own.posts.showing([change]))
         elif cell.table == "tasks":
-            await _scrub_task(editor, traces, cell, needles)
+            both = Needles(map(" ".join, needles.phrases), needles.topics | telling.topics, needles.subject)
+            await _scrub_task(editor, traces, cell, both if names_file(cell) else needles)
         elif (cell.table, cell.column) == ("memories", "project") and cell.id not in plan.folded:
             await _rename_project(editor, traces, cell, plan)
         elif cell.column != "project" or plan.needles.holds(cell.value):

@@ -1,11 +1,15 @@
 """Keeps what a person has forgotten from coming back with a later import."""
 
 import re
+from collections.abc import Iterable
 
 from skills.fingerprints import digest
 from skills.forget.spans import Span, cut, sentences
 from skills.forget.words import tokens
 
+# Where words are kept out: a conversation's source and id, or one of the following.
+Scope = tuple[str, str]
+FILE_NAMES: Scope = ("file", "names")
 _LINK_LABEL = re.compile(r"\[([^\[\]]+)\]\(")
 
 
@@ -25,8 +29,13 @@ def echo_print(key: bytes, source: str, name: str, word: str = "") -> str:
     return digest(key, f"echo {source} {name} {word}")
 
 
+def branches(sentence: str) -> Scope:
+    """Every conversation in which the person says this. A branch of a chat has a new id, but the same beginning."""
+    return "branch", sentence
+
+
 class Forgotten:
-    def __init__(self, key: bytes, fingerprints: set[str], inside: tuple[str, str] | None = None) -> None:
+    def __init__(self, key: bytes, fingerprints: set[str], inside: frozenset[Scope] = frozenset()) -> None:
         self.key = key
         self.fingerprints = fingerprints
         self.inside = inside
@@ -38,7 +47,15 @@ class Forgotten:
     def within(self, source: str, key: str) -> "Forgotten":
         """For one conversation, which may have gone on since and repeated what was forgotten in other words."""
         echoes = bool(self.fingerprints) and echo_print(self.key, source, key) in self.fingerprints
-        return Forgotten(self.key, self.fingerprints, (source, key)) if echoes else self
+        return Forgotten(self.key, self.fingerprints, self.inside | {(source, key)}) if echoes else self
+
+    def after(self, said: Iterable[str]) -> "Forgotten":
+        """For a conversation in which the person says these."""
+        found = self
+        for text in said:
+            for start, end in self.repeats(text):
+                found = found.within(*branches(text[start:end]))
+        return found
 
     def repeats(self, text: str) -> list[Span]:
         """The sentences that were forgotten."""
@@ -53,9 +70,12 @@ class Forgotten:
 
     def echoes(self, text: str) -> list[Span]:
         """The sentences with a word that was forgotten in this conversation."""
-        if not (inside := self.inside):
-            return []
-        barred = {word for word in tokens(text) if echo_print(self.key, *inside, word) in self.fingerprints}
+        barred = {
+            word
+            for scope in self.inside
+            for word in tokens(text)
+            if echo_print(self.key, *scope, word) in self.fingerprints
+        }
         return [(start, end) for start, end in (sentences(text) if barred else ()) if barred & tokens(text[start:end])]
 
     def scrub(self, text: str) -> tuple[str, int]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from skills.board.jobs import BOT
 from skills.fingerprints import digest, digests
 from skills.forget.echoes import Echo
-from skills.forget.fingerprints import conversation_print, echo_print
+from skills.forget.fingerprints import FILE_NAMES, Scope, branches, conversation_print, echo_print
 from skills.forget.plan import Plan, quotable
 from skills.forget.spans import FORGOTTEN, Span, overlaps, sentences
 from skills.forget.words import Needles, forms, tokens
@@ -91,29 +91,37 @@ class _Search:
     def conclude(self) -> None:
         plan = self.plan
         common = {word for word, users in self.users.items() if len(users) > max(OFTEN, len(plan.headings) / 50)}
+        barred: dict[int, set[str]] = {}
         for home, echoes in self.echoes.items():
             for echo in echoes:
                 echo.discount(common)
-            telling = {word for echo in echoes for word in echo.telling}
+            barred[home] = {word for echo in echoes for word in echo.telling}
             plan.telling.update(*(echo.marks for echo in echoes))
-            heading = plan.headings[home]
-            plan.prints.update(echo_print(self.key, heading.source, heading.key, word) for word in ("", *telling))
         plan.settle([(said, must, self._echoes_in(said.text, said.conversation_id)) for said, must in self.found])
         for heading in plan.headings.values():
             # The title of a note to the bot is the bot's own, so it echoes nothing.
             echoed = heading.source != "hearthkeep" and self._echoes_in(heading.title, heading.id)
             if heading.id not in plan.conversations and (echoed or plan.needles.find(heading.title)):
                 plan.titles[heading.id] = FORGOTTEN
-        self._bar_topics()
         self._fingerprint()
+        self._bar_words(barred)
         widen(plan)
 
-    def _bar_topics(self) -> None:
-        """A conversation that goes on in a later export would name the topic again."""
+    def _bar_words(self, barred: dict[int, set[str]]) -> None:
+        """A later export would have them again: where a conversation goes on or is branched, and in a file's name."""
         plan = self.plan
         words = {word for topic in plan.needles.topics if len(topic) == 1 for word in forms(topic[0])}
-        for heading in (plan.headings[each] for each in plan.touched if words):
-            plan.prints.update(echo_print(self.key, heading.source, heading.key, word) for word in ("", *words))
+        for each in plan.touched:
+            barred.setdefault(plan.root(each), set()).update(words)
+        scopes: list[tuple[Scope, set[str]]] = [(FILE_NAMES, words | plan.telling)]
+        scopes += [((plan.headings[home].source, plan.headings[home].key), found) for home, found in barred.items()]
+        for said in (each.said for each in plan.cuts.values() if each.said.author == Author.PERSON):
+            parts = (said.text[start:end] for start, end in sentences(said.text))
+            # A branch that has any of the forgotten sentences has the first.
+            if first := next((each for each in parts if digest(self.key, each) in plan.prints), None):
+                scopes.append((branches(first), barred.pop(plan.root(said.conversation_id), set())))
+        for scope, found in scopes:
+            plan.prints.update(echo_print(self.key, *scope, word) for word in ("", *found) if found)
 
     def _fingerprint(self) -> None:
         plan, key = self.plan, self.key

@@ -12,8 +12,7 @@ UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _ACCENTS = "\u0300-\u036f"
 _SPACED = f"[^\\W_{UNSPACED}]"
 _ACCENT = re.compile(f"[{_ACCENTS}]")
-_ENDINGS = ("s", "es", "d", "ed", "ing")
-_ENDING = f"(?:{'|'.join(_ENDINGS)})?"
+_DOUBLES = re.compile("[^aeiou]*[aeiou][^aeiouwxy]")  # As "jog" does in "jogging".
 _FEW = 30  # Up to this many, looking for each word is quicker than listing the words of the text.
 _LONG = 4  # A phrase of this many words is the same phrase even where it runs into its neighbours.
 
@@ -62,13 +61,22 @@ def tokens(text: str) -> set[str]:
     return found
 
 
+def _endings(word: str) -> list[str]:
+    """Only those that English puts on this word, so that "car" finds neither "card" nor "caring"."""
+    if len(word) < 3 or is_unspaced(word):
+        return []
+    stem = word[-1] if _DOUBLES.fullmatch(word) else ""
+    plurals = ["s", "es"] if word.endswith(("s", "x", "z", "ch", "sh", "o")) else ["s"]
+    return [*plurals, "d" if word.endswith("e") else f"{stem}ed", f"{stem}ing"]
+
+
 def forms(word: str) -> set[str]:
     """The tokens by which a topic's word is known in a text."""
-    return tokens(word) | {word + ending for ending in _ENDINGS if len(word) > 2 and not is_unspaced(word)}
+    return tokens(word) | {word + ending for ending in _endings(word)}
 
 
 @lru_cache(maxsize=4096)
-def pattern(phrase: tuple[str, ...], ending: str = _ENDING) -> re.Pattern[str]:
+def pattern(phrase: tuple[str, ...], inflected: bool = True) -> re.Pattern[str]:
     """For folded text. The first group is the phrase without an ending."""
     body = r"[\W_]*".join("".join(f"{re.escape(letter)}[{_ACCENTS}]*" for letter in word) for word in phrase)
     if len(phrase) >= _LONG:
@@ -78,7 +86,8 @@ def pattern(phrase: tuple[str, ...], ending: str = _ENDING) -> re.Pattern[str]:
         "" if is_unspaced(word) else f"(?{side}!{_SPACED if edge.isdigit() else letter})"
         for side, word, edge in (("<", phrase[0], phrase[0][0]), ("", phrase[-1], phrase[-1][-1]))
     )
-    return re.compile(f"{before}({body}){ending * (len(phrase[-1]) > 2)}{after}")
+    endings = "|".join(_endings(phrase[-1]) if inflected else ())
+    return re.compile(f"{before}({body})(?:{endings})?{after}")
 
 
 def strings(value: Any) -> Iterator[str]:
@@ -131,7 +140,7 @@ class Needles:
         folded, found = fold(text), []
         for each in self._likely(folded):
             if each in self.phrases:
-                found += [match.span() for match in pattern(each, "").finditer(folded)]
+                found += [match.span() for match in pattern(each, inflected=False).finditer(folded)]
             if each in self.topics:
                 for start, end in [(0, len(text))] if len(each) == 1 else sentences(text):
                     hits = [[m.span() for m in pattern((word,)).finditer(folded, start, end)] for word in each]

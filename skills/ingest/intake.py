@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from skills.forget.fingerprints import Forgotten
+from skills.forget.spans import FORGOTTEN
 from skills.ingest.never import Never
 from skills.ingest.secrets import blank_together
-from store.records import Conversation
+from store.records import Author, Conversation, Form
 
 if TYPE_CHECKING:  # The reader's process starts sooner without the database's libraries.
     from skills.app import App
@@ -41,12 +42,16 @@ class Intake:
         texts, blanked = blank_together(texts + [values[name] for values, name in hints])
         tally["secrets"] += blanked
         forgotten = self.forgotten.within(conversation.source, conversation.key)
+        said = zip(messages, texts[2:], strict=False)
+        forgotten = forgotten.after(text for message, text in said if message.author is Author.PERSON)
         cleaned = (self._clean(text, forgotten, tally) for text in texts)
         conversation.title = next(cleaned) or "Untitled"
         # Dropping the name altogether would make a project's memories hold everywhere.
         conversation.project = next(cleaned) or (conversation.project and "a project")
         for message in messages:
             message.text = next(cleaned)
+            if conversation.form is Form.SUMMARY:  # Each entry becomes a memory as it stands.
+                message.text = message.text.replace(FORGOTTEN, "").strip()
         for values, name in hints:
             values[name] = next(cleaned)
         conversation.messages = [each for each in messages if each.text]

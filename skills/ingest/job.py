@@ -9,6 +9,7 @@ from pathlib import Path
 
 from skills.board.jobs import Job
 from skills.errors import Blocked, Refusal
+from skills.forget import file_names
 from skills.ingest import apart, holding, questions, report
 from skills.ingest.batches import Batch, Order, batches, is_chat
 from skills.ingest.intake import Intake
@@ -47,6 +48,7 @@ async def _finish(job: Job, folder: Path) -> Reply:
     if target := job.payload.get("report"):
         await asyncio.to_thread(report.write, Path(target), summary, folder / "journal")
     shutil.rmtree(folder, ignore_errors=True)
+    await file_names.scrub(job)
     return summary
 
 

@@ -58,6 +58,49 @@ async def test_it_does_not_return_with_our_own_markdown(home, sam):
     assert not home.holds("quillfeather")
 
 
+@pytest.mark.parametrize("layout", ["gbrain", "openclaw"])
+async def test_it_does_not_return_with_an_export_for_an_agent(home, tmp_path, layout):
+    one = home.operator("one")
+    await one.imports(FIRST, chat("d", "I live in Leeds. Which bus goes to the station?"))
+    await one.do("approve 1 2")
+    await one.do(f"export --format {layout} --to {tmp_path / layout}")
+    assert holds(tmp_path / layout, "quillfeather")
+    await one.do("forget 1 --yes")
+    await one.do(f"import {tmp_path / layout} --yes")
+    assert not home.holds("quillfeather") and [each.text for each in await one.memories()] == ["I live in Leeds"]
+
+
+@pytest.mark.parametrize("what", ["1", "--topic quillfeather"])
+@pytest.mark.parametrize("merged", [False, True])
+async def test_it_does_not_return_in_the_replies_of_a_branch(home, what, merged):
+    one, two = home.operator("one"), home.operator("two")
+    await one.imports(FIRST)
+    await one.do(f"forget {what} --yes")
+    branch = chat("b", f"{SAID} What is a good bedtime story?", "And a song?", reply="Quillfeather may hum. Try it.")
+    await (two if merged else one).imports(branch, options="--no-distil")
+    if merged:
+        await one.do("merge two --yes")
+    assert not home.holds("quillfeather") and (await stored(one, "b"))[3:] == ["And a song?", "[forgotten] Try it."]
+
+
+def test_it_does_not_return_as_the_name_of_a_file(cli, tmp_path):
+    cli("import", write_export(tmp_path / "quillfeather.zip", FIRST), "--yes")
+    cli("forget", cli("memories")[0]["id"], "--yes")
+    assert not holds(cli.data, "quillfeather")
+    named = write_export(tmp_path / "for_Quillfeather.zip", FIRST, chat("d", "Hello"))
+    assert cli("import", named, "--no-distil")["conversations"]["imported"] == 1
+    assert not holds(cli.data, "quillfeather")
+
+
+@pytest.mark.parametrize(
+    ("word", "found", "spared"),
+    [("car", "cars", "card cares caring"), ("jog", "jogs jogged jogging", ""), ("box", "boxes boxed boxing", "")],
+)
+def test_a_topics_word_takes_only_its_own_endings(word, found, spared):
+    words = f"{found} {spared}"
+    assert [words[start:end] for start, end in Needles(topics=[[word]]).find(words)] == found.split()
+
+
 async def test_a_topic_does_not_return_when_its_conversation_goes_on(home, sam):
     await sam.imports(chat("c", "Tell me about Zorblax stock."), options="--no-distil")
     await sam.do("forget --topic zorblax --yes")
