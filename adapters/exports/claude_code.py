@@ -7,7 +7,7 @@ from pathlib import Path
 
 from adapters.exports.fields import Json, digest, flag, identifier, moment, record, records, string, weight, word
 from adapters.exports.files import File
-from adapters.exports.logs import Log, project_of, texts, typed_in, words
+from adapters.exports.logs import Log, may_be_log, project_of, texts, typed_in, words
 from adapters.exports.outline import INDEX_LINE, front_matter, kind_named, summarise
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript
@@ -46,7 +46,7 @@ def local_folder() -> Path:
 def matches(file: File, head: str) -> bool:
     # A tool call inside another vendor's JSON may have a field of the same name, and a tool's result one of theirs.
     other = re.search(r'"(?:mapping|chat_messages|conversations)"\s*:', head.partition("\n{")[0][:2000])
-    return head.lstrip().startswith("{") and '"type"' in head and bool(_SIGNS.search(head)) and not other
+    return may_be_log(head) and '"type"' in head and bool(_SIGNS.search(head)) and not other
 
 
 class Seen:

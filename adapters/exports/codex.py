@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from adapters.exports.fields import Json, identifier, moment, record, string, weight
 from adapters.exports.files import File
-from adapters.exports.logs import Log, project_of, texts, typed_in
+from adapters.exports.logs import Log, may_be_log, project_of, texts, typed_in
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript
 from skills.sources import Entry
@@ -54,7 +54,7 @@ class Sessions:
 
 
 def matches(file: File, head: str) -> bool:
-    return head.lstrip().startswith("{") and '"payload"' in head and bool(_SIGNS.search(head))
+    return may_be_log(head) and '"payload"' in head and bool(_SIGNS.search(head))
 
 
 def read(file: File, reading: Reading) -> Iterator[Entry]:

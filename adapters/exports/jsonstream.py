@@ -15,6 +15,7 @@ from adapters.exports.files import Text
 from skills.text import size
 
 LOOKS_LIKE_JSON = re.compile(r'[\s\ufeff]*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|null|\d+\s*[,\]]|\Z))')
+_FENCE = re.compile(r"[\s\ufeff]*(?:```|~~~)\w*[ \t]*\n")  # As JSON is copied from a chat or a page.
 _DECODER = json.JSONDecoder(strict=False)
 _GAP = re.compile(r"[\s,:\ufeff]*")
 _OBJECT = re.compile(r'\{\s{0,200}"')
@@ -32,6 +33,10 @@ class _Broken(Exception):
     pass
 
 
+def unfenced(head: str) -> str:
+    return head[fence.end() :] if (fence := _FENCE.match(head)) else head
+
+
 class Records:
     """The elements of an array, bare or in a wrapper such as {"conversations": […]}, or else each top-level value."""
 
@@ -44,6 +49,8 @@ class Records:
         self._faults = 0
 
     def __iter__(self) -> Iterator[object]:
+        if self._peek() and (fence := _FENCE.match(self._window, self._at)):
+            self._at = fence.end()
         try:
             while first := self._peek():
                 if first == "[":

@@ -3,14 +3,27 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
-from adapters.exports.fields import Json, records, string, word
+from adapters.exports.fields import Json, record, records, string, word
 from adapters.exports.files import File
+from adapters.exports.jsonstream import Damage, Records, unfenced
 from adapters.exports.spans import without_spans
 from skills.sources import Remark
 from skills.text import count
 
 _DECODER = json.JSONDecoder(strict=False)
+_RESAVED = re.compile(r"\s*(?:\[|\{[ \t]*\n)")  # As a list, or indented.
+
+
+def may_be_log(head: str) -> bool:
+    """A list is a log saved anew only if its own elements have a type. An export has types deep inside."""
+    head = head.lstrip()
+    if not head.startswith("["):
+        return head.startswith("{")
+    with suppress(ValueError, RecursionError):
+        return "type" in record(_DECODER.raw_decode(head[1:].lstrip())[0])
+    return False
 
 
 class Log:
@@ -21,8 +34,18 @@ class Log:
         self._unreadable = 0
 
     def __iter__(self) -> Iterator[Json]:
+        return self._values() if _RESAVED.match(unfenced(self._file.head())) else self._lines()
+
+    def _values(self) -> Iterator[Json]:
+        with self._file.stream() as text:
+            for value in Records(text, lambda each: "type" in each and "timestamp" in each):
+                self._unreadable += isinstance(value, Damage)
+                if isinstance(value, dict):
+                    yield value
+
+    def _lines(self) -> Iterator[Json]:
         for line in self._file.lines():
-            if line is not None and not line.strip():
+            if line is not None and (not line.strip() or line.startswith(("```", "~~~"))):
                 continue
             try:
                 value = _DECODER.decode((line or "").strip("\ufeff, "))

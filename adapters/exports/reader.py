@@ -9,7 +9,7 @@ from adapters.exports import formats, limits, team
 from adapters.exports.archives import Contents, explain
 from adapters.exports.fields import Json, identifier
 from adapters.exports.files import READ_ERRORS, File
-from adapters.exports.jsonstream import LOOKS_LIKE_JSON, Damage, Records
+from adapters.exports.jsonstream import LOOKS_LIKE_JSON, Damage, Records, unfenced
 from adapters.exports.notes import is_note
 from adapters.exports.nothing import LIST_OF_CHATS, WHAT_TO_SEND, why
 from adapters.exports.reading import Reading
@@ -121,7 +121,9 @@ class _Export:
         self.done += file.size
 
     def _file(self, file: File, loose: list[File]) -> Iterator[Entry]:
-        head = file.head()
+        whole = file.head()
+        # A note among others may well begin with a sample of JSON.
+        head = whole if is_note(file, whole) and not file.alone else unfenced(whole)
         for each in formats.FILES:
             if each.matches(file, head):
                 self.recognised |= {file.root} if each.is_export else set()
@@ -129,7 +131,7 @@ class _Export:
                 return
         linking = is_note(file, head) and head.lstrip().startswith("[[")
         if LOOKS_LIKE_JSON.match(head) and not linking:
-            yield from self._records(file, head, loose)
+            yield from self._records(file, head, loose, surely_json=file.alone and head == whole)
         elif LIST_OF_CHATS.fullmatch(file.name.name) and not file.alone:
             yield _failed(file.name, "It is empty or is not JSON. Download the export again.")
         else:
@@ -146,7 +148,7 @@ class _Export:
                 if taken:
                     return
 
-    def _records(self, file: File, head: str, loose: list[File]) -> Iterator[Entry]:
+    def _records(self, file: File, head: str, loose: list[File], *, surely_json: bool) -> Iterator[Entry]:
         strays: list[Skipped] = []
         recognised = damaged = False
         failed = 0
@@ -173,7 +175,7 @@ class _Export:
         if recognised:
             return
         if damaged and (
-            file.alone or LIST_OF_CHATS.fullmatch(file.name.name) or re.search('"(mapping|chat_messages)"', head)
+            surely_json or LIST_OF_CHATS.fullmatch(file.name.name) or re.search('"(mapping|chat_messages)"', head)
         ):
             yield next(stray for stray in strays if not stray.reason.startswith("Record"))
         elif strays and LIST_OF_CHATS.fullmatch(file.name.name) and not file.alone:

@@ -22,7 +22,7 @@ def choose(files: list[File], wanted: str | None) -> str | None:
     claudes = []
     for file in files:
         with suppress(*READ_ERRORS):
-            if file.name.suffix.lower() != ".jsonl" and _SIGNS.search(file.head()):
+            if _SIGNS.search(file.head()):
                 claudes.append(file)
     lists = [file for file in claudes if '"email_address"' in file.head()]
     members = [(file, item) for file in lists for item in _records(file) if "email_address" in item]

@@ -7,7 +7,7 @@ import pytest
 
 from skills.errors import Refusal
 from skills.sources import WhichAccount
-from tests.exports.invented import ISO, WHEN, collect, jsonl, load, read, save, zipped
+from tests.exports.invented import ISO, WHEN, claude, collect, jsonl, load, read, save, turn, zipped
 from tests.support.peers import PEERS
 
 
@@ -295,3 +295,40 @@ def test_a_note_with_links_is_neither_json_nor_a_list_of_memories(tmp_path, text
 def test_the_blank_fields_of_an_agents_template_are_no_memories(tmp_path):
     text = "- **Name:** Anna\n- **Pronouns:** _(optional)_\n- **Timezone:**"
     assert load(tmp_path, text, "USER.md").memories == ["Name: Anna"]
+
+
+RESAVED = {
+    "list": json.dumps,
+    "indented list": lambda records: json.dumps(records, indent=2),
+    "indented records": lambda records: "\n".join(json.dumps(each, indent=2) for each in records),
+    "fenced lines": lambda records: "```jsonl\n" + "\n".join(map(json.dumps, records)) + "\n```\n",
+    "fenced list": lambda records: f"```json\r\n{json.dumps(records)}\r\n```",
+}
+
+
+@pytest.mark.parametrize("layout", RESAVED)
+@pytest.mark.parametrize(
+    "records",
+    [
+        [user("1", "Use tabs."), user("2", "A skill.", isMeta=True)],
+        [line("session_meta", id="s1"), event("Use tabs.")],
+        [
+            claude(
+                "s1", turn("1", "human", "Use tabs.", content=[{"type": "text", "text": "Use tabs.", "sessionId": 1}])
+            )
+        ],
+    ],
+)
+def test_json_is_read_however_it_was_saved_again(tmp_path, layout, records):
+    result = load(tmp_path, RESAVED[layout](records), "saved.txt")
+    assert (result.keys, result.texts(), result.remarks, result.skipped) == (["s1"], ["Use tabs."], [], [])
+
+
+def test_a_note_that_begins_with_a_sample_of_json_is_still_a_note(tmp_path):
+    note = '```json\n{"port": 80, ...}\n```\n\nMy router wants this.'
+    assert load(tmp_path, note, "Router.md").texts("pasted") == [note]
+
+
+def test_a_date_after_an_agents_memory_is_its_date(tmp_path):
+    (message,) = load(tmp_path, "- Keeps bees (2024-05-01)", "MEMORY.md").messages("summary")
+    assert (message.text, message.said_at) == ("Keeps bees", 1714521600)

@@ -1,3 +1,4 @@
+import json
 import pickle
 
 import pytest
@@ -136,3 +137,9 @@ def test_members_in_different_parts_of_one_export_are_still_a_team(tmp_path):
     with pytest.raises(WhichAccount):
         load(tmp_path, zipped({"conversations-000.zip": hers, "conversations-001.zip": his}), "team.zip")
     assert load(tmp_path, zipped({"home.zip": hers, "work.zip": his}), "mine.zip").keys == ["anna", "ben"]
+
+
+def test_a_team_export_saved_as_lines_still_asks_whose_account(tmp_path):
+    chats = [claude(name, turn("1", "human", "Hello."), account=name) for name in ("anna", "ben")]
+    with pytest.raises(WhichAccount):
+        load(tmp_path, "\n".join(map(json.dumps, chats)), "conversations.jsonl")
