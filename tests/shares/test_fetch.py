@@ -19,6 +19,7 @@ from skills.share import failures
 from skills.share.markdown import write_markdown
 from skills.share.model import Turn, attached
 from store.records import TaskStatus
+from tests.identity.conftest import link as join
 from tests.shares.invented import ID, LINKS, PAYLOADS, TITLE, chatgpt_page
 from tests.shares.sites import Sites, offline_chromium
 from tests.support.household import text
@@ -221,3 +222,16 @@ def test_the_agent_skill_teaches_commands_that_exist():
     for name, *words in map(shlex.split, lines):
         _, common = arguments.parse(catalog.commands()[name].usage(local=True), words)
         assert (common.profile, common.json) == ("NAME", True)
+
+
+async def test_an_unmerge_deletes_the_files_of_shares_that_leave_and_no_others(home, sam):
+    twin = home.member("@sam:home", "matrix")
+    await sam.do(f"fetch {LINK.replace(ID, 'f' + ID[1:])}")
+    await join(sam, twin)
+    await twin.do(f"fetch {LINK}")
+    ours, theirs = sorted(home.data.glob("profiles/**/*.md"), reverse=True)
+
+    await twin.do("unmerge --yes")
+
+    assert set(home.data.glob("profiles/**/*-share-*")) == {ours, ours.with_suffix(".html")}
+    assert ID in theirs.name and [each.key for each in (await stored(twin))[0]] == [ID]
