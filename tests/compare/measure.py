@@ -47,15 +47,34 @@ def judge(pairs, embedder, newest_first=False):
         yield relation, verdict(old, new, vectors, newest_first), old, new, vectors[0] @ vectors[1] if embedder else 0
 
 
+def play(pairs, vectors):
+    """The verdicts on pairs that share one store. A merge or a conflict across two pairs has the relation "none"."""
+    texts = [old for _, old, _ in pairs] + [new for _, _, new in pairs]
+    comparer, found = Comparer(), {}
+    for number, text in enumerate(texts):
+        arriving = memory(text, number, said_at=1e9 + number)
+        relation = comparer.relate(arriving, vectors[text])
+        if relation.same is None:
+            comparer.add(arriving, vectors[text])
+            found |= {(each, number): "flagged" for each in relation.conflicts}
+        else:
+            found[relation.same, number] = "merged"
+    for number, (relation, old, new) in enumerate(pairs):
+        yield relation, found.pop((number, number + len(pairs)), "apart"), old, new
+    yield from (("none", got, texts[old], texts[new]) for (old, new), got in found.items())
+
+
 def figures(rows):
     totals, seen = Counter(row[0] for row in rows), Counter(row[:2] for row in rows)
     return {
-        "pairs": len(rows),
+        "pairs": len(rows) - totals["none"],
         "changes_flagged": round(100 * seen["changed", "flagged"] / totals["changed"], 1),
         "repeats_merged": round(100 * seen["same", "merged"] / totals["same"], 1),
         "false_conflicts": round(100 * seen["unrelated", "flagged"] / totals["unrelated"], 1),
         "repeats_flagged": seen["same", "flagged"],
         "wrong_merges": seen["changed", "merged"] + seen["unrelated", "merged"],
+        "stray_merges": seen["none", "merged"],
+        "stray_conflicts": seen["none", "flagged"],
     }
 
 

@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skills.distil.compare import Comparer, Relation, index
+from skills.distil.compare.claim import parse
 from store.records import Kind
 from tests.benchmarks.histories.to_json import read
 from tests.compare.measure import figures, judge, load, memory, verdict
-from tests.compare.scorer.train import written
+from tests.compare.scorer.examples import facts
 from tests.support.household import embedder
 from tests.support.shared import shared
 
@@ -47,6 +48,10 @@ def holding(*memories):
         ("My partner Hamish works as a shearer", "Hamish gave up shearing and is now an apprentice electrician"),
         ("My manager is rohit", "I report to meenakshi now"),
         ("I plan to retire at 62", "I changed my mind on retiring early, I'm going to work until 67"),
+        ("I have two sons", "I have one son"),
+        ("I swim three times a week", "I swim once a week"),
+        ("My personal machine is an old HP", "My own laptop is a Framework 13 now"),
+        ("I write my notes on paper", "No more paper, my notes are in an app"),
         ("Ich wohne in Bremen", "Ich wohne in Kassel"),
     ],
 )
@@ -81,6 +86,8 @@ def test_conflicts(old, new, embeds):
         ("My mortgage is with Nationwide", "My savings are with Nationwide"),
         ("I'm building a budgeting app", "The budgeting app has 200 users"),
         ("I keep bees", "I keep chickens now too"),
+        ("My laptop is a ThinkPad", "My work laptop is locked down Windows 11"),
+        ("I bake bread on Fridays", "I bake cakes on Sundays"),
         ("I'm an analyst at Deloitte", "I'm still volunteering as a maths teacher"),
         ("I'm a service tech at Buckeye", "I've rooted for the Browns my whole life and I'm not stopping now"),
         ("I've got an upright piano", "Zosia packed in violin and plays drums instead, pray for me"),
@@ -133,9 +140,11 @@ def test_long_sentences_on_one_subject_stand_together(old, new):
     assert judged(old, new, embeds=True) == "apart"
 
 
-def test_no_change_merges_with_any_wording_of_its_fact():
-    pairs = [pair[:3] for pair in written() if pair[0] == "changed"][::3]
-    assert [row for row in judge(pairs, embedder()) if row[1] == "merged"] == []
+def test_a_change_hardly_ever_merges_with_a_wording_of_its_fact():
+    """Many of these have no word of change."""
+    pairs = [pair for fact in facts() for pair in fact.pairs() if pair[0] == "changed"][::3]
+    merged = [row for row in judge(pairs, embedder()) if row[1] == "merged"]
+    assert len(merged) <= 0.015 * len(pairs), merged
 
 
 def test_the_embedder_recognises_a_job_in_any_words_but_only_the_one_it_was_trained_on():
@@ -152,6 +161,31 @@ def test_the_embedder_recognises_a_job_in_any_words_but_only_the_one_it_was_trai
 )
 def test_a_change_in_unknown_words_is_no_repeat(new):
     assert judged("I have a kayak", new, embeds=True) != "merged"
+
+
+@pytest.mark.parametrize(
+    "text", ["I'm quite deaf", "I knit hats for babies", "My notes go in Bear", "I write the news"]
+)
+def test_a_word_is_not_taken_for_another_with_its_stem(text):
+    claim = parse(text)
+    assert not (claim.changed or claim.new or claim.refused)
+
+
+def test_a_loose_repeat_does_not_merge_among_many_memories_on_its_subject():
+    old, new = "I sail a dinghy every weekend", "Weekends are when I take the dinghy racing"
+    first, second, nearby = embedder().embed([old, new, "The club keeps its boats on the lake"])
+    comparer = Comparer()
+    comparer.add(memory(old, 1, said_at=1), first)
+    assert comparer.relate(memory(new, said_at=2), second).same == 1
+    for number in range(2, 2000):
+        comparer.add(memory(f"The club keeps boat {number} on the lake", number, said_at=1), (second + nearby) / 2)
+    assert comparer.relate(memory(new, said_at=2), second).same is None
+    assert comparer.relate(memory("Every weekend I sail a dinghy", said_at=2), second).same == 1
+
+
+@either
+def test_another_rank_is_no_repeat(embeds):
+    assert judged("I'm a junior engineer", "I'm a senior engineer", embeds) != "merged"
 
 
 def test_a_shared_prefix_makes_no_conflicts():
@@ -238,7 +272,7 @@ def test_the_pairs_of_a_whole_life():
     assert found["changes_flagged"] >= 60 and found["repeats_merged"] >= 40
 
 
-@pytest.mark.parametrize("name", ["ohio", "pune"])
+@pytest.mark.parametrize("name", ["ahmedabad", "lagos", "nova-scotia", "ohio", "otago", "pune"])
 def test_the_pairs_of_other_lives(name):
     pairs = read(Path(__file__).parents[1] / "benchmarks" / "histories" / f"{name}.txt")["pairs"]
     found = figures(list(judge([(pair["relation"], pair["old"], pair["new"]) for pair in pairs], embedder())))

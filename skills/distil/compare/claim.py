@@ -2,13 +2,15 @@
 
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import accumulate, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from skills.distil.candidate import Vectors
 from skills.distil.compare.phrases import Found, Phrases, Sentence, split
+from skills.distil.compare.probes import Probes, Sense
 from skills.distil.compare.vocabulary import (
     FIELD_OF_TOPIC,
     FIELD_OF_WORD,
@@ -29,13 +31,18 @@ _VERBS = stems(
 _IRREGULAR = listed("is has was 's does left gave got went took quit sold bought became began lost had cannot")
 _ADJECTIVES = listed("left retired closed lost finished stop drop switch raised reduced extended adopted qualified")
 _THINGS = re.compile(r"(?i)\b(everything|else|notes|files|data|code|repos?|photos|docs|it|all) (lives?|moved)\b")
-_DURATION = re.compile(r"(?i)\bfor (?:\w+ ){0,4}(?:(?:day|week|month|year|decade)s?|while|time) now\b")
-# Turns of phrase whose denial, tense or number is not part of the fact, each with its plain meaning.
+# Turns of phrase whose denial, tense or number would be misread, each with its plain meaning.
 _IDIOMS = [
     (re.compile(pattern, re.IGNORECASE), plain)
     for pattern, plain in (
         (r"\b(?:can['’]?t|cannot) ((?:\w+ ){1,3})without\b", r"\1with"),
         (r"\b(?:not|never) (?:stopping|quitting|giving up|changing)(?: now)?(?=[,.!]|$)", ""),
+        (r"\b(for (?:\w+ ){0,4}(?:(?:day|week|month|year|decade)s?|while|time)) now\b", r"\1"),
+        (r"\bonce (?=a |per |every )", "1 time "),
+        (
+            r"\b(have|has|got|own|to|only|just|with|for|of|do|take|work) one (?!of\b|on\b|that\b|day\b(?! a))(?=\w)",
+            r"\1 1 ",
+        ),
         (r"\bsince I was (?:\d+|a \w+|little|young|small)\b", "for years"),
         (r"(?<!\w)['’]([5-9]\d)\b", r"19\1"),
         (r"(?<!\w)['’]([0-4]\d)\b", r"20\1"),
@@ -73,8 +80,9 @@ class Claim:
     new: bool  # It tells of something recent.
     now: bool  # It sets the present against the past, as "for years now" does not.
     current: bool  # Not a wish, and not about long ago.
-    states: str | None = None  # The field in which its embedding says that it gives a value.
-    sounds_changed: float | None = None  # By its embedding, as log odds.
+    reads_changed: float = 0  # By a probe of its words, as log odds.
+    rarity: tuple[tuple[str, float], ...] = ()  # Of each stem of the gist, in the order said.
+    sense: Sense | None = None
 
 
 def _load(name: str) -> dict[str, Any]:
@@ -127,7 +135,7 @@ def parse(text: str) -> Claim:
         topics.pop("home", None)
     events = frozenset(each.tag.topic for each in found if each.tag.role == "events")
     fields = {FIELD_OF_TOPIC.get(name, "") for name in topics} | {FIELD_OF_WORD.get(root, "") for root in wording.stems}
-    now = "now" in wording.words and not _DURATION.search(text)
+    now = "now" in wording.words
     return Claim(
         wording=wording,
         gist=(wording.stems - LIGHT) or wording.stems,
@@ -143,6 +151,20 @@ def parse(text: str) -> Claim:
         new="news" in roles or now or not {"finally", "just", "recently"}.isdisjoint(wording.words),
         now=now,
         current=current,
+    )
+
+
+def read_claim(text: str, vector: Vectors | None, probes: Probes) -> Claim:
+    """`vector` is from the embedder that the probes were trained on."""
+    claim = parse(text)
+    sense = None if vector is None else probes.sense(vector)
+    order = dict.fromkeys(root for root in map(stem, claim.wording.words) if root in claim.gist)
+    return replace(
+        claim,
+        fields=claim.fields | {sense.field} if sense and sense.field else claim.fields,
+        reads_changed=probes.change(claim.wording),
+        rarity=tuple((root, probes.rarity(root)) for root in order),
+        sense=sense,
     )
 
 
@@ -222,6 +244,8 @@ def _subject(sentence: Sentence, found: list[Found[_Tag]]) -> frozenset[str]:
             return NOTHING
         if (root in PEOPLE or root in PETS) and (at == 0 or words[0] in ("my", "our", "the") or words[at - 1] == "my"):
             if "i" in words[at + 1 : at + 4] and "and" in words[at + 1 : at + 3]:
+                return NOTHING
+            if words[at + 2 : at + 4] in (["me", "a"], ["me", "an"]):  # "The kids got me a phone."
                 return NOTHING
             names = [each for each in roots[at + 1 : at + 3] if each in wording.names and each not in TIMES]
             named = names[:1] if names and (roots[at + 1] == names[0] or words[at + 1] == ",") else []

@@ -5,12 +5,12 @@ are often less alike than unrelated ones.
 """
 
 from skills.distil.compare.claim import Claim, inventory, may_be_one_subject
-from skills.distil.compare.vocabulary import ADDING, FIELD_OF_TOPIC, PEOPLE, PETS, REGIONS, TIMES, WEEKDAYS
-from skills.distil.wording import NOTHING, stem
+from skills.distil.compare.vocabulary import FIELD_OF_TOPIC, PEOPLE, PETS, REGIONS, TIMES, WEEKDAYS
+from skills.distil.wording import NOTHING, listed, stem
 
 _FAVOURITE = stem("favourite")
 _ADDED_TO = ("exercise", "language", "instrument", "sport", "learning")  # A new one of these seldom ends the old.
-_BRIEF = 7  # Telling words.
+_MACHINES = listed("server laptop desktop")  # The other settings say what a thing is for.
 _EQUIPMENT = ("phone", "laptop", "car")
 
 
@@ -31,30 +31,21 @@ def rules_out(old: Claim, new: Claim, likeness: float) -> bool:
 
 
 def may_revise(old: Claim, new: Claim, likeness: float) -> bool:
-    """Whether the new claim tells of a change that could be to the old one."""
-    if not (new.current and may_be_one_subject(old, new)) or affinity(old, new, likeness) < 0.25:
+    """Whether the new claim could be a change to the old one, so that the scorer should weigh it."""
+    if not (new.current and may_be_one_subject(old, new)) or other_setting(old, new):
         return False
-    shared = (old.gist & new.gist) - old.subject - new.subject - PEOPLE.keys()
-    if not old.current and not (new.changed and shared):
+    if not old.current and not (new.changed and (old.gist & new.gist) - old.subject - PEOPLE.keys()):
         return False  # A plan or a wish is changed only by name.
-    linked = shared or old.topics.keys() & new.topics.keys() or old.fields & new.fields
-    if new.ended and not linked and (old.subject or likeness < 0.4):
-        return False  # It names what ended, and the old claim does not.
-    if other_setting(old, new) or (new.ended and new.ended <= NOTHING.union(old.ended, *old.refused)):
+    if new.ended and new.ended <= NOTHING.union(old.ended, *old.refused):
         return False
     if old.changed and len(old.gist & new.gist) >= 0.6 * min(len(old.gist), len(new.gist)):
         return False  # The same change, told twice.
-    if not new.changed and not ADDING.union(["still"]).isdisjoint(new.wording.words):
-        return False  # One more of the kind, or more of the same.
-    brief = max(len(old.gist), len(new.gist)) <= _BRIEF
-    if not brief and not one_field(old, new) and not (new.changed and linked and likeness >= 0.4):
-        return False  # Rambling sentences hold words of change by chance.
-    if new.changed or new.now:
+    if affinity(old, new, likeness) < 0.2:
+        return False
+    if new.changed or new.new or new.reads_changed > -1 or (new.sense and new.sense.change > 1):
         return True
-    if new.new and one_field(old, new):
-        return True
-    # Most news is only news: a second handbag, another trip.
-    return bool(shared) and len(new.gist) <= 4 and ("new" in new.wording.words or (new.sounds_changed or 0) > 0)
+    # With no sign of change, only another value for the very same thing will do.
+    return one_field(old, new) and old.settings - _MACHINES == new.settings - _MACHINES and old.people == new.people
 
 
 def overlap(old: Claim, new: Claim) -> float:
@@ -73,7 +64,7 @@ def one_field(old: Claim, new: Claim) -> bool:
     if old.fields.isdisjoint(new.fields):
         return False
     here, there = (
-        {each.states, *(FIELD_OF_TOPIC.get(name) for name, values in each.topics.items() if values)}
+        {each.sense and each.sense.field, *(FIELD_OF_TOPIC.get(name) for name, values in each.topics.items() if values)}
         for each in (old, new)
     )
     return bool(here & there - {None})
@@ -93,7 +84,11 @@ def denies(one: Claim, other: Claim) -> bool:
 
 def other_setting(old: Claim, new: Claim) -> bool:
     """A work phone is not the phone, and what the server runs says nothing of the laptop."""
-    return bool(old.settings and new.settings and old.settings.isdisjoint(new.settings))
+    sides = (
+        (old.settings & _MACHINES, new.settings & _MACHINES),
+        (old.settings - _MACHINES, new.settings - _MACHINES),
+    )
+    return any(here and there and here.isdisjoint(there) for here, there in sides)
 
 
 def _topic_differs(name: str, old: Claim, new: Claim, one_subject: bool, likeness: float) -> bool:
@@ -118,7 +113,7 @@ def _topic_differs(name: str, old: Claim, new: Claim, one_subject: bool, likenes
         return new.changed
     if name == "occupation":
         return "none" in before | after or new.changed or new.new or max(len(old.gist), len(new.gist)) == 1
-    if not topic.sole and likeness < 0.1 and new.sounds_changed is not None:
+    if not topic.sole and likeness < 0.1 and new.sense:
         return False  # A word in another sense, as in "running total".
     return topic.sole or new.changed or (new.new and name not in _ADDED_TO and len(new.gist) <= 4)
 

@@ -18,6 +18,10 @@ Tag = TypeVar("Tag")
 _MARKS = frozenset("_!#%^*~")
 _LONGEST_VALUE = 4
 _IRREGULAR = listed("left sold bought lost went gone took taken paid rebuilt rewrote moving windows")
+# Each has the stem of another word that phrases hold: "quite" is not "quit", nor "notes" "not".
+_UNSTEMMED = listed(
+    "quite note notes noted noting hat hats news care cares caring plane planes cute cane win wins winning theme tub"
+)
 
 
 @dataclass(slots=True)
@@ -42,6 +46,10 @@ def split(phrases: str) -> list[str]:
 def _keeps_tense(word: str) -> bool:
     """The tense tells a change from a habit: "I started" from "I start", "I left" from "I leave"."""
     return word.endswith("ed") or word in _IRREGULAR
+
+
+def _key(word: str) -> str:
+    return "=" + word.removesuffix("s") if word in _UNSTEMMED else stem(word)
 
 
 def _spellings(phrase: str) -> Iterator[list[str]]:
@@ -110,14 +118,14 @@ class Phrases(Generic[Tag]):
         for words in _spellings(phrase):
             node = self._root
             for word in words:
-                key = word if word in _MARKS or _keeps_tense(word) else stem(word)
+                key = word if word in _MARKS or _keeps_tense(word) else _key(word)
                 node = (node.marks if word in _MARKS else node.words).setdefault(key, _Node())
             if tag not in node.tags:
                 node.tags.append(tag)
 
     def find(self, sentence: Sentence) -> list[Found[Tag]]:
         found: list[Found[Tag]] = []
-        length = len(sentence.words)
+        length, keys = len(sentence.words), list(map(_key, sentence.words))
         paths: list[tuple[_Node[Tag], int, int, tuple[str, ...]]] = [(self._root, at, at, ()) for at in range(length)]
         while paths:
             node, start, at, value = paths.pop()
@@ -125,7 +133,7 @@ class Phrases(Generic[Tag]):
                 found += [Found(tag, start, value) for tag in node.tags]
             if at == length:
                 continue
-            word, root = sentence.words[at], sentence.stems[at]
+            word, root = sentence.words[at], keys[at]
             if following := node.words.get(root):
                 paths.append((following, start, at + 1, value))
             if word != root and _keeps_tense(word) and (following := node.words.get(word)):

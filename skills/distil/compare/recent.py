@@ -1,4 +1,4 @@
-"""The latest few thousand embeddings, for finding a changed fact that shares no word with the old one."""
+"""The latest few thousand embeddings, for finding a change or a repeat that shares no word with the earlier memory."""
 
 import numpy as np
 
@@ -21,11 +21,11 @@ class Recent:
             self._ids[place : place + 1] = [memory_id]
             self._added += 1
 
-    def near(self, vector: Vectors, least: float, limit: int) -> list[int]:
+    def near(self, vector: Vectors, least: float) -> list[int]:
         """Ids, the most alike first. Some may have been removed since."""
         if self._rows is None or len(vector) != self._rows.shape[1]:
             return []
         # einsum stays on one core, where a BLAS call would wake a thread for each.
         likeness = np.einsum("ij,j->i", self._rows[: len(self._ids)], vector)
         places = np.flatnonzero(likeness >= least)
-        return [self._ids[place] for place in places[np.argsort(-likeness[places])[:limit]]]
+        return [self._ids[place] for place in places[np.argsort(-likeness[places])]]

@@ -1,18 +1,17 @@
 """What forbids two claims to merge, however alike they are. A wrong merge hides a fact."""
 
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from skills.distil.compare.claim import Claim, may_be_one_subject
 from skills.distil.compare.judge import denies, other_setting
-from skills.distil.compare.vocabulary import ADDING, LIGHT, TIMES, WEEKDAYS
+from skills.distil.compare.vocabulary import ADDING, LIGHT, PEOPLE, TIMES, WEEKDAYS
 from skills.distil.wording import NOTHING, alike, ends_clause, listed, number, stem
 
 # Naming a value of these twice is no repeat: much can be said about a wife, or about Python.
 _BROAD = listed("partner exercise language tenure children household studies dwelling framework backend database forge")
 # A value of these can be put with a "not" or without: "vegetarian", "I don't eat meat".
 EITHER_WAY = listed("diet condition alcohol layout allergy smoking caffeine")
-_MOST_ADDED = 3
-_DEFINING = ("home", "employer")
+_MOST_ADDED = 4
 _PARTICLES = listed("off out away gone done over")
 _PAST = listed("sold left lost broke fell threw quit shut stole burnt sent flew grew beat cut")
 _STATIVE = listed("am a an the my our and")  # After these it describes: "I am terrified", "a retired greyhound".
@@ -20,45 +19,36 @@ _ARTICLES = listed("my a an the our")
 
 
 def differ(old: Claim, new: Claim) -> bool:
-    either_way = bool(agreed(old, new) & EITHER_WAY)
-    if not _same_people(old, new) or _contradict(old, new, either_way) or something_happened(old, new):
+    if not same_people(old, new) or _contradict(old, new) or something_happened(old, new):
         return True
     if same_words(old, new):
         return old.changed != new.changed and bool(old.wording.numbers ^ new.wording.numbers)
-    if (new.changed and not old.changed) or (new.now and not (old.new or old.changed or either_way)):
-        return True
-    if (new.sounds_changed or 0) > max(0, (old.sounds_changed or 0) + 1.5) and "still" not in new.wording.words:
-        return True
-    return _adds(old, new) or _one_word_apart(old, new)
+    return _tells_of_change(old, new) or _adds(old, new) or _one_word_apart(old, new)
+
+
+def _tells_of_change(old: Claim, new: Claim) -> bool:
+    sounds_so = new.reads_changed > max(0, old.reads_changed + 1) and "still" not in new.wording.words
+    return sounds_so or (new.changed and not old.changed)
 
 
 def _adds(old: Claim, new: Claim) -> bool:
-    """Whether the later claim holds something that would be lost, since a merge keeps the earlier wording."""
-    only_old, only_new = unmatched(old, new), unmatched(new, old)
-    shared = old.gist - only_old
+    """Whether the later claim holds much that would be lost, since a merge keeps the earlier wording."""
+    only_new = unmatched(new, old)
     close = {root for clause in clauses(new) if old.gist.intersection(clause) for root in clause}
     # Long sentences on one subject are alike whatever each says of it.
-    added = len(only_new & close or only_new)
-    if added > _MOST_ADDED or len(only_new) > 2 * _MOST_ADDED:
-        return True
-    if len(only_old) + added > 2 * len(shared) + _MOST_ADDED and only_old and only_new and not agreed(old, new):
+    if len(only_new & close or only_new) > _MOST_ADDED or len(only_new) > 2 * _MOST_ADDED:
         return True
     if not old.wording.numbers and any(map(number, close)) and not agreed(old, new):
         return True
-    if not only_new:
-        return False
-    if ADDING.intersection(new.wording.words[-2:] + new.wording.words[:3]):
-        return True
-    # Climbing at a gym is not working at one, and visiting Ireland is not living there.
-    return any(bool(old.topics.get(name)) != bool(new.topics.get(name)) for name in _DEFINING) and (
-        bool(only_old) and agreed(old, new).isdisjoint({*_DEFINING, "occupation", *EITHER_WAY})
-    )
+    return bool(only_new and ADDING.intersection(new.wording.words[-2:] + new.wording.words[:3]))
 
 
 def _one_word_apart(old: Claim, new: Claim) -> bool:
     """One sentence with another thing put in: "my mortgage is with Acme", "my savings are with Acme"."""
     only_old, only_new = unmatched(old, new), unmatched(new, old)
-    if len(only_old) == len(only_new) == 1 and not agreed(old, new) and swapped(old, new):
+    # Two names for one value are no difference, but a senior engineer is not a junior one.
+    synonyms = any(not new.topics[name] <= old.gist & new.gist for name in agreed(old, new))
+    if len(only_old) == len(only_new) == 1 and not synonyms and swapped(old, new):
         return True
     frames = [
         [root in own or root for root in map(stem, claim.wording.words) if root in claim.wording.stems]
@@ -71,7 +61,7 @@ def restates(first: Claim, second: Claim) -> bool:
     """Whether the second only says again what the first implies: "I moved to Leeds. I live in Leeds now."."""
     if not agreed(first, second) or unmatched(second, first) or second.wording.numbers - first.wording.numbers:
         return False
-    return _same_people(first, second) and not _contradict(first, second, either_way=False)
+    return same_people(first, second) and not (_contradict(first, second) or one_denies(first, second))
 
 
 def same_words(old: Claim, new: Claim) -> bool:
@@ -91,7 +81,8 @@ def something_happened(old: Claim, new: Claim) -> bool:
         if shared.isdisjoint(map(stem, words)):
             continue
         for previous, word, following in zip(["", *words], words, [*words[1:], ""], strict=False):
-            if word in _PARTICLES and word not in before and following != "in" and not previous.endswith("ing"):
+            place = following in ("in", "on", "at")  # "Over on the coast."
+            if word in _PARTICLES and word not in before and not place and not previous.endswith("ing"):
                 return True
             past = (word.endswith("ed") and len(word) > 4) or word in _PAST
             if past and stem(word) in only_new and previous not in _STATIVE and word not in ("diagnosed", "based"):
@@ -99,22 +90,24 @@ def something_happened(old: Claim, new: Claim) -> bool:
     return False
 
 
-def _same_people(old: Claim, new: Claim) -> bool:
+def same_people(old: Claim, new: Claim) -> bool:
     if old.people != new.people:
-        # "My wife Ailsa is a midwife", and later only "Ailsa is a midwife".
         full, short = (old, new) if old.people else (new, old)
-        name = stem(short.wording.words[0])
-        if not short.people and name in full.subject:
+        if short.people:
+            return False
+        # "My wife Ailsa is a midwife", and later only "Ailsa is a midwife".
+        roots = [stem(word) for word in full.wording.words]
+        named = {name for root, name in pairwise(roots) if root in PEOPLE} | full.subject
+        if stem(short.wording.words[0]) in named & short.gist:
             return True
-        return (
-            not short.people
-            and len(short.gist) > 1
-            and short.gist <= full.gist
-            and name == stem("".join(full.wording.words[2:3]))
-            and name in short.gist
-        )
+        if full.subject or any(root in PEOPLE and _ARTICLES & {*roots[:at][-2:]} for at, root in enumerate(roots)):
+            return False
     if old.subject == new.subject or (old.subject & new.subject and may_be_one_subject(old, new)):
         return True
+    for one, other in ((old, new), (new, old)):
+        # "Our dog is called Rufus" and "Rufus is our beagle".
+        if any(word == "called" and stem(name) in other.subject for word, name in pairwise(one.wording.words)):
+            return True
     # "Rufus is a beagle" and "I have a beagle called Rufus" differ in grammar only.
     return all(
         not one.subject or any(part.removeprefix("my ") in other.wording.stems | other.people for part in one.subject)
@@ -137,25 +130,23 @@ def _one_word(a: str, b: str) -> bool:
     return len(shorter) > 3 and longer.removeprefix(shorter.removesuffix("y")) in _ENDINGS
 
 
-_ENDINGS = listed("er r or ist ion ation al ic ment ly y ical ery ur")
+_ENDINGS = listed("er r or ist ion ation al ic ment ly y ical ery ur ness ean")
 
 
-def _contradict(old: Claim, new: Claim, either_way: bool) -> bool:
+def _contradict(old: Claim, new: Claim) -> bool:
     """Whether they differ in a number, a name, a negation, a time or a topic's value."""
     a, b = old.wording, new.wording
     if a.numbers - b.numbers and b.numbers - a.numbers:
         return True
     if len(a.numbers) > 1 and a.numbers == b.numbers and _in_order(old) != _in_order(new):
         return True
-    if a.names - b.stems and b.names - a.stems:
+    if _own_names(old, new) and _own_names(new, old):
         return True
-    for words in (TIMES, WEEKDAYS):
-        if (
-            (a.stems - b.stems) & words
-            and (b.stems - a.stems) & words
-            and (a.numbers & b.numbers or old.gist == new.gist)
-        ):
-            return True
+    here, there = a.stems - b.stems, b.stems - a.stems
+    if here & WEEKDAYS and there & WEEKDAYS:
+        return True
+    if here & TIMES and there & TIMES and (a.numbers & b.numbers or old.gist == new.gist):
+        return True
     if old.current != new.current or old.ended & _affirmed(new) or new.ended & _affirmed(old):
         return True
     if other_setting(old, new) or _opposites(old, new) or _opposites(new, old):
@@ -163,13 +154,27 @@ def _contradict(old: Claim, new: Claim, either_way: bool) -> bool:
     for name, values in new.topics.items():
         if (before := old.topics.get(name)) and values - before and (before - values or new.changed or new.new):
             return True
+    return _negates(old, new) or denies(old, new) or denies(new, old)
+
+
+def _negates(old: Claim, new: Claim) -> bool:
+    """Whether one denies something that the other names and does not deny."""
     shared = old.gist & new.gist
-    if _turned_down(old, shared) != _turned_down(new, shared):
-        return not either_way or any(part & shared for part in (*old.refused, *new.refused))
-    here, there = (NOTHING.union(*each.refused) for each in (old, new))
-    if here and there and not either_way and bool(here & shared) != bool(there & shared):
-        return True
-    return bool(here & there and here - b.stems and there - a.stems) or denies(old, new) or denies(new, old)
+    here, there = (each.wording.denied.union(each.ended, *each.refused) & shared for each in (old, new))
+    if one_denies(old, new):
+        return bool(here or there)
+    if here and there:
+        return here.isdisjoint(there)
+    return bool(here or there) and agreed(old, new).isdisjoint(EITHER_WAY) and _turned_down(old, shared)
+
+
+def one_denies(old: Claim, new: Claim) -> bool:
+    shared = old.gist & new.gist
+    return _turned_down(old, shared) != _turned_down(new, shared)
+
+
+def _own_names(claim: Claim, other: Claim) -> frozenset[str]:
+    return (claim.wording.names - other.wording.stems) - (claim.gist - unmatched(claim, other))
 
 
 def _affirmed(claim: Claim) -> frozenset[str]:

@@ -1,112 +1,136 @@
-"""Fits the weights in skills/distil/compare/scorer.npz: python -m tests.compare.scorer.train
+"""Fits the weights in skills/distil/compare/: python -m tests.compare.scorer.train
 
-It learns from facts.txt and the lists of pairs in tests/compare/. First it prints cross-validated figures for
-facts.txt, in which no wording of a fact is judged by weights that learned from another wording of it.
+It prints cross-validated figures, in which each invented person's history is judged by weights that never saw them.
 """
 
 import json
-from dataclasses import replace
-from itertools import permutations, product
-from pathlib import Path
+import random
+from collections import Counter
+from math import log
 from unittest.mock import patch
 
 import numpy as np
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.neural_network import MLPClassifier
 
-from skills.distil.compare import judge, scorer
-from skills.distil.compare.index import read_claim
-from tests.compare.measure import figures, load, verdict
+from skills.distil.compare import probes, scorer
+from skills.distil.compare.claim import parse, read_claim
+from skills.distil.compare.signs import signs
+from tests.compare.measure import figures, play
+from tests.compare.scorer import examples
+from tests.compare.scorer.examples import run_on
 
-HERE = Path(__file__).parent
 FOLDS = 4
-NETWORKS = 5  # Their mean is steadier than any one, and is stored as one wider network.
+SEEDS = 8  # The mean of several networks is steadier than any one, and is stored as a wider one.
+HISTORIES = 4  # Of each person.
 
 
-def facts():
-    """For each fact: its wordings, changes to it, and look-alikes."""
-    for line in (HERE / "facts.txt").read_text(encoding="utf-8").splitlines():
-        if not line.startswith("#"):
-            parts = line.replace("=", ";").replace("~", ">").split(">")
-            yield [[each.strip() for each in part.split(";") if each.strip()] for part in parts]
+def folds(embedder):
+    """The pairs to learn from, with all of one person in one fold; and every text's vector."""
+    groups = [[pair for fact in person for pair in fact.pairs()] for person in examples.people()]
+    groups += [list(fact.pairs()) for fact in examples.facts()] + [[pair] for pair in examples.listed()]
+    plain = {text for group in groups for _, *pair in group for text in pair}
+    texts = sorted(plain | set(map(run_on, plain)) | {text for text, _ in examples.fields()})
+    vectors = dict(zip(texts, embedder.embed(texts), strict=True))
+    rng = random.Random(0)
+    for group, person in zip(groups, examples.people(), strict=False):
+        group += examples.strangers(person, vectors, rng)
+    for group in groups:
+        for relation, old, new in rng.sample(group, round(len(group) * 0.4)):
+            group.append((relation, *rng.choice([(run_on(old), new), (old, run_on(new)), (run_on(old), run_on(new))])))
+    return [groups[fold::FOLDS] for fold in range(FOLDS)], vectors
 
 
-def written():
-    for group, (wordings, changes, others) in enumerate(facts()):
-        yield from (("same", *pair, group) for pair in permutations(wordings, 2))
-        yield from (("changed", *pair, group) for pair in product(wordings, changes))
-        yield from (("unrelated", *pair, group) for pair in [*product(wordings, others), *product(others, wordings)])
+def fit_probes(parts, vectors):
+    groups = [group for part in parts for group in part]
+    pairs = [pair for group in groups for pair in group]
+    changed = {text: False for _, *pair in pairs for text in pair}
+    changed |= {new: True for relation, _, new in pairs if relation == "changed"}
+    changed |= {run_on(text): True for text, told in changed.items() if told and run_on(text) in changed}
+    counter = CountVectorizer(analyzer=lambda text: probes.terms(parse(text).wording), min_df=5)
+    words = LogisticRegression(C=0.5, max_iter=500).fit(counter.fit_transform(changed), list(changed.values()))
 
+    def probe(labelled, strength):
+        rows = np.array([vectors[text] for text in labelled])
+        return LogisticRegression(C=strength, max_iter=500).fit(rows, list(labelled.values()))
 
-def strangers(vectors, claims):
-    """Each change beside the other facts that are most like it: in a real store, most neighbours are of this kind."""
-    rows = list(facts())
-    earlier = [wordings[group % len(wordings)] for group, (wordings, _, _) in enumerate(rows)]
-    table = np.array([vectors[text] for text in earlier])
-    for group, (wordings, changes, _) in enumerate(rows):
-        for text in changes + wordings[-1:]:
-            for other in np.argsort(-table @ vectors[text])[:5]:
-                old, new = claims[earlier[other]], claims[text]
-                if other != group and not judge.one_field(old, new) and not judge.rules_out(old, new, 0.3):
-                    yield "unrelated", earlier[other], text, group
-
-
-def fit(pairs, vectors, claims):
-    told = {old: (False, group) for _, old, _, group in pairs}
-    told |= {new: (True, group) for relation, _, new, group in pairs if relation == "changed"}
-    rows, (changed, groups) = np.array([vectors[text] for text in told]), zip(*told.values(), strict=True)
-    probe = LogisticRegression(C=4, max_iter=500)
-    # The network must see the probe as it is on unseen text, or it would trust it too much.
-    odds = cross_val_predict(probe, rows, changed, groups=groups, cv=GroupKFold(FOLDS), method="decision_function")
-    heard = dict(zip(told, odds, strict=True))
-    probe.fit(rows, changed)
-
-    signs, labels = [], []
-    for relation, old, new, _ in pairs:
-        embedded = [
-            replace(claims[text], sounds_changed=heard.get(text) or probe.decision_function([vectors[text]])[0])
-            for text in (old, new)
-        ]
-        signs.append(scorer.signs(*embedded, float(vectors[old] @ vectors[new])))
-        signs.append(scorer.signs(read_claim(old, None), read_claim(new, None), 0))
-        labels += [relation] * 2
-    signs = np.array(signs, np.float32)
-    mean, spread = signs.mean(0), signs.std(0) + 1e-6
-    settings = {"alpha": 0.3, "learning_rate_init": 0.004, "batch_size": 400, "tol": 0.002, "n_iter_no_change": 4}
-    nets = [MLPClassifier(16, random_state=n, **settings).fit((signs - mean) / spread, labels) for n in range(NETWORKS)]
-    hidden = np.hstack([net.coefs_[0] for net in nets]) / spread[:, None]
-    weights = {
-        "change": probe.coef_[0],
-        "change_bias": probe.intercept_[0],
-        "hidden": hidden,
-        "hidden_bias": np.hstack([net.intercepts_[0] for net in nets]) - mean @ hidden,
-        "out": np.vstack([net.coefs_[1] for net in nets]) / NETWORKS,
-        "out_bias": np.mean([net.intercepts_[1] for net in nets], 0),
+    heads = [probe(changed, 2), probe(dict(examples.fields()), 30)]
+    used = Counter(root for group in groups for root in _stems(group))
+    common = sorted(root for root, count in used.items() if count > 1)
+    numbers = {
+        "by_term": words.coef_[0],
+        "term_bias": words.intercept_[0],
+        "rarity": [1 - log(used[root]) / log(2 * max(used.values())) for root in common],
+        "by_vector": np.vstack([each.coef_ for each in heads]),
+        "vector_bias": np.hstack([each.intercept_ for each in heads]),
     }
+    names = {"terms": counter.get_feature_names_out().tolist(), "stems": common, "fields": heads[-1].classes_}
+    return _floats(numbers) | {name: np.array(each) for name, each in names.items()}
+
+
+def _stems(group):
+    return {root for text in {text for _, *pair in group for text in pair} for root in parse(text).gist}
+
+
+def _floats(weights):
     return {name: np.asarray(each, np.float32) for name, each in weights.items()}
 
 
+def table(groups, vectors, unseen):
+    """The signs of each pair, with the embedder and without, and its label."""
+    pairs = [pair for group in groups for pair in group]
+    texts = {text for _, *pair in pairs for text in pair}
+    rows = {"labels": np.array([relation for relation, *_ in pairs])}
+    for name in scorer.NETWORKS:
+        claims = {text: read_claim(text, vectors[text] if name == "embedded" else None, unseen) for text in texts}
+        found = [signs(claims[old], claims[new], float(vectors[old] @ vectors[new])) for _, old, new in pairs]
+        rows[name] = np.array(found, np.float32)
+    return rows
+
+
+def fit_networks(tables, names=scorer.NETWORKS, seeds=SEEDS):
+    labels, weights = np.hstack([each["labels"] for each in tables]), {}
+    settings = {"alpha": 0.6, "learning_rate_init": 0.0015, "batch_size": 500, "tol": 0.001, "n_iter_no_change": 3}
+    for name in names:
+        rows = np.vstack([each[name] for each in tables])
+        mean, spread = rows.mean(0), rows.std(0) + 1e-6
+        nets = [MLPClassifier(24, random_state=n, **settings).fit((rows - mean) / spread, labels) for n in range(seeds)]
+        hidden = np.hstack([net.coefs_[0] for net in nets]) / spread[:, None]
+        weights |= {
+            f"{name} hidden": hidden,
+            f"{name} hidden bias": np.hstack([net.intercepts_[0] for net in nets]) - mean @ hidden,
+            f"{name} out": np.vstack([net.coefs_[1] for net in nets]) / seeds,
+            f"{name} out bias": np.mean([net.intercepts_[1] for net in nets], 0),
+        }
+    return _floats(weights)
+
+
+def cross_validate(unseen, networks, vectors):
+    rng = random.Random(0)
+    for number, person in enumerate(examples.people()):
+        fold = number % FOLDS
+        with (
+            patch.object(probes, "shipped", lambda fold=fold: unseen[fold]),
+            patch.object(scorer, "weights", networks[fold].copy),
+        ):
+            for _ in range(HISTORIES):
+                yield from play(list(examples.history(person, rng)), vectors)
+
+
 def main(embedder):
-    own = list(written())
-    listed = [(*pair, n) for path in sorted(HERE.parent.glob("*.txt")) for n, pair in enumerate(load(path))]
-    texts = sorted({text for _, *pair, _ in own + listed for text in pair})
-    vectors = dict(zip(texts, embedder.embed(texts), strict=True))
-    with patch("skills.distil.compare.index.sounds_changed", lambda vector: None):  # There may be no weights yet.
-        claims = {text: read_claim(text, vectors[text]) for text in texts}
-    pairs = own + listed + list(strangers(vectors, claims))
-    judged = []
-    for fold in range(FOLDS):
-        weights = fit([pair for pair in pairs if pair[3] % FOLDS != fold], vectors, claims)
-        with patch.object(scorer, "weights", weights.copy):
-            judged += [
-                (relation, verdict(old, new, (vectors[old], vectors[new])), old, new)
-                for relation, old, new, group in own
-                if group % FOLDS == fold
-            ]
-    print("cross-validated", json.dumps(figures(judged)))
-    np.savez(scorer.WEIGHTS, **fit(pairs, vectors, claims))
-    return judged
+    parts, vectors = folds(embedder)
+
+    def without(fold, items):
+        return items[:fold] + items[fold + 1 :]
+
+    # The networks must see the probes as they are on unseen text, or they would trust them too much.
+    unseen = [probes.Probes(fit_probes(without(fold, parts), vectors)) for fold in range(FOLDS)]
+    tables = [table(part, vectors, each) for part, each in zip(parts, unseen, strict=True)]
+    np.savez_compressed(probes.WEIGHTS, **fit_probes(parts, vectors))
+    np.savez_compressed(scorer.WEIGHTS, **fit_networks(tables))
+    networks = [fit_networks(without(fold, tables), ["embedded"], seeds=2) for fold in range(FOLDS)]
+    print("cross-validated", json.dumps(figures(list(cross_validate(unseen, networks, vectors)))))
 
 
 if __name__ == "__main__":
