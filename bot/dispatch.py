@@ -168,7 +168,7 @@ class Dispatcher:
             async with ctx.read() as own:
                 stored = await own.actions.has({each.token for each in actions})
             if not stored:
-                async with ctx.write() as own:
+                async with ctx.write(brief=True) as own:
                     await own.actions.add(actions)
         return reply
 

@@ -45,8 +45,8 @@ class Context(Visit):
     def read(self) -> AbstractAsyncContextManager[Own]:
         return self.app.db.reading(self.space.id)
 
-    def write(self) -> AbstractAsyncContextManager[Own]:
-        return self.app.db.writing(self.space.id)
+    def write(self, *, brief: bool = False) -> AbstractAsyncContextManager[Own]:
+        return self.app.db.writing(self.space.id, brief=brief)
 
     async def prefer(self, key: str, value: Any) -> None:
         async with self.app.db.write() as tx:

@@ -174,11 +174,16 @@ class Database:
                 yield Transaction(connection)
 
     @asynccontextmanager
-    async def write(self) -> AsyncIterator[Transaction]:
-        """Keep it short, with no network call and no second transaction inside: there is one writer at a time."""
+    async def write(self, *, brief: bool = False) -> AsyncIterator[Transaction]:
+        """Keep it short, with no network call and no second transaction inside: there is one writer at a time.
+
+        `brief` promises that each statement touches only a few rows. SQLite then runs them on the event loop, because
+        on busy cores a change of threads takes longer than they do, and every other writer would wait for it.
+        Waiting for the lock and for the commit stays off the loop.
+        """
         with _faults_of_the_disk():
             async with self.turn, self.engine.connect() as connection:
-                await connection.execution_options(writes=True)
+                await connection.execution_options(writes=True, brief=brief)
                 async with connection.begin():
                     yield Transaction(connection)
         for listener in self.after_commit:
@@ -190,6 +195,6 @@ class Database:
             yield tx.space(space_id)
 
     @asynccontextmanager
-    async def writing(self, space_id: int) -> AsyncIterator[Own]:
-        async with self.write() as tx:
+    async def writing(self, space_id: int, *, brief: bool = False) -> AsyncIterator[Own]:
+        async with self.write(brief=brief) as tx:
             yield tx.space(space_id)

@@ -83,11 +83,14 @@ def _prepare(connection: Any, _record: object) -> None:
 
 
 def _begin(connection: Connection) -> None:
-    if connection.get_execution_options().get("migrates"):
+    options = connection.get_execution_options()
+    driver = cast(sqlite_driver.Connection, connection.connection.driver_connection)
+    if options.get("migrates"):
         # Altering a table drops and remakes it, which would otherwise delete every row that refers to it.
         connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
-    if connection.get_execution_options().get("writes"):
+    if options.get("writes"):
         # A deferred transaction that later writes fails at once when it meets another writer; an immediate one waits.
         connection.exec_driver_sql("BEGIN IMMEDIATE")
+        driver.inline = options.get("brief", False)
     else:
-        cast(sqlite_driver.Connection, connection.connection.driver_connection).begins = True
+        driver.begins = True

@@ -22,19 +22,22 @@ class Connection(aiosqlite.Connection):
         super().__init__(partial(sqlite3.connect, path, check_same_thread=False, cached_statements=256), ROWS_AHEAD)
         self._thread.daemon = True  # Or a connection that was never closed would keep the process from ending.
         self.begins = False  # Whether the next statement takes a BEGIN along.
+        self.inline = False  # Whether this transaction's statements skip the trip. See `Database.write`.
 
     def cursor(self) -> "Cursor":  # type: ignore[override]
         return Cursor(self)
 
     async def commit(self) -> None:
-        self.begins = False
+        self.begins = self.inline = False
         await super().commit()
 
     async def rollback(self) -> None:
-        self.begins = False
+        self.begins = self.inline = False
         await super().rollback()
 
     async def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        if self.inline:
+            return work(self._conn)
         done: T = await self._execute(work, self._conn)  # type: ignore[no-untyped-call]
         return done
 
@@ -76,7 +79,7 @@ class Cursor:
         self._open = self._source is not None
 
     def _read(self, most: int | None) -> None:
-        """In the connection's thread, which alone may touch its cursors."""
+        """Only through `Connection.run`, as two threads must never use one connection at once."""
         if source := self._source:
             self._rows += (rows := source.fetchall() if most is None else source.fetchmany(most))
             self.description, self.rowcount, self.lastrowid = source.description, source.rowcount, source.lastrowid

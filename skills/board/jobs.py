@@ -58,19 +58,19 @@ class Job:
         self._began = time.monotonic()
 
     @asynccontextmanager
-    async def _held(self) -> AsyncIterator[Own]:
+    async def _held(self, *, brief: bool) -> AsyncIterator[Own]:
         async with self.app.db.jobs_turn:
             if not self.watcher:
                 await self.app.db.lull()
-            async with self.app.db.writing(self.space_id) as own:
+            async with self.app.db.writing(self.space_id, brief=brief) as own:
                 if not await own.tasks.update(self.task.id, holding=self.task.lease):
                     raise LeaseLost
                 yield own
 
     @asynccontextmanager
-    async def step(self) -> AsyncIterator[Own]:
+    async def step(self, *, brief: bool = False) -> AsyncIterator[Own]:
         """A transaction that commits together with `state`, and only while this worker still holds the task."""
-        async with self._held() as own:
+        async with self._held(brief=brief) as own:
             yield own
             await own.tasks.update(self.task.id, state=self.state, attempts=0)
 
@@ -85,7 +85,7 @@ class Job:
         due = self.place is not None and time.monotonic() - self._shown >= pause
         if not (due or new_stage):
             return
-        async with self._held() as own:
+        async with self._held(brief=True) as own:
             if new_stage:
                 self.state["stage"] = stage
                 await own.tasks.comment(self.task.id, BOT, f"{stage}. {counts}".strip())
@@ -189,7 +189,7 @@ async def start(ctx: Context, kind: str, key: str, title: str, payload: Mapping[
     under_way = task and task.status in (TaskStatus.TODO, TaskStatus.RUNNING)
     if not under_way and (platform := ctx.app.platforms.get(ctx.caller.place.platform)):
         place = await platform.open_thread(ctx.caller, f"Hearthkeep {kind}, {time.strftime('%d %b %H:%M')}")
-    async with ctx.write() as own:
+    async with ctx.write(brief=True) as own:
         task, started = await enqueue(own, kind, key, title, payload, place)
         if started:
             await show(ctx.app, own, task, Reply("Waiting to start.", buttons=(stop(task),), private=False))

@@ -40,7 +40,7 @@ async def decide(
     """
     changed = []
     for some in chunks(dict.fromkeys(ids), PER_TRANSACTION):
-        async with ctx.write() as own, editing(ctx.app, own, ctx.by, deal=not paging) as editor:
+        async with ctx.write(brief=True) as own, editing(ctx.app, own, ctx.by, deal=not paging) as editor:
             if paging:
                 await own.notes.put(PAGED, time.time())
             for memory_id in some:

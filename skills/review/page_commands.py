@@ -190,5 +190,5 @@ async def deal_for_all(app: App) -> None:
             and time.time() - (await tx.space(space.id).notes.get(decisions.PAGED) or 0) > QUIET_SECONDS
         ]
     for space_id in spaces:
-        async with app.db.writing(space_id) as own:
+        async with app.db.writing(space_id, brief=True) as own:
             await deal(app, own)

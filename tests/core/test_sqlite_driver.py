@@ -1,5 +1,6 @@
 import asyncio
 import threading
+from contextlib import suppress
 
 import pytest
 from sqlalchemy import text
@@ -66,3 +67,23 @@ async def test_a_read_that_is_cancelled_lets_go_of_the_log(db):
     (error,) = await asyncio.gather(reading, return_exceptions=True)
     assert isinstance(error, asyncio.CancelledError)
     assert await compact(db)
+
+
+@pytest.mark.parametrize("fails", [False, True])
+async def test_only_a_brief_write_runs_on_the_event_loop(db, fails):
+    async def on_loop(tx):
+        return await tx.connection.scalar(text("SELECT thread()")) == str(threading.get_ident())
+
+    async with db.read() as tx:
+        driver = (await tx.connection.get_raw_connection()).driver_connection
+        await driver.create_function("thread", 0, lambda: str(threading.get_ident()))
+    with suppress(InterruptedError):
+        async with db.write(brief=True) as tx:
+            await tx.notes.put("kept", True)
+            assert await on_loop(tx)
+            if fails:
+                raise InterruptedError
+    for transaction in (db.read, db.write):
+        async with transaction() as tx:
+            assert not await on_loop(tx)
+            assert await tx.notes.get("kept") == (None if fails else True)
