@@ -1,6 +1,8 @@
 import asyncio
 import signal
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -10,8 +12,10 @@ from store.database import FILE_NAME, Database
 from store.errors import StoreError
 from store.records import TaskStatus
 from tests.support.chatgpt import chat
+from tests.support.cli import ROOT
 from tests.support.household import household
 from tests.support.peers import free_port
+from tests.support.postgres import Server
 from tests.support.waiting import until
 
 
@@ -51,7 +55,7 @@ async def test_a_database_that_cannot_be_used_is_explained_without_its_password(
 
 
 @pytest.mark.both_engines
-async def test_three_workers_finish_every_task_once_though_one_is_killed(home, cli):
+async def test_three_workers_finish_every_task_once_though_one_is_killed(home, cli, tmp_path):
     members = [home.member(name) for name in "abcd"]
     for member in members:
         chats = [chat(f"{n}", f"I live in Leeds. What is on in week {n}?") for n in range(120)]
@@ -72,21 +76,25 @@ async def test_three_workers_finish_every_task_once_though_one_is_killed(home, c
         return all(task.status == TaskStatus.DONE for task in await tasks())
 
     def start():
-        return subprocess.Popen(cli.command("worker"), env=cli.env, stderr=subprocess.DEVNULL)
+        with log.open("a") as file:
+            return subprocess.Popen(cli.command("worker"), env=cli.env, stderr=file)
 
     cli.env |= {"HEARTHKEEP_WORKERS": "1", "HEARTHKEEP_DATABASE_URL": home.bot.settings.url or ""}
     health.mark_folder(home.data, home.app.db.key)
+    log = tmp_path / "workers.log"
     workers = [victim := start()]
     try:
         await until(midway)
         victim.kill()
         workers += [start(), start()]
         await until(finished)
+        # One may have done it all while the other was still starting, and could not yet stop cleanly.
+        await until(lambda: log.read_text().count("Waiting for tasks") == 3)
     finally:
         for worker in workers:
             worker.send_signal(signal.SIGTERM)
         codes = [await asyncio.to_thread(worker.wait) for worker in workers]
-    assert codes == [-signal.SIGKILL, 0, 0]
+    assert codes == [-signal.SIGKILL, 0, 0], log.read_text()
     assert [task.state["tally"]["distilled"] for task in await tasks()] == [120] * 4
     kept = [[(memory.text, len(memory.evidence)) for memory in await member.memories()] for member in members]
     assert kept[0] and all(each == kept[0] for each in kept)
@@ -96,3 +104,15 @@ def test_a_worker_without_the_households_folder_says_so(cli, postgres):
     cli.env["HEARTHKEEP_DATABASE_URL"] = postgres.new_database()
     done = cli.attempt("worker")
     assert done.returncode == 1 and "mount its folder" in done.stderr
+
+
+async def test_the_tests_server_does_not_outlive_a_run_that_is_killed():
+    script = "from tests.support.postgres import running\nwith running() as it: input(f'{it.port} {it.folder}\\n')"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", script], cwd=ROOT, **pipes) as run:
+        port, folder = run.stdout.readline().strip().split(maxsplit=1)
+        server = Server(port, Path(folder))
+        assert server.sql("SELECT 1").returncode == 0
+        run.kill()
+    await until(lambda: not server.folder.exists())
+    assert server.sql("SELECT 1").returncode
