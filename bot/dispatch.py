@@ -1,5 +1,6 @@
 """From a caller's words or press to a command's reply, through the one error boundary."""
 
+import difflib
 import logging
 import os
 from collections.abc import Coroutine, Mapping, Sequence
@@ -135,6 +136,8 @@ class Dispatcher:
             return await self._typed(caller, text, (), space)
         if caller.place.audience == "direct" and text.endswith(("?", "？")) and 1 < len(text) <= LONGEST_QUESTION:
             return await self._run(caller, "recall", {"query": text}, space)
+        if near := difflib.get_close_matches("".join(text.lower().split()[:1]), HARMLESS, n=1, cutoff=0.85):
+            return Reply(f"Did you mean {cmd(near[0])}?", private=False)
         return Reply(f"Send me an export or a share link, or use {cmd('recall')}. See {cmd('help')}.", private=False)
 
     async def _press(self, caller: Caller, token: str, values: Mapping[str, str]) -> Reply:

@@ -40,8 +40,9 @@ def overview(*, local: bool) -> Reply:
     for topic in TOPICS:
         names = dict.fromkeys(c.name.split()[0] for c in commands if c.topic == topic and c.name not in LEADING)
         facts += [(topic, ", ".join(names))] if names else []
+    shell = " From a shell, add --profile NAME to each, or start `hearthkeep chat`." * local
     return Reply(
-        f"{text}\n\nThere are more. {cmd('help COMMAND')} explains any of them.",
+        f"{text}\n\nThere are more. {cmd('help COMMAND')} explains any of them.{shell}",
         "Hearthkeep",
         facts=tuple(facts),
         private=False,

@@ -130,7 +130,10 @@ async def _move(ctx: Context, task_id: int, status: TaskStatus) -> Reply:
     async with ctx.write() as own:
         task = await _get(own, task_id)
         if task.kind:
-            raise Refusal(f"I move task {task.id} myself as I work. Use {cmd('task cancel')} or {cmd('task retry')}.")
+            advice = f"Use {cmd('task cancel')} or {cmd('task retry')}."
+            raise Refusal(
+                f"I move task {task.id} myself as I work. {'It is done.' if task.status == TaskStatus.DONE else advice}"
+            )
         if task.status != status:
             await own.tasks.update(task.id, status=status)
             await own.tasks.comment(task.id, ctx.by, f"Moved to {status}.")

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from skills import outbox
 from skills.app import App
 from skills.context import Context
 from skills.declare import POSITIONAL, Arguments, Ids, Yes, chore, command, question
@@ -98,11 +99,13 @@ async def _page(ctx: Context, kind: Kind | None, skipped: int = 0, ids: Sequence
     buttons = [
         Button("Approve the rest", "turn", rest | {"act": "approve"}, "yes"),
         Button("Reject the rest", "turn", rest | {"act": "reject"}, "no"),
-        Button("Next", "turn", rest),
     ]
+    if waiting > sum(memory.status == Status.PENDING for memory in memories):
+        buttons.append(Button("Next", "turn", rest))
     if waiting > PAGE:
         buttons.append(Button(f"Approve all {waiting:,}", "review", {"kind": kind, "all": "approve"}))
     return Reply(
+        "The two sides of a conflict count as one." * any(each.status == Status.PENDING for each in rivals),
         title=f"{count(waiting, f'{kind} memory' if kind else 'memory')} to review",
         items=items,
         buttons=tuple(buttons),
@@ -154,6 +157,9 @@ async def turn(ctx: Context, args: Turn) -> Reply:
 
 @command("cards", "Choose where your cards go: direct messages, or a private thread in this channel.", topic=TOPIC)
 async def cards(ctx: Context, args: Cards) -> Reply:
+    async with ctx.read() as own:
+        if not await outbox.home(own):
+            raise Refusal(f"This profile has no chat account to send cards to. Use {cmd('review')} here.")
     thread = None
     if args.place == "thread":
         platform = ctx.app.platforms.get(ctx.caller.place.platform)

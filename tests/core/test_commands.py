@@ -85,6 +85,7 @@ async def test_mistakes_say_what_to_do(sam):
 async def test_only_harmless_commands_need_no_prefix(sam):
     memory_id = await sam.has("I keep bees")
     assert (await sam.say("recall keep bees")).data[0]["id"] == memory_id
+    assert "Did you mean `/recall`?" in text(await sam.say("recal keep bees"))
     await sam.say(f"reject {memory_id}")
     assert len(await sam.memories()) == 1
 

@@ -116,6 +116,16 @@ async def test_next_skips_without_deciding(sam):
     assert len(await sam.memories(Status.PENDING)) == 12
 
 
+async def test_the_only_page_has_no_next(sam):
+    await sam.has("I keep bees", "pending")
+    assert [each.label for each in (await sam.do("review")).buttons] == ["Approve the rest", "Reject the rest"]
+
+
+async def test_cards_need_a_chat_account(home):
+    await (anna := home.operator("anna")).has("I keep bees", "pending")
+    assert "no chat account" in (await anna.do("cards dm")).text
+
+
 async def test_bulk_approval_asks_keeps_to_its_kind_and_can_be_undone(sam):
     await waiting(sam, 2)
     liked = await sam.has("I like jazz", "pending", Kind.PREFERENCE)
