@@ -82,19 +82,22 @@ class Terminal:
         )
         buttons = "To press a [button], type its label without a slash, and its item's number if it has one: approve 2"
         self.screen.show(Reply(f"{hint}\n{buttons}", f"Hearthkeep, as {self.caller.name}"), self.screen.out)
-        last = Reply()
+        last = numbered = Reply()
         try:
             while (line := ask("> ").strip()).lstrip("/!").lower() not in ("quit", "exit"):
-                if line and (reply := await self._answer(line, last)):
+                if line and (reply := await self._answer(line, last, numbered)):
                     self.screen.show(reply, self.screen.out)
                     # A question is answered at once or not at all, so that a later "yes" cannot reach it.
                     last = reply if reply.buttons or reply.items or last.question else last
+                    # Its numbers hold until the next list. Otherwise "reject 2" would turn on memory 2 after a form.
+                    if not reply.question and any(item.buttons for item in reply.items):
+                        numbered = reply
         except EOFError:
             pass
 
-    async def _answer(self, line: str, last: Reply) -> Reply | None:
+    async def _answer(self, line: str, last: Reply, numbered: Reply) -> Reply | None:
         try:
-            if presses := meant(line, last):
+            if presses := meant(line, last) or meant(line, numbered):
                 return [await self.press(button, text) for button, text in presses][-1]
         except Refusal as refusal:
             return Reply(str(refusal), refused=True)
