@@ -7,6 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from skills import outbox
 from skills.app import App
 from skills.commitments import clock, reminders, tasks
 from skills.context import Context
@@ -46,7 +47,10 @@ async def snooze(ctx: Context, args: Snooze) -> Reply:
         if not (task := await own.tasks.get(args.id)) or task.kind or task.status not in OPEN:
             raise Refusal(f"Task {args.id} is not an open task of your own. See {cmd('board')}.")
         await own.tasks.update(task.id, state=task.state | {"again": clock.morning(day, zone)})
-    return Reply(f"I will remind you of task {task.id} on {day}.", private=False, data={"remind": day.isoformat()})
+        reachable = await outbox.home(own)
+    text = f"I will remind you of task {task.id} on {day}"
+    text += "." if reachable else f", if you have a Discord or Matrix account here by then. See {cmd('whoami')}."
+    return Reply(text, private=False, data={"remind": day.isoformat()})
 
 
 @follows_memories

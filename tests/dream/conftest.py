@@ -1,4 +1,4 @@
+from tests.dream.clock import clock
 from tests.model.conftest import server
-from tests.places.clock import clock
 
 __all__ = ["clock", "server"]

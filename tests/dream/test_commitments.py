@@ -135,3 +135,10 @@ async def test_an_undated_commitment_ends_when_its_task_is_done(sam, clock):
     await sam.do(f"task done {task['id']}")
     await clock.tick()
     assert [(await sam.memory(each)).status for each in (done, waiting)] == ["expired", "active"]
+
+
+async def test_snoozing_promises_no_reminder_that_has_nowhere_to_go(home, sam):
+    for person, warned in ((sam, False), (home.operator("kim"), True)):
+        await person.do("join")
+        task = (await person.do("task add Call the vet")).data["id"]
+        assert ("Discord or Matrix account" in (await person.do(f"snooze {task}")).text) == warned

@@ -1,3 +1,0 @@
-from tests.places.clock import clock
-
-__all__ = ["clock"]
