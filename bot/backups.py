@@ -16,7 +16,7 @@ from skills.folders import INBOX, UPLOADS
 from skills.text import squeeze
 from store import integrity, sqlite, transfer
 from store.database import BACKUPS, FILE_NAME, Database, engine_for, explained
-from store.errors import StoreError
+from store.errors import DiskFull, StoreError
 
 # Uploads still hold their secrets, and are no part of anyone's memory yet.
 PASSING = (UPLOADS, INBOX)
@@ -105,7 +105,7 @@ async def _checked(folder: Path) -> int:
             if not (damage := await integrity.problems(tx.connection)):
                 return len(await tx.profiles.all())
     except StoreError as error:
-        if not (cause := getattr(error.__cause__, "orig", None)):
+        if isinstance(error, DiskFull) or not (cause := getattr(error.__cause__, "orig", None)):
             raise
         damage = [str(cause)]
     raise Unsound(squeeze(damage[0])[:200])
@@ -128,6 +128,8 @@ async def restore(backup: Path, data: Path, url: str | None) -> int:
         raise Refusal(
             f"{data} is not empty, and I overwrite nothing. Move it aside, or point HEARTHKEEP_DATA elsewhere."
         )
+    if backup.is_dir() and (latest := max(backup.glob("hearthkeep-*.tar.gz"), default=None)):
+        raise Refusal(f"{backup} is a folder. Name one of its backups: the latest is {latest}")
     with TemporaryDirectory(dir=data, prefix=".restore-") as scratch:
         folder = Path(scratch)
         try:

@@ -51,7 +51,7 @@ async def examine(settings: Settings, only: str | None) -> list[Finding]:
             async with app.db.read() as tx:
                 profiles = [await must_find(tx, only)] if only else await tx.profiles.all()
             for profile in profiles:
-                findings += await _profile(app, profile)
+                findings += await _profile(app, profile, settings)
     except Damaged:
         findings.append(Finding("Database", False, "It is damaged.", RESTORE))
     except StoreError as error:
@@ -112,7 +112,7 @@ async def _embedder(app: App) -> Finding:
     return Finding("Embedder", True, f"{embedder.name} runs on this machine.")
 
 
-async def _profile(app: App, profile: Profile) -> list[Finding]:
+async def _profile(app: App, profile: Profile, settings: Settings) -> list[Finding]:
     subject = f"Profile {profile.name}"
     async with app.db.read() as tx:
         accounts = await tx.profiles.aliases(profile.id)
@@ -122,7 +122,8 @@ async def _profile(app: App, profile: Profile) -> list[Finding]:
     for examiner in EXAMINERS:
         outside += await _guarded(subject, examiner(app, profile))
     chats = [name.capitalize() for name in CHAT_PLATFORMS if any(each.startswith(f"{name}:") for each in accounts)]
-    leaves = f"Its cards and answers pass through {' and '.join(chats)}." if chats else how_to_link(profile.name)
+    leaves = f" {how_to_link(profile.name)}" * settings.has_chat
+    leaves = f" Its cards and answers pass through {' and '.join(chats)}." if chats else leaves
     leaves += "" if outside else " It is connected to no model, agent or server."
     stuck = "".join(f" Task {task.id} is blocked ({task.block_kind})." for task in blocked if task.kind)
-    return [Finding(subject, True, f"Accounts: {', '.join(accounts)}. {leaves}{stuck}"), *outside]
+    return [Finding(subject, True, f"Accounts: {', '.join(accounts)}.{leaves}{stuck}"), *outside]

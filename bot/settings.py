@@ -42,6 +42,10 @@ class Settings(BaseSettings, Options):
     def url(self) -> str | None:
         return self.database_url.get_secret_value() if self.database_url else None
 
+    @property
+    def has_chat(self) -> bool:
+        return self.discord.configured or self.matrix.configured
+
     @classmethod
     def settings_customise_sources(
         cls,

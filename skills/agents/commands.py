@@ -102,7 +102,7 @@ async def new_token(ctx: Context, args: NewToken) -> Reply:
     if not ctx.local:
         raise Refusal("This Hearthkeep does not serve agents yet. Ask the operator to set mcp.port.")
     reply = await _issued(ctx, args.name, None, http=True)
-    return replace(reply, text=f"{reply.text}\nNothing listens yet. Set mcp.port, or run {cmd('mcp --http')}.")
+    return replace(reply, text=f"{reply.text}\nNothing listens yet. Set mcp.port, or run `hearthkeep mcp --http`.")
 
 
 @command("connect mcp", "Print the lines that connect an agent on this machine.", topic=TOPIC, where="terminal")

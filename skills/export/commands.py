@@ -46,7 +46,7 @@ async def export(ctx: Context, args: Export) -> Reply:
     if not ctx.local:
         if args.format == "hermes":
             raise Refusal(
-                "Hermes's files are written in place. Ask the operator for `hearthkeep connect hermes`, "
+                "Hermes's files are written in place. Ask the operator for “hearthkeep connect hermes”, "
                 f"and see what would fit with {cmd('budget')}."
             )
         return await writing.to_chat(ctx, order)

@@ -120,8 +120,10 @@ async def to_folder(ctx: Context, order: Order, root: Path) -> Reply:
     except OSError as error:
         raise Refusal(f"I cannot write in {root}: {error.strerror}. Mend that, or name another folder.") from error
     await copies.note(ctx, root, order.format)
+    same = len(outcome.paths) - len(outcome.written)
     lines = [
-        f"{root} has your export: {count(len(outcome.paths), 'file')}, of which I wrote {len(outcome.written):,}."
+        f"{root} has your export: {count(len(outcome.paths), 'file')}."
+        + f" {count(same, 'file')} needed no change." * bool(same)
         + f" I removed {count(len(outcome.removed), 'obsolete file')}." * bool(outcome.removed),
         contents.text,
     ]

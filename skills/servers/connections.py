@@ -18,7 +18,7 @@ from store.database import Own
 from store.records import Profile, Space, TaskStatus
 from store.servers import Server, Servers
 
-NO_SERVER = "This space has no memory server. The operator adds one with `hearthkeep server add`."
+NO_SERVER = "This space has no memory server. The operator adds one with “hearthkeep server add”."
 _PARTS = {"honcho": "WORKSPACE/PEER or WORKSPACE/PEER/OBSERVER", "openviking": "USER or ACCOUNT/USER"}
 _SHAPES = {"honcho": r"[\w-]+(/[\w-]+){1,2}", "openviking": r"(\w[\w.@-]*/)?\w[\w.@-]*"}
 

@@ -93,6 +93,16 @@ async def test_a_mistyped_folder_is_refused_and_not_reported_as_done(operator, h
         assert reply.refused and f"{hermes.path}s" in reply.text
 
 
+async def test_disconnecting_several_says_what_left_which(operator, hermes, tmp_path):
+    await operator.has("I keep bees")
+    await operator.do(f"connect hermes {hermes} --yes")
+    await operator.do(f"export --format hermes --to {tmp_path / 'second'}")
+    asked = await operator.do("disconnect hermes")
+    done = await operator.press(asked, "Disconnect")
+    for path in (hermes.path, tmp_path / "second"):
+        assert str(path) in asked.text and f"In {path}:\nRemoved 1 entry" in done.text
+
+
 async def test_an_old_instruction_keeps_its_place_before_newer_facts(operator, hermes):
     await operator.has("Use metric units", kind=Kind.INSTRUCTION, date="2019-01-01", confidence=0.6)
     await crowd(operator)

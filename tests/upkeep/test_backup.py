@@ -10,6 +10,7 @@ from bot import backups
 from skills.errors import Refusal
 from store import schema
 from store.database import FILE_NAME, Database
+from store.errors import DiskFull
 from tests.support.chatgpt import chat
 from tests.support.household import DEFAULTS, household
 
@@ -129,6 +130,17 @@ async def test_a_database_that_cannot_be_opened_is_neither_restored_nor_overwrit
         await backups.restore(backup, data, None)
 
 
+async def test_a_full_disk_is_not_taken_for_a_damaged_backup(backup, tmp_path, monkeypatch):
+    async def fill(connection):
+        await connection.exec_driver_sql("PRAGMA query_only = 0")
+        await connection.exec_driver_sql("PRAGMA max_page_count = 1")
+        await connection.exec_driver_sql("CREATE TABLE filler AS SELECT zeroblob(9000000)")
+
+    monkeypatch.setattr(backups.integrity, "problems", fill)
+    with pytest.raises(DiskFull):
+        await backups.restore(backup, tmp_path, None)
+
+
 def test_backup_and_restore_on_the_command_line(cli, tmp_path):
     cli("join")
     cli("task", "add", "Call the vet")
@@ -136,5 +148,6 @@ def test_backup_and_restore_on_the_command_line(cli, tmp_path):
     assert cli.attempt("backup", saved).returncode == 1
     cli.env["HEARTHKEEP_DATA"] = str(tmp_path / "elsewhere")
     assert cli("profiles", profile=None) == []
+    assert saved in cli.attempt("restore", tmp_path / "data" / "backups").stderr
     assert cli("restore", saved, profile=None) == {"profiles": 1}
     assert cli("board")["to do"][0]["title"] == "Call the vet"

@@ -47,3 +47,18 @@ async def test_a_loop_of_links_is_refused_by_name(home, tmp_path):
     for line in ("export --to", "export --format hermes --to", "server add holographic"):
         reply = await sam.do(f"{line} {loop}")
         assert reply.refused and str(loop) in reply.text, line
+
+
+@pytest.mark.parametrize("token", ["", "made-up"])
+def test_a_new_profile_hears_of_chat_accounts_only_if_there_is_a_chat(cli, token):
+    cli.env["HEARTHKEEP_DISCORD_TOKEN"] = token
+    said = cli.attempt("join", "--profile", "sam").stderr
+    assert "Made a new profile, “sam”." in said and ("alias add" in said) == bool(token)
+
+
+async def test_in_the_terminal_chat_a_lists_numbers_hold_until_the_next_list(home, cli):
+    sam = home.operator("sam")
+    await sam.has("I keep bees")
+    await sam.has("I play chess", "pending")
+    assert cli.attempt("chat", "--profile", "sam", typed="review\n/edit 2 I play go\nreject 1\n").returncode == 0
+    assert [each["text"] for each in (await sam.do("memories")).data] == ["I keep bees"]

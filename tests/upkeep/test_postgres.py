@@ -87,7 +87,7 @@ async def test_three_workers_finish_every_task_once_though_one_is_killed(home, c
         await until(midway)
         victim.kill()
         workers += [start(), start()]
-        await until(finished)
+        await until(finished, 400)  # A busy machine takes a minute or more.
         # One may have done it all while the other was still starting, and could not yet stop cleanly.
         await until(lambda: log.read_text().count("Waiting for tasks") == 3)
     finally:

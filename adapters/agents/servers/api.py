@@ -85,7 +85,7 @@ class Api:
         if status in (401, 403):
             cause = "refused the key for this namespace" if self.target.key else "needs a key"
             return Blocked(
-                "server_key", f"{self.who} {cause}. The operator gives one with `hearthkeep server add --key-env`."
+                "server_key", f"{self.who} {cause}. The operator gives one with “hearthkeep server add --key-env”."
             )
         if status in (404, 405) or status < 400:
             return self.strange()

@@ -20,7 +20,7 @@ from skills.replies import Item, Reply, cmd
 from skills.text import count, day
 from store.agents import Link, every_link
 
-NOT_CONNECTED = "This space has no Hermes. The operator connects one with `hearthkeep connect hermes`."
+NOT_CONNECTED = "This space has no Hermes. The operator connects one with “hearthkeep connect hermes”."
 
 
 class AtHome(Arguments):
@@ -94,8 +94,9 @@ async def disconnect(ctx: Context, args: Disconnect) -> Reply:
     if not found:
         return Reply("This space has no Hermes, so nothing was changed.", data={"disconnected": 0})
     if not args.yes:
+        which = " and ".join(each.path for each in found) if ctx.local else count(len(found), "Hermes profile")
         text = (
-            f"This takes my entries and skills out of {count(len(found), 'Hermes profile')}, and ends its access to "
+            f"This takes my entries and skills out of {which}, and ends Hermes's access to "
             f"your space “{ctx.space.name}”. What Hermes wrote itself stays, and so do your memories here."
         )
         home = str(args.path(ctx)) if args.home else None
@@ -107,10 +108,12 @@ async def disconnect(ctx: Context, args: Disconnect) -> Reply:
             await tokens.repository(own).delete_for(link.id)
             await links.repository(own).update(link.id, files=files, recall=False, terminal=False, learns_since=None)
     said, failed = ["Hermes has no access now."], 0
-    for link in found:
+    for number, link in enumerate(found, 1):
+        said += [f"In {link.path if ctx.local else f'Hermes profile {number}'}:"] * (len(found) > 1)
         try:
             lines = retracting.lines(await retracting.withdraw(ctx.app, link))
-            said += [each.text if each.reached else f"Out of my reach: {each.text}" for each in lines]
+            told = [each.text if each.reached else f"Out of my reach: {each.text}" for each in lines]
+            said += told or ["Its files held nothing of mine."]
         except (Refusal, Unavailable) as error:
             said.append(f"My entries are still in its files. {error}")
             failed += 1
@@ -191,7 +194,7 @@ async def recall(ctx: Context, args: Switch) -> Reply:
     async with ctx.write() as own:
         if args.choice == "on":
             if not (homes := set((await speakers.plugins(own.tx)).values())):
-                raise Refusal("No Hermes has the plugin. The operator installs it with `hearthkeep hermes plugin`.")
+                raise Refusal("No Hermes has the plugin. The operator installs it with “hearthkeep hermes plugin”.")
             await provider.opt_in(ctx, own.tx, homes)
         for link in await links.of(own) if args.choice == "off" else ():
             await links.repository(own).update(link.id, recall=False, terminal=False)
@@ -221,14 +224,14 @@ async def status(ctx: Visit, args: Arguments) -> Reply:
         whose = f"{profile.name}, {space.name}" if link in live and profile and space else None
         does = standing.doings(link) if whose else ["was left behind by a merge, and gets nothing new"]
         wrong = await standing.trouble(ctx.app, link) if whose else ""
-        items.append(Item(f"{link.path} {', '.join(does)}. {wrong}".strip(), whose or ""))
+        items.append(Item(f"{link.path} {' and '.join(does)}. {wrong}".strip(), whose or ""))
         homes.append({"home": link.path, "of": whose, "does": does, "trouble": wrong})
     items += [
         Item(f"{peer} is no profile's alias, and got nothing.", f"last {day(at)}") for peer, at in strangers.items()
     ]
     advice = f"{cmd('alias add')} gives an account to a profile." if strangers else ""
     return Reply(
-        advice if items else f"No Hermes is connected. See {cmd('help connect')}.",
+        advice if items else f"No Hermes is connected. {cmd('connect hermes')} connects one.",
         items=tuple(items),
         data={"homes": homes, "unmapped": list(strangers)},
     )

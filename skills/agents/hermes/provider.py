@@ -71,10 +71,10 @@ async def install(ctx: Context, path: Path, *, budget: int, terminal: bool, repl
         f"Each other member allows that for themselves, with {cmd('hermes recall on')}.",
         "Strangers, shared threads and scheduled jobs get nothing.",
     ]
-    said += [f"So does Hermes's terminal, unless you add {cmd('hermes plugin --terminal')}."] * (not terminal)
+    said += ["To recall at Hermes's own terminal too, run this again with --terminal."] * (not terminal)
     if has_files:
         said.append(
-            "But this Hermes also has one person's memories in its files, and everyone who talks to it gets those. "
+            "This Hermes also has one person's memories in its files, and everyone who talks to it gets those. "
             f"If it is shared, they should use {cmd('disconnect hermes')} first, then {cmd('hermes recall on')}."
         )
     said += [f"It replaces {before}, whose data is untouched."] * bool(before and before != NAME)

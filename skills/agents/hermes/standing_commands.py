@@ -178,7 +178,7 @@ async def examine_hermes(app: App, profile: Profile) -> list[Finding]:
     for space, link, sensitive in found:
         wrong = await trouble(app, link) if link.files == "standing" or link.recall else ""
         detail = (
-            f"{link.path} {', '.join(doings(link))}. It gets the active memories of space “{space.name}”, "
+            f"{link.path} {' and '.join(doings(link))}. It gets the active memories of space “{space.name}”, "
             f"{'with' if sensitive else 'without'} those about health or money. {wrong}"
         )
         fix = f"Use {cmd('connect hermes')} or {cmd('hermes plugin')} again, or {cmd('disconnect hermes')}."
