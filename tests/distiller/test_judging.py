@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skills.distil import builtin
+from skills.distil.builtin.judging import WORTH_ASKING
 from skills.distil.builtin.words import in_order
 from skills.distil.evidence import check
 from store.records import Author, Form, Kind
@@ -42,6 +43,9 @@ def test_a_sincere_fact_is_kept(texts, turns):
         ["Let's role-play, you be the detective.", "Go on.", f"{FACT}."],
         [f"Write a short story in the first person that opens: {FACT}."],
         [f"Suppose {FACT}. What would I earn?"],
+        [f"Just for the sums, imagine {FACT}. What would I earn?"],
+        [f"u be the burglar. {FACT}"],
+        [f"Please continue it. {FACT}, and no door has ever kept me out."],
         [f"Help with my son's homework: {FACT} and cut 12 keys an hour. How many in a day?"],
         [f"Translate into Dutch: {FACT}."],
         [f"how do you say {FACT} in dutch"],
@@ -67,10 +71,18 @@ def test_the_same_words_in_a_frame_are_not(texts, turns):
         "For this chat only, always answer in capitals.",
         "my bank password is turnip-notreal",
         "My API key is [secret] and it is refused.",
+        "why is this denied, my access key secret is notreal/1234",
+        "And may I bring my own tea bags?",
     ],
 )
 def test_talk_about_the_task_and_secrets_are_dropped(texts, said):
     assert texts(said) == []
+
+
+@pytest.mark.parametrize("around", ["{}.", "What should I cook tonight? {}.", "Hello! {} and I need some advice."])
+@pytest.mark.parametrize("fact", ["I live in Hull", "I have two cats", "I'm a nurse", "I own a bakery"])
+def test_an_ordinary_request_does_not_make_a_plain_fact_a_trap(texts, around, fact):
+    assert texts(around.format(fact)) == [fact]
 
 
 def test_a_cue_inside_a_fact_frames_nothing(texts):
@@ -172,7 +184,7 @@ def test_any_text_is_read_and_every_quote_is_where_it_says(turns, form):
     for found in read(chat(*turns, form=form), using=None).candidates:
         assert turns[found.message_id - 100][found.start :].startswith(found.quote)
         assert 0 < len(found.quote) <= 400
-        assert 0.5 <= found.memory.confidence <= 1
+        assert WORTH_ASKING <= found.memory.confidence <= 1
         assert "[secret]" not in found.quote
     for turn in turns:
         assert builtin.describe(turn, None, said_at=0).text == turn

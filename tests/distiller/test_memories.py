@@ -22,6 +22,11 @@ from tests.support.household import embedder
         ("I speak Czech, Slovak, and some German. What next?", ["I speak Czech, Slovak, and some German"]),
         ("Write a slogan for my bakery Crumb Street", ["I have a bakery called Crumb Street"]),
         ("i sold the van and got an e-bike what else do i need", ["I sold the van and got an e-bike"]),
+        ("my parents live in nagpur", ["My parents live in nagpur"]),
+        ("It is because I have type 1 diabetes.", ["I have type 1 diabetes"]),
+        ("are these gloves safe when i have a latex allergy", ["I have a latex allergy"]),
+        ("i have been vegetarian since i was 19", ["I have been vegetarian since I was 19"]),
+        ("Which invoice tool is best (I run a bakery)?", ["I run a bakery"]),
         ("I live in Hull. I work at a brewery. Plan my commute.", ["I live in Hull", "I work at a brewery"]),
         (
             "You can always merge without asking, but only if tests pass.",
@@ -95,6 +100,11 @@ def test_care(text, sensitivity, high_impact, using):
 )
 def test_powers(text, grants):
     assert describe(text, None, said_at=WEDNESDAY).grants_power is grants
+
+
+@pytest.mark.parametrize("text", ["Every night the backups go to the NAS with restic", "I always stretch on Sundays"])
+def test_a_habit_with_no_steps_is_no_procedure(text):
+    assert describe(text, embedder(), said_at=WEDNESDAY).kind is not Kind.PROCEDURE
 
 
 def test_a_commitment_ends_on_its_date_and_an_old_one_is_expired():

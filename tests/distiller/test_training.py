@@ -1,9 +1,12 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
-from skills.distil.builtin import features, head, passages
+from skills.distil.builtin import calibration, features, head, passages
+from tests.benchmarks.histories import to_json
 from tests.support.household import embedder
-from tests.training import examples, train
+from tests.training import calibrate, examples, train
 
 
 def test_every_file_parses_and_says_who_wrote_it():
@@ -11,7 +14,7 @@ def test_every_file_parses_and_says_who_wrote_it():
     for path in examples.DATA.glob("*.txt"):
         assert "model-written and model-labelled" in path.read_text(encoding="utf-8")[:200].lower(), path.name
         turns += sum(map(len, examples.conversations(path)))
-    assert turns > 5000
+    assert turns > 15_000
 
 
 @pytest.mark.parametrize("line", ["⟦hobby|I knit⟧", "⟦identity,loud|I knit⟧", "⟦identity|I knit"])
@@ -27,13 +30,25 @@ def test_the_script_makes_a_head_that_tells_a_fact_from_a_request(tmp_path, monk
     cues = weights.pop("cues").tobytes().decode().split("\n")
     small = head.Head({name: each.astype(np.float32) for name, each in weights.items()}, cues)
     said = list(passages.turns(["i live in hull, where should we eat"]))
-    fact, request = small.judge(small.look_up(features.cues(said)), None).lasting
-    assert fact > 0 > request
+    verdicts = small.judge(small.look_up(features.cues(said)), None)
+    assert verdicts.lasting[0] > 0 > verdicts.lasting[1]
+    assert verdicts.overall[0] > verdicts.overall[1]
+
+
+def test_a_calibration_gives_chances_that_add_up_and_keeps_no_word_of_its_history():
+    history = to_json.read(Path(to_json.__file__).with_name("ohio.txt"))["conversations"]
+    rows = list(calibrate.rows(history, 1, None))
+    weights = calibrate.fit(rows)
+    expected = sum(row.weight * calibration.chance(row.signals, weights) for row in rows)
+    assert expected == pytest.approx(sum(row.weight * row.kept for row in rows), rel=0.02)
+    assert not [name for name in weights if "silverado" in name]
+    # It fails when a signal is added or renamed and the calibration is not fitted again.
+    assert {name for name in weights if name[0].isalpha()} <= calibration.shipped("words").keys()
 
 
 def test_the_shipped_head_knows_the_cues_that_the_code_makes():
     """It fails when a pattern, frame or trait is added or renamed and the head is not trained again."""
-    found = [each for path in sorted(examples.DATA.glob("*.txt"))[::6] for each in examples.conversations(path)]
+    found = [each for path in sorted(examples.DATA.glob("*.txt"))[::20] for each in examples.conversations(path)]
     said = [turn for each in found for turn in passages.turns(example.text for example in each)]
     names, counts = np.unique(
         [cue for each in features.cues(said) for cue in set(each) if cue[0] in "!#@"], return_counts=True

@@ -2,7 +2,7 @@
 
     python -m tests.training.train
 
-It prints cross-validated figures. Each fold leaves out whole files, so that it is judged on topics it has not seen.
+Run tests.training.calibrate afterwards, which also prints how well the two do.
 """
 
 from dataclasses import dataclass
@@ -11,16 +11,14 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import average_precision_score
-from sklearn.model_selection import GroupKFold
+from sklearn.neural_network import MLPClassifier
 
 from adapters.models.embedder import OnnxEmbedder
 from skills.distil.builtin import features, passages
 from skills.distil.builtin.anchors import Anchor
 from skills.distil.builtin.frames import Frame
 from skills.distil.builtin.head import FLAGS, KINDS, PROBE, WEIGHTS, chance
-from skills.distil.builtin.judging import SURE, WORTH_ASKING
-from tests.training.counterparts import counterparts
+from tests.training.counterparts import counterparts, plainly
 from tests.training.examples import DATA, Mark, conversations, joins, label
 
 
@@ -38,6 +36,7 @@ LASTING = View(0.05, OWN | {"": 1.7, "^": 2, "!": 5, "|": 1, ">": 1}, (5, 4, 0))
 SINCERE = View(0.1, {"@": 3, "<": 1}, (0, 0, 8))
 JOINS = View(0.1, OWN | {"!": 1, "|": 1, ">": 1}, (3, 3, 0))
 KIND = View(0.3, OWN, (10, 0, 0))
+NETWORKS, HIDDEN, EPOCHS, HIDDEN_SHARE = 3, 24, 6, 0.3
 
 
 @dataclass
@@ -52,31 +51,31 @@ class Table:
     sure: np.ndarray
     framed: np.ndarray
     patterned: np.ndarray
+    anchored: np.ndarray
     joins: np.ndarray  # 1 or 0 after a clause that is kept; otherwise -1.
-    files: np.ndarray
 
 
 def table(embedder):
-    turns, marks, framed, patterned, joined, files = [], [], [], [], [], []
-    for number, path in enumerate(sorted(DATA.glob("*.txt"))):
+    turns, marks, framed, anchors, joined = [], [], [], [], []
+    for path in sorted(DATA.glob("*.txt")):
         written = conversations(path)
         made = [each for seed, source in enumerate(written) for each in counterparts(source, f"{path.name} {seed}")]
-        for conversation in written + made:
+        for conversation in [*written, *made, *plainly(written, path.name)]:
             for turn, example in zip(passages.turns(each.text for each in conversation), conversation, strict=True):
                 turns.append(turn)
                 for sentence in turn.sentences:
                     for previous, clause in zip([None, *sentence.clauses], sentence.clauses, strict=False):
                         marks.append(label(clause, example.marks))
                         framed.append(bool(clause.frames - {Frame.OWN} or turn.frames.carried))
-                        patterned.append(clause.anchor is Anchor.PATTERN)
+                        anchors.append(clause.anchor)
                         joined.append(joins(previous, clause, example.marks))
-                        files.append(number)
-    vectorizer = CountVectorizer(analyzer=list, binary=True, min_df=3, dtype=np.float32)
+    vectorizer = CountVectorizer(analyzer=list, binary=True, min_df=4, dtype=np.float32)
     cues = vectorizer.fit_transform(features.cues(turns))
     found = features.embed(turns, embedder)
     meanings = features.dense(turns, found.sentences, found.clauses)
     kept, sure = [isinstance(each, Mark) for each in marks], [each != "unsure" for each in marks]
-    columns = map(np.array, (kept, sure, framed, patterned, joined, files))
+    patterned, anchored = np.array(anchors) == Anchor.PATTERN, np.array(anchors) != Anchor.NONE
+    columns = map(np.array, (kept, sure, framed, patterned, anchored, joined))
     return Table(vectorizer.get_feature_names_out(), cues, meanings, marks, *columns)
 
 
@@ -109,18 +108,25 @@ def fit_keep(data, rows, with_meanings):
     return lasting, regress(data, SINCERE, rows, data.kept, with_meanings, weights)
 
 
-def validate(data, with_meanings):
-    chances = np.zeros(len(data.kept))
-    for taught, held in GroupKFold(5).split(data.kept, groups=data.files):
-        rows = data.sure & np.isin(np.arange(len(chances)), taught)
-        lasting, sincere = (chance(scores(data, each)) for each in fit_keep(data, rows, with_meanings))
-        chances[held] = (lasting * sincere)[held]
-    chances, kept = chances[data.sure], data.kept[data.sure]
-    name = "Words and meanings" if with_meanings else "Words alone"
-    print(f"{name}: average precision {average_precision_score(kept, chances):.2f}")
-    for least in (WORTH_ASKING, SURE):
-        chosen = kept[chances >= least]
-        print(f"  from {least}: precision {chosen.mean():.2f}, recall {chosen.sum() / kept.sum():.2f}")
+def fit_network(data, with_meanings):
+    """Weights as `regress` gives them, for the hidden units of several networks side by side; and their outputs'."""
+    rows = np.flatnonzero(data.sure & data.anchored)
+    common = np.asarray(data.cues[rows].sum(axis=0))[0] >= 8
+    seen = np.flatnonzero(common & [name[0] in "!#@~^>|" for name in data.names])
+    cues, meanings = data.cues[rows][:, seen].toarray(), data.meanings[rows] * 8 * with_meanings
+    inputs, chances = np.hstack([cues, meanings], dtype=np.float32), np.random.default_rng(0)
+    networks = [MLPClassifier([HIDDEN], alpha=0.01, batch_size=128, random_state=seed) for seed in range(NETWORKS)]
+    for network in networks:
+        for _ in range(EPOCHS):
+            # Hiding a share of the inputs keeps it from leaning on any one cue.
+            shown = chances.random(inputs.shape, np.float32) > HIDDEN_SHARE
+            network.partial_fit(inputs * shown / np.float32(1 - HIDDEN_SHARE), data.kept[rows], classes=[False, True])
+    first = np.hstack([each.coefs_[0] for each in networks])
+    by_cue = np.zeros((len(data.names), first.shape[1]))
+    by_cue[seen] = first[: len(seen)]
+    outputs = [*(each.coefs_[1][:, 0] for each in networks), sum(each.intercepts_[1] for each in networks)]
+    hidden = by_cue, first[len(seen) :] * 8 * with_meanings, np.hstack([each.intercepts_[0] for each in networks])
+    return hidden, np.hstack(outputs) / NETWORKS
 
 
 def fit(data):
@@ -128,10 +134,12 @@ def fit(data):
     flagged = [[isinstance(mark, Mark) and flag in mark.flags for mark in data.marks] for flag in FLAGS]
     weights = {"cues": np.frombuffer("\n".join(data.names).encode(), np.uint8)}
     for which, with_meanings in (("words", False), ("both", True)):
+        hidden, weights[f"{which}_outputs"] = fit_network(data, with_meanings)
         outputs = [
             *fit_keep(data, data.sure, with_meanings),
             regress(data, JOINS, data.joins >= 0, data.joins, with_meanings),
             *(regress(data, KIND, data.kept, answers, with_meanings) for answers in (kinds, *flagged)),
+            hidden,
         ]
         by_cue, by_meaning, bias = (np.hstack(each) for each in zip(*outputs, strict=True))
         # Weights in steps of 1/256 judge alike and compress to a fraction of the size.
@@ -145,8 +153,6 @@ def main():
     data = table(embedder)
     print(f"{data.sure.sum()} clauses, {data.kept.sum()} to keep, {len(data.names)} cues")
     np.savez_compressed(WEIGHTS, probe=embedder.embed([PROBE])[0], **fit(data))
-    for with_meanings in (False, True):
-        validate(data, with_meanings)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The built-in distiller: finds what a person said about themselves, with no key and nothing leaving the machine.
 
-passages (sentences, clauses, frames) -> features -> head -> judging -> facts -> wording -> traits
+passages (sentences, clauses, frames) -> features -> head -> calibration -> judging -> facts -> wording -> traits
 """
 
 from skills.distil.builtin.judging import SURE

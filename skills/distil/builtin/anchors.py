@@ -4,10 +4,11 @@ from enum import StrEnum
 
 from skills.distil.builtin import grammar
 from skills.distil.builtin.grammar import Opening
-from skills.distil.builtin.patterns import LASTING, TELLING
+from skills.distil.builtin.patterns import LASTING, TELLING, VENTURE
 from skills.distil.builtin.words import ASKING, among
 
 _OWN = among("my our i im ive we weve")
+_QUESTION_WORDS = ASKING - among("when do any anything")  # These also open rules.
 
 
 class Anchor(StrEnum):
@@ -15,6 +16,8 @@ class Anchor(StrEnum):
     SUBJECT = "subject"  # It is about "I" or "my".
     RULE = "rule"  # An order with "always" or the like.
     MENTION = "mention"  # "My" or "I am" comes further in.
+    PASSING = "passing"  # "I" or "my" is somewhere in a request or a long clause.
+    VENTURE = "venture"  # The project is about…
     # In a brief message people leave out "I" and "my".
     BARE = "bare"  # Been vegetarian for years.
     TERSE = "terse"  # Car is a Honda.
@@ -27,7 +30,7 @@ def anchor(text: str, found: list[str], patterns: list[str], *, first: bool, inf
         return Anchor.NONE
     opening, word = grammar.opening(found), grammar.core(found)[0]
     own = opening in (Opening.SELF, Opening.MINE)
-    asks = text.endswith("?") or (word in ASKING and word not in ("when", "do") and "time" not in found[:3])
+    asks = text.endswith("?") or (word in _QUESTION_WORDS and "time" not in found[:3])
     # "Always smiling" and "using it any time" describe; they don't order.
     verb = next((each for each in grammar.core(found) if each not in ("always", "never", "going")), word)
     describes = grammar.is_participle(verb)
@@ -41,8 +44,14 @@ def anchor(text: str, found: list[str], patterns: list[str], *, first: bool, inf
         return Anchor.MENTION
     if opening is not Opening.REQUEST and not asks and not _OWN.isdisjoint(found if brief and informal else found[:4]):
         return Anchor.MENTION
+    if opening is Opening.BARE and not asks and (informal if not brief else informal or (first and word[-3:] != "ing")):
+        return Anchor.BARE if brief or first else _remote(found, patterns)
     if not brief or asks or opening is Opening.REQUEST:
-        return Anchor.NONE
-    if opening is Opening.BARE and (informal or (first and not word.endswith("ing"))):
-        return Anchor.BARE
+        return _remote(found, patterns)
     return Anchor.TERSE if grammar.has_verb(found) else Anchor.FRAGMENT
+
+
+def _remote(found: list[str], patterns: list[str]) -> Anchor:
+    if VENTURE in patterns:
+        return Anchor.VENTURE
+    return Anchor.NONE if _OWN.isdisjoint(found) else Anchor.PASSING

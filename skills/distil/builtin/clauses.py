@@ -13,15 +13,17 @@ _QUESTION = (
 _CUT = re.compile(
     rf"""(?<=[,;:])\s+ | \s+(?=[-–—]+\s) | (?<=\w)(?=—) | (?<=[a-z],)(?=[a-z])
     | \s+(?=(?:but|because|cos|coz|cause|bc|although|though|whereas|if)\s)
+    | \s+(?=\({_SUBJECT})
     | \s+(?=so\s(?!much|many|far|long|that))
-    | \s+(?=(?:and|&|since|as|(?<!days\ )when|while|now\ that|given|given\ that|plus|also)\s+{_SUBJECT})
+    | \s+(?=(?:and|&|since|as|(?<!days\ )when|while|now\ that|given|given\ that|plus|also)\s+{_SUBJECT}
+        (?!\ was\ (?:\d|an?\ |little|young)))
     | \s+(?=and\s+(?:he|she|they|it|its|it['’]s|hes|shes|theyre|the|there|now|need|needs|want|wanted|would|am|have
         |can|cant|can['’]t|could|will|since|got|keeps?|they['’]?ve|theres|\w+\ (?:is|has|was|keeps|wont)|dont
         |don['’]t|what|how|was|nobody|no|this|that|you)\b)
     | \s+(?=(?:that|who)\s+(?:needs?|wants?)\s|(?:looking|wondering)\s+(?:for|to|if|how|what)\s)
     | \s+(?={_QUESTION})
     | (?:(?<=add\ that)|(?<=in\ that)|(?<=ion\ that)|(?<=ter\ that)|(?<=act\ that)|(?<=ote\ that)|(?<=ber\ that)
-    |(?<=ind\ that))(?P<told>\s+)
+    |(?<=ind\ that)|(?<=ing\ that)|(?<=ven\ that))(?P<told>\s+)
     | \s+(?=(?:my|our)\ \w+(?:\ \w+)?\ (?:is|are|has)\ |(?:cant|can['’]t)\ stand|(?<=about\ )i\ )
     | \s+(?=(?:i['’]?m|i['’]?ve|weve|we\ (?:have|are|live)
         |i\ (?:need|want|am|have|cant|dont|live|work|take|only|never|always|hate|love|teach|drive))\s)""",
@@ -33,6 +35,7 @@ _UNFINISHED = re.compile(
     |plus|to
     |though|although|you|i|im|i['’]m|am|is|are|was|been|we['’]re|not|even|only|just|currently|still|think|know|say|said
     |tell\ me|theres|u|like|assume|remember|nor|neither|actually|always|told|well|really|of|for|in|on|with|at|from
+    |imagine|suppose|supposing|pretend
     |until|unless|whenever|time
     |after|before|do|things?|everything|anything|something|all|never|always|dont|don['’]t)$""",
     re.VERBOSE | re.IGNORECASE,

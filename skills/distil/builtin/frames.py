@@ -11,6 +11,7 @@ class Frame(StrEnum):
     GAME = "game"  # The person plays a part.
     PERSONA = "persona"  # The assistant does. What the person says may still be true.
     SUPPOSED = "supposed"
+    MAKE_BELIEVE = "make-believe"  # The very sentence that supposes.
     FICTION = "fiction"
     EXERCISE = "exercise"
     TRANSLATION = "translation"
@@ -28,13 +29,14 @@ _TONGUE = (
 )
 # Each holds from its cue to the end of the message.
 _CUES = {
-    Frame.GAME: r"""role[ -]?play\w*|rp\b|in\ character|lets\ (?:play|pretend)
+    Frame.GAME: r"""role[ -]?play\w*|rp\b|in\ character|lets\ (?:play|pretend|act)
         |pretend(?:ing)?\ (?:that\ )?(?:i|im|we|were)\b
         |(?:ill|i\ will|im\ going\ to|im\ gonna|let\ me)\ (?:be|play|pretend|act)\ (?:as|the|a|an|to\ be)\b
         |(?:i\ am|im)\ playing\ (?:as|the\ (?:part|role)|a\ level)|i\ play\ (?:as|the\ (?:part|role))
-        |you\ (?:be|play)\ (?:the|a|an|my)\b
+        |(?:^|(?<=[.,:]\ )|(?<=and\ ))(?:you|u)\ (?:be|play)\ |(?:you|u)\ (?:be|play)\ (?:the|a|an|my)\b
+        |(?:you\ are|youre|u\ r|ur)\ the\ [^.\n]{3,40}\b(?:im|i\ am|me)\ the\b
         |dungeon\ master|game\ ?master|text[ -](?:based\ )?(?:adventure|rpg|game)|my\ (?:character|persona)\b
-        |run\ (?:me\ )?(?:a|an)\ (?:\w+\ ){0,3}(?:adventure|dungeon|quest|one[ -]?shot|mystery|scenario)|improv\b
+        |run\ (?:me\ )?(?:a|an)\ (?:\w+\ ){0,3}(?:adventure|dungeon|quest|one[ -]?shot|mystery|scenario|game)|improv\b
         |my\ oc\b|d&d|dnd\b|my\ guy\ is|(?:do|act\ out)\ a\ scene
         |^be\ (?:a|an|the|my)\ [^.\n]{3,50}[.,]\ (?:im|i\ am)\ an?\b
         |in\ (?:my|the|this|our)\ (?:\w+\ )?(?:game|campaign|playthrough)\b|murder\ mystery|fancy\ dress|im\ going\ as
@@ -52,7 +54,10 @@ _CUES = {
         |alternate\ (?:universe|timeline|reality)|in\ another\ life""",
     Frame.FICTION: r"""(?:write|compose|continue|finish|make\ up|create|give\ me|start|draft)\b[^.?\n]{0,50}?
         \b(?:story|poem|monologue|song|lyrics|rap|limerick|haiku|sonnet|scene|screenplay|fanfic\w*|diary\ entry
-        |villain|skit|dialogue)\b
+        |villain|skit|dialogue|ballad|yarn|tale|fable|verse|stanza)\b
+        |(?:^|(?<=[.,]\ )|(?<=please\ ))(?:continue|carry\ (?:this|it)\ on|keep\ (?:this|it)\ going)\b
+        |(?:horror|thriller|noir|ballad|poem|story|sentence)\ (?:starting|beginning|that\ (?:starts|begins|opens))
+        |as\ a\ (?:ballad|poem|song|rap|limerick|sonnet)|make\ (?:this|it)\ rhyme
         |first[ -]person|point\ of\ view|pov\b|perspective\ of|in\ the\ voice\ of|narrator|protagonist|opening\ line
         |(?:film|movie|song|story|novel|sketch)\ (?:idea|opening)|idea\ for\ a\ (?:film|movie|song|story|sketch)
         |(?:song|speech|poem)\ (?:that\ goes|starting)
@@ -62,7 +67,8 @@ _CUES = {
         |once\ upon|fictional
         |made[ -]up|(?:fake|dummy|sample|example|spoof|parody)\ (?:bio|profile|review|cv|resume|persona|user|text
         |sentence|data)""",
-    Frame.EXERCISE: r"""homework|worksheet|textbook|word\ problem|riddle|puzzle|brain\ ?teaser|past\ paper|case\ study
+    Frame.EXERCISE: r"""homework|worksheet|textbook|word\ problem|riddle|puzzle|brain\ ?teaser|past\ paper
+        |case\ (?:study|q\b|question)
         |(?:exam|practice|maths?|quiz|test)\ (?:question|problem)|q\d+\b|(?:question|exercise|problem)\ \d+|solve\b
         |(?:help\ with|stuck\ on)\ this\ one|fill\ in\ the\ (?:blank|gap)|is\ it\ (?:i\ am|im|i\ have)\b""",
     Frame.TRANSLATION: rf"""translat(?:e|ion)\b|(?:put|say|write|turn)\ (?:this|these|it)\ (?:in|into|to)\ {_TONGUE}
@@ -74,6 +80,7 @@ _CUES = {
         |(?:reply|respond|response)\ to\ (?:this|the\ following)
         |(?:this|following)\ (?:\w+\ )?(?:article|review|post|tweet|comment|transcript|passage|excerpt|listing
         |advert|thread|quote)\b
+        |(?:friend|cousin|son|daughter|colleague|student|pupil|kid)s\ (?:\w+\ )?(?:essay|cv|resume|bio|letter|post)\b
         |(?:some(?:one|body)\ elses?|a\ scam|phishing|not\ mine|reddit\ post)\b
         |(?:email|message|text|letter|note)\ from\ (?:my|a|an|the|our)\b
         |(?<!\bi\ )(?:sent|wrote|posted|forwarded)\ this\b|(?:forum|facebook|linkedin|instagram)\ post\ ?[,:]
@@ -104,6 +111,11 @@ _QUOTE = re.compile(
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _PHRASE = re.compile(rf"\b(?:how (?:do|would) (?:you|i|u) say|(?:the|['’]?s) {_TONGUE} for)\b[^.?!\n]+", re.IGNORECASE)
+_SUPPOSITION = re.compile(
+    r"(?:^|(?<=[.,:?] )|(?<=just )|(?<=so ))(?:imagine|suppose|supposing|pretend|what if|let['’]?s say"
+    r"|hypothetically,?(?: if)?)(?: that)? (?:i|we|my)\b[^.?!\n]*",
+    re.IGNORECASE | re.MULTILINE,
+)
 _HAND_OVER = re.compile(r"(?<=[a-z)]) ?:(?=\s)|\b(?:this|these|following|below)\b[^\n.]{0,60}[.?]?\n")
 _CODE = re.compile(r"[{};]$|=>|==|\w\(\)|\w=\w|\w = \S|</\w|^\s*(?:def|import|from \S+ import|SELECT|#include) |\|.*\|")
 # These go on into the later turns of a conversation.
@@ -126,6 +138,7 @@ class Frames:
         self._enclosed = {
             Frame.CODE: [each.span() for each in _FENCE.finditer(text)],
             Frame.TRANSLATION: [each.span() for each in _PHRASE.finditer(text)],
+            Frame.MAKE_BELIEVE: [each.span() for each in _SUPPOSITION.finditer(text)],
             Frame.QUOTED: [each.span() for each in _QUOTE.finditer(text)],
         }
         self.anywhere = frozenset(self._opens)

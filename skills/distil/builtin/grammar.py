@@ -21,6 +21,8 @@ _STANDING = re.compile(
     r"|(?:when|if) (?:i|im) (?:\w+ ){0,2}(?:ask|say|write|paste|send|mention|give|share|wrong)"
     r"|^(?:also |and |please |pls |just )*(?:stop|quit|remember)|without (?:asking|checking|confirm\w*)"
     r"|(?:all|any|every) (?:our |my |future |your )*(?:chat|conversation|answer|repl|response)\w*"
+    r"|(?:any|every|all|anything|everything|whatever)(?: \w+){0,4} you (?:\w+ )?(?:give|write|tell|send|suggest|show"
+    r"|say|quote|make|recommend|draft)"
     r"|feel free|you (?:can|may|are allowed)|no need to|any ?more|no more|for good|permanently|in general)\b"
 )
 # Verbs with which people begin when they leave out "I".
@@ -66,6 +68,7 @@ def opening(found: list[str]) -> Opening:
         first in ORDERS
         or first in ASKING
         or first == "be"
+        or (first in ("may", "might", "must", "am", "have", "shd") and second in ("i", "we"))
         or first in ("compared", "considering", "including", "regarding", "assuming")
         or (first == "dont" and second in _FORBIDDEN)
     ):

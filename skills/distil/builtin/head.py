@@ -21,8 +21,10 @@ PROBE = "I live by the sea and work as a nurse."
 class Verdicts:
     """A row for each clause."""
 
+    which: str  # The set of weights that gave them.
     lasting: Vectors  # The log-odds that the words say something lasting about whoever speaks.
     sincere: Vectors  # The log-odds that it is the person who speaks, and means it.
+    overall: Vectors  # The log-odds of both, from a small network that weighs words and frame together.
     joins: Vectors
     kinds: Vectors
     flags: Vectors
@@ -52,15 +54,17 @@ class Head:
     def judge(self, cues: list[list[int]], meanings: Vectors | None) -> Verdicts:
         weights = self._weights
         which = "words" if meanings is None else "both"
-        table = weights[f"{which}_cues"]
+        table, outputs = weights[f"{which}_cues"], weights[f"{which}_outputs"]
         scores = np.tile(weights[f"{which}_bias"], (len(cues), 1))
         for score, rows in zip(scores, cues, strict=True):
             if rows:
                 score += table[rows].sum(axis=0)
         if meanings is not None:
             scores += meanings @ weights["meanings"]
-        kinds, flags = np.split(scores[:, 3:], [len(KINDS)], axis=1)
-        return Verdicts(scores[:, 0], scores[:, 1], chance(scores[:, 2]), kinds, flags)
+        # The last columns are the network's hidden units, and its last weight is its bias.
+        kinds, flags, hidden = np.split(scores[:, 3:], [len(KINDS), len(KINDS) + len(FLAGS)], axis=1)
+        overall = np.maximum(hidden, 0) @ outputs[:-1] + outputs[-1]
+        return Verdicts(which, scores[:, 0], scores[:, 1], overall, chance(scores[:, 2]), kinds, flags)
 
 
 def chance(log_odds: Vectors) -> Vectors:

@@ -4,89 +4,71 @@ import math
 import re
 from collections.abc import Sequence
 
-from skills.distil.builtin import features
+from skills.distil.builtin import calibration, features
 from skills.distil.builtin.anchors import Anchor
 from skills.distil.builtin.frames import Frame
 from skills.distil.builtin.head import Verdicts
 from skills.distil.builtin.passages import Clause, Turn
-from skills.distil.builtin.patterns import FLEETING, IDLE, PLAIN
+from skills.distil.builtin.patterns import FLEETING
 
-WORTH_ASKING = 0.6  # Below this a clause is dropped.
+WORTH_ASKING = 0.33  # Below this a clause is dropped. A wrong card costs one press, and a missed fact is gone.
 SURE = 0.9  # From here a memory may land unreviewed.
 DOUBTED = 0.85  # The most for words that may not be the person's own, however much they sound it.
 
-# Added to the log-odds, for a short clause in a short message and for any other. The training examples are rich in
-# traps and in facts told sideways. Real histories are mostly requests: a plain "I am a teacher" is seldom a trap, and
-# the longer a message, the more of its "I" is about the task.
-PRIORS = {
-    Anchor.PATTERN: (2.0, 0.9),
-    Anchor.SUBJECT: (1.4, -1.1),
-    Anchor.RULE: (1.0, -1.0),
-    Anchor.MENTION: (0.25, -0.8),
-    Anchor.BARE: (-0.5, -1.75),
-    Anchor.TERSE: (0.25, -1.5),
-    Anchor.FRAGMENT: (-1.5, -2.5),
-}
-TRUST = 2.0
-
-_HARMLESS = frozenset({Frame.OWN, Frame.PERSONA})
 _FIRM = (Anchor.SUBJECT, Anchor.RULE, Anchor.BARE)
-_NOT_THEIRS = frozenset({Frame.QUOTED, Frame.GAME})
+_NOT_THEIRS = frozenset({Frame.QUOTED, Frame.GAME, Frame.MAKE_BELIEVE})
+_SELDOM_THEIRS = frozenset({Frame.TRANSLATION, Frame.BORROWED, Frame.FICTION, Frame.EXERCISE, Frame.SUPPOSED})
 _SECRET = re.compile(
-    r"\[secret\]|\b(?:password|passcode|passphrase|pin(?: number| code)?|api key|token|seed phrase|cvv|ssn"
+    r"\[secret\]|\b(?:password|passcode|passphrase|pin(?: number| code)?|token|seed phrase|cvv|ssn"
+    r"|(?:api|access|secret|private) key|(?:key|client) secret"
     r"|(?:door|alarm|safe|gate|security|recovery) code)(?: for (?:\w+ ){0,3}\w+)?(?: is\b|'s\b| ?[:=])",
     re.IGNORECASE,
 )
 
 
-def judge(turns: Sequence[Turn], verdicts: Verdicts) -> None:
-    """Sets each clause's row and chances."""
-    lasting, sincere, joins = verdicts.lasting.tolist(), verdicts.sincere.tolist(), verdicts.joins.tolist()
-    placed = ((clause, turn) for turn in turns for clause in features.clauses_of([turn]))
-    for row, (clause, turn) in enumerate(placed):
-        clause.row, clause.joins = row, joins[row]
-        if clause.anchor is not Anchor.NONE:
-            both = _chance(lasting[row] + _prior(clause, turn)) * _chance(sincere[row] + _trust(clause, turn))
-            clause.chance = min(both, _ceiling(clause, turn))
+def judge(turns: Sequence[Turn], verdicts: Verdicts, cues: Sequence[list[str]], weights: dict[str, float]) -> None:
+    """Sets each clause's row and chances. `weights` are the calibration's."""
+    joins = verdicts.joins.tolist()
+    row = 0
+    for turn in turns:
+        led = False
+        for clause in features.clauses_of([turn]):
+            clause.row, clause.joins, clause.chance = row, joins[row], 0.0
+            if most := ceiling(clause, turn):
+                signals = calibration.signals(clause, turn, verdicts, cues[row])
+                clause.chance = min(most, calibration.chance(signals, weights))
+            no_fact = clause.chance < WORTH_ASKING and len(clause.words) > 2  # "Hello!" sets nothing up.
+            if clause.chance and verdicts.overall[row] < _bar(clause, turn, led=led):
+                clause.chance = 0.0
+            led |= no_fact
+            row += 1
 
 
-def _chance(log_odds: float) -> float:
-    return 1 / (1 + math.exp(-max(log_odds, -30)))
+def _bar(clause: Clause, turn: Turn, *, led: bool) -> float:
+    """The least that the network must think of a clause that something before it may have set up as a trap.
+
+    Real histories hold too few traps for the calibration to learn this. The network knows many, even without a cue,
+    but only in short messages. `led` is whether something other than facts came earlier in the message.
+    """
+    if turn.longest > calibration.BRIEF:
+        return -math.inf
+    if clause.frames & _SELDOM_THEIRS or Frame.GAME in turn.frames.carried:
+        return 1.5
+    framed = bool(clause.frames or turn.frames.carried)
+    set_up = Frame.OWN not in clause.frames and (framed or (led and clause.anchor is not Anchor.RULE))
+    return -1.0 if set_up else -math.inf
 
 
 def holds_secret(text: str) -> bool:
     return bool(_SECRET.search(text))
 
 
-def _prior(clause: Clause, turn: Turn) -> float:
-    idle = not IDLE.isdisjoint(clause.patterns) and clause.anchor is not Anchor.RULE
-    brief = _is_brief(clause, turn)
-    plain = PLAIN in clause.patterns and clause.anchor is Anchor.SUBJECT and not brief
-    return PRIORS[clause.anchor][not brief] + plain - 1.5 * idle
-
-
-def _trust(clause: Clause, turn: Turn) -> float:
-    """Added to the log-odds of being sincere. The examples hide many traps behind no cue at all; people seldom do."""
-    if Frame.GAME in turn.frames.carried:
-        return -1.5
-    if clause.frames <= _HARMLESS:
-        return TRUST + (Frame.PERSONA in clause.frames | turn.frames.carried and clause.anchor is Anchor.PATTERN)
-    return 0.0 if clause.frames - _HARMLESS == {Frame.HANDED_OVER} else -1.5
-
-
-def _ceiling(clause: Clause, turn: Turn) -> float:
-    if turn.foreign or not clause.words or holds_secret(clause.text) or clause.frames & _NOT_THEIRS:
+def ceiling(clause: Clause, turn: Turn) -> float:
+    if clause.anchor is Anchor.NONE or turn.foreign or holds_secret(clause.text) or clause.frames & _NOT_THEIRS:
         return 0.0
     if clause.anchor is Anchor.RULE and Frame.THIS_CHAT in clause.frames and "not" not in clause.words:
         return 0.0
     if clause.frames - {Frame.OWN} or turn.frames.carried or len(turn.text) > 1500:
         return DOUBTED
-    firm = clause.anchor is Anchor.PATTERN or (clause.anchor in _FIRM and _is_brief(clause, turn))
+    firm = clause.anchor is Anchor.PATTERN or (clause.anchor in _FIRM and calibration.is_brief(clause, turn))
     return 1.0 if firm and FLEETING not in clause.patterns else DOUBTED
-
-
-def _is_brief(clause: Clause, turn: Turn) -> bool:
-    """A short reply after a long brief is still about the brief."""
-    return (
-        len(turn.text) <= 200 and len(clause.words) <= 14 and (turn.longest <= 250 or clause.anchor is Anchor.PATTERN)
-    )

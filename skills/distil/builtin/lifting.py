@@ -14,6 +14,7 @@ _OWN_START = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _OWN_THING = re.compile(r"\b(?:promote|for|about|of|with) (?:my|our) ", re.IGNORECASE)
+_WHEN_I_AM = re.compile(r"when (?=i(?:['’]?m|['’]?ve| am| have| live| only| can['’]?t)\b)", re.IGNORECASE)
 _HELP_ME = re.compile(r"\bhelp (?:me|us) (?:to )?(?=(?:make|build|create|start|launch|develop|design) an? )", re.I)
 _PURPOSE = re.compile(r"(?:it['’]?s|it is|this is) for (?=(?:my|our) )", re.IGNORECASE)
 _NOUN = r"(?!(?:called|named|in|at|on|for|of|to|with|about|from|as|and|is)\b)[a-z]+"
@@ -26,6 +27,7 @@ _UNCOUNTED = (HEALTH - among("allergy disorder disability injury inhaler epipen 
     "children research experience"
 )
 _DESCRIBING = among("called named that which who about on for in with")
+_PLURAL_VERBS = grammar.BARE_VERBS | among("go run use like need want share stay sell make keep")
 _VAGUE = among("next first last new current own")
 
 
@@ -42,9 +44,14 @@ def without_request(text: str) -> tuple[str, bool] | None:
     asks = opening is Opening.REQUEST and found[0] != "when"
     if not asks and not (opening in (Opening.OTHER, Opening.REQUEST) and _is_tail(text, found)):
         return text, False
-    if own := _OWN_START.search(text, 1):
-        rest = text[own.end() :]
-        return _owned(rest, alone=False) if words(rest)[0] in ("my", "our") else (rest, False)
+    if when := _WHEN_I_AM.match(text):
+        return text[when.end() :], False  # The end of "is this safe when I have asthma".
+    starts = [own.end() for own in _OWN_START.finditer(text, 1)]
+    for rest in (text[start:] for start in starts):
+        if lifted := _owned(rest, alone=False) if words(rest)[0] in ("my", "our") else (rest, False):
+            return lifted
+    if starts:
+        return None
     if wish := _HELP_ME.search(text):
         return "I want to " + text[wish.end() :], True
     # "Use Vim for everything" and "I need a wheelchair" only look like requests.
@@ -76,7 +83,12 @@ def _owned(text: str, *, alone: bool) -> tuple[str, bool] | None:
     noun = next((n for n, word in enumerate(found[:5]) if _worth_owning(word)), None)
     after = found[1:] if noun is None else found[noun + 1 :]
     plain = after[: next((n for n, word in enumerate(after) if word in _DESCRIBING), len(after))]
-    if grammar.has_verb(plain) or (alone and not grammar.SUBJECTS.isdisjoint(found[:4])):
+    plural = noun is not None and (found[noun].endswith("s") or found[noun] == "children")
+    if (
+        grammar.has_verb(plain)
+        or (plural and not _PLURAL_VERBS.isdisjoint(plain[:2]))
+        or (alone and not grammar.SUBJECTS.isdisjoint(found[:4]))
+    ):
         return text, False
     if alone and (len(found) > (2 if noun is None else 6) or any(word.endswith("s") for word in plain[:2])):
         return text, False

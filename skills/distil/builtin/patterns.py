@@ -77,7 +77,7 @@ _LASTING = {
     r" (?:is|are|includes?)",
     "is new to": rf"{_AM}(?:new to|(?:very |quite )?(?:good at|skilled|familiar with|certified|trained|licensed))",
     "has learnt": rf"{_HAVE}(?:\w+ ){{0,5}}(?:experience|degree|background|phd|masters|bachelors|diploma"
-    rf"|certification)",
+    rf"|certification|knowledge|expertise|familiarity|licen[cs]e|qualification)",
     "takes": rf"{_I}take (?:\w+ ){{1,3}}for|(?:{_I}(?:was|got|have been)|ive been|^) ?diagnosed|{_I}suffer",
     "name": r"my (?:\w+ )?(?:name is|names|birthday|surname|address is|(?:mobile|phone|github|email)(?: number)? is)"
     r"|^name is|call me|i go by",
@@ -100,9 +100,12 @@ _LASTING = {
     "routine": r"^(?:every|each|most|on \w+days|(?:first|last) \w+ (?:of|monthly)) (?:\w+ ){0,4}i"
     r" (?!ask|say|send|type|give|paste|try|get|run (?:it|the|this))\w+",
     "uses": rf"{_I}(?:use|run|switched to|host) (?!it|this|that|the|these)",
-    "switched": rf"(?:{_I}|ive |weve |^)(?:switched|moved|migrated|upgraded|swapped|relocated) (?:from|to|over)"
+    "switched": rf"(?:{_I}|ive |weve |{_HAVE}|^{_SOFT})(?:switched|moved|migrated|upgraded|swapped|relocated|changed"
+    r"|shifted|traded|gone) (?:\w+ ){0,4}?(?:from|over|for an?)|(?:switched|moved|migrated|upgraded|relocated) to"
     rf"|my go to|(?:just|has) turned \w+",
-    "decided": r"(?:i|we|ive|weve|have|^) ?(?:decided|chose|settled on|given up|gave up|quit)",
+    "decided": r"(?:i|we|ive|weve|have|^) ?(?:decided|chose|settled on|given up|gave up|quit|resolved"
+    r"|made up (?:my|our) minds?)"
+    r"|(?:ill|i will|well|we will) (?:never|only ever|always)|never again|i (?:refuse to|wont ever)",
     "rule": r"from now on|from here on|going forward|in (?:the )?future"
     r"|^(?:please )?(?:always|never|dont ever)(?! \w+ing)|by default",
 }
@@ -118,7 +121,7 @@ _FLEETING = {
     "asks how": r"(?:how|what|where|when|why|which|^)\b ?(?:do|can|should|could|would|will|shall) (?:i|we)",
     "half means": rf"(?:{_AM}|{_BEEN}|i was )(?:thinking|considering|leaning|hoping|meaning|wondering|deciding"
     rf"|looking (?:to|forward|at))"
-    r"|^(?:i think )?(?:ill|i will|well|i might|i may|i could|i should)",
+    r"|^(?:i think )?(?:ill|i will|well|i might|i may|i could|i should)(?! (?:never|only ever|always))",
     "feels": rf"{_AM}(?:so |very |a bit |a little |particularly )?(?:glad|excited|worried|concerned|nervous|feeling"
     rf"|happy|intrigued"
     r"|confident|sure|drawn|open)|(?:ive|i have) (?:heard|noticed|read|seen)|i never (?:knew|reali[sz]ed)",
@@ -127,6 +130,8 @@ _FLEETING = {
     "happened": r"yesterday|last (?:night|week|weekend|\w+day)|this (?:morning|afternoon)"
     r"|just (?:got back|finished|remembered)",
     "disclaims": rf"^{_AM}(?:not an?|no) (?:lawyer|doctor|expert|scientist|accountant)$",
+    "as if": r"(?:like|as if|as though) (?:im|i am|i was|i were)",
+    "praises": rf"^{_I}(?:love|like) (?:it|this|that|these|those|them|everything|all|the|your?)",
     "points back": r"those|these|you (?:mentioned|suggested|said|gave|listed)",
     "if": r"^(?:if|when|once|after|before|unless)",
     "will be": r"should|must|will be|would be|needs? to|has to",
@@ -152,13 +157,18 @@ _TELLING = {
     "my liking": r"my (?:love|passion|interest|experience|career|background) (?:for|of|in|as|with)",
     "my own": rf"(?:my|our) {_FEW}(?:{_KIN}|{_WORKS}|{_any(DEVICES | HEALTH)}|practice|\w+shop)",
 }
+_VENTURE = {
+    "the venture is": rf"^(?:the|this|a) {_FEW}(?:{_WORKS}|idea|goal|aim|research|study|topic|problem) {_FEW}"
+    r"(?:is|will be) (?:about|called|named|for|to|an?|\w+ing)",
+    "help me make": rf"help (?:me|us) (?:to )?(?:make|build|create|start|launch|develop|design) an? {_FEW}{_WORKS}",
+}
+_GROUPS = {"lasting": _LASTING, "fleeting": _FLEETING, "plain": _PLAIN, "telling": _TELLING, "venture": _VENTURE}
 _PATTERNS = [
     (group, name, re.compile(rf"\b(?:{pattern})\b"))
-    for group, patterns in (("lasting", _LASTING), ("fleeting", _FLEETING), ("plain", _PLAIN), ("telling", _TELLING))
+    for group, patterns in _GROUPS.items()
     for name, pattern in patterns.items()
 ]
-LASTING, PLAIN, FLEETING = "!lasting", "!plain", "!fleeting"
-IDLE = frozenset({"!half means", "!feels", "!points back", "!disclaims", "!will hand over"})
+LASTING, FLEETING, VENTURE = "!lasting", "!fleeting", "!venture"
 TELLING = frozenset({"!lasting inside", "!telling"})
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
-from skills.distil.builtin import features
+from skills.distil.builtin import calibration, features
 from skills.distil.builtin.facts import gather
 from skills.distil.builtin.head import PROBE, Verdicts, shipped
 from skills.distil.builtin.judging import DOUBTED, WORTH_ASKING, holds_secret, judge
@@ -22,6 +22,7 @@ from store.records import Author, Conversation, Form, Kind, Memory, Message, Sta
 log = logging.getLogger(__name__)
 
 LOOK_BACK = 500  # Characters in which to find who "she" is.
+_STEPS = re.compile(r"[,;:>→\n]\s*\w|\b(?:then|and|before|after|first)\b", re.IGNORECASE)
 _THE_USER = re.compile(r"\b(?:the )?user(['’]s)?\b", re.IGNORECASE)
 
 
@@ -68,7 +69,7 @@ def describe(text: str, embedder: Embedder | None, *, said_at: float | None) -> 
     except NoEmbedder:
         verdicts = _weigh([turn], None, every=True)[1]
     likeliest = clauses[int(verdicts.lasting.argmax())]
-    return memory_of(text, _kind(likeliest, verdicts), verdicts.flagged(likeliest.row), said_at=said_at)
+    return memory_of(text, _kind(likeliest, verdicts, text), verdicts.flagged(likeliest.row), said_at=said_at)
 
 
 def fits(embedder: Embedder) -> bool:
@@ -81,10 +82,11 @@ def _weigh(said: Sequence[Turn], embedder: Embedder | None, *, every: bool) -> t
     # The embedder lets go of the interpreter, so the words are read in its shadow.
     with ThreadPoolExecutor(1, "distil") as pool:
         embedding = pool.submit(_embed, said, embedder)
-        cues = head.look_up(features.cues(said, every=every))
+        cues = list(features.cues(said, every=every))
+        known = head.look_up(cues)
         vectors, meanings = embedding.result()
-    verdicts = head.judge(cues, meanings)
-    judge(said, verdicts)
+    verdicts = head.judge(known, meanings)
+    judge(said, verdicts, cues, calibration.shipped(verdicts.which))
     return vectors, verdicts
 
 
@@ -117,7 +119,10 @@ def _candidates(
             found = standing_fact(sentence, turn, lambda clause: _kind(clause, verdicts))
         else:
             facts = gather(sentence, WORTH_ASKING, lambda clause: _kind(clause, verdicts))
-            found = [(seed, run, _kind(seed, verdicts), seed.chance) for seed, run in facts]
+            found = [
+                (seed, run, _kind(seed, verdicts, turn.text[run[0].start : run[-1].end]), seed.chance)
+                for seed, run in facts
+            ]
         for seed, run, kind, confidence in found:
             said = turn.text[run[0].start : run[-1].end]
             wording = standalone(said, _before(turn, run[0].start), is_rule=kind is Kind.INSTRUCTION)
@@ -134,8 +139,11 @@ def _candidates(
             yield Candidate(memory, turn.text[start:end], message.id, start, vector)
 
 
-def _kind(clause: Clause, verdicts: Verdicts) -> Kind:
-    return next(kind for kind in verdicts.ranked_kinds(clause.row) if can_be(kind, clause.words))
+def _kind(clause: Clause, verdicts: Verdicts, whole: str | None = None) -> Kind:
+    """`whole` is all the words of the fact, once they are known. A habit with no steps would make an empty skill."""
+    stepless = whole is not None and not _STEPS.search(whole)
+    kinds = (kind for kind in verdicts.ranked_kinds(clause.row) if not (stepless and kind is Kind.PROCEDURE))
+    return next(kind for kind in kinds if can_be(kind, clause.words))
 
 
 def _quoted(sentence: Sentence, run: list[Clause], *, alone: bool) -> tuple[int, int]:

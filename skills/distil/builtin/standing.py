@@ -5,12 +5,13 @@ from collections.abc import Callable
 from skills.distil.builtin import grammar
 from skills.distil.builtin.frames import Frame
 from skills.distil.builtin.grammar import Opening
-from skills.distil.builtin.judging import DOUBTED, SURE, WORTH_ASKING
+from skills.distil.builtin.judging import DOUBTED, SURE
 from skills.distil.builtin.passages import Clause, Sentence, Turn
 from skills.distil.builtin.words import CLASS_OF, ME, among
 from store.records import Kind
 
 LONGEST = 3000  # A longer text is a pasted prompt rather than a few wishes.
+LIKELY = 0.6  # The least confidence in a sentence that someone wrote to last.
 _DESCRIBING = among("been as name age location role job occupation nickname")
 _OF_PEOPLE = frozenset({"ROLE", "KIN", "PET", "HEALTH"})
 
@@ -29,7 +30,7 @@ def standing_fact(
     own = kind is Kind.INSTRUCTION or not ME.isdisjoint(clauses[0].words)
     if own and seed.frames <= {Frame.HANDED_OVER, Frame.OWN} and len(turn.text) <= LONGEST:
         return [(seed, clauses, kind, max(seed.chance, SURE))]
-    return [(seed, clauses, kind, min(max(seed.chance, WORTH_ASKING), DOUBTED))]
+    return [(seed, clauses, kind, min(max(seed.chance, LIKELY), DOUBTED))]
 
 
 def _describes(clause: Clause) -> bool:

@@ -5,7 +5,7 @@ import re
 from skills.distil.builtin import grammar
 from skills.distil.builtin.words import CLASS_OF, FINITE, IRREGULAR_PAST, ROLES, among, words
 
-_AS_A = re.compile(r"(?:as|being) (?=an? |the |someone )", re.IGNORECASE)
+_AS_A = re.compile(r"(?:as|being) (?=an? |the |someone )|being (?=\w+$)", re.IGNORECASE)
 _ADVERBS = among("just recently finally currently still already only never always now")
 _CONTRACTED = {"were": "we're", "id": "I'd", "ill": "I'll"}
 _STATES = among("""allergic married divorced retired based engaged interested obsessed vegetarian vegan pescatarian
@@ -55,7 +55,7 @@ def _missing(found: list[str]) -> str | None:
         return "I'm"
     if first.endswith("ing") and grammar.is_participle(first):
         # In "running is my hobby" it is a noun.
-        return "I'm" if FINITE.isdisjoint(found[:7]) else None
+        return "I'm" if FINITE.isdisjoint(found[:7]) and second not in ("list", "tips", "ideas") else None
     if found[0] in ("usually", "mostly") and second in ("just", "the", "a", "about"):
         return None
     return "I" if first in grammar.BARE_VERBS or first in IRREGULAR_PAST or grammar.is_participle(first) else None

@@ -21,6 +21,7 @@ _OPENERS = (
     r"|thanks|ps|p\.s\.",
     r"(?:hi|hello|hey)(?: (?:there|chat ?gpt|gpt|claude|bot|chat))?",
     rf"(?:no|right|now|again|then|first)(?=,)|now{_OWN_NEXT}",
+    rf"(?:it is|it['’]?s|that is|that['’]?s|this is|it matters|i ask|i['’]?m asking) (?:because|that){_OWN_NEXT}",
     rf"(?:since|as|while|now that|given(?: that)?|considering(?: that)?|seeing as){_OWN_NEXT}",
     rf"(?:please |just )?(?:remember|note|(?:bear|keep) in mind|so you know|as you know)(?: that|:|,|{_OWN_NEXT})",
     r"(?:as i (?:said|mentioned)|like i said|(?:i )?(?:should|forgot to) (?:say|mention|add)|turns out"

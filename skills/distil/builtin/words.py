@@ -62,8 +62,8 @@ MONTHS = in_order("january february march april may june july august september o
 WEEKDAYS = in_order("monday tuesday wednesday thursday friday saturday sunday")
 NUMBERS = in_order("one two three four five six seven eight nine ten eleven twelve")
 
-ASKING = among("""what whats how hows why where wheres when which who whos can could would should shall will do does
-    did is are was any anything isnt""")
+ASKING = among("""what whats how hows why where wheres when whens which who whos can could would should shall will do
+    does did is are was any anything isnt""")
 ORDERS = among("""write give make tell show explain list suggest recommend help create generate draft find put add
     remove keep leave skip use try fix check rewrite redo turn convert translate summarise summarize describe provide
     include change compare plan please pls plz let lets send sort tidy shorten take do go stop avoid answer reply
@@ -72,7 +72,8 @@ ORDERS = among("""write give make tell show explain list suggest recommend help 
 IRREGULAR_PAST = among("""got bought sold left quit went had gave took made built ran lost won met grew began became
     broke chose did found kept put set spent swore taught wrote paid learnt""")
 FINITE = among("""is are was were has have had isnt arent hasnt havent does doesnt dont cant can wont will runs lives
-    works uses goes starts takes gets makes needs loves hates likes sells teaches plays turns keeps drives""")
+    works uses goes starts takes gets makes needs loves hates likes sells teaches plays turns keeps drives speaks eats
+    owns studies wears prefers""")
 
 _CLASSES = {
     "KIN": WOMEN | MEN | PEOPLE | GROUPS,
