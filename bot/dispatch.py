@@ -79,6 +79,12 @@ class Dispatcher:
 
         await loops.survived("noting an answer", lambda: answers.note(self.app, sent, reply, at))
 
+    async def outdated(self, peer: str, at: float) -> bool:
+        from skills.forget import answers
+
+        async with self.app.db.read() as tx:
+            return await answers.outdated(tx, peer, at)
+
     async def run(
         self, caller: Caller, command: str, arguments: Mapping[str, Any], *, space: str | None = None
     ) -> Reply:

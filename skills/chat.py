@@ -116,6 +116,9 @@ class Host(Protocol):
     async def answered(self, sent: Sent, reply: Reply, at: float) -> None:
         """The reply that was returned at this time now stands in a message that stays. Forgetting may take it back."""
 
+    async def outdated(self, peer: str, at: float) -> bool:
+        """Whether a reply that was returned at this time, and not yet shown, may hold what has been forgotten since."""
+
     async def run(self, caller: Caller, command: str, arguments: Mapping[str, Any]) -> Reply:
         """Run a command whose arguments the platform has already split."""
 

@@ -90,7 +90,7 @@ class Client(discord.Client):
                 if not opens_form:
                     await interaction.response.defer()
                 if token.startswith(HELD):
-                    await self._answer_press(interaction, token, self._messages.held(interaction.user.id, token))
+                    await self._answer_press(interaction, token, await self._messages.held(interaction.user.id, token))
                     return
                 asking = asyncio.create_task(self._ask(interaction, lambda caller: self._host.press(caller, token)))
                 if opens_form:

@@ -47,7 +47,7 @@ class Messages:
     markdown: Markdown
     download: Download
     backlog: Backlog
-    _held: dict[tuple[int, str], Reply] = field(default_factory=dict)
+    _held: dict[tuple[int, str], tuple[Reply, float]] = field(default_factory=dict)
 
     async def arrived(self, message: discord.Message) -> None:
         if meant := self._meant(message):
@@ -147,14 +147,18 @@ class Messages:
     def _hold(self, user: int, reply: Reply) -> Reply:
         """Only a press or a slash command can be answered without a message that stays."""
         token = HELD + secrets.token_hex(8)
-        self._held[user, token] = reply
+        self._held[user, token] = reply, time.time()
         asyncio.get_running_loop().call_later(_HELD_SECONDS, self._held.pop, (user, token), None)
         text = "My answer should not stay in this chat. Show displays it for you alone."
         return Reply(text, buttons=(Button("Show", "", token=token),), private=False)
 
-    def held(self, user: int, token: str) -> Reply:
-        gone = Reply("That answer is shown once, within five minutes. Ask me again.", refused=True)
-        return self._held.pop((user, token), gone)
+    async def held(self, user: int, token: str) -> Reply:
+        if (user, token) not in self._held:
+            return Reply("That answer is shown once, within five minutes. Ask me again.", refused=True)
+        reply, at = self._held.pop((user, token))
+        if await self.host.outdated(f"{NAME}:{user}", at):
+            return Reply("You have erased something since that answer. Ask me again.", refused=True)
+        return reply
 
 
 async def _remove(upload: discord.Message) -> bool:

@@ -50,6 +50,9 @@ class FakeHost:
     async def answered(self, sent, reply, at):
         pass
 
+    async def outdated(self, peer, at):
+        return False
+
     def usages(self):
         return USAGES
 

@@ -36,11 +36,14 @@ async def test_answers_in_direct_messages_go_and_a_typed_preview_never_stays(tmp
         assert sum("wumpus" in text_of(each) for each in kept(ada.inbox)) >= 4
 
         await ada.say(f"/forget {wumpus}")
+        unpressed = ada.inbox[-1]
+        await ada.say(f"/forget {wumpus}")
         offer = ada.inbox[-1]
         assert "wumpus" not in text_of(offer)
         (preview,) = (await ada.press(offer, "Show")).followups
         assert "shown once" in text_of(*(await ada.press(offer, "Show")).followups)
         await ada.press(preview, "Forget")
+        assert "erased something since" in text_of(*(await ada.press(unpressed, "Show")).followups)
 
         left = text_of(*(each for each in kept(ada.sees()) if each.author.bot))
         assert "wumpus" not in left and "Accounts" in left
