@@ -15,6 +15,7 @@ _SENTENCE = re.compile(
 )
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _FIGURE = rf"(?x)(?<![^\W_])(?:{FIGURES})"
+_GAP = re.compile(r"[_-]* [ _-]*")  # A dash beside a space is part of it, or a line of dashes would take minutes.
 MOST_RULES = 200
 
 
@@ -52,7 +53,7 @@ class Never:
         starts = [re.escape(term.lower()).replace(r"\*", r"\w{0,20}").replace(r"\ ", r"\s+") for term in terms]
         self._topics = _either(_any_word(starts) + [SHAPES[each] for each in rules if each in SHAPES])
         words = [_folded(each) for each in rules if each not in TOPICS]
-        starts = [r"[\s_-]*".join(map(re.escape, each.split())) + "(?:e?s)?" for each in words]
+        starts = [r"[\s_-]*+".join(map(re.escape, filter(None, _GAP.split(each)))) + "(?:e?s)?" for each in words]
         self._words = _either(_any_word(starts) + [re.escape(each) for each in words if _UNSPACED.search(each)])
 
     def __bool__(self) -> bool:

@@ -18,6 +18,7 @@ from skills.ingest.never import Never, rule
         (["finance"], "I make 85k. I charge €90 per hour. I ran 10k.", "I ran 10k."),
         (["o'brien", "café"], "O’Brien called. The cafe\u0301 shut. I left.", "I left."),
         (["project falcon"], "ProjectFalcon ships. I left.", "I left."),
+        (["acme - falcon"], "Acme Falcon ships. I left.", "I left."),
         (["project falcon"], "About project\nfalcon", ""),
     ],
 )
