@@ -1,6 +1,7 @@
 """A shared chat, whichever provider it came from."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -67,7 +68,7 @@ def as_conversation(share: Share) -> Conversation:
         for author, text in _pieces(turn):
             # Keyed by its letters, so that the link, its saved page and its Markdown give the same messages.
             # The key is too short to give away words that are blanked or forgotten later.
-            digest = _digest(author + re.sub(r"[\W_]+", "", text))[:8]
+            digest = _digest(author + re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", text)))[:8]
             seen[digest] += 1
             messages.append(Message(f"{digest}-{seen[digest]}", author, text, turn.said_at))
     return Conversation(

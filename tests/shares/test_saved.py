@@ -2,6 +2,7 @@
 
 import json
 import quopri
+from dataclasses import replace
 
 import pytest
 
@@ -10,6 +11,7 @@ from adapters.shares.providers import PROVIDERS
 from adapters.shares.saved_page import read_saved_page
 from skills.errors import Refusal
 from skills.share.markdown import write_markdown
+from skills.share.model import Turn, as_conversation
 from skills.sources import Found, Remark
 from store.records import Form
 from tests.exports.invented import read
@@ -133,3 +135,9 @@ def test_other_peoples_samples(sample, prompts, replies):
     authors = [message.author for message in conversation.messages]
     assert (conversation.source, conversation.claimed) == (sample.partition("/")[0], False)
     assert (authors.count("person"), authors.count("assistant")) == (prompts, replies)
+
+
+def test_a_share_whose_accents_were_saved_apart_has_the_same_messages():
+    share = PROVIDERS["chatgpt"].read_data(PAYLOADS["chatgpt"])
+    one, other = (as_conversation(replace(share, turns=(Turn("User", text),))) for text in ("Café?", "Cafe\u0301?"))
+    assert (one.key, one.messages[0].key) == (other.key, other.messages[0].key)
