@@ -34,8 +34,8 @@ async def in_thread(work: Work[T]) -> AsyncGenerator[T, None]:
             items.close()
 
 
-async def in_process(work: Work[T]) -> AsyncGenerator[T, None]:
-    """`work`, what it yields and what it raises must all pickle."""
+async def in_process(work: Work[T], *, stand_back: bool = False) -> AsyncGenerator[T, None]:
+    """`work`, what it yields and what it raises must all pickle. With `stand_back`, buttons get the cores first."""
     pipe = asyncio.subprocess.PIPE
     root = Path(__file__).parents[2]
     # In a process group of its own, Ctrl-C does not reach it. If this process dies, its next write ends it.
@@ -44,6 +44,9 @@ async def in_process(work: Work[T]) -> AsyncGenerator[T, None]:
     )
     assert child.stdin
     assert child.stdout
+    if stand_back:
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, child.pid, 10)
     try:
         child.stdin.write(pickle.dumps(work))
         child.stdin.close()

@@ -104,7 +104,10 @@ async def _store(job: Job, folder: Path) -> None:
     small = all(path.is_file() for path, _ in paths) and sum(path.stat().st_size for path, _ in paths) < SMALL_BYTES
     saved = []
     await job.progress("Reading")
-    async with aclosing((apart.in_thread if small else apart.in_process)(partial(batches, order))) as ready:
+    work = partial(batches, order)
+    async with aclosing(
+        apart.in_thread(work) if small else apart.in_process(work, stand_back=not job.watcher)
+    ) as ready:
         async for batch in ready:
             if _asks(job, "never") and not intake.never and any(map(is_chat, batch.conversations)):
                 raise questions.what_to_keep_out(job)

@@ -64,3 +64,8 @@ def test_a_refusal_from_the_readers_process_has_no_traceback(cli, tmp_path):
 async def test_a_reader_that_dies_blocks_the_task():
     with pytest.raises(Blocked, match="reader was stopped"):
         await anext(in_process(partial(os._exit, 1)))
+
+
+async def test_the_reader_can_stand_back_for_people():
+    (niceness,) = [each async for each in in_process(partial(map, os.nice, [0]), stand_back=True)]
+    assert niceness >= 10
