@@ -66,7 +66,8 @@ async def home(ctx: Context, args: Home) -> Reply:
     async with ctx.app.db.write() as tx:
         accounts = [each for each in await tx.profiles.aliases(ctx.profile.id) if each.startswith(f"{platform}:")]
         if platform not in outbox.CHAT_PLATFORMS or not accounts:
-            raise Refusal(f"Name a platform on which you have an account. {cmd('link')} adds one.")
+            adding = cmd("alias add" if ctx.local else "link")
+            raise Refusal(f"Name a platform on which you have an account. {adding} adds one.")
         chosen = ctx.by if ctx.by in accounts else accounts[0]
         await tx.profiles.prefer(ctx.profile.id, "home", chosen)
         for space in await tx.profiles.spaces(ctx.profile.id):
@@ -87,15 +88,17 @@ async def space(ctx: Context, args: SwitchSpace) -> Reply:
 
 @command("profiles", "List the profiles, with their accounts and counts.", topic="Operator", where="terminal")
 async def profiles(ctx: Visit, args: Arguments) -> Reply:
-    items, data = [], []
+    items, data, unlinked = [], [], []
     async with ctx.app.db.read() as tx:
         for profile in await tx.profiles.all():
             accounts = await tx.profiles.aliases(profile.id)
             in_chat = any(each.startswith(outbox.CHAT_PLATFORMS) for each in accounts)
-            note = await holdings(tx, profile) + f"\n{how_to_link(profile.name)}" * (not in_chat)
+            unlinked += [profile.name] * (not in_chat)
+            note = await holdings(tx, profile) + ", no chat account" * (not in_chat)
             items.append(Item(f"{profile.name}: {', '.join(accounts)}", note))
             data.append({"profile": profile.name, "aliases": accounts})
-    return Reply("" if items else "Nobody has joined yet.", items=tuple(items), data=data)
+    advice = how_to_link(unlinked[0]) if unlinked else ""
+    return Reply(advice if items else "Nobody has joined yet.", items=tuple(items), data=data)
 
 
 @command("alias add", "Give this profile another account.", topic="Operator", where="terminal")
