@@ -53,7 +53,7 @@ async def test_an_unmerge_that_would_strand_one_half_is_left_to_the_operator(hom
 
 
 async def test_a_merge_shares_no_more_than_was_shared(home, sam, twin):
-    await sam.has("I keep bees on the roof in secret")
+    await sam.has("I still keep bees on the roof")
     shared = await twin.has("I keep bees on the roof")
     await twin.do(f"share-memory {shared}")
 
