@@ -61,6 +61,7 @@ _PLAIN_WORDS = re.compile(r"[^\W\d_]{2,30}(?:[ _-](?:[^\W\d_]{2,30}|\d{1,8}\b)){
 _SEED = re.compile(r"[^\n:]{0,30}?(?::|\b(?:is|are)\b:?)\s{1,4}[\"'“]?((?:[a-z]{3,8},? ){11,23}[a-z]{3,8})\b")
 _SETTING = re.compile(r"""(=|["']? ?[:=] ?)["']?([\w+/=-]{8,200})(?![\w.(\[])""")
 _SECRET_SETTING = re.compile(r"(?:SECRET|(?:API|SECRET|ACCESS|PRIVATE)_KEY|(?<![BE]OS)(?<!PAD|MAX)_TOKEN)\Z")
+_SERVICE_KEY = re.compile(r"[A-Z0-9](?<!PUBLIC)(?<!CACHE)(?<!PRIMARY)(?<!FOREIGN)(?<!SORT)(?<!PARTITION)_KEY\Z")
 _NOT_A_KEY = re.compile(r"(?i:your|here|example|xxxx|_key|_token)|\A[A-Z_]+\Z")
 _GROUPS = re.compile(r"[A-Z]{4,6}(?:-[A-Z]{4,6}){1,7}\b")
 _PAIR = re.compile(r"[^\n./]{0,40}?(?<![\w@.-])(?![\w.-]+\.[a-z]+/)[\w@.-]{2,60}+(?: ?/ ?|:)(?!/)")
@@ -186,6 +187,8 @@ def _assigned(text: str, start: int, end: int) -> Span | None:
     if not found or _PLACEHOLDER.match(found[2]) or _NOT_A_KEY.search(found[2]):
         return None
     if found[1] == "=" and _SECRET_SETTING.search(text, max(0, start - 30), end):
+        return found.span(2)
+    if _SERVICE_KEY.search(text, max(0, start - 30), end) and len(found[2]) >= 12 and _is_mixed(found[2]):
         return found.span(2)
     changes_case = len(re.findall("[a-z][A-Z]", found[2]))
     return found.span(2) if len(found[2]) >= 16 and 4 * changes_case >= len(found[2]) else None

@@ -68,6 +68,7 @@ DB_PASSWORD=‹swordfish›
 mysql --password=‹Otter2024› -h db
 postgres://anna:‹sword!fish›@db.example.org/app
 export API_KEY=‹9f8e7d6c5b4a39281706›
+pushed MAPS_KEY=‹0000notreal1111› by accident
 client_secret: "‹9f8e7d6c5b4a39281706›"
 my api key is ‹9f8e7d6c5b4a39281706›
 Authorization: Bearer ‹9f8e7d6c5b4a39281706›
@@ -193,6 +194,7 @@ The house code of conduct from 2019 applies.
 The safe combination of drugs is 500 mg.
 The security code review is 2024-03-01.
 EOS_TOKEN=endoftext
+CACHE_KEY=orders2024page1
 See sk-learn-pipeline-examples-2024.
 My wifi is 300Mbps.
 The login page is at example.org/login2
