@@ -27,6 +27,9 @@ from tests.support.household import embedder
         ("are these gloves safe when i have a latex allergy", ["I have a latex allergy"]),
         ("i have been vegetarian since i was 19", ["I have been vegetarian since I was 19"]),
         ("Which invoice tool is best (I run a bakery)?", ["I run a bakery"]),
+        ("i have pcos what kind of workout helps", ["I have pcos"]),
+        ("my dadi lives with my parents", ["My dadi lives with my parents"]),
+        ("My wife quit teaching and is a paramedic", ["My wife quit teaching and is a paramedic"]),
         ("I live in Hull. I work at a brewery. Plan my commute.", ["I live in Hull", "I work at a brewery"]),
         (
             "You can always merge without asking, but only if tests pass.",

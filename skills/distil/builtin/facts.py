@@ -12,6 +12,7 @@ from store.records import Kind
 _LEANING = among("who which where whose called named including especially mostly mainly such not or except")
 _CONDITIONS = among("if when whenever unless until before after for in on from going any every each")
 _LIMITS = among("but if unless only except until even provided not or")
+_LEAVING = among("left quit stop stopped sold off finished dropped ditched gave given retired")
 _REVERSALS = among("not no never quit stopped now anymore longer gave left sold only except unless dont cant doesnt")
 
 
@@ -72,6 +73,8 @@ def _goes_on(run: list[Clause], rest: list[Clause], kind: Kind) -> bool:
     if kind is Kind.PROCEDURE and any("then" in each.words for each in rest):
         return True
     first = clause.words[0]
+    if _replaces(run, clause):
+        return True
     if first in ("if", "so") and clause.joins < 0.8:
         return False
     if clause.opening is Opening.REQUEST and (clause.joins < 0.7 or first in ASKING):
@@ -99,6 +102,14 @@ def _reverses(run: list[Clause], clause: Clause) -> bool:
     return not {"used", "was", "were"}.isdisjoint(run[0].words) or (
         clause.opening is not Opening.SELF and len(clause.words) < 7
     )
+
+
+def _replaces(run: list[Clause], clause: Clause) -> bool:
+    """Half of "she left the bank and is a teacher" would miss the point."""
+    if all(_LEAVING.isdisjoint(each.words) for each in run) or clause.text.endswith("?"):
+        return False
+    same_subject = clause.words[0] == "and" and grammar.has_verb(clause.words[1:2])
+    return same_subject or ("now" in clause.words and len(clause.words) < 10 and clause.opening is not Opening.REQUEST)
 
 
 def _shares_subject(run: list[Clause], clause: Clause) -> bool:

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from skills.distil.builtin.words import ASKING, CLASS_OF, FINITE, IRREGULAR_PAST, ME, ORDERS, among
 
-JOINERS = among("""and but so also because cos coz cause bc since as plus oh ok okay well btw fyi hi hello hey
+JOINERS = among("""and n but so also because cos coz cause bc since as plus oh ok okay well btw fyi hi hello hey
     actually yes
     no yeah though although anyway basically honestly now then while whereas""")
 SUBJECTS = among("i im ive id ill we weve")

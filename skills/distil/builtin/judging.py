@@ -11,7 +11,7 @@ from skills.distil.builtin.head import Verdicts
 from skills.distil.builtin.passages import Clause, Turn
 from skills.distil.builtin.patterns import FLEETING
 
-WORTH_ASKING = 0.33  # Below this a clause is dropped. A wrong card costs one press, and a missed fact is gone.
+WORTH_ASKING = 0.3  # Below this a clause is dropped. A wrong card costs one press, and a missed fact is gone.
 SURE = 0.9  # From here a memory may land unreviewed.
 DOUBTED = 0.85  # The most for words that may not be the person's own, however much they sound it.
 
@@ -53,7 +53,7 @@ def _bar(clause: Clause, turn: Turn, *, led: bool) -> float:
     if turn.longest > calibration.BRIEF:
         return -math.inf
     if clause.frames & _SELDOM_THEIRS or Frame.GAME in turn.frames.carried:
-        return 1.5
+        return 4.0
     framed = bool(clause.frames or turn.frames.carried)
     set_up = Frame.OWN not in clause.frames and (framed or (led and clause.anchor is not Anchor.RULE))
     return -1.0 if set_up else -math.inf

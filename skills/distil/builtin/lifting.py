@@ -4,7 +4,7 @@ import re
 
 from skills.distil.builtin import grammar
 from skills.distil.builtin.grammar import Opening
-from skills.distil.builtin.words import CLASS_OF, HEALTH, among, words
+from skills.distil.builtin.words import CLASS_OF, FINITE, HEALTH, among, words
 
 # After any other word, "I" opens a question ("can I") or describes a thing ("the draft I sent").
 _OWN_START = re.compile(
@@ -81,6 +81,8 @@ def _owned(text: str, *, alone: bool) -> tuple[str, bool] | None:
     if len(found) < 2:
         return None
     noun = next((n for n, word in enumerate(found[:5]) if _worth_owning(word)), None)
+    if noun and not FINITE.isdisjoint(found[1:noun]):
+        return text, False  # In "my dadi lives with my parents" the noun that we know is not the subject.
     after = found[1:] if noun is None else found[noun + 1 :]
     plain = after[: next((n for n, word in enumerate(after) if word in _DESCRIBING), len(after))]
     plural = noun is not None and (found[noun].endswith("s") or found[noun] == "children")

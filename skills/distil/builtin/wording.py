@@ -16,7 +16,7 @@ _ASIDE = (
 _OWN_NEXT = r"(?= (?:i|im|ive|we|weve|my|our|he|she)\b)"
 _OPENERS = (
     _ASIDE,
-    r"and|but|so|also|because|cos|coz|cause|bc|plus|although|whereas|however|additionally|besides",
+    r"and|n(?= )|but|so|also|because|cos|coz|cause|bc|plus|although|whereas|however|additionally|besides",
     r"oh|ah|pls(?=,)|please(?=,)|omg|ngl|um|ugh|ok|okay|well|actually|basically|honestly|yeah|yep|yes|nah|sorry"
     r"|thanks|ps|p\.s\.",
     r"(?:hi|hello|hey)(?: (?:there|chat ?gpt|gpt|claude|bot|chat))?",
