@@ -90,7 +90,7 @@ async def working_embedder(job: Job) -> Embedder | None:
 
 async def store(job: Job, keeper: Keeper, batch: Batch) -> None:
     """One step: the batch's memories and vectors, and the mark that it is done."""
-    async with job.step() as own:
+    async with job.step(brief=not job.watcher) as own:
         async with editing(job.app, own, BOT, deal=False) as editor:
             await keeper.keep(editor, batch.found)
         # A message that was changed meanwhile, by forgetting, must not get its old vectors back.
