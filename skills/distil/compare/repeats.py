@@ -23,7 +23,7 @@ def differ(old: Claim, new: Claim) -> bool:
         return True
     if same_words(old, new):
         return old.changed != new.changed and bool(old.wording.numbers ^ new.wording.numbers)
-    return _tells_of_change(old, new) or _adds(old, new) or _one_word_apart(old, new)
+    return _tells_of_change(old, new) or _one_word_apart(old, new)
 
 
 def _tells_of_change(old: Claim, new: Claim) -> bool:
@@ -31,7 +31,7 @@ def _tells_of_change(old: Claim, new: Claim) -> bool:
     return sounds_so or (new.changed and not old.changed)
 
 
-def _adds(old: Claim, new: Claim) -> bool:
+def adds(old: Claim, new: Claim) -> bool:
     """Whether the later claim holds much that would be lost, since a merge keeps the earlier wording."""
     only_new = unmatched(new, old)
     close = {root for clause in clauses(new) if old.gist.intersection(clause) for root in clause}

@@ -19,6 +19,7 @@ NETWORKS = ("embedded", "words")
 # A false conflict costs a tap, but a wrong merge hides a fact.
 _LEAST_FOR_CONFLICT, _LEAST_IN_ONE_FIELD, _LEAST_WITH_A_RULE = 0.62, 0.35, 0.15
 _LEAST_FOR_REPEAT, _LEAST_ON_WORDS_ALONE = 0.5, 0.8
+_CLOSE, _LEAST_WHEN_CLOSE, _LEAST_WITH_MORE = 0.55, 0.3, 0.75
 _MOST_DOUBT = 0.15  # That a repeat is really a change.
 
 
@@ -40,14 +41,21 @@ def conflict(old: Claim, new: Claim, likeness: float, crowd: int = 0) -> Conflic
 
 
 def repeat(old: Claim, new: Claim, likeness: float, crowd: int = 0) -> bool:
-    one_matter = repeats.agreed(old, new) or judge.one_field(old, new)
-    if likeness < (0.3 if one_matter else 0.45) or repeats.differ(old, new):
+    shared = not old.gist.isdisjoint(new.gist)
+    # Being in one field is not enough: "I'm lactose intolerant" and "I don't eat beef" are both about diet.
+    if likeness < (0.45 if shared else 0.3 if repeats.agreed(old, new) else _CLOSE) or repeats.differ(old, new):
         return False
     if repeats.same_words(old, new):
         return True
     changed, same, _ = chances(old, new, likeness).tolist()
-    least = _LEAST_FOR_REPEAT if old.sense and new.sense else _LEAST_ON_WORDS_ALONE
-    return bool(changed <= _MOST_DOUBT and _among(same, crowd) >= least)
+    embedded, close = bool(old.sense and new.sense), likeness >= _CLOSE
+    if repeats.adds(old, new):
+        least = _LEAST_WITH_MORE if embedded and close else 1.0
+    elif embedded:
+        least = _LEAST_WHEN_CLOSE if shared and close else _LEAST_FOR_REPEAT
+    else:
+        least = _LEAST_ON_WORDS_ALONE
+    return bool(changed <= _MOST_DOUBT and _among(same, crowd) > least)
 
 
 def _among(chance: float, crowd: float) -> float:
