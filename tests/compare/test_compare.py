@@ -278,3 +278,14 @@ def test_the_pairs_of_other_lives(name):
     found = figures(list(judge([(pair["relation"], pair["old"], pair["new"]) for pair in pairs], embedder())))
     assert found["wrong_merges"] == 0 and found["false_conflicts"] <= 10
     assert found["changes_flagged"] >= 60 and found["repeats_merged"] >= 40
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I'm lactose intolerant since forever", "Beef is a no for me, always has been"),
+        ("I'll only ever store money as integer minor units from now", "I keep a dollar account with Zenith"),
+    ],
+)
+def test_being_in_one_field_makes_no_repeat(old, new):
+    assert judged(old, new, True) == "apart"

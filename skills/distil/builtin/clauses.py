@@ -21,7 +21,8 @@ _CUT = re.compile(
     | \s+(?=so\s(?!much|many|far|long|that))
     | \s+(?=(?:and|&|since|as|(?<!days\ )when|while|now\ that|given|given\ that|plus|also)\s+{_SUBJECT}
         (?!\ was\ (?:\d|an?\ |little|young)))
-    | \s+(?=(?:and|n)\s+(?:{_VERBS}|one|someone|people|mine|im|he|she|they|it|its|it['’]s|hes|shes|theyre|the|there|now|need|needs|want|wanted|would|am|have
+    | \s+(?=(?:and|n)\s+(?:{_VERBS}|one|someone|people|mine|im|he|she|they|it|its|it['’]s|hes|shes|theyre
+        |the|there|now|need|needs|want|wanted|would|am|have
         |can|cant|can['’]t|could|will|since|got|keeps?|they['’]?ve|theres|\w+\ (?:is|has|was|keeps|wont)|dont
         |don['’]t|what|how|was|nobody|no|this|that|you)\b)
     | \s+(?=(?:that|who)\s+(?:needs?|wants?)\s|(?:looking|wondering)\s+(?:for|to|if|how|what)\s)
