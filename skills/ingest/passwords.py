@@ -73,7 +73,7 @@ _LOCK = re.compile(
     r"\b(?:door|gate|garage|alarm|safe|(?:pad|bike |un)?lock(?:er|box)?|keypad|key ?(?:box|safe)"
     r"|entry|entrance|building"
     r"|access|security|verification|confirmation|recovery|backup|2fa|mfa|one.time|sms|auth\w*|login|phone|voicemail"
-    r"|wi-?fi|house|apartment|flat|buzzer|secret|atm|card|disarm|get in|texted)\b",
+    r"|wi-?fi|guard|banking|house|apartment|flat|buzzer|secret|atm|card|disarm|get in|texted)\b",
     re.IGNORECASE,
 )
 _OTHER_CODE = re.compile(r"\b(?:zip|post(?:al)?|area|error|exit|status|country|dial\w*|source|tax|promo|qr) \Z", re.I)
@@ -262,7 +262,9 @@ def _key(text: str, cue: str, start: int, end: int, before: str) -> Iterator[Spa
 
 
 def _number(text: str, cue: str, start: int, end: int, before: str) -> Iterator[Span]:
-    certain = cue in _NUMBERS or bool(_LOCK.search(" ".join(before.split(" ")[-4:])))
+    # A combination is seldom anything but a lock's, so its lock may be named further back.
+    near = before if cue in ("combo", "combination") else " ".join(before.split(" ")[-4:])
+    certain = cue in _NUMBERS or bool(_LOCK.search(near))
     if _OTHER_CODE.search(before):
         return
     if cue in _CODES and (
@@ -275,7 +277,9 @@ def _number(text: str, cue: str, start: int, end: int, before: str) -> Iterator[
     if certain and (longer := re.compile(r" (?:number|code|no\.?) ").match(text, end)):
         places.append(longer.end())
     for between, link in _links(text, end, 60):
-        bare = not between and link["verb"] and before.lower().endswith(("the ", "my ", "our "))
+        # People leave out the article at the start of a clause.
+        owned = before.lower().endswith(("the ", "my ", "our ")) or before.rstrip()[-1:] in ("", ".", ",")
+        bare = not between and link["verb"] and owned
         aside = not (link["verb"] or link["sign"] or link["to"]) and between.count(" ") > 3
         if (certain or bare or _LOCK.search(between)) and not aside and not re.search(r"[.!?] \w+ \w", between):
             places.append(link.end())

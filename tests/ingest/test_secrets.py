@@ -68,6 +68,8 @@ DB_PASSWORD=‹swordfish›
 mysql --password=‹Otter2024› -h db
 postgres://anna:‹sword!fish›@db.example.org/app
 export API_KEY=‹9f8e7d6c5b4a39281706›
+the dial on the safe sticks, left or right first? combination is ‹00-11-22›
+it will not open, code is ‹4471›
 pushed MAPS_KEY=‹0000notreal1111› by accident
 client_secret: "‹9f8e7d6c5b4a39281706›"
 my api key is ‹9f8e7d6c5b4a39281706›
