@@ -23,7 +23,7 @@ def differ(old: Claim, new: Claim) -> bool:
         return True
     if same_words(old, new):
         return old.changed != new.changed and bool(old.wording.numbers ^ new.wording.numbers)
-    return _tells_of_change(old, new) or _one_word_apart(old, new)
+    return _tells_of_change(old, new) or _adds_a_number(old, new) or _one_word_apart(old, new)
 
 
 def _tells_of_change(old: Claim, new: Claim) -> bool:
@@ -34,13 +34,19 @@ def _tells_of_change(old: Claim, new: Claim) -> bool:
 def adds(old: Claim, new: Claim) -> bool:
     """Whether the later claim holds much that would be lost, since a merge keeps the earlier wording."""
     only_new = unmatched(new, old)
-    close = {root for clause in clauses(new) if old.gist.intersection(clause) for root in clause}
     # Long sentences on one subject are alike whatever each says of it.
-    if len(only_new & close or only_new) > _MOST_ADDED or len(only_new) > 2 * _MOST_ADDED:
-        return True
-    if not old.wording.numbers and any(map(number, close)) and not agreed(old, new):
+    if len(only_new & _close(old, new) or only_new) > _MOST_ADDED or len(only_new) > 2 * _MOST_ADDED:
         return True
     return bool(only_new and ADDING.intersection(new.wording.words[-2:] + new.wording.words[:3]))
+
+
+def _adds_a_number(old: Claim, new: Claim) -> bool:
+    return not old.wording.numbers and any(map(number, _close(old, new))) and not agreed(old, new)
+
+
+def _close(old: Claim, new: Claim) -> set[str]:
+    """The words of the later claim that stand in a clause with something that the earlier one has."""
+    return {root for clause in clauses(new) if old.gist.intersection(clause) for root in clause}
 
 
 def _one_word_apart(old: Claim, new: Claim) -> bool:
