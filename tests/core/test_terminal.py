@@ -20,7 +20,7 @@ async def listed(home):
     terminal, page = Terminal(home.bot, sam.caller, None, Screen("/", sys.stdout, buttons=True)), await sam.do("review")
 
     async def after(line):
-        reply = await terminal._answer(line, page)
+        reply = await terminal._answer(line, page, page)
         return reply, {memory.text: memory.status.value for memory in await sam.memories()}
 
     return after
@@ -50,8 +50,9 @@ async def test_a_dragged_in_file_is_imported_and_yes_answers_a_question(home):
     memory_id = await sam.has("I keep bees")
     terminal = Terminal(home.bot, sam.caller, None, Screen("/", sys.stdout, buttons=True))
     path = write_export(home.scratch / "export (1).zip", chat("a", "Where can I swim?"))
-    assert (await terminal._answer(f"'{path}'", Reply())).data["conversations"]["imported"] == 1
-    await terminal._answer("yes", await terminal._answer(f"forget {memory_id}", Reply()))
+    none = Reply()
+    assert (await terminal._answer(f"'{path}'", none, none)).data["conversations"]["imported"] == 1
+    await terminal._answer("yes", await terminal._answer(f"forget {memory_id}", none, none), none)
     assert not await sam.memories()
 
 
