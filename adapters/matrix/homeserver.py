@@ -74,6 +74,8 @@ class Homeserver:
     async def stream(
         self, method: str, path: str, headers: Mapping[str, str] | None = None, **options: Any
     ) -> AsyncIterator[aiohttp.ClientResponse]:
+        if self._http.closed:  # A post can wait out a rate limit for longer than its connection lasts.
+            raise Unavailable(f"The connection to {self.address} has ended.")
         headers = {**(headers or {}), **({"Authorization": f"Bearer {self.token}"} if self.token else {})}
         try:
             async with self._http.request(method, self.address + path, headers=headers, **options) as response:
