@@ -44,8 +44,9 @@ def anchor(text: str, found: list[str], patterns: list[str], *, first: bool, inf
         return Anchor.MENTION
     if opening is not Opening.REQUEST and not asks and not _OWN.isdisjoint(found if brief and informal else found[:4]):
         return Anchor.MENTION
-    if opening is Opening.BARE and not asks and (informal if not brief else informal or (first and word[-3:] != "ing")):
-        return Anchor.BARE if brief or first else _remote(found, patterns)
+    drops_subject = (informal or (first and not word.endswith("ing"))) if brief else (informal and first)
+    if opening is Opening.BARE and not asks and drops_subject:
+        return Anchor.BARE
     if not brief or asks or opening is Opening.REQUEST:
         return _remote(found, patterns)
     return Anchor.TERSE if grammar.has_verb(found) else Anchor.FRAGMENT

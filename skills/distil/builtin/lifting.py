@@ -46,11 +46,11 @@ def without_request(text: str) -> tuple[str, bool] | None:
         return text, False
     if when := _WHEN_I_AM.match(text):
         return text[when.end() :], False  # The end of "is this safe when I have asthma".
-    starts = [own.end() for own in _OWN_START.finditer(text, 1)]
-    for rest in (text[start:] for start in starts):
+    rests = [text[own.end() :] for own in _OWN_START.finditer(text, 1)]
+    for rest in rests:
         if lifted := _owned(rest, alone=False) if words(rest)[0] in ("my", "our") else (rest, False):
             return lifted
-    if starts:
+    if rests:
         return None
     if wish := _HELP_ME.search(text):
         return "I want to " + text[wish.end() :], True
