@@ -1,1 +1,1 @@
-"""The outside world, each part behind a small Protocol from skills."""
+"""The outside world, each part behind a small Protocol from skills.core."""

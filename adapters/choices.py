@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel
 
-from skills.replies import Button
-from skills.text import squeeze
+from skills.core.replies import Button
+from skills.text.strings import squeeze
 
 YES, NO, PENCIL, BACK, STOP = "✅", "❌", "✏️", "↩️", "🛑"
 _OTHERS = "🔵🟢🟠🟣🟡🔴🟤"

@@ -11,13 +11,13 @@ from pydantic import Field, ValidationError
 from bot.programs import Launch
 from bot.wiring import wire
 from skills.agents import tokens
-from skills.agents.ports import TOKEN_VARIABLE, AgentServer
-from skills.app import App
-from skills.context import Context, local_caller
-from skills.declare import Arguments, command
-from skills.errors import Refusal
-from skills.identity.joining import enter
-from skills.replies import Reply, cmd
+from skills.core.app import App
+from skills.core.commands import Arguments, command
+from skills.core.context import Context, local_caller
+from skills.core.errors import Refusal
+from skills.core.ports.agent_server import TOKEN_VARIABLE
+from skills.core.replies import Reply, cmd
+from skills.memory.joining import enter
 
 
 class Serve(Arguments):
@@ -40,7 +40,7 @@ async def mcp(launch: Launch, args: Serve) -> Reply:
 
 
 async def _over_http(app: App) -> None:
-    server = app.port(AgentServer)
+    server = app.ports.agent_server()
     await server.open()
     print(f"Serving agents at {server.address}/mcp. Ctrl-C stops.", file=sys.stderr, flush=True)
     await asyncio.Event().wait()

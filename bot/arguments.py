@@ -3,9 +3,9 @@
 import argparse
 from typing import Any, NoReturn
 
-from skills.chat import Parameter, Usage
-from skills.errors import Refusal
-from skills.lines import flag_name
+from skills.core.chat import Parameter, Usage
+from skills.core.errors import Refusal
+from skills.core.parsing import flag_name
 
 COMMON = ("profile", "space", "json", "yes")
 

@@ -11,9 +11,9 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from bot import settings
-from skills.errors import Refusal
-from skills.folders import INBOX, UPLOADS
-from skills.text import squeeze
+from skills.core.disk import INBOX, UPLOADS
+from skills.core.errors import Refusal
+from skills.text.strings import squeeze
 from store import integrity, sqlite, transfer
 from store.database import BACKUPS, FILE_NAME, Database, engine_for, explained
 from store.errors import DiskFull, StoreError

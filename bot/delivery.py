@@ -4,12 +4,11 @@ import logging
 from dataclasses import asdict
 
 from bot import loops
-from skills import outbox
-from skills.app import App
-from skills.chat import Place, Platform, Sent, Undeliverable
-from skills.errors import Unavailable
-from skills.faults import log_fault
-from skills.replies import Reply, cmd
+from skills.core import outbox
+from skills.core.app import App
+from skills.core.chat import Place, Platform, Sent, Undeliverable
+from skills.core.errors import Unavailable, log_fault
+from skills.core.replies import Reply, cmd
 from store.records import Post
 
 log = logging.getLogger(__name__)
@@ -80,9 +79,9 @@ class Courier:
 
     async def _give_up(self, post: Post, why: str) -> None:
         log.warning("post %d cannot be delivered: %s", post.id, why)
-        async with self.app.db.writing(post.space_id) as own:
-            await own.tx.deliveries.settle(post, why)
+        async with self.app.db.writing(post.space_id) as space_tx:
+            await space_tx.tx.deliveries.settle(post, why)
             if post.fallback and not post.message and post.fallback["audience"] != "direct":
                 place = Place(**post.fallback)
                 key = f"undelivered:{place.channel}:{place.thread}"
-                await outbox.post(self.app, own, place, Reply(COULD_NOT, private=False), key=key)
+                await outbox.post(self.app, space_tx, place, Reply(COULD_NOT, private=False), key=key)

@@ -11,17 +11,17 @@ from typing import Any
 from pydantic import ValidationError
 
 from bot import loops
-from skills import lines, outbox
-from skills.app import App
-from skills.chat import Caller, Sent, Upload, Usage
-from skills.context import LOCAL, Context, Visit
-from skills.declare import COMMANDS, FILE, LISTENERS, LOCAL_ONLY, Arguments, Command
-from skills.errors import Refusal, Unavailable
-from skills.faults import log_fault
-from skills.help_commands import listed
-from skills.identity.joining import NOT_ADMITTED, enter, known, welcome
-from skills.replies import Reply, cmd
-from skills.text import clean
+from skills.core import outbox, parsing
+from skills.core.app import App
+from skills.core.chat import Caller, Sent, Upload, Usage
+from skills.core.commands import COMMANDS, FILE, LOCAL_ONLY, Arguments, Command
+from skills.core.context import LOCAL, Context, Visit
+from skills.core.errors import Refusal, Unavailable, log_fault
+from skills.core.hooks import LISTENERS
+from skills.core.replies import Reply, cmd
+from skills.help.commands import listed
+from skills.memory.joining import NOT_ADMITTED, enter, known, welcome
+from skills.text.strings import clean
 from store.actions import owned_action
 from store.errors import StoreError
 
@@ -58,7 +58,7 @@ class Notes:
 
 
 class Dispatcher:
-    """The `skills.chat.Host` of every platform, and of the terminal."""
+    """The `skills.core.chat.Host` of every platform, and of the terminal."""
 
     def __init__(self, app: App) -> None:
         self.app = app
@@ -75,15 +75,15 @@ class Dispatcher:
         return [peer for peer in peers if peer.startswith(f"{platform}:")]
 
     async def answered(self, sent: Sent, reply: Reply, at: float) -> None:
-        from skills.forget import answers
+        from skills.forget import chat_replies
 
-        await loops.survived("noting an answer", lambda: answers.note(self.app, sent, reply, at))
+        await loops.survived("noting an answer", lambda: chat_replies.note(self.app, sent, reply, at))
 
     async def outdated(self, peer: str, at: float) -> bool:
-        from skills.forget import answers
+        from skills.forget import chat_replies
 
         async with self.app.db.read() as tx:
-            return await answers.outdated(tx, peer, at)
+            return await chat_replies.outdated(tx, peer, at)
 
     async def run(
         self, caller: Caller, command: str, arguments: Mapping[str, Any], *, space: str | None = None
@@ -110,7 +110,7 @@ class Dispatcher:
         offered = {each.name: each for each in listed(local=caller.place.platform == LOCAL)}
         if name in offered:
             return offered[name]
-        raise lines.unknown(name, offered)
+        raise parsing.unknown(name, offered)
 
     async def _run(self, caller: Caller, name: str, values: Mapping[str, Any], space: str | None) -> Reply:
         command = self._command(caller, name)
@@ -118,11 +118,11 @@ class Dispatcher:
 
     async def _typed(self, caller: Caller, line: str, uploads: Sequence[Upload], space: str | None) -> Reply:
         local = caller.place.platform == LOCAL
-        name, rest = lines.split_name(line, COMMANDS)
+        name, rest = parsing.split_name(line, COMMANDS)
         command = self._command(caller, name or "".join(line.lower().split()[:1]) or "help")
         if rest.strip() == "--help":
             return await self._run(caller, "help", {"command": command.name}, space)
-        values = lines.parse(command.usage(local=local), rest, local=local)
+        values = parsing.parse(command.usage(local=local), rest, local=local)
         if uploads:
             values |= {name: list(uploads) for name in command.marked(FILE)}
         return await self._run(caller, command.name, values, space)
@@ -138,7 +138,7 @@ class Dispatcher:
                 return await self._bound(ctx, reply)
         if ctx.new:
             return welcome(caller)
-        if lines.split_name(text, HARMLESS)[0]:
+        if parsing.split_name(text, HARMLESS)[0]:
             return await self._typed(caller, text, (), space)
         if caller.place.audience == "direct" and text.endswith(("?", "？")) and 1 < len(text) <= LONGEST_QUESTION:
             return await self._run(caller, "recall", {"query": text}, space)
@@ -174,11 +174,11 @@ class Dispatcher:
         reply, actions = outbox.tokened(self.app, ctx.space.id, reply)
         if actions:
             # They are often stored already, and reading does not have to wait its turn.
-            async with ctx.read() as own:
-                stored = await own.actions.has({each.token for each in actions})
+            async with ctx.read() as space_tx:
+                stored = await space_tx.actions.has({each.token for each in actions})
             if not stored:
-                async with ctx.write(brief=True) as own:
-                    await own.actions.add(actions)
+                async with ctx.write(brief=True) as space_tx:
+                    await space_tx.actions.add(actions)
         return reply
 
 
@@ -219,7 +219,7 @@ def validated(command: Command, values: Mapping[str, Any], *, local: bool) -> Ar
         name = str(first["loc"][0]).rstrip("_").replace("_", " ") if first["loc"] else "that"
         known = next((words for start, words in MISTAKES.items() if first["type"].startswith(start)), None)
         problem = f"“{name}” {known}" if known else f"“{name}”: {first['msg'].removeprefix('Value error, ')}"
-        raise Refusal(f"{problem}. Write it as {cmd(lines.synopsis(command.usage(local=local)))}.") from None
+        raise Refusal(f"{problem}. Write it as {cmd(parsing.synopsis(command.usage(local=local)))}.") from None
 
 
 def system_refusal(error: OSError) -> str:

@@ -13,18 +13,17 @@ from adapters.shares import examine as browser
 from adapters.web import setup as web
 from bot.settings import Settings
 from bot.wiring import make_data_folder, wire
-from skills.app import App
-from skills.checks import EXAMINERS, Finding
+from skills.core.app import App
+from skills.core.disk import INBOX
+from skills.core.errors import Refusal, Unavailable, log_fault
+from skills.core.hooks import EXAMINERS, Finding
+from skills.core.outbox import CHAT_PLATFORMS
+from skills.core.ports.embedder import NoEmbedder
 from skills.distil import builtin
-from skills.distil.candidate import Embedder, NoEmbedder
 from skills.distil.model import examine as models
-from skills.errors import Refusal, Unavailable
-from skills.faults import log_fault
-from skills.folders import INBOX
-from skills.identity.joining import must_find
-from skills.identity.link_commands import how_to_link
-from skills.outbox import CHAT_PLATFORMS
-from skills.text import count, size
+from skills.linking.commands import how_to_link
+from skills.memory.joining import must_find
+from skills.text.strings import count, size
 from store import integrity
 from store.errors import Damaged, StoreError
 from store.records import Profile, TaskStatus
@@ -99,7 +98,7 @@ async def _database(app: App) -> Finding:
 
 
 async def _embedder(app: App) -> Finding:
-    embedder = app.port(Embedder)
+    embedder = app.ports.embedder()
     try:
         await asyncio.to_thread(embedder.embed, ["ready"])
     except NoEmbedder as error:

@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter
 
-from skills.disk import write_whole
-from skills.errors import Refusal
+from skills.core.disk import write_whole
+from skills.core.errors import Refusal
 
 PULSE_SECONDS = 15.0
 STALE_SECONDS = 120.0

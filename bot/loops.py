@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from skills.faults import log_fault
+from skills.core.errors import log_fault
 from store.database import Database
 
 log = logging.getLogger(__name__)

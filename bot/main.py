@@ -15,15 +15,15 @@ from bot import arguments, programs, settings
 from bot.dispatch import system_refusal, typeable, validated
 from bot.process import Bot, open_bot
 from bot.terminal import Terminal
-from skills import catalog, lines
-from skills.context import local_caller
-from skills.declare import Command
-from skills.errors import Refusal
-from skills.faults import log_fault
-from skills.help_commands import listed, overview
-from skills.identity.joining import find
-from skills.identity.link_commands import how_to_link
-from skills.replies import Reply, cmd, spell
+from skills import registry
+from skills.core import parsing
+from skills.core.commands import Command
+from skills.core.context import local_caller
+from skills.core.errors import Refusal, log_fault
+from skills.core.replies import Reply, cmd, spell
+from skills.help.commands import listed, overview
+from skills.linking.commands import how_to_link
+from skills.memory.joining import find
 from store.errors import StoreError
 from store.records import Space
 
@@ -52,7 +52,7 @@ def main() -> None:
 
 
 async def run(words: list[str]) -> int:
-    catalog.commands()
+    registry.commands()
     programs.load()
     screen = Screen(PREFIX, sys.stderr, buttons=False)
     as_json = False
@@ -64,7 +64,7 @@ async def run(words: list[str]) -> int:
 
             reply = Reply(f"hearthkeep {version('hearthkeep')}")
         else:
-            if words[1:] in (["--help"], ["-h"]) and words[0] not in catalog.commands():
+            if words[1:] in (["--help"], ["-h"]) and words[0] not in registry.commands():
                 words = ["help", words[0]]
             command = _command(words)
             values, common = arguments.parse(command.usage(local=True), words[len(command.name.split()) :])
@@ -110,7 +110,7 @@ def _command(words: list[str]) -> Command:
             return offered[name]
     if words[0].startswith("-"):
         raise Refusal("Options come after the command's name, as in `hearthkeep memories --profile sam`.")
-    raise lines.unknown(words[0], offered)
+    raise parsing.unknown(words[0], offered)
 
 
 async def _until_stopped(command: Command, values: dict[str, Any], common: Namespace, screen: Screen) -> Reply:

@@ -14,11 +14,10 @@ from bot.dispatch import Dispatcher
 from bot.settings import Settings
 from bot.wiring import wire
 from bot.worker import Worker
-from skills.app import App
-from skills.chat import Platform
-from skills.declare import CHORES
-from skills.errors import Refusal
-from skills.faults import log_fault
+from skills.core.app import App
+from skills.core.chat import Platform
+from skills.core.errors import Refusal, log_fault
+from skills.core.hooks import CHORES
 from skills.forget import sweep
 
 log = logging.getLogger(__name__)
@@ -47,7 +46,7 @@ class Bot:
 
     async def do_chores(self) -> None:
         for chore in CHORES:
-            await chore.run(self.app)
+            await chore(self.app)
 
     async def serve(self, wait: float = 0.0) -> None:
         """Until cancelled, or until the settings of every platform have been refused. It connects after `wait`."""
@@ -57,7 +56,7 @@ class Bot:
         gc.freeze()
         platforms = list(self.app.platforms.values())
         work = [self.worker.serve(), *(Courier(self.app, each).serve() for each in platforms)]
-        work += [loops.every(each.seconds, each.run.__name__, partial(each.run, self.app)) for each in CHORES]
+        work += [loops.every(seconds, chore.__name__, partial(chore, self.app)) for chore, seconds in CHORES.items()]
         work.append(loops.every(health.PULSE_SECONDS, "the pulse", self._pulse))
         tasks = [asyncio.create_task(each) for each in work]
         try:

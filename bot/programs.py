@@ -2,11 +2,12 @@
 
 import importlib
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TextIO
 
 from bot.settings import Settings
-from skills.declare import COMMANDS
+from skills.core.commands import COMMANDS
+
+MODULES = ("bot.agent_commands", "bot.run_commands", "bot.upkeep_commands")
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,8 @@ class Launch:
 
 
 def load() -> None:
-    for path in sorted(Path(__file__).parent.glob("*commands.py")):
-        importlib.import_module(f"bot.{path.stem}")
+    for module in MODULES:
+        importlib.import_module(module)
 
 
 def is_program(name: str) -> bool:

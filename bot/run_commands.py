@@ -10,17 +10,17 @@ from typing import Any
 
 from pydantic import Field
 
-from adapters.asking import agrees
 from adapters.console.screen import Screen, ask
+from adapters.setup_prompts import agrees
 from bot import health, settings, wiring
 from bot.process import open_bot
 from bot.programs import Launch
 from bot.terminal import Terminal
-from skills.context import local_caller
-from skills.declare import Arguments, command
-from skills.errors import Refusal
-from skills.identity.joining import enter
-from skills.replies import Reply, cmd
+from skills.core.commands import Arguments, command
+from skills.core.context import local_caller
+from skills.core.errors import Refusal
+from skills.core.replies import Reply, cmd
+from skills.memory.joining import enter
 
 log = logging.getLogger(__name__)
 TOPIC = "Operator"

@@ -7,13 +7,13 @@ import time
 from adapters.console.presses import labelled, meant
 from adapters.console.screen import Screen, ask
 from bot.process import Bot
-from skills import lines
-from skills.agents.hermes.standing_commands import SYNC, unheard
-from skills.chat import Caller
-from skills.declare import COMMANDS
-from skills.errors import Refusal
-from skills.identity.joining import find
-from skills.replies import Button, Reply, cmd
+from skills.core import parsing
+from skills.core.chat import Caller
+from skills.core.commands import COMMANDS
+from skills.core.errors import Refusal
+from skills.core.hooks import TERMINAL_JOBS
+from skills.core.replies import Button, Reply, cmd
+from skills.memory.joining import find
 
 
 class Terminal:
@@ -29,17 +29,18 @@ class Terminal:
             async with self.bot.app.db.read() as tx:
                 space_id = await tx.queue.space_of(reply.task)
             reply = await self.bot.worker.finish(space_id or 0, reply.task, self.screen)
-        await self._sync()
+        await self._run_waiting()
         return reply
 
-    async def _sync(self) -> None:
-        """There may be no running bot to carry what changed to an agent's files."""
-        began = time.time()
-        if await self.bot.worker.drain([SYNC]):
-            async with self.bot.app.db.read() as tx:
-                profile = await find(tx, self.caller.name)
-                for report in await unheard(tx, profile, began) if profile else ():
-                    self.screen.tell(report)
+    async def _run_waiting(self) -> None:
+        """There may be no running bot to do what the command has queued."""
+        for kind, reporter in TERMINAL_JOBS.items():
+            began = time.time()
+            if await self.bot.worker.drain([kind]):
+                async with self.bot.app.db.read() as tx:
+                    profile = await find(tx, self.caller.name)
+                    for report in await reporter(tx, profile, began) if profile else ():
+                        self.screen.tell(report)
 
     async def press(self, button: Button, text: str | None = None) -> Reply:
         reply = await self.bot.host.press(self.caller, button.token, {"text": text} if text else None)
@@ -102,8 +103,8 @@ class Terminal:
         except Refusal as refusal:
             return Reply(str(refusal), refused=True)
         line = line.removeprefix("hearthkeep ")
-        if line[:1] in "/~'\"" and all(map(os.path.isfile, lines.paths(line))):  # A file dragged into the window.
+        if line[:1] in "/~'\"" and all(map(os.path.isfile, parsing.paths(line))):  # A file dragged into the window.
             line = f"import {line}"
-        bare = lines.split_name(line, {name.split()[0] for name in COMMANDS})[0]
+        bare = parsing.split_name(line, {name.split()[0] for name in COMMANDS})[0]
         reply = await self.bot.host.said(self.caller, f"/{line}" if bare else line, space=self.space)
         return reply and await self.follow(reply)

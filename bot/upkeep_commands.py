@@ -9,10 +9,10 @@ from pydantic import Field
 
 from bot import health, settings, wiring
 from bot.programs import Launch
-from skills.declare import FILE, POSITIONAL, Arguments, command
-from skills.errors import Refusal
-from skills.replies import Item, Reply, cmd
-from skills.text import count, size
+from skills.core.commands import FILE, POSITIONAL, Arguments, command
+from skills.core.errors import Refusal
+from skills.core.replies import Item, Reply, cmd
+from skills.text.strings import count, size
 from store.database import FILE_NAME
 
 TOPIC = "Operator"

@@ -3,23 +3,22 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import TYPE_CHECKING
 
 from bot.settings import Settings
-from skills import catalog
-from skills.app import App
-from skills.chat import Platform
-from skills.errors import Refusal
-from skills.ingest.ports import Exports, UploadPage
+from skills import registry
+from skills.core.app import App
+from skills.core.chat import Platform
+from skills.core.errors import Refusal
+from skills.core.ports import Port, Ports
+from skills.core.ports.agent_server import AgentServer
+from skills.core.ports.chat_models import ChatModels
+from skills.core.ports.embedder import Embedder
+from skills.core.ports.exports import Exports
+from skills.core.ports.hermes import Hermes
+from skills.core.ports.memory_servers import MemoryServers
+from skills.core.ports.share_pages import SharePages
+from skills.core.ports.upload_page import UploadPage
 from store.database import Database
-
-if TYPE_CHECKING:
-    from skills.agents.hermes.ports import Hermes
-    from skills.agents.ports import AgentServer
-    from skills.distil.candidate import Embedder
-    from skills.distil.model.chat import ChatModels
-    from skills.servers.port import MemoryServers
-    from skills.share.model import SharePages
 
 
 def make_data_folder(settings: Settings) -> None:
@@ -33,9 +32,8 @@ def make_data_folder(settings: Settings) -> None:
 
 @asynccontextmanager
 async def wire(settings: Settings) -> AsyncIterator[App]:
-    catalog.commands()
+    registry.commands()
     make_data_folder(settings)
-    app = App(await Database.open(settings.data, settings.url), settings)
 
     def exports() -> Exports:
         from adapters import exports
@@ -48,44 +46,47 @@ async def wire(settings: Settings) -> AsyncIterator[App]:
 
         return UploadServer(settings.web, settings.largest_upload_mb << 20, partial(find, app))
 
-    def embedder() -> "Embedder":
+    def embedder() -> Embedder:
         from adapters.models.embedder import OnnxEmbedder
 
         return OnnxEmbedder(settings.embedder, stands_back=bool(app.platforms))
 
-    def chat_models() -> "ChatModels":
+    def chat_models() -> ChatModels:
         from adapters.models.chat import HttpChatModels
 
         return HttpChatModels()
 
-    def share_pages() -> "SharePages":
+    def share_pages() -> SharePages:
         from adapters.shares.pages import BrowserPages
 
         return BrowserPages(settings.shares)
 
-    def memory_servers() -> "MemoryServers":
+    def memory_servers() -> MemoryServers:
         from adapters.agents import servers
 
         return servers
 
-    def agent_server() -> "AgentServer":
+    def agent_server() -> AgentServer:
         from adapters.agents.mcp.listener import Listener
 
         return Listener(app, settings.mcp)
 
-    def hermes() -> "Hermes":
+    def hermes() -> Hermes:
         from adapters.agents.hermes.home import Homes
 
         return Homes()
 
-    app.provide("MemoryServers", memory_servers)
-    app.provide("AgentServer", agent_server)
-    app.provide("Hermes", hermes)
-    app.provide("SharePages", share_pages)
-    app.provide("ChatModels", chat_models)
-    app.provide("Exports", exports)
-    app.provide("UploadPage", upload_page)
-    app.provide("Embedder", embedder)
+    ports = Ports(
+        agent_server=Port(agent_server),
+        upload_page=Port(upload_page),
+        chat_models=Port(chat_models),
+        embedder=Port(embedder),
+        exports=Port(exports),
+        hermes=Port(hermes),
+        memory_servers=Port(memory_servers),
+        share_pages=Port(share_pages),
+    )
+    app = App(await Database.open(settings.data, settings.url), settings, ports)
     try:
         yield app
     finally:

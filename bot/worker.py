@@ -10,11 +10,11 @@ from functools import partial
 
 from bot import loops
 from bot.presence import Presence
-from skills import outbox
-from skills.app import App
-from skills.board import outcomes
-from skills.board.jobs import JOBS, Job, Watcher
-from skills.replies import Reply
+from skills.core import outbox, outcomes
+from skills.core.app import App
+from skills.core.hooks import JOBS
+from skills.core.jobs import Job, Watcher
+from skills.core.replies import Reply
 from store.errors import DiskFull
 from store.records import Task, TaskStatus
 
@@ -59,10 +59,10 @@ class Worker:
         while True:
             if claimed := await self._claim(task_id):
                 await asyncio.shield(self._start(claimed, watcher))
-            async with self.app.db.reading(space_id) as own:
-                task = await own.tasks.get(task_id)
+            async with self.app.db.reading(space_id) as space_tx:
+                task = await space_tx.tasks.get(task_id)
                 backing_off = task and task.attempts and task.not_before > time.time()
-                comments = await own.tasks.comments(task_id) if backing_off else []
+                comments = await space_tx.tasks.comments(task_id) if backing_off else []
             if not task or task.status == TaskStatus.CANCELLED:
                 return Reply("The task was stopped. What it had done is kept.", refused=True)
             if task.status not in (TaskStatus.TODO, TaskStatus.RUNNING):

@@ -7,8 +7,8 @@ from typing import Any
 from sqlalchemy import func, select
 
 from store.bound import Bound, Condition, Record, chunks
-from store.keywords import KeywordIndex, keyword_index
 from store.records import Author, Conversation, Form, Message
+from store.search.keywords import KeywordIndex, keyword_index
 from store.tables.history import conversations, messages, sentence_vectors
 
 VISIBLE = conversations.c.folded_into.is_(None)

@@ -32,7 +32,7 @@ _DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "XX001", "XX002")
 def engine_for(folder: Path, url: str | None) -> AsyncEngine:
     if not url:
         return sqlite.open_engine(folder / FILE_NAME)
-    from store.postgres.engine import open_engine
+    from store.postgres import open_engine
 
     return open_engine(url)
 
@@ -76,11 +76,11 @@ class Transaction:
         self.queue = Queue(connection)
         self.deliveries = Deliveries(connection)
 
-    def space(self, space_id: int) -> "Own":
-        return Own(self, space_id)
+    def space(self, space_id: int) -> "SpaceTransaction":
+        return SpaceTransaction(self, space_id)
 
 
-class Own:
+class SpaceTransaction:
     """One space's rows, inside one transaction."""
 
     def __init__(self, tx: Transaction, space_id: int) -> None:
@@ -190,11 +190,11 @@ class Database:
             listener()
 
     @asynccontextmanager
-    async def reading(self, space_id: int) -> AsyncIterator[Own]:
+    async def reading(self, space_id: int) -> AsyncIterator[SpaceTransaction]:
         async with self.read() as tx:
             yield tx.space(space_id)
 
     @asynccontextmanager
-    async def writing(self, space_id: int, *, brief: bool = False) -> AsyncIterator[Own]:
+    async def writing(self, space_id: int, *, brief: bool = False) -> AsyncIterator[SpaceTransaction]:
         async with self.write(brief=brief) as tx:
             yield tx.space(space_id)

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import Integer, bindparam, case, cast, exists, func, or_, select, union_all
 
 from store.bound import IDS, Bound, Condition, Query, Record, chunks, in_space
-from store.keywords import KeywordIndex, keyword_index
 from store.records import Author, Change, Destination, Durability, Evidence, Kind, Memory, Sensitivity, Status
+from store.search.keywords import KeywordIndex, keyword_index
 from store.tables.history import conversations, messages
 from store.tables.memory import changes, conflicts, evidence, memories
 

@@ -7,8 +7,8 @@ from sqlalchemy import Table, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from store.bound import Condition, Query, chunks
-from store.keywords import INDEXED, keyword_index
 from store.records import Form
+from store.search.keywords import INDEXED, keyword_index
 from store.tables import metadata
 from store.tables.base import PRIVATE
 from store.tables.history import conversations, messages

@@ -7,8 +7,8 @@ from sqlalchemy import bindparam, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from store.bound import Query, upsert
-from store.keywords import INDEXED, keyword_index
 from store.records import Profile, Space
+from store.search.keywords import INDEXED, keyword_index
 from store.tables.people import aliases, preferences, profiles, spaces
 
 FIRST_SPACE = "personal"

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+DAY = 86_400
+YEAR = 365 * DAY
+
 
 class Author(StrEnum):
     PERSON = "person"

@@ -44,7 +44,7 @@ def create(connection: Connection, wanted: str | None = None) -> None:
         connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"))
         connection.execute(text("INSERT INTO alembic_version VALUES (:newest)"), {"newest": REVISIONS[-1]})
     if connection.dialect.name == "postgresql":
-        from store.postgres.nearest import set_up
+        from store.search.postgres_nearest import set_up
 
         set_up(connection)
 

@@ -14,7 +14,7 @@ from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from store import sqlite_driver
 from store.errors import StoreError
-from store.words import segment
+from store.search.words import segment
 
 PRAGMAS = (
     "busy_timeout = 60000",

@@ -7,9 +7,9 @@ from typing import Any
 from sqlalchemy import JSON, select
 
 from store.bound import Bound, chunks
-from store.keywords import keyword_index
 from store.memories import Memories
 from store.records import Memory
+from store.search.keywords import keyword_index
 from store.tables import metadata
 from store.tables.base import PRIVATE
 from store.tables.history import conversations, messages, sentence_vectors

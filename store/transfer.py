@@ -7,7 +7,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from store import schema, sqlite
 from store.errors import StoreError
-from store.keywords import INDEXED, keyword_index
+from store.search.keywords import INDEXED, keyword_index
 
 ROWS_AT_ONCE = 500
 

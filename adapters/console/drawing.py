@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from textwrap import indent
 
-from skills.replies import Button, Quote, Reply, spell
-from skills.text import clean
+from skills.core.replies import Button, Quote, Reply, spell
+from skills.text.strings import clean
 
 
 def _quotes(quotes: Iterable[Quote]) -> list[str]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from adapters.choices import choices
-from adapters.orders import read_orders
-from skills.errors import Refusal
-from skills.replies import Button, Reply
+from adapters.list_answers import read_orders
+from skills.core.errors import Refusal
+from skills.core.replies import Button, Reply
 
 # These are commands too, which count memories. Beside a numbered list they must count its items.
 _DECISIONS = ("approve", "reject", "edit", "keep", "undo", "remove")

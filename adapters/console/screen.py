@@ -8,14 +8,14 @@ from contextlib import suppress
 from typing import TextIO
 
 from adapters.console.drawing import draw
-from skills.board.progress import Meter
-from skills.replies import Reply
+from skills.core.progress import Meter
+from skills.core.replies import Reply
 
 SECONDS_BETWEEN_LINES = 10.0
 
 
 class Screen:
-    """A `skills.board.jobs.Watcher`. Progress goes to standard error, and what a job tells goes to `out`."""
+    """A `skills.core.jobs.Watcher`. Progress goes to standard error, and what a job tells goes to `out`."""
 
     def __init__(self, prefix: str, out: TextIO, *, buttons: bool) -> None:
         self.prefix = prefix

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 
 import discord
 
-from skills.chat import Notebook
+from skills.core.chat import Notebook
 
 _NOTE = "backlog"
 _HOUR = 3_600_000 << 22  # As a difference between ids.

@@ -18,9 +18,9 @@ from adapters.discord.people import NAME, TRY_AGAIN, People, is_thread_of_two, s
 from adapters.discord.settings import DiscordSettings
 from adapters.discord.slash import SlashCommands
 from adapters.discord.uploads import Download, as_upload
-from skills.chat import Caller, Host, Undeliverable
-from skills.errors import Unavailable
-from skills.replies import Button, Reply, cmd
+from skills.core.chat import Caller, Host, Undeliverable
+from skills.core.errors import Unavailable
+from skills.core.replies import Button, Reply, cmd
 
 log = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ import discord
 from discord import ui
 
 from adapters.discord.slash import MOST_CHOICES
-from skills.replies import Button, Prompt
-from skills.text import clean, shorten
+from skills.core.replies import Button, Prompt
+from skills.text.strings import clean, shorten
 
 LONGEST_INPUT = 4000
 _FORM = "filled:"

@@ -16,8 +16,8 @@ from discord.utils import as_chunks
 from adapters.discord.controls import Menu, Press, distinct
 from adapters.discord.markdown import Block, Markdown, PlainText, escape, length
 from adapters.discord.slash import MOST_CHOICES
-from skills.replies import Button, Reply
-from skills.text import size
+from skills.core.replies import Button, Reply
+from skills.text.strings import size
 
 FILE_LIMIT = discord.utils.DEFAULT_FILE_SIZE_LIMIT_BYTES
 MOST_PAGES = 4

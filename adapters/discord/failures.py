@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import aiohttp
 import discord
 
-from skills.chat import Undeliverable
-from skills.errors import Unavailable
+from skills.core.chat import Undeliverable
+from skills.core.errors import Unavailable
 
 ARCHIVED = 50083
 _TOO_MANY_EDITS = 30046

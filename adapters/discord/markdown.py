@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from urllib.parse import quote as percent_encode
 
-from skills.replies import Button, Quote, Reply, spell
-from skills.text import clean, squeeze
+from skills.core.replies import Button, Quote, Reply, spell
+from skills.text.strings import clean, squeeze
 
 # discord.py's escape_markdown lets mentions, timestamps, numbered lists and markup beside a link through.
 _SPECIAL = re.compile(

@@ -20,10 +20,10 @@ from adapters.discord.people import NAME, TRY_AGAIN, People, account, sent_to
 from adapters.discord.settings import DiscordSettings
 from adapters.discord.slash import SlashCommands
 from adapters.discord.uploads import Download, as_upload
-from skills.chat import Host, Undeliverable
-from skills.errors import Unavailable
-from skills.replies import Button, Reply
-from skills.text import clean
+from skills.core.chat import Host, Undeliverable
+from skills.core.errors import Unavailable
+from skills.core.replies import Button, Reply
+from skills.text.strings import clean
 
 log = logging.getLogger(__name__)
 

@@ -7,10 +7,10 @@ import discord
 
 from adapters.discord.failures import sorted_failures
 from adapters.discord.settings import DiscordSettings
-from skills.chat import Caller, Place, Sent
-from skills.errors import Unavailable
-from skills.replies import Reply
-from skills.text import clean
+from skills.core.chat import Caller, Place, Sent
+from skills.core.errors import Unavailable
+from skills.core.replies import Reply
+from skills.text.strings import clean
 
 NAME = "discord"
 TRY_AGAIN = Reply("Discord did not tell me whether you may use this bot. Try again in a minute.", refused=True)

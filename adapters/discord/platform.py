@@ -1,4 +1,4 @@
-"""Discord as a `skills.chat.Platform`: the connection, and the messages that nobody has just asked for."""
+"""Discord as a `skills.core.chat.Platform`: the connection, and the messages that nobody has just asked for."""
 
 import asyncio
 import logging
@@ -14,10 +14,10 @@ from adapters.discord.drawing import draw
 from adapters.discord.failures import ARCHIVED, sorted_failures
 from adapters.discord.people import NAME, account, direct, is_thread_of_two
 from adapters.discord.settings import DiscordSettings
-from skills.chat import Caller, Host, Place, Sent, Undeliverable
-from skills.errors import Refusal, Unavailable
-from skills.replies import Reply
-from skills.text import checksum, clean, shorten, squeeze
+from skills.core.chat import Caller, Host, Place, Sent, Undeliverable
+from skills.core.errors import Refusal, Unavailable
+from skills.core.replies import Reply
+from skills.text.strings import checksum, clean, shorten, squeeze
 
 log = logging.getLogger(__name__)
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import discord
 
-from adapters.asking import Ask, Say
 from adapters.discord import access
 from adapters.discord.failures import sorted_failures
 from adapters.discord.settings import DiscordSettings
-from skills.chat import Undeliverable
-from skills.checks import Finding
-from skills.errors import Refusal, Unavailable
+from adapters.setup_prompts import Ask, Say
+from skills.core.chat import Undeliverable
+from skills.core.errors import Refusal, Unavailable
+from skills.core.hooks import Finding
 
 _TRIES = 3
 

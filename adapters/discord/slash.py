@@ -6,9 +6,9 @@ from typing import Any
 
 from discord import AppCommandOptionType as Option
 
-from skills.chat import Parameter, Upload, Usage
-from skills.replies import spell
-from skills.text import shorten, squeeze
+from skills.core.chat import Parameter, Upload, Usage
+from skills.core.replies import spell
+from skills.text.strings import shorten, squeeze
 
 MOST_CHOICES = 25
 _TYPES = {

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import aiohttp
 
-from skills.chat import Upload
-from skills.disk import write_stream
-from skills.errors import Refusal
-from skills.text import clean, size
+from skills.core.chat import Upload
+from skills.core.disk import write_stream
+from skills.core.errors import Refusal
+from skills.text.strings import clean, size
 
 Download = Callable[[str], AsyncGenerator[bytes, None]]
 

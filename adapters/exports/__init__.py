@@ -1,4 +1,4 @@
-"""Readers of AI chat exports, agents' logs and notes. This module is the `skills.ingest.ports.Exports`."""
+"""Readers of AI chat exports, agents' logs and notes. This module is the `skills.core.ports.exports.Exports`."""
 
 from adapters.exports.claude_code import local_folder as claude_code_folder
 from adapters.exports.pasted import is_reply, parse

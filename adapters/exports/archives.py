@@ -18,8 +18,8 @@ from typing import IO, Any
 
 from adapters.exports import limits
 from adapters.exports.files import READ_ERRORS, File
-from skills.errors import Blocked, Refusal
-from skills.text import size
+from skills.core.errors import Blocked, Refusal
+from skills.text.strings import size
 
 _ARCHIVES = {".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz"}
 _PAGES = {".html", ".htm", ".mhtml", ".mht"}

@@ -8,8 +8,8 @@ from adapters.exports.branches import branch
 from adapters.exports.fields import Json, array, flag, identifier, moment, record, string, weight, word
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript, link
-from skills.sources import Entry, Outcome, Remark
-from skills.text import count
+from skills.core.ports.exports import Entry, Outcome, Remark
+from skills.text.strings import count
 from store.records import Author, Form
 
 SOURCE = "chatgpt"

@@ -9,7 +9,7 @@ from adapters.exports.outline import summarise
 from adapters.exports.reading import Reading
 from adapters.exports.spans import without_spans
 from adapters.exports.transcript import Transcript, link
-from skills.sources import Entry, Outcome, Remark
+from skills.core.ports.exports import Entry, Outcome, Remark
 from store.records import Author, Form
 
 SOURCE = "claude"

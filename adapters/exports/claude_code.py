@@ -11,7 +11,7 @@ from adapters.exports.logs import Log, may_be_log, project_of, texts, typed_in, 
 from adapters.exports.outline import INDEX_LINE, front_matter, kind_named, summarise
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript
-from skills.sources import Entry
+from skills.core.ports.exports import Entry
 from store.records import Author, Form, Message
 
 SOURCE = "claude-code"

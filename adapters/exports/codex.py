@@ -10,7 +10,7 @@ from adapters.exports.files import File
 from adapters.exports.logs import Log, may_be_log, project_of, texts, typed_in
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript
-from skills.sources import Entry
+from skills.core.ports.exports import Entry
 from store.records import Author
 
 SOURCE = "codex"

@@ -4,7 +4,7 @@ import time
 from datetime import UTC, datetime
 from typing import Any
 
-from skills.text import checksum
+from skills.text.strings import checksum
 
 Json = dict[str, Any]
 

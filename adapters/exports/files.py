@@ -12,9 +12,9 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from adapters.exports import limits
-from skills.decoding import decode, encoding_of
-from skills.errors import Refusal
-from skills.text import size
+from skills.core.errors import Refusal
+from skills.text.decoding import decode, encoding_of
+from skills.text.strings import size
 
 HEAD_BYTES = 65_536
 READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, UnicodeError)

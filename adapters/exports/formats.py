@@ -22,7 +22,7 @@ from adapters.exports.fields import Json
 from adapters.exports.files import File
 from adapters.exports.reading import Reading
 from adapters.shares import saved
-from skills.sources import Entry
+from skills.core.ports.exports import Entry
 
 
 class RecordFormat(NamedTuple):

@@ -9,8 +9,8 @@ from html import unescape
 from adapters.exports.fields import Json, array, digest, moment, records, string
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript, link
-from skills.sources import Entry, Remark
-from skills.text import day
+from skills.core.ports.exports import Entry, Remark
+from skills.text.strings import day
 from store.records import Author
 
 SOURCE = "gemini"

@@ -10,8 +10,8 @@ from adapters.exports.fields import moment
 from adapters.exports.files import File
 from adapters.exports.gemini import CHAT_LINK, PRODUCT, Activity, Prompt, plain
 from adapters.exports.reading import Reading
-from skills.errors import Refusal
-from skills.sources import Entry
+from skills.core.errors import Refusal
+from skills.core.ports.exports import Entry
 
 _OUTER = re.compile(r"""<div\s{1,99}class\s?=\s?["']?outer-cell""", re.IGNORECASE)
 _CELL = re.compile(r"""<div\s{1,99}class\s?=\s?["']?(?:header|content)-cell[^<>]*>""", re.IGNORECASE)

@@ -8,7 +8,7 @@ from adapters.exports.fields import Json, flag, identifier, moment, record, reco
 from adapters.exports.reading import Reading
 from adapters.exports.spans import without_spans
 from adapters.exports.transcript import Transcript, link
-from skills.sources import Entry, Outcome
+from skills.core.ports.exports import Entry, Outcome
 from store.records import Author
 
 _ARTIFACT_TAG = re.compile(r"</?xaiArtifact\b[^<>]*>")

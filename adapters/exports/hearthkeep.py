@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 from adapters.exports.fields import Json, array, flag, moment, record, records, string, word
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import label, safe_key
-from skills.errors import Refusal
-from skills.export.saved import MARK, VERSION, Distilled, Saved, SavedMemory, SavedQuote, SavedSettings, SavedTask
-from skills.sources import Entry, Found, Outcome, Remark, Skipped
-from skills.text import clean
+from skills.core.errors import Refusal
+from skills.core.ports.exports import Entry, Found, Outcome, Remark, Skipped
+from skills.core.ports.saved import MARK, VERSION, Distilled, Saved, SavedMemory, SavedQuote, SavedSettings, SavedTask
+from skills.text.strings import clean
 from store.records import (
     Author,
     Change,

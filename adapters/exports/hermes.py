@@ -18,8 +18,8 @@ from adapters.exports.logs import words
 from adapters.exports.reading import Reading
 from adapters.exports.spans import without_spans
 from adapters.exports.transcript import Transcript, label
-from skills.errors import Refusal
-from skills.sources import Account, Entry, Outcome, WhichAccount
+from skills.core.errors import Refusal
+from skills.core.ports.exports import Account, Entry, Outcome, WhichAccount
 from store.records import Author, Destination, Form
 
 SOURCE = "hermes"

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from adapters.exports import limits
 from adapters.exports.fields import Json
 from adapters.exports.files import Text
-from skills.text import size
+from skills.text.strings import size
 
 LOOKS_LIKE_JSON = re.compile(r'[\s\ufeff]*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|null|\d+\s*[,\]]|\Z))')
 _FENCE = re.compile(r"[\s\ufeff]*(?:```|~~~)\w*[ \t]*\n")  # As JSON is copied from a chat or a page.

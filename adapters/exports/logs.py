@@ -9,8 +9,8 @@ from adapters.exports.fields import Json, record, records, string, word
 from adapters.exports.files import File
 from adapters.exports.jsonstream import Damage, Records, unfenced
 from adapters.exports.spans import without_spans
-from skills.sources import Remark
-from skills.text import count
+from skills.core.ports.exports import Remark
+from skills.text.strings import count
 
 _DECODER = json.JSONDecoder(strict=False)
 _RESAVED = re.compile(r"\s*(?:\[|\{[ \t]*\n)")  # As a list, or indented.

@@ -8,7 +8,7 @@ from adapters.exports.files import File
 from adapters.exports.outline import INDEX_LINE, front_matter, summarise
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript
-from skills.sources import Entry, Remark
+from skills.core.ports.exports import Entry, Remark
 from store.records import Author, Form
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")

@@ -12,10 +12,10 @@ from adapters.exports.listing import STATUS, TALK, VENDOR, Listing
 from adapters.exports.outline import heading_of, summarise, unstyled
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript
-from skills.errors import Refusal
-from skills.replies import cmd
-from skills.sources import Entry, Found, Remark
-from skills.text import squeeze
+from skills.core.errors import Refusal
+from skills.core.ports.exports import Entry, Found, Remark
+from skills.core.replies import cmd
+from skills.text.strings import squeeze
 from store.records import Author, Form
 
 MORE_REMAIN = 'The assistant says that more memories remain. Tell it "continue", and send me its next answer too.'

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from adapters.exports.fields import Json, identifier, moment, records, string
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript
-from skills.sources import Entry
+from skills.core.ports.exports import Entry
 from store.records import Author, Form, Kind
 
 _KINDS = {

@@ -11,13 +11,13 @@ from adapters.exports.fields import Json, identifier
 from adapters.exports.files import READ_ERRORS, File
 from adapters.exports.jsonstream import LOOKS_LIKE_JSON, Damage, Records, unfenced
 from adapters.exports.notes import is_note
-from adapters.exports.nothing import LIST_OF_CHATS, WHAT_TO_SEND, why
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import label
-from skills.errors import Blocked, Refusal
-from skills.export.saved import Saved
-from skills.sources import Entry, Found, Outcome, Progress, Remark, Skipped, WhichAccount
-from skills.text import count
+from adapters.exports.why_empty import LIST_OF_CHATS, WHAT_TO_SEND, why
+from skills.core.errors import Blocked, Refusal
+from skills.core.ports.exports import Entry, Found, Outcome, Progress, Remark, Skipped, WhichAccount
+from skills.core.ports.saved import Saved
+from skills.text.strings import count
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from typing import Protocol, TypeVar, cast
 
 from adapters.exports.files import File
-from skills.sources import Entry
+from skills.core.ports.exports import Entry
 
 
 class Gatherer(Protocol):

@@ -10,7 +10,7 @@ from adapters.exports.fields import Json, identifier, string
 from adapters.exports.files import READ_ERRORS, File
 from adapters.exports.jsonstream import Records
 from adapters.exports.transcript import label
-from skills.sources import Account, WhichAccount
+from skills.core.ports.exports import Account, WhichAccount
 
 _SIGNS = re.compile(r'"(?:chat_messages|account_uuid|conversations_memory|prompt_template|email_address)"\s*:')
 _OWNER = re.compile(r'"(?:account_uuid"|(?:account|creator)"\s*:\s*\{[^{}]{0,300}?"uuid")\s*:\s*"([^"]{1,100})"')

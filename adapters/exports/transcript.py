@@ -3,8 +3,8 @@
 import re
 
 from adapters.exports.fields import digest, moment
-from skills.sources import Found, Outcome, Skipped
-from skills.text import clean, shorten, squeeze
+from skills.core.ports.exports import Found, Outcome, Skipped
+from skills.text.strings import clean, shorten, squeeze
 from store.records import Author, Conversation, Form, Message
 
 _LAST_DATE = re.compile(r" \((20\d\d-\d\d-\d\d)\)\Z")

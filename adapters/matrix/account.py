@@ -6,8 +6,8 @@ from pathlib import Path
 from pydantic import BaseModel, Field, ValidationError
 
 from adapters.matrix.homeserver import Homeserver, LoggedOut, Rejected, path
-from skills.disk import write_whole
-from skills.errors import Refusal
+from skills.core.disk import write_whole
+from skills.core.errors import Refusal
 
 LOG_IN_AGAIN = "Run `hearthkeep setup` to log in again, or set the Matrix password for one start."
 

@@ -6,8 +6,8 @@ import traceback
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from skills.chat import Undeliverable
-from skills.errors import Unavailable
+from skills.core.chat import Undeliverable
+from skills.core.errors import Unavailable
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

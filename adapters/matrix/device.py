@@ -13,7 +13,7 @@ from nio.store import SqliteStore
 
 from adapters.matrix.account import Account
 from adapters.matrix.homeserver import Json
-from skills.errors import Unavailable
+from skills.core.errors import Unavailable
 
 # nio quotes whole decrypted events when one fails its schema, and its store logs keys as SQL parameters.
 for _name in ("nio", "peewee"):

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from adapters.choices import choices
 from adapters.matrix.homeserver import Json
-from skills.replies import Item, Prompt, Quote, Reply, spell
-from skills.text import clean, shorten
+from skills.core.replies import Item, Prompt, Quote, Reply, spell
+from skills.text.strings import clean, shorten
 
 # An event holds 65,536 bytes, and encryption adds a third. This is measured as JSON, in which 中 takes six.
 MOST_BYTES = 36_000

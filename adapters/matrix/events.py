@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from adapters.matrix.homeserver import Json
-from skills.text import clean
+from skills.text.strings import clean
 
 _QUOTED_ORIGINAL = re.compile(r"\A> (?:\* )?<@[^\n]*\n(?:>[^\n]*\n)*\n?")
 _COMMAND = re.compile(r"![^\W\d_]")

@@ -11,8 +11,8 @@ from urllib.parse import quote
 
 import aiohttp
 
-from skills.chat import Undeliverable
-from skills.errors import Unavailable
+from skills.core.chat import Undeliverable
+from skills.core.errors import Unavailable
 
 Json = dict[str, Any]
 

@@ -17,8 +17,8 @@ from adapters.matrix.chores import Chores, contained, patiently
 from adapters.matrix.device import Device
 from adapters.matrix.homeserver import Homeserver, Json, LoggedOut, Rejected, path
 from adapters.matrix.rooms import Rooms
-from skills.chat import Notebook, Undeliverable
-from skills.errors import Refusal, Unavailable
+from skills.core.chat import Notebook, Undeliverable
+from skills.core.errors import Refusal, Unavailable
 
 log = logging.getLogger(__name__)
 

@@ -6,19 +6,19 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from adapters.matrix import events, media
-from adapters.matrix.answers import Answers
 from adapters.matrix.events import Attachment, Message, Reaction
 from adapters.matrix.homeserver import Json, Rejected, path
 from adapters.matrix.inbox import Arrival
 from adapters.matrix.pacer import Urgency
 from adapters.matrix.presses import Presses
+from adapters.matrix.responder import Responder
 from adapters.matrix.rooms import Room
 from adapters.matrix.sender import NAME, Sender, peer_of
 from adapters.matrix.settings import MatrixSettings
-from skills.chat import Caller, Host, Place, Undeliverable, Upload
-from skills.errors import Refusal, Unavailable
-from skills.replies import Reply
-from skills.text import clean
+from skills.core.chat import Caller, Host, Place, Undeliverable, Upload
+from skills.core.errors import Refusal, Unavailable
+from skills.core.replies import Reply
+from skills.text.strings import clean
 
 SECONDS_FOR_A_LATE_KEY = 8.0
 _UNREADABLE = (
@@ -34,7 +34,7 @@ class Listener:
     settings: MatrixSettings
     drop_rooms: set[str]
     sender: Sender
-    answers: Answers
+    answers: Responder
     presses: Presses
     _given_up: dict[str, float] = field(default_factory=dict)  # When each missing key was last asked about.
 

@@ -14,9 +14,9 @@ from nio.crypto.attachments import encrypted_attachment_generator
 from unpaddedbase64 import decode_base64
 
 from adapters.matrix.homeserver import Homeserver, Json, Rejected, path
-from skills.disk import write_stream
-from skills.errors import Refusal, Unavailable
-from skills.text import size
+from skills.core.disk import write_stream
+from skills.core.errors import Refusal, Unavailable
+from skills.text.strings import size
 
 _MXC = re.compile(r"mxc://((?:\[[0-9a-fA-F:.]+\]|[A-Za-z0-9][A-Za-z0-9.-]*)(?::\d+)?)/([A-Za-z0-9_-]+)")
 _CHUNK = 256 * 1024

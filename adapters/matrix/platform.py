@@ -9,7 +9,6 @@ from pathlib import Path
 
 from adapters.matrix import media
 from adapters.matrix.account import Account, log_in, resume
-from adapters.matrix.answers import Answers
 from adapters.matrix.chores import Chores, patiently
 from adapters.matrix.device import Device
 from adapters.matrix.homeserver import Homeserver
@@ -18,13 +17,14 @@ from adapters.matrix.listener import Listener
 from adapters.matrix.pacer import Pacer, Urgency
 from adapters.matrix.posts import Posts
 from adapters.matrix.presses import Presses
+from adapters.matrix.responder import Responder
 from adapters.matrix.rooms import Rooms, resolve
 from adapters.matrix.sender import NAME, Sender
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.signing import cross_sign
-from skills.chat import Caller, Host, Place, Sent, Undeliverable
-from skills.errors import Refusal, Unavailable
-from skills.replies import Reply
+from skills.core.chat import Caller, Host, Place, Sent, Undeliverable
+from skills.core.errors import Refusal, Unavailable
+from skills.core.replies import Reply
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ class MatrixPlatform:
                 log.warning("Matrix: %s", problem)
             rooms, posts = Rooms(server, account.user, notebook, pacer), Posts(notebook)
             sender = Sender(server, account, device, rooms, posts, pacer, chores, await media.upload_limit(server))
-            answers = Answers(host, sender)
+            answers = Responder(host, sender)
             drop_rooms = await self._drop_rooms(server)
             listener = Listener(host, self._settings, drop_rooms, sender, answers, Presses(host, posts, answers))
             inbox = Inbox(server, account.user, device, rooms, notebook, chores, listener.concerns_us, listener.handle)

@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from adapters.choices import NO, PENCIL, YES, Choice, asks_yes_or_no, choices, plain
-from skills.chat import Notebook
-from skills.replies import Reply
+from skills.core.chat import Notebook
+from skills.core.replies import Reply
 
 
 class Question(BaseModel):

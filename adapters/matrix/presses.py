@@ -5,14 +5,14 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from adapters.choices import BACK, NO, PENCIL, YES, Choice, choices, named, plain
-from adapters.matrix.answers import Answers
+from adapters.list_answers import Order, read_orders, spans
 from adapters.matrix.pacer import Urgency
 from adapters.matrix.posts import Post, Posts, Question
+from adapters.matrix.responder import Responder
 from adapters.matrix.sender import user_of
-from adapters.orders import Order, read_orders, spans
-from skills.chat import Caller, Host
-from skills.errors import Refusal
-from skills.replies import Reply
+from skills.core.chat import Caller, Host
+from skills.core.errors import Refusal
+from skills.core.replies import Reply
 
 # "thanks" or a mistyped "aprove" must not become the text of a memory.
 _STRAY_WORD = re.compile(r"[A-Za-z]*\W*")
@@ -24,7 +24,7 @@ _WHICH = "I cannot tell which message that answers, so I did nothing. React to t
 class Presses:
     host: Host
     posts: Posts
-    answers: Answers
+    answers: Responder
 
     async def reacted(self, caller: Caller, post: Post, key: str) -> None:
         if choice := named(post.buttons, key):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from adapters.matrix.homeserver import Homeserver, Json, Rejected, path
 from adapters.matrix.pacer import Pacer, Urgency
-from skills.chat import Notebook
+from skills.core.chat import Notebook
 
 log = logging.getLogger(__name__)
 

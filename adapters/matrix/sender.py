@@ -18,9 +18,9 @@ from adapters.matrix.homeserver import Homeserver, Json, Rejected, path
 from adapters.matrix.pacer import Pacer, Urgency
 from adapters.matrix.posts import Post, Posts, Question
 from adapters.matrix.rooms import Rooms
-from skills.chat import Place, Sent, Undeliverable
-from skills.errors import Unavailable
-from skills.replies import Reply
+from skills.core.chat import Place, Sent, Undeliverable
+from skills.core.errors import Unavailable
+from skills.core.replies import Reply
 
 NAME = "matrix"
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from adapters.asking import Ask, Say, agrees
 from adapters.matrix import media
 from adapters.matrix.account import Account, log_in, resume
 from adapters.matrix.device import Device
@@ -14,10 +13,11 @@ from adapters.matrix.homeserver import Homeserver, Rejected, path
 from adapters.matrix.rooms import resolve
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.signing import OtherIdentity, cross_sign, is_cross_signed
-from skills.chat import Undeliverable
-from skills.checks import Finding
-from skills.errors import Refusal, Unavailable
-from skills.text import count, size
+from adapters.setup_prompts import Ask, Say, agrees
+from skills.core.chat import Undeliverable
+from skills.core.errors import Refusal, Unavailable
+from skills.core.hooks import Finding
+from skills.text.strings import count, size
 
 _TRIES = 3
 

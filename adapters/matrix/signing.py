@@ -6,7 +6,7 @@ from unpaddedbase64 import encode_base64
 
 from adapters.matrix.account import Account, password_proof
 from adapters.matrix.homeserver import Homeserver, Json, Rejected, path
-from skills.errors import Refusal
+from skills.core.errors import Refusal
 
 
 class OtherIdentity(Refusal):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from skills.distil.model.chat import Answer, Request
+from skills.core.ports.chat_models import Answer, Request
 
 _SENT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 

@@ -10,9 +10,9 @@ import httpx
 from adapters.models.anthropic import Anthropic
 from adapters.models.failures import Failure, unreachable
 from adapters.models.openai import OpenAi
-from skills.distil.model.chat import Answer, Request, Unanswered, tokens
-from skills.distil.model.endpoint import Endpoint
-from skills.errors import Blocked
+from skills.core.errors import Blocked
+from skills.core.ports.chat_models import Answer, Request, Unanswered, tokens
+from skills.core.ports.endpoint import Endpoint
 
 LARGEST_ANSWER = 4 << 20
 

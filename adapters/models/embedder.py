@@ -16,7 +16,8 @@ from pathlib import Path
 
 import numpy as np
 
-from skills.distil.candidate import NoEmbedder, Vectors
+from skills.core.ports.embedder import NoEmbedder
+from skills.text.vectors import Vectors
 
 log = logging.getLogger(__name__)
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import httpx
 
-from skills.distil.model.chat import Request, Unanswered
-from skills.distil.model.endpoint import Endpoint
-from skills.errors import Blocked, Unavailable
-from skills.replies import cmd
-from skills.text import clean, shorten, squeeze
+from skills.core.errors import Blocked, Unavailable
+from skills.core.ports.chat_models import Request, Unanswered
+from skills.core.ports.endpoint import Endpoint
+from skills.core.replies import cmd
+from skills.text.strings import clean, shorten, squeeze
 
 # OpenAI says this with a 429 and Anthropic with a 400, so the status is not enough.
 _NO_CREDIT = re.compile(

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from skills.distil.model.chat import Answer, Request, Unanswered
+from skills.core.ports.chat_models import Answer, Request, Unanswered
 
 
 class OpenAi:

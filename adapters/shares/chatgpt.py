@@ -24,9 +24,11 @@ from adapters.shares.provider import (
     time_at,
     web_link,
 )
+from skills.core.ports.share_pages import Link, Share, Turn
 from skills.share import failures
-from skills.share.links import Link, share_link_or_none
-from skills.share.model import Share, Turn, attached, fenced
+from skills.share.links import share_link_or_none
+from skills.share.turns import attached
+from skills.text.markup import fenced
 
 _OLDER_PAGES = re.compile(r'window\.__remixContext\s*=\s*(?=\{)|id="__NEXT_DATA__"[^<>]{0,200}>\s*(?=\{)')
 _MARKER = re.compile("\ue200[^\ue200\ue201]*\ue201|【\\d+(?::\\d+)?†[^【】]*】")

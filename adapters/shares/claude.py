@@ -19,9 +19,11 @@ from adapters.shares.provider import (
     time_at,
     web_link,
 )
+from skills.core.ports.share_pages import Share, Turn
 from skills.share import failures
 from skills.share.links import share_link_or_none
-from skills.share.model import Share, Turn, attached, fenced
+from skills.share.turns import attached
+from skills.text.markup import fenced
 
 _UNSHOWN = {"thinking", "redacted_thinking", "tool_use", "tool_result", "token_budget"}
 _LANGUAGES = {

@@ -8,10 +8,11 @@ from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
 from adapters.shares.provider import IMAGE, Layout, assemble, paragraphs
+from skills.core.ports.share_pages import NAMES, Role, Share, Turn
 from skills.share import failures
-from skills.share.links import NAMES
-from skills.share.model import Role, Share, Turn, attached, fenced
-from skills.text import squeeze
+from skills.share.turns import attached
+from skills.text.markup import fenced
+from skills.text.strings import squeeze
 
 FROM_MARKUP = "I found no data behind this page, so I read what it showed. Turns or formatting may be missing."
 _CHROME = "script, style, svg, template, noscript, .sr-only, .cdk-visually-hidden, model-thoughts, .thinking-container"

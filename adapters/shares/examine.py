@@ -2,8 +2,8 @@
 
 from adapters.shares.locate import HOW_TO_GET_ONE
 from adapters.shares.settings import ShareSettings
-from skills.checks import Finding
-from skills.errors import Blocked
+from skills.core.errors import Blocked
+from skills.core.hooks import Finding
 
 
 async def examine(settings: ShareSettings) -> list[Finding]:

@@ -21,9 +21,9 @@ from adapters.shares.provider import (
     time_at,
     web_link,
 )
+from skills.core.ports.share_pages import Link, Share, Turn
 from skills.share import failures
-from skills.share.links import Link, share_link_or_none
-from skills.share.model import Share, Turn
+from skills.share.links import share_link_or_none
 
 _CALL = "ujx1Bf"
 _FENCE_QUERY = re.compile(r"^([ \t]*```[\w+#-]*)\?code_(?:reference|stdout|stderr)\S*", re.M)

@@ -18,9 +18,9 @@ from adapters.shares.provider import (
     time_at,
     web_link,
 )
+from skills.core.ports.share_pages import Link, Role, Share, Turn
 from skills.share import failures
-from skills.share.links import Link
-from skills.share.model import Role, Share, Turn, attached
+from skills.share.turns import attached
 
 _CARD = re.compile(r"<grok:render\b([^<>]*)>(?:[^<]|<(?!/?grok:render))*+</grok:render>")
 _ROLES: dict[str, Role] = {"human": "User", "user": "User", "assistant": "Assistant", "agent": "Assistant"}

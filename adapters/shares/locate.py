@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from adapters.shares.settings import ShareSettings
-from skills.errors import Blocked
+from skills.core.errors import Blocked
 
 HOW_TO_GET_ONE = (
     "Install Chromium (on Debian: apt install chromium), or run `playwright install chromium` in Hearthkeep's "

@@ -14,8 +14,8 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from adapters.shares import maths
+from skills.core.ports.share_pages import Share, Turn
 from skills.share.markdown import DEEPEST, contained
-from skills.share.model import Share, Turn
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 # A lone dollar opens maths only if it hugs its content, which keeps "$5 or $10" as prose.

@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
 from adapters.shares.settings import ShareSettings
+from skills.core.ports.share_pages import Link, Share
 from skills.share import failures
-from skills.share.links import Link, share_link
-from skills.share.model import Share
+from skills.share.links import share_link
 
 if TYPE_CHECKING:
     from playwright.async_api import BrowserContext
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class BrowserPages:
-    """skills.share.model.SharePages on Chromium. `prepare` sees each window first, and may serve it saved pages."""
+    """`SharePages` on Chromium. `prepare` sees each window first, and may serve it saved pages."""
 
     def __init__(
         self, settings: ShareSettings, prepare: Callable[["BrowserContext"], Awaitable[None]] | None = None

@@ -9,11 +9,10 @@ from typing import Any
 from urllib.parse import quote
 
 from adapters.exports.fields import moment
+from skills.core.ports.share_pages import NAMES, Link, Share, Turn
 from skills.share import failures
-from skills.share.links import NAMES, Link
 from skills.share.markdown import trimmed
-from skills.share.model import Share, Turn
-from skills.text import clean, count, shorten, squeeze
+from skills.text.strings import clean, count, shorten, squeeze
 
 LARGEST = 64 * 2**20  # A page, a payload or a saved file, in bytes.
 MOST_TEXT = 16_000_000  # Characters in all of its turns.

@@ -8,10 +8,11 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from skills.errors import Blocked, Refusal
+from skills.core.errors import Blocked, Refusal
+from skills.core.ports.exports import Entry, Found, Remark
+from skills.core.ports.share_pages import Share
 from skills.share.markdown import HEADING, read_markdown
-from skills.share.model import Share, as_conversation
-from skills.sources import Entry, Found, Remark
+from skills.share.turns import as_conversation
 
 if TYPE_CHECKING:
     from adapters.exports.files import File

@@ -7,13 +7,13 @@ from dataclasses import replace
 from bs4 import BeautifulSoup
 
 from adapters.shares import dom
+from adapters.shares.diagnosis import CHALLENGE_TITLE
 from adapters.shares.provider import Layout
 from adapters.shares.providers import PROVIDERS
-from adapters.shares.troubles import CHALLENGE_TITLE
-from skills.errors import Refusal
-from skills.share.links import Link, share_link_or_none
+from skills.core.errors import Refusal
+from skills.core.ports.share_pages import Link, Share
+from skills.share.links import share_link_or_none
 from skills.share.markdown import HEADING
-from skills.share.model import Share
 
 _OURS = Layout('section[data-role="User"]', 'section[data-role="Assistant"]', "section > div")
 # Chrome and the SingleFile extension each note the address in a comment.

@@ -11,12 +11,12 @@ from urllib.parse import urljoin, urlsplit
 from playwright.async_api import Error, Page, Request, Response
 
 from adapters.shares import dom
+from adapters.shares.diagnosis import Answer, likeliest, trouble_in, wall_at
 from adapters.shares.provider import LARGEST, Call, Provider
-from adapters.shares.troubles import Answer, likeliest, trouble_in, wall_at
-from skills.errors import Blocked
+from skills.core.errors import Blocked
+from skills.core.ports.share_pages import Link, Share
 from skills.share import failures
-from skills.share.links import Link, share_link_or_none
-from skills.share.model import Share
+from skills.share.links import share_link_or_none
 
 _ASK = """async ({url, form, largest}) => {
     const response = await fetch(url, form ? {method: "POST", body: new URLSearchParams(form)} : {});

@@ -15,12 +15,11 @@ from aiohttp import ClientError, web
 from aiohttp.http import HttpProcessingError
 
 from adapters.web.settings import WebSettings
-from skills.chat import Upload
-from skills.disk import write_stream
-from skills.errors import Refusal, Unavailable
-from skills.faults import log_fault
-from skills.replies import spell
-from skills.text import checksum, clean, shorten, size
+from skills.core.chat import Upload
+from skills.core.disk import write_stream
+from skills.core.errors import Refusal, Unavailable, log_fault
+from skills.core.replies import spell
+from skills.text.strings import checksum, clean, shorten, size
 from store.errors import StoreError
 
 log = logging.getLogger(__name__)
@@ -53,7 +52,7 @@ class _Link:
 
 
 class UploadServer:
-    """The `skills.ingest.ports.UploadPage`."""
+    """The `skills.core.ports.upload_page.UploadPage`."""
 
     def __init__(self, settings: WebSettings, largest: int, find: Callable[[str], Awaitable[Path | None]]) -> None:
         """`find` gives the file that a download link stands for."""

@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 import aiohttp
 from pydantic import ValidationError
 
-from adapters.asking import Ask, Say, agrees
+from adapters.setup_prompts import Ask, Say, agrees
 from adapters.web.server import UploadServer
 from adapters.web.settings import WebSettings
-from skills.checks import Finding
+from skills.core.hooks import Finding
 
 SUBJECT = "Upload page"
 

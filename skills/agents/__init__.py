@@ -1,1 +1,1 @@
-"""Handing memories to agents: what may leave, Hermes, and the tools behind MCP."""
+"""Handing memories to agents: Hermes, and the tools behind MCP."""

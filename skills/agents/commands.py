@@ -6,17 +6,17 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from skills.agents import leaving, snippets, tokens
-from skills.agents.ports import AgentServer
-from skills.app import App
-from skills.checks import Finding, examines
-from skills.context import Context
-from skills.declare import POSITIONAL, Arguments, Id, InSpace, chore, command
-from skills.errors import Refusal
-from skills.ingest.secrets import blank
-from skills.replies import Button, Item, Reply, cmd
-from skills.showing import veiled
-from skills.text import count, day, squeeze
+from skills.agents import snippets, tokens
+from skills.core.app import App
+from skills.core.commands import POSITIONAL, Arguments, Id, InSpace, command
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.hooks import Finding, chore, examines
+from skills.core.replies import Button, Item, Reply, cmd
+from skills.memory import disclosure
+from skills.memory.showing import veiled
+from skills.text.secrets import blank
+from skills.text.strings import count, day, squeeze
 from store.records import Profile
 
 log = logging.getLogger(__name__)
@@ -51,10 +51,10 @@ class OneToken(Arguments):
 
 @command("send-sensitive", "Say whether memories about health or money may go to your agents.", topic=TOPIC)
 async def send_sensitive(ctx: Context, args: Switch) -> Reply:
-    async with ctx.write() as own:
+    async with ctx.write() as space_tx:
         if args.choice:
-            await leaving.allow_sensitive(ctx.app, own, args.choice == "on")
-        allowed = await leaving.sends_sensitive(own)
+            await disclosure.allow_sensitive(ctx.app, space_tx, args.choice == "on")
+        allowed = await disclosure.sends_sensitive(space_tx)
     about = f"Memories about health or money in your space “{ctx.space.name}”"
     text = (
         f"{about} go to your agents, and so to their models. {cmd('send-sensitive off')} stops that."
@@ -66,13 +66,13 @@ async def send_sensitive(ctx: Context, args: Switch) -> Reply:
 
 @command("context", "Print your memories as a block to put in any prompt.", topic=TOPIC)
 async def context(ctx: Context, args: Prompt) -> Reply:
-    from skills.agents import block
+    from skills.agents import prompt_block
 
-    found = await block.context(ctx.app, ctx.space.id, args.query, args.project, args.tokens)
+    found = await prompt_block.context(ctx.app, ctx.space.id, args.query, args.project, args.tokens)
     if found.left_out and not found.memories:
         raise Refusal(f"Not one memory fits in {args.tokens} tokens. Allow more, with {cmd('context --tokens 800')}.")
-    async with ctx.read() as own:
-        going = await leaving.leaving(own, bare=True)
+    async with ctx.read() as space_tx:
+        going = await disclosure.leaving(space_tx, bare=True)
     data = {"text": found.text, "tokens": found.tokens, "memories": [each.id for each in found.memories]}
     data |= {"left_out": found.left_out, "held_back": len(going.withheld)}
     # At the terminal the output goes straight into a prompt, so it is the block alone.
@@ -81,9 +81,9 @@ async def context(ctx: Context, args: Prompt) -> Reply:
 
 
 async def _issued(ctx: Context, name: str, client: snippets.Client | None, *, http: bool) -> Reply:
-    server = ctx.app.port(AgentServer)
-    async with ctx.write() as own:
-        number, secret = await tokens.issue(ctx, own, squeeze(blank(name)[0]))
+    server = ctx.app.ports.agent_server()
+    async with ctx.write() as space_tx:
+        number, secret = await tokens.issue(ctx, space_tx, squeeze(blank(name)[0]))
     lines = snippets.lines((snippets.over_http if http else snippets.over_stdio)(server, secret))
     lines = {client: lines[client]} if client else lines
     text = (
@@ -97,7 +97,7 @@ async def _issued(ctx: Context, name: str, client: snippets.Client | None, *, ht
 
 @command("token new", "Make a token with which an agent reaches this space over MCP.", topic=TOPIC)
 async def new_token(ctx: Context, args: NewToken) -> Reply:
-    if ctx.app.port(AgentServer).served:
+    if ctx.app.ports.agent_server().served:
         return await _issued(ctx, args.name, None, http=True)
     if not ctx.local:
         raise Refusal("This Hearthkeep does not serve agents yet. Ask the operator to set mcp.port.")
@@ -139,7 +139,7 @@ async def revoke_token(ctx: Context, args: OneToken) -> Reply:
 
 @chore(60)
 async def serve_agents(app: App) -> None:
-    if (server := app.port(AgentServer)).served:
+    if (server := app.ports.agent_server()).served:
         try:
             await server.open()
         except Refusal as refusal:
@@ -151,9 +151,9 @@ async def examine_tokens(app: App, profile: Profile) -> list[Finding]:
     findings = []
     async with app.db.read() as tx:
         for space in await tx.profiles.spaces(profile.id):
-            own = tx.space(space.id)
-            if live := [each for each in await tokens.repository(own).all() if await tokens.works(tx, each)]:
-                sensitive = "with" if await leaving.sends_sensitive(own) else "without"
+            space_tx = tx.space(space.id)
+            if live := [each for each in await tokens.repository(space_tx).all() if await tokens.works(tx, each)]:
+                sensitive = "with" if await disclosure.sends_sensitive(space_tx) else "without"
                 detail = (
                     f"{count(len(live), 'token')} for space “{space.name}”. Their holders can read its history, board "
                     f"and active memories, {sensitive} those about health or money."

@@ -6,16 +6,17 @@ import time
 from collections import Counter
 from dataclasses import replace
 
-from skills.context import Context
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.ports.embedder import NoEmbedder
 from skills.distil import builtin
-from skills.distil.candidate import Candidate, Embedder, NoEmbedder
-from skills.distil.evidence import check
-from skills.distil.gate import DESTINATIONS, Gate
-from skills.distil.keeper import Checked, Keeper, embed_missing, load_comparer, prints
-from skills.errors import Refusal
-from skills.ingest.intake import Intake
-from skills.review.changes import editing
-from store.database import Own
+from skills.memory.candidate import Candidate
+from skills.memory.changes import editing
+from skills.memory.evidence import check
+from skills.memory.gate import DESTINATIONS, Gate
+from skills.memory.intake import Intake
+from skills.memory.keeper import Checked, Keeper, embed_missing, load_comparer, prints
+from store.database import SpaceTransaction
 from store.records import Author, Conversation, Form, Kind, Memory, Message, Status
 
 PROPOSED = "An agent proposed it."
@@ -33,7 +34,7 @@ class _Held(Gate):
 
 
 async def _describe(ctx: Context, text: str) -> tuple[Checked, str | None]:
-    embedder = ctx.app.port(Embedder)
+    embedder = ctx.app.ports.embedder()
     try:
         found = Checked(await asyncio.to_thread(builtin.describe, text, embedder, said_at=time.time()))
         await embed_missing(embedder, [found])
@@ -42,10 +43,10 @@ async def _describe(ctx: Context, text: str) -> tuple[Checked, str | None]:
     return found, embedder.name
 
 
-async def _source(own: Own, message_id: int) -> Conversation:
-    if not 0 < message_id < 2**63 or not (found := await own.conversations.messages([message_id])):
+async def _source(space_tx: SpaceTransaction, message_id: int) -> Conversation:
+    if not 0 < message_id < 2**63 or not (found := await space_tx.conversations.messages([message_id])):
         raise Refusal(NO_SUCH_QUOTE)
-    return (await own.conversations.get([found[message_id][0]]))[0]
+    return (await space_tx.conversations.get([found[message_id][0]]))[0]
 
 
 async def propose(
@@ -55,8 +56,8 @@ async def propose(
     now, key = time.time(), secrets.token_hex(8)
     said = [Message(key, Author.ASSISTANT, quote, now), Message("claim", Author.ASSISTANT, text)]
     note = Conversation("agent", key, "Reported by an agent", said, now, project=project, form=Form.NOTE)
-    async with ctx.read() as own:
-        (await Intake.of(ctx.app, own)).admit(note, kept_out := Counter[str]())
+    async with ctx.read() as space_tx:
+        (await Intake.of(ctx.app, space_tx)).admit(note, kept_out := Counter[str]())
     if kept_out["never"] or kept_out["forgotten"] or len(note.messages) < len(said):
         return None
     quote, text = note.messages[0].text, note.messages.pop().text
@@ -66,28 +67,28 @@ async def propose(
     if kind and not memory.grants_power:
         memory.kind, memory.destination = kind, DESTINATIONS[kind]
     comparer = await load_comparer(ctx.app, ctx.space.id, model)
-    async with ctx.write() as own, editing(ctx.app, own, ctx.by) as editor:
-        waiting = await own.memories.all([Status.PENDING], bare=True)
+    async with ctx.write() as space_tx, editing(ctx.app, space_tx, ctx.by) as editor:
+        waiting = await space_tx.memories.all([Status.PENDING], bare=True)
         if sum(each.reason.startswith(PROPOSED) for each in waiting) >= MOST_WAITING:
             raise Refusal(f"{MOST_WAITING} proposals wait already. Ask the user to review them first.")
-        source = note if message_id is None else await _source(own, message_id)
+        source = note if message_id is None else await _source(space_tx, message_id)
         located = check(Candidate(memory, quote, message_id or 0), source)
         if not located:
             raise Refusal(UNFOUNDED if message_id is None else NO_SUCH_QUOTE)
         checked = Checked.at(memory, source, located.message, located.start, located.end)
-        barred = await own.fingerprints.all("forgotten", "rejected")
+        barred = await space_tx.fingerprints.all("forgotten", "rejected")
         if not barred.isdisjoint(prints(ctx.app.db.key, checked.memory)):
             return None
         # A repeat must not even add evidence: the agent may only be echoing what it recalled.
         while (same := comparer.relate(checked.memory, found.vector).same) is not None:
-            known = await own.memories.get(same)
+            known = await space_tx.memories.get(same)
             if known and known.status not in (Status.SUPERSEDED, Status.EXPIRED):
                 return None
             comparer.remove(same)
         if source is note:
-            await own.conversations.add([note])
-            (source,) = await own.conversations.get([note.id])
-            await own.conversations.mark_distilled([source])
+            await space_tx.conversations.add([note])
+            (source,) = await space_tx.conversations.get([note.id])
+            await space_tx.conversations.mark_distilled([source])
             checked = Checked.at(memory, source, source.messages[0], located.start, located.end)
         keeper = Keeper(comparer, _Held("strict", 0, now), model, None)
         return await keeper.keep_one(editor, replace(checked, vector=found.vector))

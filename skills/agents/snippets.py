@@ -4,7 +4,7 @@ import json
 import shlex
 from typing import Any, Literal
 
-from skills.agents.ports import TOKEN_VARIABLE, AgentServer
+from skills.core.ports.agent_server import TOKEN_VARIABLE, AgentServer
 
 Client = Literal["hermes", "claude-code", "claude-desktop"]
 NAME = "hearthkeep"

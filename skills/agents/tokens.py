@@ -3,14 +3,14 @@
 import secrets
 import time
 
-from skills.app import App
-from skills.chat import Caller, Place
-from skills.context import Context
-from skills.errors import Refusal
-from skills.replies import cmd
-from skills.text import checksum
+from skills.core.app import App
+from skills.core.chat import Caller, Place
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.replies import cmd
+from skills.text.strings import checksum
 from store.agents import Token, Tokens, token_with
-from store.database import Own, Transaction
+from store.database import SpaceTransaction, Transaction
 from store.records import Profile, Space
 
 AGENT = "agent"
@@ -19,8 +19,8 @@ NOT_VALID = "That token is wrong, or has been revoked. Make another with the com
 _MARKED_EVERY = 3600.0
 
 
-def repository(own: Own) -> Tokens:
-    return Tokens(own.tx.connection, own.space_id)
+def repository(space_tx: SpaceTransaction) -> Tokens:
+    return Tokens(space_tx.tx.connection, space_tx.space_id)
 
 
 def new_secret() -> str:
@@ -28,13 +28,13 @@ def new_secret() -> str:
     return f"hk_{secrets.token_urlsafe(32)}"
 
 
-async def issue(ctx: Context, own: Own, title: str, link_id: int | None = None) -> tuple[int, str]:
+async def issue(ctx: Context, space_tx: SpaceTransaction, title: str, link_id: int | None = None) -> tuple[int, str]:
     """Its id, and the secret, which is not kept."""
-    if len(await repository(own).all()) >= MOST_TOKENS:
+    if len(await repository(space_tx).all()) >= MOST_TOKENS:
         raise Refusal(f"A space has at most {MOST_TOKENS} tokens. End one with {cmd('token revoke')}.")
     secret = new_secret()
     peer = "" if ctx.local else ctx.caller.place.peer
-    return await repository(own).add(ctx.profile.id, peer, title, checksum(secret), link_id), secret
+    return await repository(space_tx).add(ctx.profile.id, peer, title, checksum(secret), link_id), secret
 
 
 async def works(tx: Transaction, token: Token) -> bool:
@@ -58,6 +58,6 @@ async def admit(app: App, secret: str) -> Context:
     if not profile or not space:
         raise Refusal(NOT_VALID)
     if time.time() - (token.used_at or 0) > _MARKED_EVERY:
-        async with app.db.writing(space.id) as own:
-            await repository(own).mark_used(token.id)
+        async with app.db.writing(space.id) as space_tx:
+            await repository(space_tx).mark_used(token.id)
     return as_agent(app, profile, space, f"token-{token.id}")

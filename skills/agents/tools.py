@@ -8,23 +8,22 @@ from typing import Any, TypeVar
 
 from pydantic import Field, ValidationError
 
-from skills.agents import block
-from skills.agents.leaving import may_leave, sends_sensitive
+from skills.agents import prompt_block
 from skills.board import commands as board
-from skills.context import Context
-from skills.declare import Arguments
-from skills.errors import Refusal, Unavailable
-from skills.faults import log_fault
+from skills.core.commands import Arguments
+from skills.core.context import Context
+from skills.core.errors import Refusal, Unavailable, log_fault
+from skills.core.replies import spell
+from skills.memory.disclosure import may_leave, sends_sensitive
+from skills.memory.showing import last_said, limits
 from skills.recall.arguments import Query
 from skills.recall.days import FirstDay, LastDay
-from skills.replies import spell
-from skills.showing import last_said, limits
-from skills.text import clean, day
+from skills.text.strings import clean, day
 from store.agents import Sensitive
-from store.database import Own
+from store.database import SpaceTransaction
 from store.errors import StoreError
-from store.filters import Filters
 from store.records import Kind, Memory, Task
+from store.search.filters import Filters
 from store.tasks import OPEN
 
 log = logging.getLogger(__name__)
@@ -98,7 +97,7 @@ class Search(Recall):
 
 
 class GetProfile(Arguments):
-    tokens: int = Field(800, ge=block.FEWEST_TOKENS, le=20_000, description="The most that it may take.")
+    tokens: int = Field(800, ge=prompt_block.FEWEST_TOKENS, le=20_000, description="The most that it may take.")
     project: str | None = Field(None, max_length=200, description="Also include this project's notes.")
 
 
@@ -125,7 +124,9 @@ def _memory(memory: Memory) -> Json:
 async def recall(ctx: Context, args: Recall) -> Json:
     """Find what the user has approved about themselves: facts, preferences, decisions and procedures. Best first; the
     last may be only loosely related."""
-    found, caveat = await block.recalled(ctx.app, ctx.space.id, args.query, Filters(project=args.project), args.limit)
+    found, caveat = await prompt_block.recalled(
+        ctx.app, ctx.space.id, args.query, Filters(project=args.project), args.limit
+    )
     return {"memories": [_memory(each) for each in found]} | ({"note": _plain(caveat)} if caveat else {})
 
 
@@ -136,9 +137,11 @@ async def search_history(ctx: Context, args: Search) -> Json:
     from skills.recall import history
 
     filters = Query.model_validate(args.model_dump(exclude={"full_text"})).filters()
-    async with ctx.read() as own:
+    async with ctx.read() as space_tx:
         barred = (
-            set() if await sends_sensitive(own) else await Sensitive(own.tx.connection, own.space_id).conversations()
+            set()
+            if await sends_sensitive(space_tx)
+            else await Sensitive(space_tx.tx.connection, space_tx.space_id).conversations()
         )
     found = await history.search_history(
         ctx.app, ctx.space.id, args.query, filters, limit=args.limit + 50 * bool(barred)
@@ -154,7 +157,9 @@ async def search_history(ctx: Context, args: Search) -> Json:
 @tool()
 async def get_profile(ctx: Context, args: GetProfile) -> Json:
     """Who the user is and how they want to be answered: their most valuable memories, within a budget."""
-    found = block.within(await block.standing(ctx.app, ctx.space.id, args.project, recalls=True), args.tokens)
+    found = prompt_block.within(
+        await prompt_block.standing(ctx.app, ctx.space.id, args.project, recalls=True), args.tokens
+    )
     return {"profile": found.text, "left_out": found.left_out}
 
 
@@ -170,17 +175,17 @@ async def propose_memory(ctx: Context, args: Propose) -> Json:
     return {"status": "pending", "id": waiting, "note": "It waits for the user's review."}
 
 
-async def _visible(own: Own, tasks: list[Task]) -> list[Task]:
+async def _visible(space_tx: SpaceTransaction, tasks: list[Task]) -> list[Task]:
     """A task that came from a memory has its words, so it leaves only if the memory may."""
-    sensitive = await sends_sensitive(own)
-    memories = await own.memories.some(each.memory_id for each in tasks if each.memory_id)
+    sensitive = await sends_sensitive(space_tx)
+    memories = await space_tx.memories.some(each.memory_id for each in tasks if each.memory_id)
     allowed = {each.id for each in memories if may_leave(each, sensitive=sensitive)}
     return [each for each in tasks if not each.memory_id or each.memory_id in allowed]
 
 
-async def _task(own: Own, task_id: int) -> Task:
-    task = await own.tasks.get(task_id)
-    if not task or not await _visible(own, [task]):
+async def _task(space_tx: SpaceTransaction, task_id: int) -> Task:
+    task = await space_tx.tasks.get(task_id)
+    if not task or not await _visible(space_tx, [task]):
         raise Refusal(f"There is no task {task_id} here. Use list_tasks.")
     return task
 
@@ -192,8 +197,8 @@ def _task_json(task: Task) -> Json:
 @tool()
 async def list_tasks(ctx: Context, args: ListTasks) -> Json:
     """The tasks on the user's board, the last changed first."""
-    async with ctx.read() as own:
-        tasks = await _visible(own, await own.tasks.all(board.COLUMNS if args.finished else OPEN))
+    async with ctx.read() as space_tx:
+        tasks = await _visible(space_tx, await space_tx.tasks.all(board.COLUMNS if args.finished else OPEN))
     tasks.sort(key=lambda each: -each.updated_at)
     return {"tasks": [_task_json(each) for each in tasks[:MOST_TASKS]], "left_out": len(tasks[MOST_TASKS:])}
 
@@ -201,8 +206,8 @@ async def list_tasks(ctx: Context, args: ListTasks) -> Json:
 @tool()
 async def get_task(ctx: Context, args: board.OneTask) -> Json:
     """One task, with its latest comments."""
-    async with ctx.read() as own:
-        task, comments = await _task(own, args.id), await own.tasks.comments(args.id)
+    async with ctx.read() as space_tx:
+        task, comments = await _task(space_tx, args.id), await space_tx.tasks.comments(args.id)
     shown = [
         # An account's id is of no use to an agent, and would go on to its model.
         {"date": day(each.at), "by": each.by.partition(":")[0], "text": _plain(each.text)}
@@ -214,19 +219,19 @@ async def get_task(ctx: Context, args: board.OneTask) -> Json:
 @tool(writes=True)
 async def add_task(ctx: Context, args: board.NewTask) -> Json:
     """Put a task on the user's board. Things to do belong there, not in a memory."""
-    async with ctx.read() as own:
-        if len(await own.tasks.all(OPEN)) >= MOST_OPEN_TASKS:
+    async with ctx.read() as space_tx:
+        if len(await space_tx.tasks.all(OPEN)) >= MOST_OPEN_TASKS:
             raise Refusal("The board is full. Ask the user to close some tasks first.")
     added: Json = (await board.add(ctx, args)).data
-    async with ctx.write() as own:
-        await own.tasks.comment(added["id"], ctx.by, "Added by an agent.")
+    async with ctx.write() as space_tx:
+        await space_tx.tasks.comment(added["id"], ctx.by, "Added by an agent.")
     return added
 
 
 @tool(writes=True)
 async def comment_on_task(ctx: Context, args: board.NewComment) -> Json:
     """Add a comment to a task. Only the user moves or closes one."""
-    async with ctx.read() as own:
-        task = await _task(own, args.id)
+    async with ctx.read() as space_tx:
+        task = await _task(space_tx, args.id)
     await board.comment(ctx, args)
     return _task_json(task)

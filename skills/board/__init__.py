@@ -1,1 +1,1 @@
-"""The kanban, which is also the job queue."""
+"""The commands of the kanban. The job queue behind it is in skills.core.jobs."""

@@ -6,16 +6,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from skills import outbox
-from skills.board.jobs import resume, show
-from skills.context import Context
-from skills.declare import POSITIONAL, Arguments, Id, command
-from skills.errors import Refusal
-from skills.ingest.secrets import blank
-from skills.paging import Page, PageNumber
-from skills.replies import Button, Item, Reply, cmd
-from skills.text import count, day, shorten
-from store.database import Own
+from skills.core import outbox
+from skills.core.commands import POSITIONAL, Arguments, Id, command
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.jobs import resume, show
+from skills.core.paging import Page, PageNumber
+from skills.core.replies import Button, Item, Reply, cmd
+from skills.text.secrets import blank
+from skills.text.strings import count, day, shorten
+from store.database import SpaceTransaction
 from store.records import Task, TaskStatus
 from store.tasks import OPEN
 
@@ -62,16 +62,16 @@ def _line(task: Task) -> str:
     return f"#{task.id} {shorten(task.title, 80)}{due}{why}"
 
 
-async def _get(own: Own, task_id: int) -> Task:
-    if task := await own.tasks.get(task_id):
+async def _get(space_tx: SpaceTransaction, task_id: int) -> Task:
+    if task := await space_tx.tasks.get(task_id):
         return task
     raise Refusal(f"You have no task {task_id} in this space. See {cmd('board')}.")
 
 
 @command("board", "Show your tasks by column.", topic=TOPIC)
 async def board(ctx: Context, args: Board) -> Reply:
-    async with ctx.read() as own:
-        tasks = sorted(await own.tasks.all(COLUMNS), key=lambda task: -task.updated_at)
+    async with ctx.read() as space_tx:
+        tasks = sorted(await space_tx.tasks.all(COLUMNS), key=lambda task: -task.updated_at)
     columns = {column: [task for task in tasks if task.status == column] for column in COLUMNS}
     data = {column.value: [task_json(task) for task in inside] for column, inside in columns.items()}
     if args.column:
@@ -91,17 +91,17 @@ async def board(ctx: Context, args: Board) -> Reply:
 @command("task add", "Put a task of your own on the board.", topic=TOPIC)
 async def add(ctx: Context, args: NewTask) -> Reply:
     due_at = datetime(args.due.year, args.due.month, args.due.day, 12, tzinfo=UTC).timestamp() if args.due else None
-    async with ctx.write() as own:
+    async with ctx.write() as space_tx:
         # The place says whose it is, should a merge be undone.
-        task = await own.tasks.add(blank(args.title)[0], due_at=due_at, place=asdict(ctx.caller.place))
+        task = await space_tx.tasks.add(blank(args.title)[0], due_at=due_at, place=asdict(ctx.caller.place))
     return Reply(f"Added task {task.id}.", private=False, data=task_json(task))
 
 
 @command("task show", "Show a task with its comments.", topic=TOPIC)
 async def show_task(ctx: Context, args: OneTask) -> Reply:
-    async with ctx.read() as own:
-        task = await _get(own, args.id)
-        comments = await own.tasks.comments(task.id)
+    async with ctx.read() as space_tx:
+        task = await _get(space_tx, args.id)
+        comments = await space_tx.tasks.comments(task.id)
     result = outbox.load(task.result or {})
     facts = {"Column": task.status, "Due": day(task.due_at), "Why": task.block_reason}
     buttons = result.buttons
@@ -120,24 +120,24 @@ async def show_task(ctx: Context, args: OneTask) -> Reply:
 
 @command("task comment", "Add a comment to a task.", topic=TOPIC)
 async def comment(ctx: Context, args: NewComment) -> Reply:
-    async with ctx.write() as own:
-        task = await _get(own, args.id)
-        await own.tasks.comment(task.id, ctx.by, blank(args.text)[0])
+    async with ctx.write() as space_tx:
+        task = await _get(space_tx, args.id)
+        await space_tx.tasks.comment(task.id, ctx.by, blank(args.text)[0])
     return Reply(f"Added your comment to task {task.id}.", private=False, data=task_json(task))
 
 
 async def _move(ctx: Context, task_id: int, status: TaskStatus) -> Reply:
-    async with ctx.write() as own:
-        task = await _get(own, task_id)
+    async with ctx.write() as space_tx:
+        task = await _get(space_tx, task_id)
         if task.kind:
             advice = f"Use {cmd('task cancel')} or {cmd('task retry')}."
             raise Refusal(
                 f"I move task {task.id} myself as I work. {'It is done.' if task.status == TaskStatus.DONE else advice}"
             )
         if task.status != status:
-            await own.tasks.update(task.id, status=status)
-            await own.tasks.comment(task.id, ctx.by, f"Moved to {status}.")
-        return Reply(f"Task {task.id} is in {status}.", private=False, data=task_json(await _get(own, task.id)))
+            await space_tx.tasks.update(task.id, status=status)
+            await space_tx.tasks.comment(task.id, ctx.by, f"Moved to {status}.")
+        return Reply(f"Task {task.id} is in {status}.", private=False, data=task_json(await _get(space_tx, task.id)))
 
 
 @command("task move", "Move a task of your own to another column.", topic=TOPIC)
@@ -152,26 +152,26 @@ async def done(ctx: Context, args: OneTask) -> Reply:
 
 @command("task cancel", "Stop a task. What it has already done is kept.", topic=TOPIC)
 async def cancel(ctx: Context, args: OneTask) -> Reply:
-    async with ctx.write() as own:
-        task = await _get(own, args.id)
+    async with ctx.write() as space_tx:
+        task = await _get(space_tx, args.id)
         if task.status not in OPEN:
             return Reply(f"Task {task.id} is already {task.status}.", private=False, data=task_json(task))
-        await own.tasks.update(task.id, status=TaskStatus.CANCELLED, result=None)
-        await own.tasks.comment(task.id, ctx.by, "Cancelled.")
+        await space_tx.tasks.update(task.id, status=TaskStatus.CANCELLED, result=None)
+        await space_tx.tasks.comment(task.id, ctx.by, "Cancelled.")
         if task.kind:
             go_on = (Button("Go on", "task retry", {"id": task.id}),)
             await show(
-                ctx.app, own, task, Reply("Stopped. What was done so far is kept.", buttons=go_on, private=False)
+                ctx.app, space_tx, task, Reply("Stopped. What was done so far is kept.", buttons=go_on, private=False)
             )
-        return Reply(f"Task {task.id} is cancelled.", private=False, data=task_json(await _get(own, task.id)))
+        return Reply(f"Task {task.id} is cancelled.", private=False, data=task_json(await _get(space_tx, task.id)))
 
 
 @command("task retry", "Try a blocked or cancelled task again.", topic=TOPIC)
 async def retry(ctx: Context, args: OneTask) -> Reply:
-    async with ctx.write() as own:
-        task = await _get(own, args.id)
-        if not await resume(own, task):
+    async with ctx.write() as space_tx:
+        task = await _get(space_tx, args.id)
+        if not await resume(space_tx, task):
             return Reply(f"Task {task.id} is in {task.status}, so there is nothing to retry.", private=False)
-        await own.tasks.comment(task.id, ctx.by, "Retried.")
-        data = task_json(await _get(own, task.id))
+        await space_tx.tasks.comment(task.id, ctx.by, "Retried.")
+        data = task_json(await _get(space_tx, task.id))
     return Reply(f"Task {task.id} is back in to do.", private=False, task=task.id if task.kind else None, data=data)

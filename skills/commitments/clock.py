@@ -7,8 +7,8 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
-from skills.app import App
-from skills.errors import Refusal
+from skills.core.app import App
+from skills.core.errors import Refusal
 
 PREFERENCE = "time_zone"
 MORNING = time(9)

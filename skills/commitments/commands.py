@@ -7,15 +7,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from skills import outbox
-from skills.app import App
 from skills.commitments import clock, reminders, tasks
-from skills.context import Context
-from skills.declare import POSITIONAL, Arguments, Id, chore, command
-from skills.errors import Refusal
-from skills.replies import Reply, cmd
-from skills.review.changes import follows_memories
-from store.database import Own
+from skills.core import outbox
+from skills.core.app import App
+from skills.core.commands import POSITIONAL, Arguments, Id, command
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.hooks import chore, follows_memories
+from skills.core.replies import Reply, cmd
+from store.database import SpaceTransaction
 from store.records import Destination, Memory
 from store.tasks import OPEN
 
@@ -43,33 +43,35 @@ async def timezone(ctx: Context, args: TimeZone) -> Reply:
 async def snooze(ctx: Context, args: Snooze) -> Reply:
     zone = clock.zone_of(ctx.app, ctx.preferences)
     day = datetime.fromtimestamp(time.time(), zone).date() + timedelta(args.days)
-    async with ctx.write() as own:
-        if not (task := await own.tasks.get(args.id)) or task.kind or task.status not in OPEN:
+    async with ctx.write() as space_tx:
+        if not (task := await space_tx.tasks.get(args.id)) or task.kind or task.status not in OPEN:
             raise Refusal(f"Task {args.id} is not an open task of your own. See {cmd('board')}.")
-        await own.tasks.update(task.id, state=task.state | {"again": clock.morning(day, zone)})
-        reachable = await outbox.home(own)
+        await space_tx.tasks.update(task.id, state=task.state | {"again": clock.morning(day, zone)})
+        reachable = await outbox.home(space_tx)
     text = f"I will remind you of task {task.id} on {day}"
     text += "." if reachable else f", if you have a Discord or Matrix account here by then. See {cmd('whoami')}."
     return Reply(text, private=False, data={"remind": day.isoformat()})
 
 
 @follows_memories
-async def _keep_task_in_step(app: App, own: Own, before: Memory | None, after: Memory | None) -> None:
+async def _keep_task_in_step(app: App, space_tx: SpaceTransaction, before: Memory | None, after: Memory | None) -> None:
     if memory := next(
         (each for each in (before, after) if each and each.destination == Destination.SCHEDULED_TASK), None
     ):
-        await tasks.follow(own, memory.id, after)
+        await tasks.follow(space_tx, memory.id, after)
 
 
 async def _where_due(
-    app: App, due: Callable[[App, Own], Awaitable[object]], act: Callable[[App, Own], Awaitable[None]]
+    app: App,
+    due: Callable[[App, SpaceTransaction], Awaitable[object]],
+    act: Callable[[App, SpaceTransaction], Awaitable[None]],
 ) -> None:
     """Looking first spares the one writer a turn for each space."""
     async with app.db.read() as tx:
         spaces = [each.id for each in await tx.profiles.all_spaces() if await due(app, tx.space(each.id))]
     for space_id in spaces:
-        async with app.db.writing(space_id) as own:
-            await act(app, own)
+        async with app.db.writing(space_id) as space_tx:
+            await act(app, space_tx)
 
 
 @chore(30)

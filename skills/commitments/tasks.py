@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from skills.board.jobs import BOT
-from skills.text import day
-from store.database import Own
+from skills.core.jobs import BOT
+from skills.text.strings import day
+from store.database import SpaceTransaction
 from store.records import Destination, Memory, Sensitivity, Status, TaskStatus
 from store.tasks import OPEN
 
@@ -25,31 +25,33 @@ def _title(memory: Memory) -> str:
     return memory.text if memory.sensitivity == Sensitivity.NONE else f"A sensitive commitment (memory {memory.id})"
 
 
-async def follow(own: Own, memory_id: int, memory: Memory | None) -> None:
+async def follow(space_tx: SpaceTransaction, memory_id: int, memory: Memory | None) -> None:
     """`memory` is as it is now, or None if it is being erased."""
     key = key_of(memory_id)
-    if not (task := await own.tasks.keyed(key)):
+    if not (task := await space_tx.tasks.keyed(key)):
         if memory and is_commitment(memory) and memory.status == Status.ACTIVE:
-            await own.tasks.add(_title(memory), key=key, due_at=memory.expires_at, memory_id=memory.id)
+            await space_tx.tasks.add(_title(memory), key=key, due_at=memory.expires_at, memory_id=memory.id)
         return
     values: dict[str, Any] = {}
     if memory is None:
-        await own.tasks.delete(task.id)
+        await space_tx.tasks.delete(task.id)
         return
     if (task.title, task.due_at) != (_title(memory), memory.expires_at):
         values |= {"title": _title(memory), "due_at": memory.expires_at}
     if task.due_at != memory.expires_at:
-        await own.tasks.comment(task.id, BOT, f"Now due {day(memory.expires_at) or 'on no day'}.")
+        await space_tx.tasks.comment(task.id, BOT, f"Now due {day(memory.expires_at) or 'on no day'}.")
     if not is_commitment(memory) and task.status in OPEN:
         values |= {"status": TaskStatus.CANCELLED, "state": task.state | {"follows": True}}
-        await own.tasks.comment(task.id, BOT, f"Cancelled: memory {memory.id} is no longer a commitment that you keep.")
+        await space_tx.tasks.comment(
+            task.id, BOT, f"Cancelled: memory {memory.id} is no longer a commitment that you keep."
+        )
     elif is_commitment(memory) and task.status == TaskStatus.CANCELLED and task.state.get("follows"):
         values |= {"status": TaskStatus.TODO, "state": task.state | {"follows": False}}
-        await own.tasks.comment(task.id, BOT, f"Open again, as memory {memory.id} is back.")
+        await space_tx.tasks.comment(task.id, BOT, f"Open again, as memory {memory.id} is back.")
     if values:
-        await own.tasks.update(task.id, **values)
+        await space_tx.tasks.update(task.id, **values)
         # A reminder that is still in the queue would now be wrong.
-        unsent = [post for post in await own.posts.showing([memory.id]) if not post.message and not post.card]
+        unsent = [post for post in await space_tx.posts.showing([memory.id]) if not post.message and not post.card]
         if unsent and task.state.get("reminded"):
-            await own.posts.withdraw(post.id for post in unsent)
-            await own.tasks.update(task.id, state=values.get("state", task.state) | {"reminded": None})
+            await space_tx.posts.withdraw(post.id for post in unsent)
+            await space_tx.tasks.update(task.id, state=values.get("state", task.state) | {"reminded": None})

@@ -1,1 +1,1 @@
-"""From stored conversations to memories: candidates, the evidence check, comparison and the gate."""
+"""From stored conversations to candidates for memories, by the built-in distiller or a chat model."""

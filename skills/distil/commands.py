@@ -4,12 +4,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from skills.board.jobs import Job, job, start
-from skills.context import Context
-from skills.declare import POSITIONAL, Arguments, Yes, command
+from skills.core.commands import POSITIONAL, Arguments, Yes, command
+from skills.core.context import Context
+from skills.core.hooks import job
+from skills.core.jobs import Job, start
+from skills.core.replies import Reply
 from skills.distil import report
-from skills.distil.gate import DEFAULT_MODE, Mode
-from skills.replies import Reply
+from skills.memory.gate import DEFAULT_MODE, Mode
 
 MODES = {
     "strict": "Every memory waits for you.",

@@ -5,15 +5,15 @@ import secrets
 import time
 from dataclasses import replace
 
-from skills.context import Context
+from skills.core.context import Context
+from skills.core.ports.embedder import Embedder, NoEmbedder
 from skills.distil import builtin
-from skills.distil.builtin.dates import deadline
-from skills.distil.candidate import Embedder, NoEmbedder
-from skills.distil.gate import DESTINATIONS, OWN_WORDS, Gate
-from skills.distil.keeper import Checked, Keeper, embed_missing, load_comparer
-from skills.review import decisions
-from skills.review.changes import editing
-from skills.vectors import pack
+from skills.memory import decisions
+from skills.memory.changes import editing
+from skills.memory.gate import DESTINATIONS, OWN_WORDS, Gate
+from skills.memory.keeper import Checked, Keeper, embed_missing, load_comparer
+from skills.text.dates import deadline
+from skills.text.vectors import pack
 from store.conversations import Embedded
 from store.records import Author, Conversation, Durability, Form, Kind, Message, Status
 
@@ -21,7 +21,7 @@ from store.records import Author, Conversation, Durability, Form, Kind, Message,
 async def remember(ctx: Context, text: str, kind: Kind | None, project: str | None) -> int:
     """Returns the id of the memory that carries it."""
     now = time.time()
-    embedder: Embedder | None = ctx.app.port(Embedder)
+    embedder: Embedder | None = ctx.app.ports.embedder()
     try:
         memory = await asyncio.to_thread(builtin.describe, text, embedder, said_at=now)
         found = Checked(memory)
@@ -40,17 +40,17 @@ async def remember(ctx: Context, text: str, kind: Kind | None, project: str | No
     key = secrets.token_hex(8)
     said = Message(key, Author.PERSON, text, now)
     note = Conversation("hearthkeep", key, "Told to Hearthkeep", [said], now, form=Form.NOTE)
-    async with ctx.write() as own, editing(ctx.app, own, ctx.by) as editor:
-        await own.conversations.add([note])
-        (note,) = await own.conversations.get([note.id])
-        await own.conversations.mark_distilled([note])
+    async with ctx.write() as space_tx, editing(ctx.app, space_tx, ctx.by) as editor:
+        await space_tx.conversations.add([note])
+        (note,) = await space_tx.conversations.get([note.id])
+        await space_tx.conversations.mark_distilled([note])
         (said,) = note.messages
         if model and found.vector is not None:
-            await own.conversations.put_vectors([Embedded(said.id, model, [(0, len(text))], pack(found.vector))])
+            await space_tx.conversations.put_vectors([Embedded(said.id, model, [(0, len(text))], pack(found.vector))])
         checked = replace(Checked.at(memory, note, said, 0, len(text)), vector=found.vector)
-        (kept,) = await own.memories.some([await keeper.keep_one(editor, checked)])
+        (kept,) = await space_tx.memories.some([await keeper.keep_one(editor, checked)])
         if kept.status != Status.ACTIVE and not decisions.needs_care(kept):
             editor.next_decision()
-            await editor.own.memories.add_evidence(kept.id, said.id, 0, len(text))
+            await editor.space_tx.memories.add_evidence(kept.id, said.id, 0, len(text))
             await decisions.approve(editor, kept, reason=OWN_WORDS)
     return kept.id

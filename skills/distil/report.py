@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from skills.board.jobs import Job
-from skills.distil.gate import OWN_WORDS
+from skills.core.jobs import Job
+from skills.core.replies import Button, Item, Reply, cmd
 from skills.distil.model import estimate
-from skills.replies import Button, Item, Reply, cmd
-from skills.showing import item, veiled
-from skills.text import count
-from store.database import Own
+from skills.memory.gate import OWN_WORDS
+from skills.memory.showing import item, veiled
+from skills.text.strings import count
+from store.database import SpaceTransaction
 from store.records import Status
 
 DROPPED = {
@@ -79,14 +79,14 @@ def advice(state: Mapping[str, Any]) -> list[str]:
     return lines
 
 
-async def tell_what_landed(job: Job, own: Own) -> None:
+async def tell_what_landed(job: Job, space_tx: SpaceTransaction) -> None:
     """Each memory once, however many times the task runs."""
     note = f"told through {job.task.id}"
-    earlier = await own.notes.get(note) or 0
-    active = await own.memories.all([Status.ACTIVE], task_id=job.task.id, bare=True)
+    earlier = await space_tx.notes.get(note) or 0
+    active = await space_tx.memories.all([Status.ACTIVE], task_id=job.task.id, bare=True)
     if not (landed := [memory for memory in active if memory.id > earlier and memory.reason == OWN_WORDS]):
         return
-    await own.notes.put(note, landed[-1].id)
+    await space_tx.notes.put(note, landed[-1].id)
     plain = [memory for memory in landed if not (job.place and veiled(job.place, [memory]))]
     shown = sorted(plain, key=lambda memory: -memory.confidence)[:SHOWN]
     more = (Button(f"See all {len(landed):,}", "memories", {"task": job.task.id, "status": Status.ACTIVE}),)
@@ -96,4 +96,4 @@ async def tell_what_landed(job: Job, own: Own) -> None:
         items=tuple(item(memory, quoted=False) for memory in shown),
         buttons=more if len(shown) < len(landed) else (),
     )
-    await job.tell(own, reply, about=[memory.id for memory in shown])
+    await job.tell(space_tx, reply, about=[memory.id for memory in shown])

@@ -9,19 +9,20 @@ from contextlib import aclosing
 from dataclasses import dataclass, field
 from functools import partial
 
-from skills.board.jobs import BOT, Job
+from skills.core.jobs import BOT, Job
+from skills.core.ports.embedder import Embedder, NoEmbedder
 from skills.distil import builtin
-from skills.distil.candidate import Embedder, NoEmbedder, Reading
-from skills.distil.evidence import check
-from skills.distil.gate import DEFAULT_MODE, Gate
-from skills.distil.keeper import Checked, Keeper, embed_missing, load_comparer
 from skills.distil.model.reader import ModelReader, model_reader
 from skills.distil.report import brief, tell_what_landed
 from skills.distil.summaries import read_summary
-from skills.review.cards import deal
-from skills.review.changes import editing
-from skills.text import count
-from skills.vectors import pack
+from skills.memory.candidate import Reading
+from skills.memory.cards import deal
+from skills.memory.changes import editing
+from skills.memory.evidence import check
+from skills.memory.gate import DEFAULT_MODE, Gate
+from skills.memory.keeper import Checked, Keeper, embed_missing, load_comparer
+from skills.text.strings import count
+from skills.text.vectors import pack
 from store.conversations import Embedded
 from store.records import Conversation, Form
 
@@ -78,7 +79,7 @@ def _read(conversations: Sequence[Conversation], embedder: Embedder | None, read
 
 async def working_embedder(job: Job) -> Embedder | None:
     """None if it cannot be had, in which case the report says so."""
-    embedder = job.app.port(Embedder)
+    embedder = job.app.ports.embedder()
     try:
         await asyncio.to_thread(embedder.embed, ["ready"])
     except NoEmbedder as error:
@@ -90,19 +91,19 @@ async def working_embedder(job: Job) -> Embedder | None:
 
 async def store(job: Job, keeper: Keeper, batch: Batch) -> None:
     """One step: the batch's memories and vectors, and the mark that it is done."""
-    async with job.step(brief=not job.watcher) as own:
-        async with editing(job.app, own, BOT, deal=False) as editor:
+    async with job.step(brief=not job.watcher) as space_tx:
+        async with editing(job.app, space_tx, BOT, deal=False) as editor:
             await keeper.keep(editor, batch.found)
         # A message that was changed meanwhile, by forgetting, must not get its old vectors back.
-        now = await own.conversations.messages(batch.reading.sentences)
+        now = await space_tx.conversations.messages(batch.reading.sentences)
         then = {message.id: message.text for each in batch.conversations for message in each.messages}
         embedded = [
             Embedded(key, keeper.model, each.spans, pack(each.vectors))
             for key, each in batch.reading.sentences.items()
             if keeper.model and each.spans and key in now and now[key][1].text == then[key]
         ]
-        await own.conversations.put_vectors(embedded)
-        await own.conversations.mark_distilled(batch.conversations, batch.reading.needs_model)
+        await space_tx.conversations.put_vectors(embedded)
+        await space_tx.conversations.mark_distilled(batch.conversations, batch.reading.needs_model)
         keeper.tally.update(no_evidence=batch.unfounded, needs_model=len(batch.reading.needs_model))
         keeper.tally.update(distilled=len(batch.conversations))
         job.state["tally"] = dict(keeper.tally)
@@ -110,10 +111,10 @@ async def store(job: Job, keeper: Keeper, batch: Batch) -> None:
 
 async def _waiting(job: Job, size: int, but: Sequence[Conversation]) -> list[Conversation]:
     taken = {each.id for each in but}
-    async with job.app.db.reading(job.space_id) as own:
-        queue = await own.conversations.waiting(size + len(taken), brief=True)
+    async with job.app.db.reading(job.space_id) as space_tx:
+        queue = await space_tx.conversations.waiting(size + len(taken), brief=True)
         ids = [each.id for each in queue if each.id not in taken][:size]
-        return sorted(await own.conversations.get(ids), key=lambda each: ids.index(each.id))
+        return sorted(await space_tx.conversations.get(ids), key=lambda each: ids.index(each.id))
 
 
 async def _batches(
@@ -144,10 +145,10 @@ async def distil_waiting(job: Job, *, most: int | None = None) -> None:
     """Leaves its counts in `job.state["tally"]`. With `most`, it stops after that many conversations in all."""
     room = most - job.state.get("tally", {}).get("distilled", 0) if most else sys.maxsize
     reader = await model_reader(job, most and room, BATCH) if room > 0 else None
-    async with job.app.db.reading(job.space_id) as own:
-        waiting = await own.conversations.count_waiting()
-        history_ends = await own.conversations.last_said() or time.time()
-        mode = (await own.tx.profiles.preferences(job.profile.id)).get("mode", DEFAULT_MODE)
+    async with job.app.db.reading(job.space_id) as space_tx:
+        waiting = await space_tx.conversations.count_waiting()
+        history_ends = await space_tx.conversations.last_said() or time.time()
+        mode = (await space_tx.tx.profiles.preferences(job.profile.id)).get("mode", DEFAULT_MODE)
     if waiting and room > 0:
         await job.progress(STAGE, None, "Loading the language model. The first time, it is downloaded.")
         embedder = await working_embedder(job)
@@ -168,8 +169,8 @@ async def distil_waiting(job: Job, *, most: int | None = None) -> None:
                 counts = f"{done:,} of {count(total, 'conversation')}. {brief(keeper.tally)}"
                 await job.progress(STAGE, done / total, counts)
                 await job.give_way()
-    async with job.step() as own:
-        await tell_what_landed(job, own)
-        await deal(job.app, own)
+    async with job.step() as space_tx:
+        await tell_what_landed(job, space_tx)
+        await deal(job.app, space_tx)
     if reader:
         await reader.finish()

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from skills.core.ports.embedder import Embedder
 from skills.distil.builtin import describe
-from skills.distil.candidate import Candidate, Embedder
-from skills.distil.gate import DESTINATIONS
-from skills.distil.sentences import split
-from skills.text import squeeze
+from skills.memory.candidate import Candidate
+from skills.memory.gate import DESTINATIONS
+from skills.text.sentences import split
+from skills.text.strings import squeeze
 from store.records import Conversation, Destination, Kind
 
 LONGEST_QUOTE = 400

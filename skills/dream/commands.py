@@ -5,17 +5,18 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
-from skills.app import App
-from skills.board.jobs import Job, job, start
-from skills.context import Context
-from skills.declare import HIDDEN, POSITIONAL, Arguments, Ids, InSpace, Yes, chore, command
+from skills.core.app import App
+from skills.core.commands import HIDDEN, POSITIONAL, Arguments, Ids, InSpace, Yes, command
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.hooks import chore, job
+from skills.core.jobs import Job, start
+from skills.core.replies import Button, Reply, cmd
 from skills.dream import lines, pages, schedule
+from skills.dream.inputs import Stock, proposals_of
 from skills.dream.lines import PARTS, Part
-from skills.dream.stock import Stock, proposals_of
-from skills.errors import Refusal
-from skills.replies import Button, Reply, cmd
-from skills.review.changes import editing
-from skills.text import count
+from skills.memory.changes import editing
+from skills.text.strings import count
 from store.dreams import Proposal, State
 
 TOPIC = "Tidy"
@@ -69,8 +70,8 @@ async def dream(ctx: Context, args: Dream) -> Reply:
         raise Refusal(f"You have no model to consolidate with. Choose one with {cmd('model use')}.")
     if model:
         consent = rewording.consent(ctx.app.db.key, model.endpoint)
-        async with ctx.read() as own:
-            wordy = rewording.wordy(await Stock.of(ctx.app, own), await own.notes.get(schedule.ASKED) or ())
+        async with ctx.read() as space_tx:
+            wordy = rewording.wordy(await Stock.of(ctx.app, space_tx), await space_tx.notes.get(schedule.ASKED) or ())
         if args.consent == consent or (args.yes and not args.consent):
             payload |= {"consent": consent, "memories": args.memories}
             if args.model == "always":
@@ -85,8 +86,8 @@ async def dream(ctx: Context, args: Dream) -> Reply:
             )
             text = f"I would send the wording of {count(len(wordy), 'long memory')}, to have it shortened."
             return Reply(text, "Send this to the model?", facts=facts, buttons=buttons, question=True)
-    async with ctx.write() as own:
-        key = await schedule.begin(own)
+    async with ctx.write() as space_tx:
+        key = await schedule.begin(space_tx)
     return await start(ctx, schedule.KIND, key, schedule.TITLE, payload)
 
 
@@ -106,9 +107,11 @@ async def dream_when_due(app: App) -> None:
 @command("tidy show", "Show the lines that the last dream proposed, with their evidence.", topic=TOPIC)
 async def show(ctx: Context, args: Show) -> Reply:
     place = None if ctx.local else ctx.caller.place
-    async with ctx.read() as own:
-        waiting = await proposals_of(own).all("open")
-        shown = [await pages.page(own, ctx.app.db.key, part, place) for part in ([args.part] if args.part else PARTS)]
+    async with ctx.read() as space_tx:
+        waiting = await proposals_of(space_tx).all("open")
+        shown = [
+            await pages.page(space_tx, ctx.app.db.key, part, place) for part in ([args.part] if args.part else PARTS)
+        ]
     if len(filled := [each for each in shown if each.items]) < 2:
         return next(iter(filled), Reply(f"No line waits for you. {cmd('dream')} looks again.", data=[]))
     if not ctx.local:
@@ -120,8 +123,8 @@ async def show(ctx: Context, args: Show) -> Reply:
 async def _decide(ctx: Context, act: Act, ids: list[int] | None, part: Part | None = None) -> Reply:
     """In one transaction, so that a diff is never half applied. With no ids: all of a part, or of the last dream."""
     work, done = _ACTS[act]
-    async with ctx.write() as own, editing(ctx.app, own, ctx.by) as editor:
-        ready = await proposals_of(own).all("applied" if act == "undo" else "open")
+    async with ctx.write() as space_tx, editing(ctx.app, space_tx, ctx.by) as editor:
+        ready = await proposals_of(space_tx).all("applied" if act == "undo" else "open")
         chosen = _among(ready, ids, part)
         changed = await work(editor, chosen)
     left = len(set(ids) if ids else chosen) - changed
@@ -150,8 +153,8 @@ async def _typed(ctx: Context, act: Act, which: str) -> Reply:
 
 
 async def _numbered(ctx: Context, act: Act, ids: list[int]) -> Reply:
-    async with ctx.read() as own:
-        if {each.id for each in await proposals_of(own).all(*get_args(State))}.isdisjoint(ids):
+    async with ctx.read() as space_tx:
+        if {each.id for each in await proposals_of(space_tx).all(*get_args(State))}.isdisjoint(ids):
             raise Refusal(f"Your diff has no such line. {cmd('tidy show')} lists them.")
     return await _decide(ctx, act, ids)
 
@@ -174,8 +177,8 @@ async def undo(ctx: Context, args: Undo) -> Reply:
 @command("tidy press", "Decide lines on a page of the diff.", topic=TOPIC, where="buttons")
 async def press(ctx: Context, args: Press) -> Reply:
     done = await _decide(ctx, args.act, args.lines) if args.act else Reply()
-    async with ctx.read() as own:
-        page = await pages.page(own, ctx.app.db.key, args.part, ctx.caller.place, args.shown, args.after)
+    async with ctx.read() as space_tx:
+        page = await pages.page(space_tx, ctx.app.db.key, args.part, ctx.caller.place, args.shown, args.after)
     several = len(args.lines) > 1
     return replace(
         page,

@@ -6,17 +6,17 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from skills.commitments.clock import zone_of
-from skills.context import Context
-from skills.declare import POSITIONAL, Arguments, Id, command
-from skills.dream.redline import redline
-from skills.forget import record
-from skills.paging import PAGE
-from skills.replies import Button, Item, Reply
-from skills.review.decisions import find
+from skills.core.commands import POSITIONAL, Arguments, Id, command
+from skills.core.context import Context
+from skills.core.paging import PAGE
+from skills.core.replies import Button, Item, Reply
+from skills.dream.wording_diff import redline
+from skills.memory import erasures
+from skills.memory.decisions import find
+from skills.memory.showing import veiled
 from skills.review.memory_commands import change_json
-from skills.showing import veiled
-from skills.text import day
-from store.journal import Journal
+from skills.text.strings import day
+from store.memory_history import Journal
 from store.records import Change, Memory
 
 # These are no decisions, and an import makes thousands of them.
@@ -62,18 +62,18 @@ def _when(at: float, zone: tzinfo) -> str:
 async def history(ctx: Context, args: History) -> Reply:
     size = args.limit if ctx.local else min(args.limit or PAGE, PAGE)
     end, zone = size * args.page or None, zone_of(ctx.app, ctx.preferences)
-    async with ctx.read() as own:
-        await find(own, [args.id] if args.id is not None else [])
-        journal = Journal(own.tx.connection, own.space_id)
+    async with ctx.read() as space_tx:
+        await find(space_tx, [args.id] if args.id is not None else [])
+        journal = Journal(space_tx.tx.connection, space_tx.space_id)
         changes = await journal.newest(
             end and min(end + 1, 2**31), leaving_out=() if args.id else ROUTINE, memory_id=args.id
         )
-        memories = {each.id: each for each in await own.memories.some(change.memory_id for change in changes)}
-        erasures = [] if args.id else await record.all(own)
+        memories = {each.id: each for each in await space_tx.memories.some(change.memory_id for change in changes)}
+        erased = [] if args.id else await erasures.all(space_tx)
     entries = _entries(changes, memories, zone)
-    for at, by, counts in erasures:
+    for at, by, counts in erased:
         data = {"date": day(at), "time": _when(at, zone), "by": by, "action": "forgotten", "counts": counts}
-        entries.append((at, Item(record.summary(counts), f"{_when(at, zone)} · forgotten by {by}"), data))
+        entries.append((at, Item(erasures.summary(counts), f"{_when(at, zone)} · forgotten by {by}"), data))
     entries.sort(key=lambda entry: -entry[0])
     shown = entries[size * (args.page - 1) : end]
     older = Button("Older", "history", args.model_dump() | {"page": args.page + 1})

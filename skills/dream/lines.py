@@ -4,13 +4,13 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
-from skills.dream.stock import basis, cited, proposals_of
-from skills.errors import Refusal
-from skills.replies import cmd
-from skills.review import decisions
-from skills.review.changes import Editor
-from skills.text import count
-from store.database import Own
+from skills.core.errors import Refusal
+from skills.core.replies import cmd
+from skills.dream.inputs import basis, cited, proposals_of
+from skills.memory import decisions
+from skills.memory.changes import Editor
+from skills.text.strings import count
+from store.database import SpaceTransaction
 from store.dreams import Action, Proposal
 from store.memories import typed
 from store.records import Destination, Memory, Status
@@ -37,8 +37,8 @@ def too_much(dropped: int, active: int) -> str | None:
     )
 
 
-async def memories_of(own: Own, line: Proposal) -> list[Memory]:
-    return await own.memories.some(each for each in (line.memory_id, line.other_id) if each)
+async def memories_of(space_tx: SpaceTransaction, line: Proposal) -> list[Memory]:
+    return await space_tx.memories.some(each for each in (line.memory_id, line.other_id) if each)
 
 
 def holds(key: bytes, line: Proposal, memories: list[Memory]) -> bool:
@@ -49,29 +49,29 @@ def holds(key: bytes, line: Proposal, memories: list[Memory]) -> bool:
 
 async def apply(editor: Editor, lines: Sequence[Proposal]) -> int:
     """Returns how many were applied. The rest were out of date."""
-    own, key = editor.own, editor.app.db.key
-    sound = [(line, memories) for line in lines if holds(key, line, memories := await memories_of(own, line))]
+    space_tx, key = editor.space_tx, editor.app.db.key
+    sound = [(line, memories) for line in lines if holds(key, line, memories := await memories_of(space_tx, line))]
     # The store may have shrunk since the dream. What this diff has already dropped counts on both sides.
     dreams = {line.dream for line in lines}
-    before = drops(each for each in await proposals_of(own).all("applied") if each.dream in dreams)
+    before = drops(each for each in await proposals_of(space_tx).all("applied") if each.dream in dreams)
     now = drops(line for line, _ in sound)
-    if now and (why := too_much(before + now, before + await own.memories.count([Status.ACTIVE]))):
+    if now and (why := too_much(before + now, before + await space_tx.memories.count([Status.ACTIVE]))):
         raise Refusal(why)
     for line in lines:
-        await proposals_of(own).update(line.id, state="outdated")
+        await proposals_of(space_tx).update(line.id, state="outdated")
     for line, memories in sound:
         editor.next_decision()
-        lent = await _lend(own, *memories) if line.action == "merge" else []
+        lent = await _lend(space_tx, *memories) if line.action == "merge" else []
         await _change(editor, line, memories)
-        await proposals_of(own).update(line.id, state="applied", batch=editor.batch, lent=lent)
+        await proposals_of(space_tx).update(line.id, state="applied", batch=editor.batch, lent=lent)
     return len(sound)
 
 
-async def _lend(own: Own, repeat: Memory, kept: Memory) -> list[int]:
-    quoted = {each.message_id for each in (await own.memories.get(kept.id) or kept).evidence}
+async def _lend(space_tx: SpaceTransaction, repeat: Memory, kept: Memory) -> list[int]:
+    quoted = {each.message_id for each in (await space_tx.memories.get(kept.id) or kept).evidence}
     new = [each for each in repeat.evidence if each.message_id not in quoted]
     for each in new:
-        await own.memories.add_evidence(kept.id, each.message_id, each.start, each.end)
+        await space_tx.memories.add_evidence(kept.id, each.message_id, each.start, each.end)
     return [each.message_id for each in new]
 
 
@@ -105,23 +105,23 @@ async def _change(editor: Editor, line: Proposal, memories: list[Memory]) -> Non
 
 async def skip(editor: Editor, lines: Sequence[Proposal]) -> int:
     for line in lines:
-        await proposals_of(editor.own).update(line.id, state="skipped", text=None)
-        await editor.own.memories.log(line.memory_id, editor.batch, editor.by, "left as it is", {}, {})
+        await proposals_of(editor.space_tx).update(line.id, state="skipped", text=None)
+        await editor.space_tx.memories.log(line.memory_id, editor.batch, editor.by, "left as it is", {}, {})
     return len(lines)
 
 
 async def undo(editor: Editor, lines: Sequence[Proposal]) -> int:
     """Returns how many were taken back. A memory that its owner has changed since is left alone."""
-    own, undone = editor.own, 0
+    space_tx, undone = editor.space_tx, 0
     for line in reversed(lines):
         editor.next_decision()
         restored = False
-        for change in reversed(await own.memories.batch(line.batch or "")):
-            now = await own.memories.get(change.memory_id)
+        for change in reversed(await space_tx.memories.batch(line.batch or "")):
+            now = await space_tx.memories.get(change.memory_id)
             if now and all(getattr(now, name) == value for name, value in change.after.items()):
                 restored |= await editor.change(now, "undone", **typed(change.before))
         if restored:
-            await proposals_of(own).take_back_evidence(line.other_id or 0, line.lent)
-            await proposals_of(own).update(line.id, state="undone", text=None)
+            await proposals_of(space_tx).take_back_evidence(line.other_id or 0, line.lent)
+            await proposals_of(space_tx).update(line.id, state="undone", text=None)
             undone += 1
     return undone

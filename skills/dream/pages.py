@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from skills.chat import Place
+from skills.core.chat import Place
+from skills.core.replies import Button, Item, Reply, cmd
+from skills.dream.inputs import cited, proposals_of
 from skills.dream.lines import PARTS, Part, holds, memories_of
-from skills.dream.redline import redline
-from skills.dream.stock import cited, proposals_of
-from skills.replies import Button, Item, Reply, cmd
-from skills.showing import last_said, quote, veiled
-from skills.text import count, day
-from store.database import Own
+from skills.dream.wording_diff import redline
+from skills.memory.showing import last_said, quote, veiled
+from skills.text.strings import count, day
+from store.database import SpaceTransaction
 from store.dreams import Proposal
 from store.records import Memory
 
@@ -63,15 +63,15 @@ def _json(line: Proposal, memories: list[Memory], state: str) -> dict[str, Any]:
 
 
 async def page(
-    own: Own, key: bytes, part: Part, place: Place | None, shown: Sequence[int] = (), after: int = 0
+    space_tx: SpaceTransaction, key: bytes, part: Part, place: Place | None, shown: Sequence[int] = (), after: int = 0
 ) -> Reply:
     """The open lines after one, or those that were `shown` before. With no place, all of them and nothing veiled."""
     lines = [
         each
-        for each in await proposals_of(own).all("open", "applied", "skipped", "undone")
+        for each in await proposals_of(space_tx).all("open", "applied", "skipped", "undone")
         if each.action in PARTS[part]
     ]
-    loaded = {each.id: await memories_of(own, each) for each in lines if each.state == "open" or each.id in shown}
+    loaded = {each.id: await memories_of(space_tx, each) for each in lines if each.state == "open" or each.id in shown}
     waiting = [each for each in lines if each.state == "open" and holds(key, each, loaded[each.id])]
     here = [each for each in lines if each.id in shown and loaded[each.id]]
     here = here or ([each for each in waiting if each.id > after] or waiting)[: PAGE if place else None]

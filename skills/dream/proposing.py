@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 
-from skills.distil.compare import Comparer
-from skills.distil.evidence import adds_to
-from skills.distil.wording import read
+from skills.dream.inputs import Stock
 from skills.dream.shortening import may_shorten, shortened, trimmed
-from skills.dream.stock import Stock
-from skills.review.decisions import needs_care
-from skills.showing import last_said
-from skills.times import DAY
-from skills.vectors import unpack
+from skills.memory.compare import Comparer
+from skills.memory.decisions import needs_care
+from skills.memory.evidence import adds_to
+from skills.memory.showing import last_said
+from skills.text.vectors import unpack
+from skills.text.wording import read
 from store.dreams import Proposal
-from store.records import Destination, Durability, Evidence, Kind, Memory, Status
+from store.records import DAY, Destination, Durability, Evidence, Kind, Memory, Status
 
 PASSING_DAYS = {Kind.TEMPORARY: 90}
 YEAR_DAYS = 365

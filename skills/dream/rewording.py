@@ -3,12 +3,12 @@
 import json
 from collections.abc import Collection, Iterator, Sequence
 
-from skills.distil.model.chat import Request, tokens
-from skills.distil.model.endpoint import Endpoint
+from skills.core.ports.chat_models import Request, tokens
+from skills.core.ports.endpoint import Endpoint
 from skills.distil.model.prompt import escaped
+from skills.dream.inputs import Stock
 from skills.dream.shortening import may_shorten, shortened
-from skills.dream.stock import Stock
-from skills.fingerprints import digest
+from skills.text.fingerprints import digest
 from store.dreams import Proposal
 from store.records import Memory, Sensitivity
 

@@ -2,26 +2,26 @@
 
 import asyncio
 
-from skills.board.jobs import BOT, Job
+from skills.core.errors import Blocked, Refusal, Unavailable
+from skills.core.jobs import BOT, Job
+from skills.core.replies import Reply, cmd
 from skills.distil.model import estimate
 from skills.distil.model.metered import Model, model_for
 from skills.dream import pages, rewording
+from skills.dream.inputs import Stock, proposals_of
 from skills.dream.lines import DROPPING, MOST_DROPPED, PARTS, drops, holds, memories_of, too_much
 from skills.dream.proposing import propose
 from skills.dream.schedule import ASKED, CONSENT, UNTOLD
-from skills.dream.stock import Stock, proposals_of
-from skills.errors import Blocked, Refusal, Unavailable
-from skills.replies import Reply, cmd
-from skills.text import count
-from store.database import Own
+from skills.text.strings import count
+from store.database import SpaceTransaction
 from store.dreams import Proposal
 
 
 async def dream(job: Job) -> Reply:
     unasked = job.payload.get("scheduled", False)
     await job.progress("Dreaming")
-    async with job.app.db.reading(job.space_id) as own:
-        stock = await Stock.of(job.app, own)
+    async with job.app.db.reading(job.space_id) as space_tx:
+        stock = await Stock.of(job.app, space_tx)
     if not job.state.get("proposed") and (refusal := await _propose(job, stock)):
         # Blocking would send a message, and one that nobody asked for waits for its week.
         if unasked:
@@ -36,14 +36,14 @@ async def dream(job: Job) -> Reply:
                 raise
             trouble = f" The model did not answer: {error}"
         facts += [estimate.used(model)] if model.used else []
-    async with job.step() as own:
-        lines = await proposals_of(own).all("open")
+    async with job.step() as space_tx:
+        lines = await proposals_of(space_tx).all("open")
         read = f"I read {count(len(stock.active), 'active memory')} and propose"
         text = f"{read} {pages.counted(lines) or 'no change'}.{trouble}"
-        await own.tasks.comment(job.task.id, BOT, f"{read} {pages.counted(lines, zeros=True)}.{trouble}")
-        await own.notes.put(UNTOLD, ("diff" if lines else "trouble" if trouble else None) if unasked else None)
+        await space_tx.tasks.comment(job.task.id, BOT, f"{read} {pages.counted(lines, zeros=True)}.{trouble}")
+        await space_tx.notes.put(UNTOLD, ("diff" if lines else "trouble" if trouble else None) if unasked else None)
         if not unasked:
-            await _show(job, own, lines)
+            await _show(job, space_tx, lines)
     advice = f" Nothing changes until you say so. {cmd('tidy show')} has the lines." if lines else ""
     data = {"dream": job.task.id, "read": len(stock.active), "proposed": pages.counts(lines)}
     return Reply(
@@ -58,33 +58,33 @@ async def _propose(job: Job, stock: Stock) -> str | None:
         surplus = [each for each in lines if each.action in DROPPING][int(len(stock.active) * MOST_DROPPED) :]
         lines = [each for each in lines if each not in surplus]
     refusal = too_much(drops(lines), len(stock.active))
-    async with job.step() as own:
+    async with job.step() as space_tx:
         # A model's wording is paid for once, so one that still waits is carried over.
         carried = [
             each
-            for each in await proposals_of(own).all("open")
-            if each.action == "shorten" and holds(stock.key, each, await memories_of(own, each))
+            for each in await proposals_of(space_tx).all("open")
+            if each.action == "shorten" and holds(stock.key, each, await memories_of(space_tx, each))
         ]
-        await proposals_of(own).drop_undecided()
+        await proposals_of(space_tx).drop_undecided()
         if refusal:
-            await own.tasks.comment(job.task.id, BOT, f"Refused a diff of {pages.counted(lines)}.")
-            await own.notes.put(UNTOLD, "refused" if job.payload.get("scheduled") else None)
+            await space_tx.tasks.comment(job.task.id, BOT, f"Refused a diff of {pages.counted(lines)}.")
+            await space_tx.notes.put(UNTOLD, "refused" if job.payload.get("scheduled") else None)
         else:
-            await _add(job, own, lines)
-            await _add(job, own, carried)
+            await _add(job, space_tx, lines)
+            await _add(job, space_tx, carried)
             job.state["proposed"] = True
     return refusal
 
 
-async def _add(job: Job, own: Own, lines: list[Proposal]) -> None:
+async def _add(job: Job, space_tx: SpaceTransaction, lines: list[Proposal]) -> None:
     # A memory may have gone since it was read.
     named = [each for line in lines for each in (line.memory_id, line.other_id) if each]
-    there = {None, *(each.id for each in await own.memories.some(named))}
-    taken = {key for each in await proposals_of(own).all("open") for key in (each.memory_id, each.other_id)}
+    there = {None, *(each.id for each in await space_tx.memories.some(named))}
+    taken = {key for each in await proposals_of(space_tx).all("open") for key in (each.memory_id, each.other_id)}
     for line in lines:
         if {line.memory_id, line.other_id} <= there and line.memory_id not in taken:
             line.dream = job.task.id
-            await proposals_of(own).add(line)
+            await proposals_of(space_tx).add(line)
 
 
 async def _allowed_model(job: Job) -> Model | None:
@@ -99,9 +99,9 @@ async def _allowed_model(job: Job) -> Model | None:
 
 
 async def _reword(job: Job, stock: Stock, model: Model) -> None:
-    async with job.app.db.reading(job.space_id) as own:
-        asked: list[str] = await own.notes.get(ASKED) or []
-        taken = {key for each in await proposals_of(own).all("open") for key in (each.memory_id, each.other_id)}
+    async with job.app.db.reading(job.space_id) as space_tx:
+        asked: list[str] = await space_tx.notes.get(ASKED) or []
+        taken = {key for each in await proposals_of(space_tx).all("open") for key in (each.memory_id, each.other_id)}
     agreed = job.payload.get("memories")
     wordy = [
         each for each in rewording.wordy(stock, asked) if each.id not in taken and (not agreed or each.id in agreed)
@@ -109,16 +109,20 @@ async def _reword(job: Job, stock: Stock, model: Model) -> None:
     for sent, request in rewording.requests(wordy, model.endpoint):
         await job.progress("Asking the model for shorter wordings")
         answer = await model.ask(request)
-        async with job.step() as own:
-            await _add(job, own, rewording.lines_of(stock, sent, answer.text) if answer.ending == "complete" else [])
+        async with job.step() as space_tx:
+            await _add(
+                job, space_tx, rewording.lines_of(stock, sent, answer.text) if answer.ending == "complete" else []
+            )
             asked += [rewording.mark(stock.key, each) for each in sent]
-            await own.notes.put(ASKED, asked)
+            await space_tx.notes.put(ASKED, asked)
 
 
-async def _show(job: Job, own: Own, lines: list[Proposal]) -> None:
+async def _show(job: Job, space_tx: SpaceTransaction, lines: list[Proposal]) -> None:
     for part, actions in PARTS.items():
         if inside := [each for each in lines if each.action in actions]:
-            page = await pages.page(own, job.app.db.key, part, job.place)
+            page = await pages.page(space_tx, job.app.db.key, part, job.place)
             # What may not be kept in this chat is shown only at the press of the report's button.
             if not page.ephemeral:
-                await job.tell(own, page, {key for each in inside for key in (each.memory_id, each.other_id) if key})
+                await job.tell(
+                    space_tx, page, {key for each in inside for key in (each.memory_id, each.other_id) if key}
+                )

@@ -3,13 +3,12 @@
 import secrets
 import time
 
-from skills import outbox
-from skills.app import App
-from skills.board.jobs import BOT, enqueue
-from skills.replies import Item, Reply, cmd
-from skills.times import DAY
-from store.database import Own, Transaction
-from store.records import Profile, Status, Task, TaskStatus
+from skills.core import outbox
+from skills.core.app import App
+from skills.core.jobs import BOT, enqueue
+from skills.core.replies import Item, Reply, cmd
+from store.database import SpaceTransaction, Transaction
+from store.records import DAY, Profile, Status, Task, TaskStatus
 from store.tasks import OPEN
 
 KIND, TITLE = "dream", "Dream"
@@ -24,28 +23,28 @@ _NEWS = {
 }
 
 
-async def under_way(own: Own) -> Task | None:
-    return next(iter(await own.tasks.all((TaskStatus.TODO, TaskStatus.RUNNING), kind=KIND)), None)
+async def under_way(space_tx: SpaceTransaction) -> Task | None:
+    return next(iter(await space_tx.tasks.all((TaskStatus.TODO, TaskStatus.RUNNING), kind=KIND)), None)
 
 
-async def begin(own: Own) -> str:
+async def begin(space_tx: SpaceTransaction) -> str:
     """The key for the next dream, which takes the place of any that is stuck."""
-    if task := await under_way(own):
+    if task := await under_way(space_tx):
         return task.key or ""
-    for task in await own.tasks.all(OPEN, kind=KIND):
-        await own.tasks.update(task.id, status=TaskStatus.CANCELLED, result=None)
-        await own.tasks.comment(task.id, BOT, "A later dream took its place.")
-    await own.notes.put(LAST, time.time())
+    for task in await space_tx.tasks.all(OPEN, kind=KIND):
+        await space_tx.tasks.update(task.id, status=TaskStatus.CANCELLED, result=None)
+        await space_tx.tasks.comment(task.id, BOT, "A later dream took its place.")
+    await space_tx.notes.put(LAST, time.time())
     return f"{KIND}:{secrets.token_hex(6)}"
 
 
-async def _due(app: App, own: Own) -> bool:
-    last = await own.notes.get(LAST)
+async def _due(app: App, space_tx: SpaceTransaction) -> bool:
+    last = await space_tx.notes.get(LAST)
     if last is not None and time.time() - last < app.options.dream_every_days * DAY:
         return False
     # An import has the first claim on the worker, and its memories are not all there yet.
-    busy = any(each.kind for each in await own.tasks.all((TaskStatus.TODO, TaskStatus.RUNNING)))
-    return not busy and bool(await own.memories.count([Status.ACTIVE, Status.PENDING]))
+    busy = any(each.kind for each in await space_tx.tasks.all((TaskStatus.TODO, TaskStatus.RUNNING)))
+    return not busy and bool(await space_tx.memories.count([Status.ACTIVE, Status.PENDING]))
 
 
 async def start_due(app: App) -> None:
@@ -53,20 +52,22 @@ async def start_due(app: App) -> None:
         spaces = await tx.profiles.all_spaces() if app.options.dream_every_days else []
         due = [each.id for each in spaces if await _due(app, tx.space(each.id))]
     for space_id in due:
-        async with app.db.writing(space_id) as own:
-            if await own.notes.get(LAST) is None:
-                await own.notes.put(LAST, time.time())  # The first comes a full period after the first memory.
-            elif await _due(app, own):
-                await enqueue(own, KIND, await begin(own), TITLE, {"scheduled": True})
+        async with app.db.writing(space_id) as space_tx:
+            if await space_tx.notes.get(LAST) is None:
+                await space_tx.notes.put(LAST, time.time())  # The first comes a full period after the first memory.
+            elif await _due(app, space_tx):
+                await enqueue(space_tx, KIND, await begin(space_tx), TITLE, {"scheduled": True})
 
 
 async def _has_news(tx: Transaction, profile: Profile) -> bool:
     if time.time() - (await tx.profiles.preferences(profile.id)).get(SPOKE, 0) < QUIET:
         return False
-    owns = [tx.space(each.id) for each in await tx.profiles.spaces(profile.id)]
-    if not any([await own.notes.get(UNTOLD) for own in owns]) or any([await under_way(own) for own in owns]):
+    space_txs = [tx.space(each.id) for each in await tx.profiles.spaces(profile.id)]
+    if not any([await space_tx.notes.get(UNTOLD) for space_tx in space_txs]) or any(
+        [await under_way(space_tx) for space_tx in space_txs]
+    ):
         return False
-    return await outbox.home(owns[0]) is not None
+    return await outbox.home(space_txs[0]) is not None
 
 
 async def announce(app: App) -> None:
@@ -81,13 +82,13 @@ async def announce(app: App) -> None:
 
 async def _tell(app: App, tx: Transaction, profile: Profile) -> None:
     from skills.dream import pages
-    from skills.dream.stock import proposals_of
+    from skills.dream.inputs import proposals_of
 
     spaces, items = await tx.profiles.spaces(profile.id), []
     for space in spaces:
-        own = tx.space(space.id)
-        news, lines = await own.notes.get(UNTOLD), await proposals_of(own).all("open")
-        await own.notes.put(UNTOLD, None)
+        space_tx = tx.space(space.id)
+        news, lines = await space_tx.notes.get(UNTOLD), await proposals_of(space_tx).all("open")
+        await space_tx.notes.put(UNTOLD, None)
         if text := _NEWS.get(news) or (news and lines and f"I propose {pages.counted(lines)}."):
             items.append(Item(text, space.name * (len(spaces) > 1), buttons=pages.openers(lines, space.name)))
     if items and (place := await outbox.home(first := tx.space(spaces[0].id))):

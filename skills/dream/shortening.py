@@ -2,10 +2,10 @@
 
 import re
 
-from skills.distil.evidence import adds_to, bears_on
-from skills.distil.wording import listed, read
-from skills.dream.stock import Stock
-from skills.text import clean, squeeze
+from skills.dream.inputs import Stock
+from skills.memory.evidence import adds_to, bears_on
+from skills.text.strings import clean, squeeze
+from skills.text.wording import listed, read
 from store.dreams import Proposal
 from store.records import Kind, Memory
 

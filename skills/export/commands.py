@@ -6,16 +6,16 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from skills.app import App
-from skills.board.jobs import resume
-from skills.context import Context
-from skills.declare import LOCAL_ONLY, Arguments, Id, InSpace, Yes, chore, command
-from skills.disk import expanded
-from skills.errors import Refusal
+from skills.core.app import App
+from skills.core.commands import LOCAL_ONLY, Arguments, Id, InSpace, Yes, command
+from skills.core.context import Context
+from skills.core.disk import EXPORTS, expanded
+from skills.core.errors import Refusal
+from skills.core.hooks import chore, restores
+from skills.core.jobs import Job, resume
+from skills.core.ports.saved import Saved
+from skills.core.replies import Reply, cmd
 from skills.export import copies
-from skills.folders import EXPORTS
-from skills.forget.copies import removes_copies
-from skills.replies import Reply, cmd
 from store.records import TaskStatus
 
 TOPIC = "Agents"
@@ -64,9 +64,9 @@ async def export(ctx: Context, args: Export) -> Reply:
 
 @command("restore-answer", "Say whether an export's decisions stand.", topic=TOPIC, where="buttons")
 async def answer(ctx: Context, args: Answer) -> Reply:
-    async with ctx.write() as own:
-        task = await own.tasks.get(args.id)
-        if not task or task.status != TaskStatus.REVIEW or not await resume(own, task, trusted=args.trusted):
+    async with ctx.write() as space_tx:
+        task = await space_tx.tasks.get(args.id)
+        if not task or task.status != TaskStatus.REVIEW or not await resume(space_tx, task, trusted=args.trusted):
             raise Refusal(f"That question is answered already. See {cmd('board')}.")
     text = "Restoring your memories as they were." if args.trusted else "Those memories will wait for your review."
     return Reply(text, private=False, replaces=True, task=task.id)
@@ -78,4 +78,8 @@ async def _clear_old(app: App) -> None:
         copies.clear(folder)
 
 
-removes_copies(copies.name_those_holding)
+@restores
+async def _restore(job: Job, saved: list[Saved]) -> None:
+    from skills.export.restoring import restore  # It loads NumPy.
+
+    await restore(job, saved)

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from skills.app import App
-from skills.context import Context
-from skills.errors import Refusal
+from skills.core.app import App
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.hooks import Erased, Line, removes_copies
 from skills.export.folder import Folder
-from skills.forget.copies import Erased, Line
 
 KEPT_HOURS = 24
 MOST_KEPT = 3
@@ -30,9 +30,9 @@ def clear(folder: Path, keeping: int = MOST_KEPT) -> None:
 
 
 async def note(ctx: Context, root: Path, format: str) -> None:
-    async with ctx.write() as own:
-        if [str(root), format] not in (known := await own.notes.get(_NOTE) or []):
-            await own.notes.put(_NOTE, [*known, [str(root), format]])
+    async with ctx.write() as space_tx:
+        if [str(root), format] not in (known := await space_tx.notes.get(_NOTE) or []):
+            await space_tx.notes.put(_NOTE, [*known, [str(root), format]])
 
 
 def _still_has(root: Path, format: str, holds: Callable[[str], bool]) -> bool:
@@ -46,6 +46,7 @@ def _still_has(root: Path, format: str, holds: Callable[[str], bool]) -> bool:
     return False
 
 
+@removes_copies
 async def name_those_holding(app: App, erased: Erased) -> list[Line]:
     """A folder that someone named is theirs, and may be their only backup, so it is never changed unasked."""
     async with app.db.read() as tx:

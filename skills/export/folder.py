@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from skills.errors import Refusal
+from skills.core.errors import Refusal
 
 
 @dataclass

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from skills.export.holdings import Holdings, Topic, by_heading, topics_of
+from skills.export.contents import Holdings, Topic, by_heading, topics_of
 from skills.export.markdown import noted
-from skills.export.markup import address, escape, front_matter, link, mark, page, slug
-from skills.showing import limits
-from skills.text import day
+from skills.memory.showing import limits
+from skills.text.markup import address, escape, front_matter, link, mark, page, slug
+from skills.text.strings import day
 from store.records import Kind, Memory
 
 ME = "people/me"

@@ -6,15 +6,15 @@ from collections.abc import AsyncIterator
 from dataclasses import asdict
 from typing import Any
 
-from skills.context import Context
+from skills.core.context import Context
+from skills.core.ports.saved import MARK, VERSION
 from skills.export import preferences
-from skills.export.holdings import in_full
-from skills.export.saved import MARK, VERSION
-from skills.fingerprints import digest
-from store.database import Own
+from skills.export.contents import in_full
+from skills.text.fingerprints import digest
+from store.database import SpaceTransaction
+from store.exporting import ExportRows
 from store.memories import FIELDS
 from store.records import Conversation, Form, Sensitivity, Status
-from store.takeaway import Takeaway
 
 NAME = "hearthkeep.jsonl"
 # Readers that split on every Unicode line end would cut a record at these.
@@ -29,9 +29,9 @@ def _line(sort: str, values: dict[str, Any]) -> str:
     return json.dumps({MARK: sort, **values}, ensure_ascii=False).translate(_LINE_ENDS) + "\n"
 
 
-async def _memories(own: Own, tally: Counter[str]) -> list[str]:
-    rest = Takeaway(own.tx.connection, own.space_id)
-    memories = await own.memories.all(Status)
+async def _memories(space_tx: SpaceTransaction, tally: Counter[str]) -> list[str]:
+    rest = ExportRows(space_tx.tx.connection, space_tx.space_id)
+    memories = await space_tx.memories.all(Status)
     histories, contradicts, keys = await rest.histories(), await rest.contradictions(), await rest.quoted_keys()
     visible = {memory.id for memory in memories}
     tally.update(memories=len(memories), sensitive=sum(each.sensitivity != Sensitivity.NONE for each in memories))
@@ -50,16 +50,16 @@ async def _memories(own: Own, tally: Counter[str]) -> list[str]:
     return lines
 
 
-async def _tasks(own: Own) -> list[str]:
+async def _tasks(space_tx: SpaceTransaction) -> list[str]:
     """The person's own. The bot's work means nothing anywhere else."""
     names = ("title", "status", "created_at", "due_at", "memory_id")
     return [
         _line(
             "task",
             {name: getattr(task, name) for name in names}
-            | {"comments": list(map(asdict, await own.tasks.comments(task.id)))},
+            | {"comments": list(map(asdict, await space_tx.tasks.comments(task.id)))},
         )
-        for task in await own.tasks.all()
+        for task in await space_tx.tasks.all()
         if not task.kind
     ]
 
@@ -84,14 +84,14 @@ async def lines(ctx: Context, tally: Counter[str]) -> AsyncIterator[str]:
     yield _line("export", {"version": VERSION})
     if settings := preferences.of(ctx.preferences):
         yield _line("settings", asdict(settings))
-    async with ctx.read() as own:
-        memories, tasks = await _memories(own, tally), await _tasks(own)
+    async with ctx.read() as space_tx:
+        memories, tasks = await _memories(space_tx, tally), await _tasks(space_tx)
         barred = {
-            "forgotten": await own.fingerprints.all("forgotten"),
-            "rejected": await own.fingerprints.all("rejected"),
+            "forgotten": await space_tx.fingerprints.all("forgotten"),
+            "rejected": await space_tx.fingerprints.all("rejected"),
         }
-        listed = await own.conversations.newest(brief=True, forms=Form)
-        needing = await Takeaway(own.tx.connection, own.space_id).needing_model()
+        listed = await space_tx.conversations.newest(brief=True, forms=Form)
+        needing = await ExportRows(space_tx.tx.connection, space_tx.space_id).needing_model()
     tally.update(tasks=len(tasks))
     yield "".join(memories + tasks)
     if any(barred.values()):

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from skills.agents.leaving import line
-from skills.export.holdings import Holdings, Source, by_heading
-from skills.export.markup import escape, link, page, slug
-from skills.share.model import fenced
-from skills.text import day
+from skills.export.contents import Holdings, Source, by_heading
+from skills.memory.disclosure import line
+from skills.text.markup import escape, fenced, link, page, slug
+from skills.text.strings import day
 from store.records import Author, Conversation, Evidence, Memory
 
 _SPEAKERS = {Author.PERSON: "You", Author.PASTED: "Pasted", Author.ASSISTANT: "Assistant"}

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from skills.export.holdings import Holdings, Source, Topic, by_heading, topics_of
+from skills.export.contents import Holdings, Source, Topic, by_heading, topics_of
 from skills.export.markdown import cited, noted, origin
-from skills.export.markup import address, escape, file_name, front_matter, mark, page, slug
-from skills.showing import limits
-from skills.text import day
+from skills.memory.showing import limits
+from skills.text.markup import address, escape, file_name, front_matter, mark, page, slug
+from skills.text.strings import day
 from store.records import Memory, Sensitivity
 
 

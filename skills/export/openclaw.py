@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from skills.agents.leaving import by_value, is_detail
-from skills.export.holdings import Holdings, by_heading
+from skills.export.contents import Holdings, by_heading
 from skills.export.markdown import noted
-from skills.export.markup import page
+from skills.memory.disclosure import by_value, is_detail
+from skills.text.markup import page
 from store.records import Destination, Memory
 
 USER, MEMORY, REST = "USER.md", "MEMORY.md", "memory/hearthkeep.md"

@@ -5,12 +5,12 @@ from contextlib import suppress
 from typing import Any, get_args
 
 from skills.commitments import clock
-from skills.distil.gate import Mode
-from skills.errors import Refusal
-from skills.export.saved import SavedSettings
-from skills.forget.fingerprints import Forgotten
-from skills.ingest.intake import RULES
-from skills.ingest.never import MOST_RULES, rule
+from skills.core.errors import Refusal
+from skills.core.ports.saved import SavedSettings
+from skills.memory.gate import Mode
+from skills.memory.intake import RULES, rule
+from skills.text.fingerprints import Forgotten
+from skills.text.never import MOST_RULES
 from store.database import Transaction
 from store.records import Profile
 

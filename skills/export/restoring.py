@@ -8,28 +8,28 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from skills.board.jobs import BOT, Ask, Job, stop
 from skills.commitments.tasks import key_of
-from skills.distil import gate
-from skills.distil.candidate import NoEmbedder
-from skills.distil.compare import Comparer
-from skills.distil.keeper import link_conflicts, prints
+from skills.core.jobs import BOT, Ask, Job, stop
+from skills.core.ports.embedder import NoEmbedder
+from skills.core.ports.saved import Distilled, Saved, SavedMemory, SavedTask
+from skills.core.replies import Button, Reply
 from skills.export import preferences
 from skills.export.jsonl import installation
-from skills.export.saved import Distilled, Saved, SavedMemory, SavedTask
-from skills.export.vetting import clean_history, cleaned, vet
-from skills.fingerprints import digest
-from skills.ingest.intake import Intake
+from skills.export.restore_checks import clean_history, cleaned, vet
+from skills.memory import gate
+from skills.memory.changes import Editor, editing
+from skills.memory.compare import Comparer
+from skills.memory.intake import Intake
+from skills.memory.keeper import link_conflicts, prints
 from skills.recall.cues import make_cues
 from skills.recall.indexing import BATCH, top_up
-from skills.replies import Button, Reply
-from skills.review.changes import Editor, editing
-from skills.text import count
+from skills.text.fingerprints import digest
+from skills.text.strings import count
 from store.bound import chunks
-from store.database import Own
+from store.database import SpaceTransaction
+from store.exporting import ExportRows
 from store.memories import LIVE
 from store.records import Change, Conversation, Memory, Status
-from store.takeaway import Takeaway
 
 PER_STEP = 25
 _PLACE = "restoring"
@@ -62,9 +62,9 @@ async def restore(job: Job, exports: Sequence[Saved]) -> None:
     nouns = {"retired": "rejected or ended memory", "tasks": "task", "fingerprints": "fingerprint"}
     parts = [count(counts[name], noun) for name, noun in nouns.items() if counts.get(name)]
     parts += [f"{count(counts['barred_tasks'], 'task')} kept out"] if counts.get("barred_tasks") else []
-    async with job.step() as own, editing(job.app, own, BOT):
+    async with job.step() as space_tx, editing(job.app, space_tx, BOT):
         # Last, as a `never` rule does not reach what was stored before it was made.
-        parts += await _settings(job, own, exports) if trusted else []
+        parts += await _settings(job, space_tx, exports) if trusted else []
         job.state["restored"] = ", ".join(["a Hearthkeep export", *parts])
     # The running bot looks after its own index.
     if job.watcher and not job.payload.get("no_distil"):
@@ -76,9 +76,9 @@ async def restore(job: Job, exports: Sequence[Saved]) -> None:
                 pass
 
 
-async def _settings(job: Job, own: Own, exports: Sequence[Saved]) -> list[str]:
-    forgotten = (await Intake.of(job.app, own)).forgotten
-    counts = [await preferences.put(own.tx, job.profile, saved.settings, forgotten) for saved in exports]
+async def _settings(job: Job, space_tx: SpaceTransaction, exports: Sequence[Saved]) -> list[str]:
+    forgotten = (await Intake.of(job.app, space_tx)).forgotten
+    counts = [await preferences.put(space_tx.tx, job.profile, saved.settings, forgotten) for saved in exports]
     added, unfit = map(sum, zip(*counts, strict=True))
     return [count(added, "setting")] * bool(added) + [f"{count(unfit, 'setting')} kept out"] * bool(unfit)
 
@@ -118,10 +118,10 @@ class _Restorer:
 
     async def run(self) -> None:
         job, memories = self.job, self.saved.memories
-        async with job.app.db.reading(job.space_id) as own:
-            self.intake = await Intake.of(job.app, own)
-            self.rejected = await own.fingerprints.all("rejected")
-            here = await own.memories.all(Status)
+        async with job.app.db.reading(job.space_id) as space_tx:
+            self.intake = await Intake.of(job.app, space_tx)
+            self.rejected = await space_tx.fingerprints.all("rejected")
+            here = await space_tx.memories.all(Status)
         start = {
             "newest": max((each.id for each in here), default=0),
             "done": 0,
@@ -135,29 +135,29 @@ class _Restorer:
             await job.progress("Restoring", self.place["done"] / len(memories), count(self.place["done"], "memory"))
             await self._memories(some)
         for some in chunks(memories, PER_STEP):
-            async with job.step() as own:
+            async with job.step() as space_tx:
                 for each in some:
-                    await self._link(own, each)
+                    await self._link(space_tx, each)
         for marks in chunks(self.saved.distilled, 2 * PER_STEP):
-            async with job.step() as own:
-                await _mark_distilled(own, marks)
-        async with job.step() as own:
-            await self._tasks(own)
-            await self._fingerprints(own)
+            async with job.step() as space_tx:
+                await _mark_distilled(space_tx, marks)
+        async with job.step() as space_tx:
+            await self._tasks(space_tx)
+            await self._fingerprints(space_tx)
             job.state["exports_restored"] += 1
             del job.state[_PLACE]
 
     async def _memories(self, some: list[SavedMemory]) -> None:
         job = self.job
-        async with job.app.db.reading(job.space_id) as own:
+        async with job.app.db.reading(job.space_id) as space_tx:
             found = [
                 c
                 for key in {q.conversation for each in some for q in each.quotes}
-                for c in await own.conversations.keyed(key)
+                for c in await space_tx.conversations.keyed(key)
             ]
         conversations = {(each.source, each.key): each for each in found}
         losses = await asyncio.to_thread(lambda: [vet(each, conversations, self.intake, self.trusted) for each in some])
-        async with job.step() as own, editing(job.app, own, BOT, deal=False) as editor:
+        async with job.step() as space_tx, editing(job.app, space_tx, BOT, deal=False) as editor:
             for each, loss in zip(some, losses, strict=True):
                 outcome = loss or await self._keep(editor, each)
                 _add(self.counts if outcome == "retired" else self.tally, outcome)
@@ -166,7 +166,7 @@ class _Restorer:
     async def _keep(self, editor: Editor, saved: SavedMemory) -> str:
         """Returns the name under which it is counted."""
         memories, memory = (
-            editor.own.memories,
+            editor.space_tx.memories,
             replace(saved.memory, id=0, superseded_by=None, task_id=self.job.task.id),
         )
         if known := await memories.get(self.known.same(memory) or 0):
@@ -208,22 +208,22 @@ class _Restorer:
         batch = digest(b"", f"{self.place['batch']} {change.batch}")[:16]
         return replace(change, batch=batch, before=self._values(change.before), after=self._values(change.after))
 
-    async def _link(self, own: Own, saved: SavedMemory) -> None:
+    async def _link(self, space_tx: SpaceTransaction, saved: SavedMemory) -> None:
         """Its conflicts and history come apart from adding it, as they may name a memory that is later in the file."""
-        memory = await own.memories.get(self._id(saved.memory.id) or 0)
+        memory = await space_tx.memories.get(self._id(saved.memory.id) or 0)
         if not memory or memory.id <= self.place["newest"]:
             return
-        for old in await own.memories.some(filter(None, map(self._id, saved.contradicts))):
+        for old in await space_tx.memories.some(filter(None, map(self._id, saved.contradicts))):
             if old.id != memory.id:
-                await own.memories.add_conflict(old.id, memory.id)
+                await space_tx.memories.add_conflict(old.id, memory.id)
         if saved.memory.superseded_by:
             values = self._values({"superseded_by": saved.memory.superseded_by, "reason": memory.reason})
-            await own.memories.update(memory, values, by=BOT, action="relinked", batch=self.place["batch"])
+            await space_tx.memories.update(memory, values, by=BOT, action="relinked", batch=self.place["batch"])
         if history := clean_history(self.intake, saved.history, memory):
-            await _rest(own).put_history(memory.id, [self._change(each) for each in history])
+            await _rest(space_tx).put_history(memory.id, [self._change(each) for each in history])
 
-    async def _tasks(self, own: Own) -> None:
-        here = [each for each in await own.tasks.all() if not each.kind]
+    async def _tasks(self, space_tx: SpaceTransaction) -> None:
+        here = [each for each in await space_tx.tasks.all() if not each.kind]
         dated = {(each.title, each.created_at) for each in here}
         following = {each.memory_id: each for each in here}
         for saved in self.saved.tasks:
@@ -231,11 +231,11 @@ class _Restorer:
                 _add(self.counts, "barred_tasks")
             elif (task.title, task.created_at) not in dated and not 0 < (task.memory_id or 0) <= self.place["newest"]:
                 # Restoring a commitment has made its task already.
-                made = (task.memory_id and following.get(task.memory_id)) or await own.tasks.add(
+                made = (task.memory_id and following.get(task.memory_id)) or await space_tx.tasks.add(
                     task.title, memory_id=task.memory_id, key=key_of(task.memory_id) if task.memory_id else None
                 )
                 values = {"status": task.status, "due_at": task.due_at, "created_at": task.created_at}
-                await _rest(own).put_task(made.id, task.comments, **values)
+                await _rest(space_tx).put_task(made.id, task.comments, **values)
                 _add(self.counts, "tasks")
 
     def _fit(self, task: SavedTask) -> SavedTask | None:
@@ -245,36 +245,36 @@ class _Restorer:
         comments = [replace(each, text=text) for each, text in zip(task.comments, texts[1:], strict=True) if text]
         return replace(task, title=texts[0], memory_id=self._id(task.memory_id), comments=comments)
 
-    async def _fingerprints(self, own: Own) -> None:
+    async def _fingerprints(self, space_tx: SpaceTransaction) -> None:
         saved = self.saved
         if saved.installation == installation(self.job.app.db.key):
-            await own.fingerprints.add(saved.forgotten, "forgotten")
-            await own.fingerprints.add(saved.rejected, "rejected")
+            await space_tx.fingerprints.add(saved.forgotten, "forgotten")
+            await space_tx.fingerprints.add(saved.rejected, "rejected")
             self.counts["fingerprints"] = self.counts.get("fingerprints", 0) + len(saved.forgotten + saved.rejected)
         elif saved.forgotten or saved.rejected:
             text = (
                 "What you forgot is not in that export. But only the bot that made it can recognise those words, "
                 "so importing an older export from ChatGPT or Claude here could bring them back."
             )
-            await self.job.tell(own, Reply(text))
+            await self.job.tell(space_tx, Reply(text))
 
 
-def _rest(own: Own) -> Takeaway:
-    return Takeaway(own.tx.connection, own.space_id)
+def _rest(space_tx: SpaceTransaction) -> ExportRows:
+    return ExportRows(space_tx.tx.connection, space_tx.space_id)
 
 
 def _add(counts: dict[str, int], name: str) -> None:
     counts[name] = counts.get(name, 0) + 1
 
 
-async def _mark_distilled(own: Own, marks: Sequence[Distilled]) -> None:
+async def _mark_distilled(space_tx: SpaceTransaction, marks: Sequence[Distilled]) -> None:
     """One that has more messages here than in the file goes on waiting."""
     done: list[Conversation] = []
     needing = []
     for mark in marks:
-        for each in await own.conversations.keyed(mark.key):
+        for each in await space_tx.conversations.keyed(mark.key):
             fresh = any(message.id > each.distilled_through for message in each.messages)
             if each.source == mark.source and len(each.messages) <= mark.messages and fresh:
                 done.append(each)
                 needing += [each.id] * mark.needs_model
-    await own.conversations.mark_distilled(done, needing)
+    await space_tx.conversations.mark_distilled(done, needing)

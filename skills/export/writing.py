@@ -10,17 +10,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from skills.context import Context
-from skills.errors import Refusal
+from skills.core.context import Context
+from skills.core.disk import EXPORTS
+from skills.core.errors import Refusal
+from skills.core.replies import Reply, cmd
 from skills.export import copies, gbrain, jsonl, markdown, obsidian, openclaw
+from skills.export.contents import gather, transcripts
 from skills.export.folder import Draft, Folder
-from skills.export.holdings import gather, transcripts
-from skills.folders import EXPORTS
 from skills.ingest import downloads
-from skills.ingest.ports import UploadPage
-from skills.replies import Reply, cmd
-from skills.showing import VEILING_PLATFORMS
-from skills.text import count, size
+from skills.memory.showing import VEILING_PLATFORMS
+from skills.text.strings import count, size
 from store.records import Memory, Status
 
 _PAGES = {"markdown": markdown.pages, "obsidian": obsidian.pages, "gbrain": gbrain.pages}
@@ -78,8 +77,8 @@ async def _draft(ctx: Context, order: Order, draft: Draft, taken: Collection[str
     contents = Contents(Counter(memories=len(holdings.memories), withheld=held))
     if held:
         contents.remarks.append(f"I held back {count(held, 'memory')} about health or money. Add --sensitive for them.")
-    async with ctx.read() as own:
-        if waiting := await own.memories.count([Status.PENDING]):
+    async with ctx.read() as space_tx:
+        if waiting := await space_tx.memories.count([Status.PENDING]):
             contents.remarks.append(f"I left out {count(waiting, 'memory')} that you have yet to {cmd('review')}.")
     if order.format == "openclaw":
         pages, contents.did_not_fit = await asyncio.to_thread(openclaw.pages, holdings, taken)
@@ -163,7 +162,7 @@ async def to_chat(ctx: Context, order: Order) -> Reply:
     if length <= (ctx.caller.upload_limit or length):
         return replace(reply, files=(path,))
     if link := await downloads.offer(ctx.app, path):
-        minutes = ctx.app.port(UploadPage).minutes
+        minutes = ctx.app.ports.upload_page().minutes
         text = f"{reply.text}\nAt {size(length)} it is too large to attach. This link works for {minutes:g} minutes."
         return replace(reply, text=text, link=link, ephemeral=True)
     path.unlink()

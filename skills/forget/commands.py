@@ -1,14 +1,21 @@
-"""Forgetting a memory, a topic, a conversation or an import."""
+"""Forgetting a memory, a topic, a conversation, an import or a whole profile."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from skills.app import App
-from skills.context import Context
-from skills.declare import HIDDEN, POSITIONAL, Arguments, Id, Ids, InSpace, Yes, chore, command
+from skills.core.app import App
+from skills.core.commands import HIDDEN, POSITIONAL, Arguments, Id, Ids, InSpace, Yes, command, question
+from skills.core.context import Context
+from skills.core.hooks import Erased, Line, chore
+from skills.core.replies import Button, Reply, cmd
 from skills.forget import sweep
-from skills.replies import Reply, cmd
+from skills.memory import sharing
+from skills.memory.joining import describe_contents
+from skills.text.strings import count
+from store.database import Transaction
+from store.records import Profile, Status
 
 
 def _no_words(typed: object) -> object:
@@ -39,7 +46,7 @@ class Forget(Arguments):
 
 @command("forget", "Erase memories, a topic, a conversation or an import for good.", topic="Tidy")
 async def forget(ctx: Context, args: Forget) -> Reply:
-    from skills.forget.asking import answer
+    from skills.forget.request import answer
 
     return await answer(ctx, args)
 
@@ -47,3 +54,86 @@ async def forget(ctx: Context, args: Forget) -> Reply:
 @chore(60)
 async def finish_forgetting(app: App) -> None:
     await sweep.finish(app)
+
+
+class EraseMe(Arguments):
+    yes: Yes = False
+    accounts: Annotated[list[str] | None, HIDDEN] = None
+
+
+@command("erase-me", "Remove your whole profile and all that I hold about you.", topic="You")
+async def erase_me(ctx: Context, args: EraseMe) -> Reply:
+    async with ctx.app.db.read() as tx:
+        accounts = await tx.profiles.aliases(ctx.profile.id)
+        held = await describe_contents(tx, ctx.profile)
+        spaces = [each.name for each in await tx.profiles.spaces(ctx.profile.id)]
+    # After a link or a merge, an earlier question was about less than would go now.
+    if args.yes and args.accounts in (None, accounts):
+        return await _erase(ctx, accounts)
+    text = (
+        f"This removes everything of {', '.join(accounts)}, in every space: {held}.\n"
+        f"It cannot be undone. To keep a copy, use {cmd('export')} first, and save the file."
+    ) + " An export holds one space, so take one of each." * (len(spaces) > 1)
+    preview = Reply(text, "Erase your profile?", ephemeral=True)
+    asked = question(preview, "Erase everything", "erase-me", accounts=accounts)
+    exports = [Button(f"Export {name}" if spaces[1:] else "Export first", "export", {"space": name}) for name in spaces]
+    # At the terminal an export needs a folder, which a button cannot name.
+    return replace(asked, buttons=(asked.buttons[0], *(() if ctx.local else exports), *asked.buttons[1:]))
+
+
+async def _erase(ctx: Context, accounts: list[str]) -> Reply:
+    from skills.forget import chat_replies
+    from skills.forget.forgetting import out_of_reach
+
+    app, lines = ctx.app, list[Line]()
+    async with app.db.read() as tx:
+        spaces = [tx.space(each.id) for each in await tx.profiles.spaces(ctx.profile.id)]
+        held = {
+            space_tx.space_id: [each.id for each in await space_tx.memories.all(Status, bare=True)]
+            for space_tx in spaces
+        }
+        conversations = sum([await space_tx.conversations.count() for space_tx in spaces])
+    # First, because the profile's rows say where its copies are.
+    for space_id, ids in held.items():
+        lines += await sweep.remove_copies(app, Erased(ctx.profile, space_id, ids, lambda text: True, everything=True))
+    async with app.db.write() as tx:
+        names = [each.name for each in (ctx.profile, *await tx.profiles.former(ctx.profile.id))]
+        await chat_replies.take_back_shared(app, tx, {each for ids in held.values() for each in ids})
+        messages = await _remove(tx, ctx.profile)
+        debt = await sweep.owe(tx, spaces=list(held), folders=names)
+    lines += await sweep.pay(app, [debt])
+    if any((app.options.data / "profiles" / name).exists() for name in names):
+        lines.append(Line("Some files in your folder that I could not delete. Ask the operator.", reached=False))
+    memories = sum(map(len, held.values()))
+    said = [f"Your profile is gone, with {count(memories, 'memory')} and {count(conversations, 'conversation')}."]
+    said += [f"I am taking {count(messages, 'message')} of mine out of the chat."] * bool(messages)
+    said += [each.text for each in lines if each.reached]
+    unreached = [*(each.text for each in lines if not each.reached), *out_of_reach(app)]
+    if any(each.startswith("matrix:") for each in accounts):
+        unreached.append("The Matrix connection's notes of your account and our room. They hold ids, and no text.")
+    return Reply(
+        "\n".join([*said, "If you use me again, you start afresh."]),
+        facts=(("Out of my reach", "\n".join(unreached)),),
+        replaces=True,
+        data={"erased": ctx.profile.name, "memories": memories, "conversations": conversations}
+        | {"confirmed": all(each.reached for each in lines), "out_of_reach": unreached},
+    )
+
+
+async def _remove(tx: Transaction, profile: Profile) -> int:
+    """Returns how many messages are to be taken out of the chat."""
+    from store.traces import Traces
+
+    common, shared = await sharing.household(tx)
+    messages = 0
+    for space in await tx.profiles.spaces(profile.id):
+        space_tx, traces = tx.space(space.id), Traces(tx.connection, space.id)
+        for memory_id in (await shared.originals()).keys() & {each.id for each in await traces.memories()}:
+            await sharing.take_back(tx, memory_id)
+        posts = await space_tx.posts.all()
+        messages += sum(bool(post.message) for post in posts)
+        await space_tx.posts.withdraw(post.id for post in posts)
+        await traces.bequeath_withdrawn(common.space_id)
+    await tx.notes.put(f"guesses:{profile.id}", None)
+    await tx.profiles.erase(profile.id)
+    return messages

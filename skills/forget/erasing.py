@@ -4,14 +4,14 @@ import asyncio
 from dataclasses import replace
 from typing import Any
 
-from skills.board.jobs import BOT
-from skills.forget import answers
+from skills.core.jobs import BOT
+from skills.forget import chat_replies
 from skills.forget.plan import Plan
-from skills.forget.spans import FORGOTTEN, cut, overlaps, sentences
-from skills.forget.words import Needles
-from skills.identity import sharing
-from skills.review.changes import Editor
-from store.answers import Answers
+from skills.memory import sharing
+from skills.memory.changes import Editor
+from skills.text.matching import Needles
+from skills.text.spans import FORGOTTEN, cut, overlaps, sentences
+from store.model_cache import ModelCache
 from store.records import Form, TaskStatus
 from store.tasks import OPEN
 from store.traces import Cell, Traces
@@ -59,20 +59,20 @@ def worded(cell: Cell) -> Any:
 
 async def carry_out(editor: Editor, plan: Plan, *, bar: bool) -> int:
     """Returns how many answers leave the chat. The caller owes a sweep, in the same transaction."""
-    own = editor.own
-    traces = Traces(own.tx.connection, own.space_id)
+    space_tx = editor.space_tx
+    traces = Traces(space_tx.tx.connection, space_tx.space_id)
     await _check(traces, plan)
-    await own.tasks.interrupt()
-    if plan.task and (task := await own.tasks.get(plan.task)) and task.status in OPEN:
-        await own.tasks.update(task.id, status=TaskStatus.CANCELLED, state={}, result=None)
+    await space_tx.tasks.interrupt()
+    if plan.task and (task := await space_tx.tasks.get(plan.task)) and task.status in OPEN:
+        await space_tx.tasks.update(task.id, status=TaskStatus.CANCELLED, state={}, result=None)
     answered = await _take_back_answers(editor, plan)
     for memory in plan.going:
         await editor.erase(memory)
-    await own.memories.delete(plan.memories)
+    await space_tx.memories.delete(plan.memories)
     await _take_back(editor, traces, plan)
     for memory_id, text in plan.reworded.items():
         await editor.change(plan.known[memory_id], "reworded", text=text)
-        for change in await own.memories.history(memory_id):
+        for change in await space_tx.memories.history(memory_id):
             before, after = (
                 {name: to for name, to in each.items() if name != "text"} for each in (change.before, change.after)
             )
@@ -85,12 +85,12 @@ async def carry_out(editor: Editor, plan: Plan, *, bar: bool) -> int:
         await traces.put("conversations", key, title=title)
     spent = {each.said.conversation_id for key, each in plan.cuts.items() if texts[key] == FORGOTTEN}
     notes = {key for key in spent if (plan.headings[key].source, plan.headings[key].form) == ("hearthkeep", Form.NOTE)}
-    await own.conversations.delete(plan.conversations | notes)
+    await space_tx.conversations.delete(plan.conversations | notes)
     quoted = {each.conversation_id for key in plan.memories for each in plan.known[key].evidence}
-    await Answers(own.tx.connection, own.space_id).forget(plan.touched | quoted)
+    await ModelCache(space_tx.tx.connection, space_tx.space_id).forget(plan.touched | quoted)
     await _scrub_the_rest(editor, traces, plan)
     if bar:
-        await own.fingerprints.add(plan.prints, "forgotten")
+        await space_tx.fingerprints.add(plan.prints, "forgotten")
     return answered
 
 
@@ -117,7 +117,7 @@ def _stakes(state: Plan, plan: Plan) -> object:
 
 async def _take_back_answers(editor: Editor, plan: Plan) -> int:
     """When in doubt an answer goes, as it can be asked for again."""
-    tx = editor.own.tx
+    tx = editor.space_tx.tx
     texts = [" ".join(phrase) for phrase in plan.wordings.phrases]
     texts += [plan.known[each].text for each in plan.memories]
     texts += [each.said.text[start:end] for each in plan.cuts.values() for start, end in each.spans]
@@ -125,34 +125,38 @@ async def _take_back_answers(editor: Editor, plan: Plan) -> int:
     # Wherever a conversation is quoted, its title or its link stands beside the quote.
     texts += [part for each in plan.conversations for part in (plan.headings[each].title, plan.headings[each].key)]
     topics = [*plan.needles.topics, *([word] for word in plan.telling)]
-    profile = await tx.profiles.owner(editor.own.space_id)
-    taken = await answers.take_back(editor.app, await answers.shelf(tx, profile.id), texts, topics) if profile else 0
-    await answers.take_back_shared(editor.app, tx, plan.memories)
+    profile = await tx.profiles.owner(editor.space_tx.space_id)
+    taken = (
+        await chat_replies.take_back(editor.app, await chat_replies.shelf(tx, profile.id), texts, topics)
+        if profile
+        else 0
+    )
+    await chat_replies.take_back_shared(editor.app, tx, plan.memories)
     return taken
 
 
 async def _take_back(editor: Editor, traces: Traces, plan: Plan) -> None:
     """Messages and copies of memories that stay may still show what goes. Cards that still wait are dealt anew."""
-    own = editor.own
+    space_tx = editor.space_tx
     retitled = {key for key, memory in plan.known.items() for e in memory.evidence if e.conversation_id in plan.titles}
     await traces.drop_cues(retitled | plan.requoted)
-    await own.posts.withdraw(post.id for post in await own.posts.showing(retitled | plan.requoted))
-    common, copies = await sharing.household(own.tx)
+    await space_tx.posts.withdraw(post.id for post in await space_tx.posts.showing(retitled | plan.requoted))
+    common, copies = await sharing.household(space_tx.tx)
     for original, copy_id in (await copies.originals()).items():
         # A copy keeps the wording that it was shared with.
         copy = await common.memories.get(copy_id) if original in plan.known else None
         if copy and (original in plan.memories or original in plan.reworded or plan.needles.find(copy.text)):
-            await sharing.take_back(own.tx, original)
+            await sharing.take_back(space_tx.tx, original)
     for heading in (plan.headings[key] for key in plan.conversations | plan.touched):
-        if heading.form == Form.SHARE and (task := await own.tasks.keyed(f"fetch:{heading.source}:{heading.key}")):
-            await own.posts.withdraw(await traces.posts_of_task(task.id))
+        if heading.form == Form.SHARE and (task := await space_tx.tasks.keyed(f"fetch:{heading.source}:{heading.key}")):
+            await space_tx.posts.withdraw(await traces.posts_of_task(task.id))
             await traces.put("tasks", task.id, result={"text": FORGOTTEN})
 
 
 async def _scrub_the_rest(editor: Editor, traces: Traces, plan: Plan) -> None:
-    own, needles = editor.own, plan.derived
+    space_tx, needles = editor.space_tx, plan.derived
     cells, telling = await traces.cells(), Needles(topics=[[word] for word in plan.telling])
-    tasks = await own.tasks.all()
+    tasks = await space_tx.tasks.all()
     theirs = {("tasks", each.id) for each in tasks if not each.kind}
     imports = {("tasks", each.id) for each in tasks if each.kind == "import" and each.status == TaskStatus.DONE}
     theirs |= {("comments", each) for each in await traces.comments(but_by=BOT)}
@@ -172,12 +176,12 @@ async def _scrub_the_rest(editor: Editor, traces: Traces, plan: Plan) -> None:
         if cell.table in _DROPPED:
             await traces.drop(cell.table, [cell.id])
         elif cell.table == "posts":
-            await own.posts.withdraw([cell.id])
+            await space_tx.posts.withdraw([cell.id])
         elif cell.table == "changes":
             worded_fields = {name: scrubbed(cell.value[name], needles) for name in _WORDED if name in cell.value}
             await traces.put(cell.table, cell.id, **{cell.column: cell.value | worded_fields})
             if change := await traces.value("changes", cell.id, "memory_id"):
-                await own.posts.withdraw(post.id for post in await own.posts.showing([change]))
+                await space_tx.posts.withdraw(post.id for post in await space_tx.posts.showing([change]))
         elif cell.table == "tasks":
             both = Needles(map(" ".join, needles.phrases), needles.topics | telling.topics, needles.subject)
             await _scrub_task(editor, traces, cell, both if names_file(cell) else needles)
@@ -189,19 +193,19 @@ async def _scrub_the_rest(editor: Editor, traces: Traces, plan: Plan) -> None:
 
 async def _rename_project(editor: Editor, traces: Traces, cell: Cell, plan: Plan) -> None:
     # Dropping the name altogether would make the project's memories hold everywhere.
-    if plan.needles.holds(cell.value) and (memory := await editor.own.memories.get(cell.id)):
+    if plan.needles.holds(cell.value) and (memory := await editor.space_tx.memories.get(cell.id)):
         await editor.change(replace(memory, project=""), "limited", project=FORGOTTEN)
-        for change in (await editor.own.memories.history(memory.id))[-1:]:
+        for change in (await editor.space_tx.memories.history(memory.id))[-1:]:
             await traces.put("changes", change.id, before={"project": FORGOTTEN})
-        await sharing.take_back(editor.own.tx, memory.id)
+        await sharing.take_back(editor.space_tx.tx, memory.id)
 
 
 async def _scrub_task(editor: Editor, traces: Traces, cell: Cell, needles: Needles) -> None:
-    task = await editor.own.tasks.get(cell.id)
+    task = await editor.space_tx.tasks.get(cell.id)
     # A job that has still to run needs its payload. Reading back reports it.
     if not task or (cell.column == "payload" and task.kind and task.status in OPEN):
         return
     value = {"text": FORGOTTEN} if cell.column == "result" else scrubbed(cell.value, needles)
     await traces.put("tasks", task.id, **{cell.column: value})
     if cell.column != "payload":
-        await editor.own.posts.withdraw(await traces.posts_of_task(task.id))
+        await editor.space_tx.posts.withdraw(await traces.posts_of_task(task.id))

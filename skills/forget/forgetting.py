@@ -1,31 +1,95 @@
-"""One act of forgetting from end to end: the preview, and the report of what was done."""
+"""One act of forgetting from end to end: the preview, the erasure, reading back, and the report."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from skills.app import App
-from skills.context import Context
-from skills.fingerprints import digest
-from skills.forget import files, record, sweep
-from skills.forget.copies import Line
-from skills.forget.erasing import carry_out
-from skills.forget.fingerprints import Forgotten
+from skills.core.app import App
+from skills.core.context import Context
+from skills.core.hooks import Line
+from skills.core.replies import Button, Item, Quote, Reply, cmd
+from skills.forget import sweep
+from skills.forget.erasing import carry_out, worded
 from skills.forget.plan import Plan
-from skills.forget.readback import Sighting, look_for
-from skills.forget.words import Needles
-from skills.ingest.holding import kept_originals
-from skills.ingest.intake import RULES
-from skills.replies import Button, Item, Quote, Reply, cmd
-from skills.review.changes import editing
+from skills.ingest.uploads import kept_originals
+from skills.memory import erasures
+from skills.memory.changes import editing
+from skills.memory.intake import RULES
+from skills.memory.showing import note
 from skills.share.files import delete_copies
-from skills.showing import note
-from skills.text import count, shorten, squeeze
+from skills.text.fingerprints import Forgotten, digest
+from skills.text.matching import Needles, bare, fold, pattern, strings
+from skills.text.strings import count, shorten, squeeze
+from store.database import SpaceTransaction
 from store.records import Form
-from store.traces import Traces
+from store.traces import Cell, Traces
+
+# Table, row, column, which of the cell's strings, start and end.
+Pointer = tuple[str, int, str, int, int, int]
 
 SHOWN = 5
+
+
+@dataclass
+class Sighting:
+    """Where the words were seen."""
+
+    needles: Needles
+    rows: Counter[str] = field(default_factory=Counter)
+    conversations: set[int] = field(default_factory=set)
+    memories: set[int] = field(default_factory=set)
+    pointers: dict[str, Pointer] = field(default_factory=dict)  # To one occurrence of each of the topics' words.
+
+    def look(self, cell: Cell, conversation_id: int | None = None) -> None:
+        if not self.needles.holds(worded(cell)):
+            return
+        self.rows[cell.table] += 1
+        if cell.table == "conversations" or conversation_id:
+            self.conversations.add(conversation_id or cell.id)
+        elif cell.table == "memories":
+            self.memories.add(cell.id)
+        for number, text in enumerate(strings(cell.value)):
+            for word in {word for topic in self.needles.topics for word in topic} - self.pointers.keys():
+                if found := pattern((word,)).search(fold(text)):
+                    self.pointers[word] = (cell.table, cell.id, cell.column, number, *found.span(1))
+
+    @property
+    def topics(self) -> list[list[Pointer]]:
+        """The topics that were seen, as a button may hold them: with no word in them."""
+        seen = [topic for topic in sorted(self.needles.topics) if all(word in self.pointers for word in topic)]
+        return [[self.pointers[word] for word in topic] for topic in seen]
+
+
+async def look_for(space_tx: SpaceTransaction, *sought: Needles) -> list[Sighting]:
+    traces = Traces(space_tx.tx.connection, space_tx.space_id)
+    sightings = [Sighting(each) for each in sought]
+
+    def look(cells: Iterable[tuple[Cell, int | None]]) -> None:
+        for cell, conversation_id in cells:
+            for each in (each for each in sightings if each.needles):
+                each.look(cell, conversation_id)
+
+    async for batch in traces.messages():
+        await asyncio.to_thread(look, ((Cell("messages", m.id, "text", m.text), m.conversation_id) for m in batch))
+    await asyncio.to_thread(look, [(cell, None) for cell in await traces.cells()])
+    return sightings
+
+
+async def follow(space_tx: SpaceTransaction, topics: Iterable[Iterable[Pointer]]) -> list[list[str]]:
+    """The words that the pointers lead to now."""
+    traces = Traces(space_tx.tx.connection, space_tx.space_id)
+
+    async def word(table: str, row: int, column: str, number: int, start: int, end: int) -> str:
+        return "".join(bare(fold(text)[start:end]) for text in _nth(await traces.value(table, row, column), number))
+
+    return [[await word(*pointer) for pointer in topic] for topic in topics]
+
+
+def _nth(value: Any, number: int) -> Iterator[str]:
+    return (text for at, text in enumerate(strings(value)) if at == number)
 
 
 def out_of_reach(app: App) -> list[str]:
@@ -51,7 +115,7 @@ def counts(plan: Plan) -> dict[str, int]:
 
 def summary(plan: Plan) -> str:
     places = len({plan.root(each) for each in plan.touched})
-    return record.summary(counts(plan)) + f" (cut from {count(places, 'conversation')})" * bool(places)
+    return erasures.summary(counts(plan)) + f" (cut from {count(places, 'conversation')})" * bool(places)
 
 
 def preview(plan: Plan, *, whole: bool) -> Reply:
@@ -83,23 +147,23 @@ def _holder(ctx: Context, plan: Plan) -> Callable[[str], bool]:
 
 
 async def doomed_files(ctx: Context, plan: Plan) -> list[Path]:
-    async with ctx.read() as own:
-        roots = await files.folders(ctx.app, own.tx, ctx.profile)
-        task = await own.tasks.get(plan.task or 0)
+    async with ctx.read() as space_tx:
+        roots = await sweep.profile_folders(ctx.app, space_tx.tx, ctx.profile)
+        task = await space_tx.tasks.get(plan.task or 0)
     uploads = {each["path"] for each in task.payload.get("files", ()) if each.get("ours")} if task else set()
 
     def find() -> list[Path]:
-        found = files.holding(roots, _holder(ctx, plan))
+        found = sweep.files_holding(roots, _holder(ctx, plan))
         found += [path for root in roots for path in kept_originals(root, task.id)] if task else []
-        return sorted({*found, *(path for path in files.originals(roots) if str(path) in uploads)})
+        return sorted({*found, *(path for path in sweep.original_files(roots) if str(path) in uploads)})
 
     return await asyncio.to_thread(find)
 
 
 async def _delete_share_files(ctx: Context, plan: Plan) -> list[Line]:
     """They go first, as their link is known only until the erasure, and fetching again writes them anew."""
-    async with ctx.read() as own:
-        roots = await files.folders(ctx.app, own.tx, ctx.profile)
+    async with ctx.read() as space_tx:
+        roots = await sweep.profile_folders(ctx.app, space_tx.tx, ctx.profile)
     changed = [plan.headings[each] for each in plan.conversations | plan.touched]
     urls = [each.url for each in changed if each.form == Form.SHARE]
     deleted = sum([await asyncio.to_thread(delete_copies, root, urls) for root in roots])
@@ -109,11 +173,11 @@ async def _delete_share_files(ctx: Context, plan: Plan) -> list[Line]:
 async def forget(ctx: Context, plan: Plan, *, bar: bool) -> Reply:
     """Raises Outdated, with nothing changed, if the plan no longer fits."""
     shares = await _delete_share_files(ctx, plan)
-    doomed = [files.path_print(ctx.app, path) for path in await doomed_files(ctx, plan)]
-    async with ctx.write() as own, editing(ctx.app, own, ctx.by) as editor:
+    doomed = [sweep.path_print(ctx.app, path) for path in await doomed_files(ctx, plan)]
+    async with ctx.write() as space_tx, editing(ctx.app, space_tx, ctx.by) as editor:
         answered = await carry_out(editor, plan, bar=bar)
-        debt = await sweep.owe(own.tx, spaces=[own.space_id], memories=sorted(plan.memories), files=doomed)
-        await record.add(own, ctx.by, counts(plan))
+        debt = await sweep.owe(space_tx.tx, spaces=[space_tx.space_id], memories=sorted(plan.memories), files=doomed)
+        await erasures.add(space_tx, ctx.by, counts(plan))
     lines = [*shares, *await sweep.pay(ctx.app, [debt], _holder(ctx, plan))]
     left, elsewhere, unreached = await _read_back(ctx, plan)
     unreached = [each.text for each in lines if not each.reached] + left + unreached
@@ -160,13 +224,13 @@ async def _read_back(ctx: Context, plan: Plan) -> tuple[list[str], Sighting, lis
 
     It reads only this person's rows and files. Searching the database's bytes would tell them what others have said.
     """
-    async with ctx.read() as own:
-        still, elsewhere = await look_for(own, plan.needles, Needles(topics=[[word] for word in plan.telling]))
-        now = await Plan.of(Traces(own.tx.connection, own.space_id))
-        roots = await files.folders(ctx.app, own.tx, ctx.profile)
-        rules = (await own.tx.profiles.preferences(ctx.profile.id)).get(RULES)
-        others = [each for each in await own.tx.profiles.spaces(ctx.profile.id) if each.id != ctx.space.id]
-        apart = [each.name for each in others if (await look_for(own.tx.space(each.id), plan.needles))[0].rows]
+    async with ctx.read() as space_tx:
+        still, elsewhere = await look_for(space_tx, plan.needles, Needles(topics=[[word] for word in plan.telling]))
+        now = await Plan.of(Traces(space_tx.tx.connection, space_tx.space_id))
+        roots = await sweep.profile_folders(ctx.app, space_tx.tx, ctx.profile)
+        rules = (await space_tx.tx.profiles.preferences(ctx.profile.id)).get(RULES)
+        others = [each for each in await space_tx.tx.profiles.spaces(ctx.profile.id) if each.id != ctx.space.id]
+        apart = [each.name for each in others if (await look_for(space_tx.tx.space(each.id), plan.needles))[0].rows]
     elsewhere.conversations = {now.root(each) for each in elsewhere.conversations}
     elsewhere.memories -= now.folded.keys()
     still.rows.update(memories=len(now.known.keys() & plan.memories))
@@ -176,12 +240,12 @@ async def _read_back(ctx: Context, plan: Plan) -> tuple[list[str], Sighting, lis
         for table, number in still.rows.items()
         if number
     ]
-    if stuck := await asyncio.to_thread(files.holding, roots, _holder(ctx, plan)):
+    if stuck := await asyncio.to_thread(sweep.files_holding, roots, _holder(ctx, plan)):
         left.append(f"{count(len(stuck), 'file')} in your folder that I could not delete. Ask the operator.")
     unreached = [f"Your space “{name}” has the same words. Forget them there too." for name in apart]
     if plan.needles.holds(rules):
         unreached.append(f"Your own rule that keeps these words out. {cmd('never')} lists it.")
-    if kept := len(files.originals(roots)):
+    if kept := len(sweep.original_files(roots)):
         unreached.append(
             f"{count(kept, 'original file')} in your uploads, inbox or originals folder. The operator can delete them."
         )

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from skills.distil.evidence import adds_to, bears_on
-from skills.fingerprints import digest
-from skills.forget.spans import Span, joined, moved, overlaps, sentences, without
-from skills.forget.words import Needles, tokens
+from skills.memory.evidence import adds_to, bears_on
+from skills.text.fingerprints import digest
+from skills.text.matching import Needles, tokens
+from skills.text.spans import Span, joined, moved, overlaps, sentences, without
 from store.records import Memory
 from store.traces import Heading, Said, Traces
 

@@ -1,22 +1,81 @@
-"""From what a person names to all that has to go."""
+"""From what a person names to all that has to go, including sentences that repeat it in other words."""
 
 import asyncio
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from skills.board.jobs import BOT
-from skills.fingerprints import digest, digests
-from skills.forget.echoes import Echo
-from skills.forget.fingerprints import FILE_NAMES, Scope, branches, conversation_print, echo_print
+from skills.core.jobs import BOT
 from skills.forget.plan import Plan, quotable
-from skills.forget.spans import FORGOTTEN, Span, overlaps, sentences
-from skills.forget.words import Needles, forms, tokens
-from store.database import Own
-from store.records import Author
+from skills.text.fingerprints import FILE_NAMES, Scope, branches, conversation_print, digest, digests, echo_print
+from skills.text.matching import Needles, forms, is_unspaced, tokens
+from skills.text.spans import FORGOTTEN, Span, overlaps, sentences
+from skills.text.wording import DENIALS, FILLERS, listed, read, stem
+from store.database import SpaceTransaction
+from store.records import Author, Memory
 from store.traces import Said, Traces
+
+# Alone, none of these gives anything away, however seldom a small history uses it.
+EVERYDAY = listed(
+    """able add after again ago almost already always another answer anything around ask away back bad before begin
+    best better between big bring build buy call change check choose come day decide different down during each early
+    easy else end enjoy enough even ever every everything example far feel few find first full give go good great
+    happy hard hate help high home idea important instead keep kind know large last late later learn least leave less
+    let life list little live long look love low main make many mean mind month more morning most move much name near
+    need new next nice night number off often old once one only open other part people place plan point prefer
+    problem put question rather read ready real recent recently remember right run same say see seem set several short
+    show side simple small something sometimes soon start stay step stop sure take talk tell thing think through time
+    today together tomorrow try turn two three type under until use usual usually want way week while whole without
+    word work write year yes yesterday yet don didn doesn isn aren wasn won haven dont didnt doesnt isnt arent wasnt
+    wont cant ive whenever actual bit four five six"""
+)
+_EVERYDAY_STEMS = frozenset(map(stem, EVERYDAY))
+_HIRAGANA = re.compile("[\u3040-\u309f]")
 
 OWN_SENTENCE = 8  # From this many words on, nobody types the same sentence again by chance.
 OFTEN = 12  # A word in more conversations than this, and than one in fifty, is part of how the person talks.
+
+
+def _carries_meaning(word: str) -> bool:
+    if is_unspaced(word):
+        return not _HIRAGANA.search(word) and FILLERS.isdisjoint(word)
+    return len(word) > 2 and word not in FILLERS and word not in DENIALS
+
+
+class Echo:
+    """What gives one memory away."""
+
+    def __init__(self, memory: Memory) -> None:
+        texts = [memory.text, *(each.quote for each in memory.evidence)]
+        self.names = {name for text in texts for name in read(text).names}
+        found = self._said = {word for text in texts for word in tokens(text)}
+        self._words = {each for each in found if _carries_meaning(each) or (len(each) > 1 and each in self.names)}
+        self._stems = set(map(stem, self._words))
+        self.telling = {word for word in self._words if stem(word) not in _EVERYDAY_STEMS or stem(word) in self.names}
+        self._claimed = tokens(memory.text)
+        self.discount(())
+
+    @property
+    def marks(self) -> set[str]:
+        """The telling words of the fact itself. Its quote may also hold those of an errand."""
+        return {word for word in self.telling if word in self._claimed or stem(word) in self.names} or self.telling
+
+    def discount(self, common: Collection[str]) -> None:
+        """Words that this person uses all the time tell nothing either, unless they are names."""
+        self.telling = {word for word in self.telling if word not in common or stem(word) in self.names}
+        self._roots = set(map(stem, self.telling))
+        # A long word is still itself with another ending, or inside a compound.
+        self._cores = {word[: max(6, len(word) - 2)] for word in self.telling if len(word) > 5}
+
+    def heard_in(self, sentence: str) -> bool:
+        found = tokens(sentence)
+        stems = set(map(stem, found))
+        if stems & self._roots or any(core in each for core in self._cores for each in found):
+            return True
+        shared = len(stems & self._stems)
+        # A title is often the first words of the quote, cut off anywhere.
+        opening = len(found) > 3 and len(found - self._said) <= 1
+        return shared >= max(2, 0.6 * len(self._stems)) or (opening and shared > 0)
 
 
 @dataclass
@@ -27,8 +86,8 @@ class Target:
     topic: Needles = field(default_factory=Needles)
 
 
-async def plan_for(own: Own, key: bytes, target: Target) -> Plan:
-    traces = Traces(own.tx.connection, own.space_id)
+async def plan_for(space_tx: SpaceTransaction, key: bytes, target: Target) -> Plan:
+    traces = Traces(space_tx.tx.connection, space_tx.space_id)
     plan = await Plan.of(traces)
     plan.task = target.task
     imported = [each.id for each in plan.headings.values() if target.task and each.task_id == target.task]
@@ -38,14 +97,14 @@ async def plan_for(own: Own, key: bytes, target: Target) -> Plan:
     wordings = [
         change.before["text"]
         for each in plan.asked
-        for change in await own.memories.history(each)
+        for change in await space_tx.memories.history(each)
         if "text" in change.before
     ]
     search = await asyncio.to_thread(_Search, plan, key, target, wordings)
     async for batch in traces.messages():
         await asyncio.to_thread(search.read, batch)
     await asyncio.to_thread(search.conclude)
-    await find_on_board(own, plan)
+    await find_on_board(space_tx, plan)
     return plan
 
 
@@ -157,10 +216,10 @@ def widen(plan: Plan) -> None:
     plan.derived = plan.wordings.adding(quotable(titles))
 
 
-async def find_on_board(own: Own, plan: Plan) -> None:
+async def find_on_board(space_tx: SpaceTransaction, plan: Plan) -> None:
     """A commitment's task is left out, as it follows its memory."""
-    for task in (each for each in await own.tasks.all() if each.memory_id not in plan.memories):
+    for task in (each for each in await space_tx.tasks.all() if each.memory_id not in plan.memories):
         if not task.kind and plan.wordings.holds(task.title):
             plan.board.add(("tasks", task.id))
-    comments = await Traces(own.tx.connection, own.space_id).comments(but_by=BOT)
+    comments = await Traces(space_tx.tx.connection, space_tx.space_id).comments(but_by=BOT)
     plan.board.update(("comments", key) for key, text in comments.items() if plan.wordings.holds(text))

@@ -4,23 +4,37 @@ The debt is written in the same transaction as the erasure, so a process that di
 """
 
 import asyncio
+import html
+import logging
+import re
 import secrets
 import shutil
-from collections.abc import Callable, Sequence
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from skills.app import App
-from skills.forget import copies
-from skills.forget.copies import Erased, Line
-from skills.text import count
+from skills.core.app import App
+from skills.core.disk import GIVEN, KEYS, PICTURES
+from skills.core.errors import Refusal, Unavailable, log_fault
+from skills.core.hooks import COPY_REMOVERS, Erased, Line, follows_imports
+from skills.core.jobs import Job
+from skills.text.fingerprints import FILE_NAMES, Forgotten, digest
+from skills.text.spans import FORGOTTEN
+from skills.text.strings import count
 from store.database import Transaction
 from store.errors import DiskFull
+from store.records import Profile
 
+log = logging.getLogger(__name__)
 NOTE = "sweeps"
 Debt = dict[str, Any]
 Holds = Callable[[str], bool]
+
+_WORDLESS = (KEYS, PICTURES)
+_PIECE, _OVERLAP = 1 << 20, 4096
+_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]|</?[a-z][^<>]{0,200}>")
 
 
 async def owe(
@@ -84,30 +98,29 @@ async def _reindex(app: App, space_ids: set[int]) -> None:
     async with app.db.read() as tx:
         household = await tx.profiles.household()
     for space_id in space_ids | {household.id}:
-        async with app.db.writing(space_id) as own:
-            if await own.tx.profiles.space(space_id):
-                await own.conversations.index.rebuild()
-                await own.memories.index.rebuild()
+        async with app.db.writing(space_id) as space_tx:
+            if await space_tx.tx.profiles.space(space_id):
+                await space_tx.conversations.index.rebuild()
+                await space_tx.memories.index.rebuild()
 
 
 async def _outside(app: App, debt: Debt, holds: Holds | None) -> list[Line]:
-    from skills.forget import files
-    from skills.forget.fingerprints import Forgotten
+    from skills.text.fingerprints import Forgotten
 
     lines = []
     for space_id in debt["spaces"]:
-        async with app.db.reading(space_id) as own:
-            if not (profile := await own.tx.profiles.owner(space_id)):
+        async with app.db.reading(space_id) as space_tx:
+            if not (profile := await space_tx.tx.profiles.owner(space_id)):
                 continue
-            roots = await files.folders(app, own.tx, profile)
-            forgotten = Forgotten(app.db.key, await own.fingerprints.all("forgotten"))
+            roots = await profile_folders(app, space_tx.tx, profile)
+            forgotten = Forgotten(app.db.key, await space_tx.fingerprints.all("forgotten"))
         known = holds or forgotten.holds
         if debt["files"] is None:
-            listed = await asyncio.to_thread(files.holding, roots, known)
+            listed = await asyncio.to_thread(files_holding, roots, known)
         else:
-            listed = [path for _, path in files.inside(roots) if files.path_print(app, path) in debt["files"]]
+            listed = [path for _, path in files_in(roots) if path_print(app, path) in debt["files"]]
         before = {path: _stamp(path) for path in listed}
-        lines += await copies.remove(app, Erased(profile, space_id, debt["memories"], known))
+        lines += await remove_copies(app, Erased(profile, space_id, debt["memories"], known))
         # One that its writer has just brought up to date is in use, and reading back will judge it.
         stale = [path for path in listed if _stamp(path) == before[path]]
         for path in stale:
@@ -128,3 +141,98 @@ async def _remove_folders(app: App, names: Sequence[str]) -> None:
             if await tx.profiles.name_taken(name):
                 continue  # It is someone's again.
         await asyncio.to_thread(shutil.rmtree, app.options.data / "profiles" / name, ignore_errors=True)
+
+
+async def profile_folders(app: App, tx: Transaction, profile: Profile) -> list[Path]:
+    """The profile's own, and those of profiles that were merged into it."""
+    return [app.options.data / "profiles" / each.name for each in (profile, *await tx.profiles.former(profile.id))]
+
+
+def files_in(roots: Iterable[Path]) -> Iterator[tuple[str, Path]]:
+    """Each file, with the name of its top folder. A link leads to something that is not ours to delete."""
+    for root in roots:
+        for path in root.rglob("*"):
+            if path.is_file() and not path.is_symlink():
+                yield path.relative_to(root).parts[0], path
+
+
+def original_files(roots: Iterable[Path]) -> list[Path]:
+    return [path for top, path in files_in(roots) if top in GIVEN]
+
+
+def files_holding(roots: Iterable[Path], holds: Callable[[str], bool]) -> list[Path]:
+    """Of the files that we wrote."""
+    return [path for top, path in files_in(roots) if top not in GIVEN + _WORDLESS and _holds(path, holds)]
+
+
+def _holds(path: Path, holds: Callable[[str], bool]) -> bool:
+    try:
+        if holds(path.name):
+            return True
+        if not zipfile.is_zipfile(path):
+            with path.open("rb") as file:
+                return any(map(holds, _texts(file)))
+        with zipfile.ZipFile(path) as archive:
+            for name in archive.namelist():
+                with archive.open(name) as file:
+                    if holds(name) or any(map(holds, _texts(file))):
+                        return True
+        return False
+    except FileNotFoundError:
+        return False
+    except (OSError, zipfile.BadZipFile):
+        return True  # What cannot be read cannot be cleared.
+
+
+def _texts(file: IO[bytes]) -> Iterator[str]:
+    """Overlapping pieces, each as it is written and as it reads without JSON's and HTML's escapes."""
+    tail = b""
+    while piece := file.read(_PIECE):
+        text = (tail + piece).decode(errors="ignore")
+        yield text
+        plain = html.unescape(_ESCAPE.sub(lambda match: chr(int(match[1], 16)) if match[1] else "\n", text))
+        if plain != text:
+            yield plain.encode(errors="ignore").decode()
+        tail = piece[-_OVERLAP:]
+
+
+def path_print(app: App, path: Path) -> str:
+    """A file's name may itself hold the words, so the list of those still to delete has only these."""
+    return digest(app.db.key, bytes(path.relative_to(app.options.data)).hex())
+
+
+@follows_imports
+async def _scrub_file_names(job: Job) -> None:
+    """An import's task holds the names of its files, and a name may have a word that was forgotten.
+
+    They stay until the files have been read, as a name helps to tell a format and a path leads to the file.
+    """
+    async with job.app.db.reading(job.space_id) as space_tx:
+        forgotten = Forgotten(job.app.db.key, await space_tx.fingerprints.all("forgotten")).within(*FILE_NAMES)
+    files = job.payload["files"]
+    nameless = [
+        each | {"name": FORGOTTEN, "path": each["path"] if each["ours"] else FORGOTTEN}
+        if forgotten.echoes(each["name"])
+        else each
+        for each in files
+    ]
+    if nameless == files:
+        return
+    async with job.step() as space_tx:
+        await space_tx.tasks.update(job.task.id, title=f"Import {FORGOTTEN}", payload=job.payload | {"files": nameless})
+        await owe(space_tx.tx)
+    await finish(job.app)
+
+
+async def remove_copies(app: App, erased: Erased) -> list[Line]:
+    """One that fails stops neither the others nor the forgetting."""
+    lines: list[Line] = []
+    for remover in COPY_REMOVERS:
+        try:
+            lines += await remover(app, erased)
+        except (Refusal, Unavailable) as error:
+            lines.append(Line(str(error), reached=False))
+        except Exception as error:
+            reference = log_fault(log, "removing copies", error)
+            lines.append(Line(f"Some copies outside the store. Tell the operator: fault {reference}.", reached=False))
+    return lines

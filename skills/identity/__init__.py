@@ -1,1 +1,1 @@
-"""Who people are: joining, accounts, linking, merging and spaces."""
+"""A person's profile, accounts and spaces, and what they share with the household."""

@@ -6,14 +6,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from skills import outbox
-from skills.context import Context, Visit
-from skills.declare import POSITIONAL, Arguments, command
-from skills.errors import Refusal
-from skills.identity.joining import enter, welcome
-from skills.identity.link_commands import holdings, how_to_link, part
-from skills.replies import Item, Reply, cmd
-from skills.review.cards import deal
+from skills.core import outbox
+from skills.core.commands import POSITIONAL, Arguments, command
+from skills.core.context import Context, Visit
+from skills.core.errors import Refusal
+from skills.core.replies import Item, Reply, cmd
+from skills.linking.commands import how_to_link, part
+from skills.memory.cards import deal
+from skills.memory.joining import describe_contents, enter, welcome
 
 TOPIC = "You"
 _PEERS = {"discord": r"\d+", "matrix": r"@[^\s:]+:\S+"}
@@ -42,10 +42,10 @@ async def join(ctx: Context, args: Arguments) -> Reply:
 
 @command("whoami", "Show your profile, its accounts and its spaces.", topic=TOPIC)
 async def whoami(ctx: Context, args: Arguments) -> Reply:
-    async with ctx.read() as own:
-        accounts = await own.tx.profiles.aliases(ctx.profile.id)
-        spaces = [space.name for space in await own.tx.profiles.spaces(ctx.profile.id)]
-        home = await outbox.home(own)
+    async with ctx.read() as space_tx:
+        accounts = await space_tx.tx.profiles.aliases(ctx.profile.id)
+        spaces = [space.name for space in await space_tx.tx.profiles.spaces(ctx.profile.id)]
+        home = await outbox.home(space_tx)
     facts = {
         "Profile": ctx.profile.name,
         "Accounts": ", ".join(accounts),
@@ -94,7 +94,7 @@ async def profiles(ctx: Visit, args: Arguments) -> Reply:
             accounts = await tx.profiles.aliases(profile.id)
             in_chat = any(each.startswith(outbox.CHAT_PLATFORMS) for each in accounts)
             unlinked += [profile.name] * (not in_chat)
-            note = await holdings(tx, profile) + ", no chat account" * (not in_chat)
+            note = await describe_contents(tx, profile) + ", no chat account" * (not in_chat)
             items.append(Item(f"{profile.name}: {', '.join(accounts)}", note))
             data.append({"profile": profile.name, "aliases": accounts})
     advice = how_to_link(unlinked[0]) if unlinked else ""

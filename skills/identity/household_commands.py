@@ -1,26 +1,29 @@
 """What members share with the whole household."""
 
-from skills.context import Context
-from skills.declare import Arguments, command
-from skills.errors import Refusal
-from skills.identity import sharing
-from skills.replies import Button, Item, Reply, cmd
+from skills.core.app import App
+from skills.core.commands import Arguments, command
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.hooks import follows_memories
+from skills.core.replies import Button, Item, Reply, cmd
+from skills.memory import sharing
+from skills.memory.decisions import find
+from skills.memory.showing import memory_json, veiled
 from skills.review.commands import One
-from skills.review.decisions import find
-from skills.showing import memory_json, veiled
-from skills.text import count
-from store.records import Status
+from skills.text.strings import count
+from store.database import SpaceTransaction
+from store.records import Memory, Status
 
 TOPIC = "You"
 
 
 @command("share-memory", "Copy one memory to the household, where every member can recall it.", topic=TOPIC)
 async def share(ctx: Context, args: One) -> Reply:
-    async with ctx.write() as own:
-        (memory,) = await find(own, [args.id])
+    async with ctx.write() as space_tx:
+        (memory,) = await find(space_tx, [args.id])
         if memory.status != Status.ACTIVE:
             raise Refusal(f"Memory {memory.id} is {memory.status}. Only one that you keep can be shared.")
-        await sharing.share(own.tx, ctx.profile, memory)
+        await sharing.share(space_tx.tx, ctx.profile, memory)
     return Reply(
         f"Every member can now recall the wording of memory {memory.id}. Its quote and conversation stay private.",
         buttons=(Button("Take back", "unshare-memory", {"id": memory.id}),),
@@ -31,18 +34,18 @@ async def share(ctx: Context, args: One) -> Reply:
 
 @command("unshare-memory", "Take one of your memories back from the household.", topic=TOPIC)
 async def unshare(ctx: Context, args: One) -> Reply:
-    async with ctx.write() as own:
-        await find(own, [args.id])
-        taken = await sharing.take_back(own.tx, args.id)
+    async with ctx.write() as space_tx:
+        await find(space_tx, [args.id])
+        taken = await sharing.take_back(space_tx.tx, args.id)
     return Reply(f"Memory {args.id} is yours alone.", private=False, data={"unshared": int(taken)})
 
 
 @command("household", "List the memories that members have shared.", topic=TOPIC)
 async def household(ctx: Context, args: Arguments) -> Reply:
-    async with ctx.read() as own:
-        common, copies = await sharing.household(own.tx)
+    async with ctx.read() as space_tx:
+        common, copies = await sharing.household(space_tx.tx)
         shared, originals = await common.memories.all(), await copies.originals()
-        mine = {originals[memory.id]: memory.id for memory in await own.memories.some(originals)}
+        mine = {originals[memory.id]: memory.id for memory in await space_tx.memories.some(originals)}
     return Reply(
         "" if shared else f"Nothing is shared. {cmd('share-memory')} copies one memory here.",
         count(len(shared), "shared memory") if shared else "",
@@ -52,3 +55,9 @@ async def household(ctx: Context, args: Arguments) -> Reply:
         ephemeral=veiled(ctx.caller.place, shared),
         data=[memory_json(memory) for memory in shared],
     )
+
+
+@follows_memories
+async def _withdraw(app: App, space_tx: SpaceTransaction, before: Memory | None, after: Memory | None) -> None:
+    if before and before.status == Status.ACTIVE and not (after and after.status == Status.ACTIVE):
+        await sharing.take_back(space_tx.tx, before.id)

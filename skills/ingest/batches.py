@@ -5,11 +5,10 @@ from collections.abc import Generator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from skills.export.saved import Saved
-from skills.ingest.intake import Intake
-from skills.ingest.ports import Read
-from skills.sources import Found, Outcome, Progress, Remark, Skipped
-from skills.text import day
+from skills.core.ports.exports import Found, Outcome, Progress, Read, Remark, Skipped
+from skills.core.ports.saved import Saved
+from skills.memory.intake import Intake
+from skills.text.strings import day
 from store.records import Conversation, Form
 
 # A conversation that the options pass over has no outcome, and is counted apart.

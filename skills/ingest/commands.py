@@ -7,17 +7,17 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from skills.board.jobs import Job, job, resume, show, stop
-from skills.context import Context
-from skills.declare import FILE, LOCAL_ONLY, POSITIONAL, Arguments, Id, InSpace, Yes, command
-from skills.disk import expanded
-from skills.errors import Refusal
+from skills.core.commands import FILE, LOCAL_ONLY, POSITIONAL, Arguments, Id, InSpace, Yes, command
+from skills.core.context import Context
+from skills.core.disk import expanded
+from skills.core.errors import Refusal
+from skills.core.hooks import job
+from skills.core.jobs import Job, resume, show, stop
+from skills.core.replies import Reply, cmd
 from skills.ingest import report
 from skills.ingest.job import run_import
 from skills.ingest.never_commands import change_rules
-from skills.ingest.ports import Exports
 from skills.ingest.starting import start_import
-from skills.replies import Reply, cmd
 
 TOPIC = "Import"
 EXAMPLE = Path(__file__).with_name("example.json")
@@ -51,7 +51,7 @@ class Answer(Arguments):
 async def import_(ctx: Context, args: Import) -> Reply:
     sources = args.file + [EXAMPLE] * args.example
     if args.claude_code:
-        sources.append(folder := ctx.app.port(Exports).claude_code_folder())
+        sources.append(folder := ctx.app.ports.exports().claude_code_folder())
         if not folder.is_dir():
             raise Refusal(f"Claude Code keeps no logs in {folder}. If they are elsewhere, name that folder.")
     if not sources:
@@ -78,16 +78,16 @@ async def import_job(job: Job) -> Reply:
 @command("import-answer", "Answer an import's question.", topic=TOPIC, where="buttons")
 async def answer(ctx: Context, args: Answer) -> Reply:
     given = {f"answered_{args.question}": True} | ({"account": args.account} if args.account else {})
-    async with ctx.write() as own:
-        task = await own.tasks.get(args.id)
+    async with ctx.write() as space_tx:
+        task = await space_tx.tasks.get(args.id)
         if (
             not task
             or not task.key
             or task.payload.get(f"answered_{args.question}")
-            or not await resume(own, task, **given)
+            or not await resume(space_tx, task, **given)
         ):
             return Reply("That question has been answered.", private=False)
-        await change_rules(ctx, own, add=args.topics)
-        await show(ctx.app, own, task, Reply("Going on.", buttons=(stop(task),), private=False))
+        await change_rules(ctx, space_tx, add=args.topics)
+        await show(ctx.app, space_tx, task, Reply("Going on.", buttons=(stop(task),), private=False))
     kept_out = f"I will keep out {' and '.join(args.topics)}; {cmd('never')} changes that. " * bool(args.topics)
     return Reply(f"{kept_out}The import goes on.", private=bool(args.topics), task=task.id)

@@ -4,16 +4,15 @@ import secrets
 import time
 from pathlib import Path
 
-from skills.app import App
-from skills.ingest.ports import UploadPage
-from skills.text import checksum
+from skills.core.app import App
+from skills.text.strings import checksum
 
 _NOTE = "downloads"
 
 
 async def offer(app: App, path: Path) -> str | None:
     """None if the page has no address or cannot listen. It writes, so call it outside a transaction."""
-    page, token, now = app.port(UploadPage), secrets.token_urlsafe(24), time.time()
+    page, token, now = app.ports.upload_page(), secrets.token_urlsafe(24), time.time()
     if not page.address or page.trouble:
         return None
     async with app.db.write() as tx:

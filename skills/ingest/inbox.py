@@ -9,14 +9,14 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-from skills import outbox
-from skills.app import App
-from skills.board.jobs import enqueue, show, stop
-from skills.errors import Refusal
-from skills.folders import INBOX
-from skills.ingest.holding import signature
+from skills.core import outbox
+from skills.core.app import App
+from skills.core.disk import INBOX
+from skills.core.errors import Refusal
+from skills.core.jobs import enqueue, show, stop
+from skills.core.replies import Reply
 from skills.ingest.starting import describe, key_of, title_of
-from skills.replies import Reply
+from skills.ingest.uploads import signature
 from store.records import Profile, Space
 
 log = logging.getLogger(__name__)
@@ -95,19 +95,19 @@ def _being_written(path: Path) -> bool:
 async def _pass_over(app: App, profile: Profile, space: Space, refusal: Refusal, taken: list[str]) -> None:
     """Its name cannot be stored, and so neither can a task about it."""
     log.warning("A file in the inbox of profile %d was passed over for its name.", profile.id)
-    async with app.db.writing(space.id) as own:
-        if place := await outbox.home(own):
-            await outbox.post(app, own, place, Reply(f"I passed over a file in your inbox folder. {refusal}"))
-        await own.tx.profiles.prefer(profile.id, _NOTE, taken)
+    async with app.db.writing(space.id) as space_tx:
+        if place := await outbox.home(space_tx):
+            await outbox.post(app, space_tx, place, Reply(f"I passed over a file in your inbox folder. {refusal}"))
+        await space_tx.tx.profiles.prefer(profile.id, _NOTE, taken)
 
 
 async def _start(app: App, profile: Profile, space: Space, path: Path, taken: list[str]) -> None:
     files = [await describe(path, path.name, ours=False)]
-    async with app.db.writing(space.id) as own:
-        place = await outbox.home(own)
-        task, started = await enqueue(own, "import", key_of(files, {}), title_of(files), {"files": files}, place)
+    async with app.db.writing(space.id) as space_tx:
+        place = await outbox.home(space_tx)
+        task, started = await enqueue(space_tx, "import", key_of(files, {}), title_of(files), {"files": files}, place)
         if started:
             await show(
-                app, own, task, Reply("I found a file in your inbox folder.", buttons=(stop(task),), private=False)
+                app, space_tx, task, Reply("I found a file in your inbox folder.", buttons=(stop(task),), private=False)
             )
-        await own.tx.profiles.prefer(profile.id, _NOTE, taken)
+        await space_tx.tx.profiles.prefer(profile.id, _NOTE, taken)

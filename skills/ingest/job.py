@@ -7,18 +7,17 @@ from contextlib import aclosing
 from functools import partial
 from pathlib import Path
 
-from skills.board.jobs import Job
-from skills.errors import Blocked, Refusal
-from skills.forget import file_names
-from skills.ingest import apart, holding, questions, report
+from skills.core.errors import Blocked, Refusal
+from skills.core.hooks import IMPORT_FOLLOWERS, RESTORERS
+from skills.core.jobs import Job
+from skills.core.ports.exports import Outcome, WhichAccount
+from skills.core.replies import Reply
+from skills.ingest import background, questions, report, uploads
 from skills.ingest.batches import Batch, Order, batches, is_chat
-from skills.ingest.intake import Intake
-from skills.ingest.ports import Exports
-from skills.replies import Reply
+from skills.memory.intake import Intake
 from skills.share.claiming import offer_claims
-from skills.sources import Outcome, WhichAccount
-from skills.text import count
-from store.database import Own
+from skills.text.strings import count
+from store.database import SpaceTransaction
 from store.imports import Imports
 
 SMALL_BYTES = 100_000  # Read sooner than a process starts.
@@ -29,7 +28,7 @@ MOST_REMARKS = 10
 
 
 async def run_import(job: Job) -> Reply:
-    folder = holding.folder_of(job.app, job.profile, job.space_id, job.task.key or str(job.task.id))
+    folder = uploads.folder_of(job.app, job.profile, job.space_id, job.task.key or str(job.task.id))
     if not job.state.get("stored") or _lacks_journal(job, folder):
         await _read(job, folder)
     _let_go(job)
@@ -48,20 +47,21 @@ async def _finish(job: Job, folder: Path) -> Reply:
     if target := job.payload.get("report"):
         await asyncio.to_thread(report.write, Path(target), summary, folder / "journal")
     shutil.rmtree(folder, ignore_errors=True)
-    await file_names.scrub(job)
+    for follower in IMPORT_FOLLOWERS:
+        await follower(job)
     return summary
 
 
 def _let_go(job: Job) -> None:
     for file in (each for each in job.payload["files"] if each["ours"]):
         if job.app.options.keep_originals and not job.payload.get("dry_run"):
-            holding.keep_original(job.app, job.profile, job.task.id, Path(file["path"]), file["name"])
+            uploads.keep_original(job.app, job.profile, job.task.id, Path(file["path"]), file["name"])
         Path(file["path"]).unlink(missing_ok=True)
 
 
 async def _read(job: Job, folder: Path) -> None:
     if any(each["ours"] and not Path(each["path"]).exists() for each in job.payload["files"]):
-        raise holding.gone()
+        raise uploads.gone()
     try:
         await _store(job, folder)
     except WhichAccount as which:
@@ -90,43 +90,42 @@ async def _store(job: Job, folder: Path) -> None:
     paths = [(Path(each["path"]), each["name"]) for each in job.payload["files"]]
     # Going on by position is only right for the very same files. The bot's own copies are named by their content.
     theirs = [Path(each["path"]) for each in job.payload["files"] if not each["ours"]]
-    seen = [await asyncio.to_thread(holding.signature, path) for path in theirs]
-    async with job.app.db.reading(job.space_id) as own:
-        intake = await Intake.of(job.app, own)
+    seen = [await asyncio.to_thread(uploads.signature, path) for path in theirs]
+    async with job.app.db.reading(job.space_id) as space_tx:
+        intake = await Intake.of(job.app, space_tx)
         if job.state.get("seen") != seen or _lacks_journal(job, folder):
             job.state |= {"seen": seen, "position": 0, "intake": {}, "journal": 0, "told": 0}
-        job.state.setdefault("first", not await own.conversations.count())
+        job.state.setdefault("first", not await space_tx.conversations.count())
     chosen = {name: job.payload.get(name) for name in ("account", "after", "before", "limit")}
     characters = TERMINAL_BATCH_CHARACTERS if job.watcher else BATCH_CHARACTERS
     order = Order(
-        job.app.port(Exports).read_all, paths, folder, intake, characters, skip=job.state["position"], **chosen
+        job.app.ports.exports().read_all, paths, folder, intake, characters, skip=job.state["position"], **chosen
     )
     small = all(path.is_file() for path, _ in paths) and sum(path.stat().st_size for path, _ in paths) < SMALL_BYTES
     saved = []
     await job.progress("Reading")
     work = partial(batches, order)
     async with aclosing(
-        apart.in_thread(work) if small else apart.in_process(work, stand_back=not job.watcher)
+        background.in_thread(work) if small else background.in_process(work, stand_back=not job.watcher)
     ) as ready:
         async for batch in ready:
             if _asks(job, "never") and not intake.never and any(map(is_chat, batch.conversations)):
                 raise questions.what_to_keep_out(job)
             saved += batch.saved
-            async with job.step() as own:
-                tally = await _keep(job, own, batch, folder)
+            async with job.step() as space_tx:
+                tally = await _keep(job, space_tx, batch, folder)
             await job.progress("Reading", batch.done, count(sum(tally[each] for each in Outcome), "conversation"))
     if saved and not job.payload.get("dry_run"):
-        from skills.export.restoring import restore
+        for restorer in RESTORERS:
+            await restorer(job, saved)
 
-        await restore(job, saved)
 
-
-async def _keep(job: Job, own: Own, batch: Batch, folder: Path) -> Counter[str]:
+async def _keep(job: Job, space_tx: SpaceTransaction, batch: Batch, folder: Path) -> Counter[str]:
     if job.payload.get("dry_run"):
-        gained = await Imports(own.tx.connection, own.space_id).would_gain(batch.conversations)
+        gained = await Imports(space_tx.tx.connection, space_tx.space_id).would_gain(batch.conversations)
     else:
-        gained = await own.conversations.add(batch.conversations, job.task.id)
-        await offer_claims(job, own, batch.conversations)
+        gained = await space_tx.conversations.add(batch.conversations, job.task.id)
+        await offer_claims(job, space_tx, batch.conversations)
     tally, news = Counter[str](job.state["intake"]) + batch.tally, iter(gained)
     counted = []
     for line in batch.lines:
@@ -145,7 +144,7 @@ async def _keep(job: Job, own: Own, batch: Batch, folder: Path) -> Counter[str]:
     # Advice is never crowded out, but a ruined file must not send a message for each conversation.
     failures = list(dict.fromkeys(failures))[: max(0, MOST_REMARKS - job.state["told"])]
     if notes := [*list(dict.fromkeys(batch.remarks))[:MOST_REMARKS], *failures]:
-        await job.tell(own, Reply("\n".join(notes)))
+        await job.tell(space_tx, Reply("\n".join(notes)))
     job.state |= {"position": batch.position, "intake": dict(tally), "told": job.state["told"] + len(failures)}
     return tally
 
@@ -161,7 +160,7 @@ async def _distil(job: Job) -> None:
 
     if _asks(job, "trial") and job.state["intake"].get(Outcome.IMPORTED, 0) > questions.TRIAL:
         await distil_waiting(job, most=questions.TRIAL)
-        async with job.app.db.reading(job.space_id) as own:
-            if waiting := await own.conversations.count_waiting():
+        async with job.app.db.reading(job.space_id) as space_tx:
+            if waiting := await space_tx.conversations.count_waiting():
                 raise questions.after_trial(job, waiting)
     await distil_waiting(job)

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from skills.context import Context
-from skills.declare import POSITIONAL, Arguments, command
-from skills.errors import Refusal
-from skills.ingest.intake import RULES
-from skills.ingest.never import MOST_RULES, rule
-from skills.ingest.topics import TOPICS
-from skills.replies import Button, Item, Reply, cmd
-from store.database import Own
+from skills.core.commands import POSITIONAL, Arguments, command
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.replies import Button, Item, Reply, cmd
+from skills.memory.intake import RULES, rule
+from skills.text.never import MOST_RULES
+from skills.text.topics import TOPICS
+from store.database import SpaceTransaction
 
 TOPIC = "Import"
 
@@ -21,14 +21,16 @@ class NeverRule(Arguments):
     remove: bool = Field(False, description="Take these rules away instead.")
 
 
-async def change_rules(ctx: Context, own: Own, add: list[str], remove: tuple[str, ...] = ()) -> list[str]:
-    before = (await own.tx.profiles.preferences(ctx.profile.id)).get(RULES, [])
+async def change_rules(
+    ctx: Context, space_tx: SpaceTransaction, add: list[str], remove: tuple[str, ...] = ()
+) -> list[str]:
+    before = (await space_tx.tx.profiles.preferences(ctx.profile.id)).get(RULES, [])
     if missing := [each for each in remove if each not in before]:
         raise Refusal(f"You have no rule “{missing[0]}”. {cmd('never')} lists yours.")
     rules = [each for each in dict.fromkeys([*before, *add]) if each not in remove]
     if len(rules) > MOST_RULES:
         raise Refusal(f"You can have {MOST_RULES} rules. Take some away with {cmd('never --remove')}.")
-    await own.tx.profiles.prefer(ctx.profile.id, RULES, rules or None)
+    await space_tx.tx.profiles.prefer(ctx.profile.id, RULES, rules or None)
     return rules
 
 
@@ -39,8 +41,8 @@ async def never(ctx: Context, args: NeverRule) -> Reply:
     named = [rule(each) for each in args.words.split(",") if each.strip()]
     # "never finance health" means two topics, not one phrase.
     named = [part for each in named for part in (each.split() if set(each.split()) <= TOPICS.keys() else [each])]
-    async with ctx.write() as own:
-        rules = await change_rules(ctx, own, [] if args.remove else named, tuple(named) if args.remove else ())
+    async with ctx.write() as space_tx:
+        rules = await change_rules(ctx, space_tx, [] if args.remove else named, tuple(named) if args.remove else ())
     text = (
         f"Imports leave out every sentence that matches. What is stored already stays until you {cmd('forget')} it."
         if rules

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from skills.board.jobs import Ask, Job, stop
+from skills.core.jobs import Ask, Job, stop
+from skills.core.ports.exports import Account
+from skills.core.replies import Button, Item, Reply, cmd
 from skills.distil import report as distilled
-from skills.ingest.topics import TOPICS
-from skills.replies import Button, Item, Reply, cmd
-from skills.sources import Account
-from skills.text import count, shorten
+from skills.text.strings import count, shorten
+from skills.text.topics import TOPICS
 
 TRIAL = 10
 _MOST_ACCOUNTS = 10

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from skills.board.jobs import Job
+from skills.core.errors import Refusal
+from skills.core.jobs import Job
+from skills.core.ports.exports import Outcome
+from skills.core.replies import Reply, cmd, spell
 from skills.distil import report as distilled
-from skills.errors import Refusal
 from skills.ingest.batches import OUTSIDE_DATES, OVER_LIMIT, Line
-from skills.replies import Reply, cmd, spell
-from skills.sources import Outcome
-from skills.text import count
+from skills.text.strings import count
 
 HEADING = "Hearthkeep import report"
 _TEXT = {"person": "yours", "pasted": "pasted", "assistant": "replies", "noise": "machine noise, left out"}

@@ -8,18 +8,18 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from skills.app import App
-from skills.chat import Upload
-from skills.context import Context, Visit
-from skills.declare import POSITIONAL, Arguments, InSpace, chore, command, listener
-from skills.errors import Refusal
-from skills.folders import INBOX
-from skills.identity.joining import enter, known
-from skills.ingest import advice, holding, inbox
-from skills.ingest.ports import Exports, UploadPage
+from skills.core.app import App
+from skills.core.chat import Upload
+from skills.core.commands import POSITIONAL, Arguments, InSpace, command
+from skills.core.context import Context, Visit
+from skills.core.disk import INBOX
+from skills.core.errors import Refusal
+from skills.core.hooks import chore, listener
+from skills.core.replies import Item, Reply, cmd
+from skills.ingest import guides, inbox, uploads
 from skills.ingest.starting import start_import
-from skills.replies import Item, Reply, cmd
-from skills.text import size
+from skills.memory.joining import enter, known
+from skills.text.strings import size
 
 TOPIC = "Import"
 _EXPECTED_SECONDS = 3600
@@ -51,7 +51,7 @@ async def upload(ctx: Context, args: SendFile) -> Reply:
         reply = await start_import(await enter(ctx.app, caller, space=ctx.space.id), [file], {})
         return f"Your file has arrived. Go back to the chat to follow task {reply.task}. You can close this page."
 
-    page = ctx.app.port(UploadPage)
+    page = ctx.app.ports.upload_page()
     if link := await page.link(ctx.profile.id, receive):
         text = (
             f"This link takes one file of up to {size(ctx.app.options.largest_upload_mb << 20)}, within "
@@ -79,7 +79,7 @@ async def guide(ctx: Visit, args: Guide) -> Reply:
     )
     more = "" if args.vendor else f" {cmd('guide')} also knows claude-code, codex, hermes and notes."
     text = f"{send} No time to wait? {cmd('prompt')} takes a minute.{more}"
-    return Reply(text, "Getting your export", items=tuple(Item(advice.GUIDES[name]) for name in names), private=False)
+    return Reply(text, "Getting your export", items=tuple(Item(guides.GUIDES[name]) for name in names), private=False)
 
 
 @command("prompt", "Get a prompt that makes your old assistant list what it remembers of you.", topic=TOPIC)
@@ -90,12 +90,12 @@ async def prompt(ctx: Visit, args: Arguments) -> Reply:
         back = "Paste its answer to me in a direct message: whole, in several messages, or as a text file."
         await (await enter(ctx.app, ctx.caller)).prefer(_LISTING, time.time())
     text = f"Give this to your old assistant, in a new chat. {back} All of it will wait for your review."
-    return Reply(text, "Bring over its memories", verbatim=advice.PROMPT, private=False, data={"prompt": advice.PROMPT})
+    return Reply(text, "Bring over its memories", verbatim=guides.PROMPT, private=False, data={"prompt": guides.PROMPT})
 
 
 @listener
 async def hear_memories(ctx: Context, text: str) -> Reply | None:
-    exports = ctx.app.port(Exports)
+    exports = ctx.app.ports.exports()
     expected = ctx.preferences.get(_LISTING, 0) > time.time() - _EXPECTED_SECONDS
     if not await asyncio.to_thread(exports.is_reply, text, expected):
         return None
@@ -113,7 +113,7 @@ async def hear_memories(ctx: Context, text: str) -> Reply | None:
 
 @chore(60)
 async def serve_upload_page(app: App) -> None:
-    await app.port(UploadPage).open()
+    await app.ports.upload_page().open()
 
 
 @chore(5)
@@ -123,4 +123,4 @@ async def watch_inboxes(app: App) -> None:
 
 @chore(3600)
 async def sweep_uploads(app: App) -> None:
-    await holding.sweep(app)
+    await uploads.sweep(app)

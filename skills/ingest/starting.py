@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from skills.board.jobs import start
-from skills.chat import Upload
-from skills.context import Context
-from skills.errors import Refusal
-from skills.ingest import holding
-from skills.replies import Reply
-from skills.text import checksum, clean, shorten
+from skills.core.chat import Upload
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.jobs import start
+from skills.core.replies import Reply
+from skills.ingest import uploads
+from skills.text.strings import checksum, clean, shorten
 
 _EXPOSED = " I may not remove your upload, so others here can still download it. Please delete it."
 _NOT_IN_KEY = ("yes", "report")
@@ -22,7 +22,7 @@ _NOT_IN_KEY = ("yes", "report")
 async def describe(path: Path, name: str, *, ours: bool) -> dict[str, Any]:
     if str(path) != clean(str(path)):
         raise Refusal("That path has characters that I cannot store. Rename the file and try again.")
-    digest = await asyncio.to_thread(holding.content_digest, path)
+    digest = await asyncio.to_thread(uploads.content_digest, path)
     return {"path": str(path), "name": shorten(clean(name), 200) or "file", "ours": ours, "digest": digest}
 
 
@@ -37,33 +37,33 @@ def title_of(files: Sequence[Mapping[str, Any]]) -> str:
 
 
 async def start_import(ctx: Context, sources: Sequence[Path | Upload], options: Mapping[str, Any]) -> Reply:
-    uploads = [each for each in sources if isinstance(each, Upload)]
+    attached = [each for each in sources if isinstance(each, Upload)]
     try:
-        if uploads and not options.get("pasted"):
-            await holding.count_uploads(ctx, len(uploads))
+        if attached and not options.get("pasted"):
+            await uploads.count_uploads(ctx, len(attached))
         files = await _gather(ctx, sources, options)
     except Refusal as refusal:
-        raise Refusal(str(refusal) + await _withdraw(ctx, uploads)) from refusal
-    warning = await _withdraw(ctx, uploads)
+        raise Refusal(str(refusal) + await _withdraw(ctx, attached)) from refusal
+    warning = await _withdraw(ctx, attached)
     reply = await start(ctx, "import", key_of(files, options), title_of(files), {"files": files, **options})
     return replace(reply, text=reply.text + warning)
 
 
 async def _gather(ctx: Context, sources: Sequence[Path | Upload], options: Mapping[str, Any]) -> list[dict[str, Any]]:
     files = []
-    with holding.arriving(ctx) as arriving:
+    with uploads.arriving(ctx) as arriving:
         for number, source in enumerate(sources):
             if isinstance(source, Upload):
-                await holding.receive(ctx, source, arriving / str(number))
+                await uploads.receive(ctx, source, arriving / str(number))
             path = source if isinstance(source, Path) else arriving / str(number)
             files.append(await describe(path, source.name, ours=path is not source))
         for file in (each for each in files if each["ours"]):
-            folder = holding.folder_of(ctx.app, ctx.profile, ctx.space.id, key_of(files, options))
+            folder = uploads.folder_of(ctx.app, ctx.profile, ctx.space.id, key_of(files, options))
             file["path"] = str(Path(file["path"]).replace(folder / Path(file["path"]).name))
     return files
 
 
-async def _withdraw(ctx: Context, uploads: Sequence[Upload]) -> str:
+async def _withdraw(ctx: Context, attached: Sequence[Upload]) -> str:
     """Take the files out of a place where others can fetch them, whether or not they were accepted."""
-    hidden = ctx.caller.place.audience == "direct" or all([await each.remove() for each in uploads])
+    hidden = ctx.caller.place.audience == "direct" or all([await each.remove() for each in attached])
     return "" if hidden else _EXPOSED

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from skills.board.jobs import BOT, Job
-from skills.fingerprints import digest
-from skills.replies import Reply
-from skills.review.changes import Editor, editing
-from skills.text import count
+from skills.core.jobs import BOT, Job
+from skills.core.replies import Reply
+from skills.memory.changes import Editor, editing
+from skills.text.fingerprints import digest
+from skills.text.strings import count
 from store.bound import chunks
 from store.imports import Imports
 from store.memories import typed
@@ -18,25 +18,25 @@ BATCH = 20
 async def run_undo(job: Job) -> Reply:
     task_id = job.payload["task"]
     tally = Counter[str](job.state.get("undone", {}))
-    async with job.app.db.reading(job.space_id) as own:
-        touched = await Imports(own.tx.connection, own.space_id).touched(task_id)
+    async with job.app.db.reading(job.space_id) as space_tx:
+        touched = await Imports(space_tx.tx.connection, space_tx.space_id).touched(task_id)
     total = tally["conversations"] + len(touched)
     for some in chunks(touched, BATCH):
         await job.progress("Undoing", tally["conversations"] / total)
-        async with job.step() as own, editing(job.app, own, BOT, deal=False) as editor:
-            imports = Imports(own.tx.connection, own.space_id)
+        async with job.step() as space_tx, editing(job.app, space_tx, BOT, deal=False) as editor:
+            imports = Imports(space_tx.tx.connection, space_tx.space_id)
             going = await imports.message_ids(task_id, some)
             for memory_id in await imports.quoting(task_id, some):
                 # Read one by one, because erasing one memory can restore another.
-                if memory := await own.memories.get(memory_id):
+                if memory := await space_tx.memories.get(memory_id):
                     tally["memories"] += await _release(editor, imports, memory, going)
             await imports.take_back(task_id, some)
             tally["conversations"] += len(some)
             job.state["undone"] = dict(tally)
-    async with job.step() as own, editing(job.app, own, BOT):
+    async with job.step() as space_tx, editing(job.app, space_tx, BOT):
         # Without its key, the same file starts a task of its own, from the beginning.
-        await own.tasks.update(task_id, key=None, state={}, result=None)
-        await own.tasks.comment(task_id, BOT, "Undone.")
+        await space_tx.tasks.update(task_id, key=None, state={}, result=None)
+        await space_tx.tasks.comment(task_id, BOT, "Undone.")
     data = {name: tally[name] for name in ("conversations", "memories")}
     text = f"I took back {count(data['conversations'], 'conversation')} and {count(data['memories'], 'memory')}."
     return Reply(f"{text} You can import it again.", "Import undone", private=False, data=data | {"task": task_id})
@@ -44,10 +44,10 @@ async def run_undo(job: Job) -> Reply:
 
 async def _release(editor: Editor, imports: Imports, memory: Memory, going: set[int]) -> bool:
     """Whether the memory was erased."""
-    own = editor.own
+    space_tx = editor.space_tx
     if staying := {each.conversation_id for each in memory.evidence if each.message_id not in going}:
         lost = {each.conversation_id for each in memory.evidence if each.author == Author.PERSON} - staying
-        history = await own.memories.history(memory.id)
+        history = await space_tx.memories.history(memory.id)
         earlier = [
             each.before["confidence"] for each in history if each.action == "confirmed" and "confidence" in each.before
         ]
@@ -58,16 +58,16 @@ async def _release(editor: Editor, imports: Imports, memory: Memory, going: set[
             await editor.change(memory, "unconfirmed", confidence=lower[-len(lost) :][0], said_at=said_at)
         editor.touched.add(memory.id)
         return False
-    for loser in await own.memories.some(await imports.superseded_by(memory.id)):
+    for loser in await space_tx.memories.some(await imports.superseded_by(memory.id)):
         changes = [
-            each for each in await own.memories.history(loser.id) if each.after.get("superseded_by") == memory.id
+            each for each in await space_tx.memories.history(loser.id) if each.after.get("superseded_by") == memory.id
         ]
         if memory.superseded_by not in (None, loser.id):
             await editor.change(loser, "relinked", superseded_by=memory.superseded_by)
         elif changes and loser.status == Status.SUPERSEDED:
             await editor.change(loser, "restored", **typed(changes[-1].before))
     if memory.status == Status.REJECTED:
-        await own.fingerprints.add([digest(editor.app.db.key, memory.text)], "rejected")
+        await space_tx.fingerprints.add([digest(editor.app.db.key, memory.text)], "rejected")
     editor.touched.update(memory.conflicts_with)
     await editor.erase(memory)
     return True

@@ -4,14 +4,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from skills.board.jobs import Job, job, show, start
-from skills.context import Context
-from skills.declare import POSITIONAL, Arguments, Id, InSpace, Yes, command, question
-from skills.errors import Refusal
+from skills.core.commands import POSITIONAL, Arguments, Id, InSpace, Yes, command, question
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.hooks import job
+from skills.core.jobs import Job, show, start
+from skills.core.replies import Reply, cmd
 from skills.ingest.undo import run_undo
-from skills.replies import Reply, cmd
-from skills.text import count
-from store.database import Own
+from skills.text.strings import count
+from store.database import SpaceTransaction
 from store.imports import Imports
 from store.records import Task, TaskStatus
 from store.tasks import OPEN
@@ -25,10 +26,10 @@ class UndoImport(Arguments):
     yes: Yes = False
 
 
-async def _undoable(own: Own, task_id: int | None) -> Task:
-    stored = await Imports(own.tx.connection, own.space_id).latest()
+async def _undoable(space_tx: SpaceTransaction, task_id: int | None) -> Task:
+    stored = await Imports(space_tx.tx.connection, space_tx.space_id).latest()
     for each in stored if task_id is None else [task_id] * (task_id in stored):
-        if (task := await own.tasks.get(each)) and task.kind == "import":
+        if (task := await space_tx.tasks.get(each)) and task.kind == "import":
             return task
     which = "No import has" if task_id is None else f"Task {task_id} is not an import that has"
     raise Refusal(f"{which} anything stored in this space, so there is nothing to undo. See {cmd('board')}.")
@@ -36,19 +37,19 @@ async def _undoable(own: Own, task_id: int | None) -> Task:
 
 @command("undo-import", "Take an import back, so that it can be run again clean.", topic=TOPIC)
 async def undo_import(ctx: Context, args: UndoImport) -> Reply:
-    async with ctx.read() as own:
-        task = await _undoable(own, args.task)
-        conversations = len(await Imports(own.tx.connection, own.space_id).touched(task.id))
+    async with ctx.read() as space_tx:
+        task = await _undoable(space_tx, args.task)
+        conversations = len(await Imports(space_tx.tx.connection, space_tx.space_id).touched(task.id))
     if not args.yes:
         text = (
             f"This removes what it added to {count(conversations, 'conversation')}, and the memories that rest on "
             "nothing else, even those that you approved or edited. What you rejected or forgot stays that way."
         )
         return question(Reply(text, f"Undo task {task.id}, {task.title}?"), "Undo it", "undo-import", task=task.id)
-    async with ctx.write() as own:
-        if (now := await own.tasks.get(task.id)) and now.status in OPEN:
-            await own.tasks.update(task.id, status=TaskStatus.CANCELLED, result=None)
-            await show(ctx.app, own, now, Reply("Stopped, to be undone.", private=False))
+    async with ctx.write() as space_tx:
+        if (now := await space_tx.tasks.get(task.id)) and now.status in OPEN:
+            await space_tx.tasks.update(task.id, status=TaskStatus.CANCELLED, result=None)
+            await show(ctx.app, space_tx, now, Reply("Stopped, to be undone.", private=False))
     return await start(ctx, "undo-import", f"undo-import:{task.id}", f"Undo task {task.id}", {"task": task.id})
 
 

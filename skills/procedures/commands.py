@@ -4,19 +4,20 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from skills.app import App
-from skills.board.jobs import BOT
-from skills.context import Context
-from skills.declare import POSITIONAL, Arguments, chore, command
-from skills.errors import Refusal
-from skills.paging import Page, PageNumber
+from skills.core.app import App
+from skills.core.commands import POSITIONAL, Arguments, command
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.hooks import chore, follows_memories
+from skills.core.jobs import BOT
+from skills.core.paging import Page, PageNumber
+from skills.core.replies import Button, Item, Reply, cmd
+from skills.memory.changes import editing
+from skills.memory.decisions import find
+from skills.memory.showing import limits, quote, veiled
 from skills.procedures import library
-from skills.replies import Button, Item, Reply, cmd
-from skills.review.changes import editing, follows_memories
-from skills.review.decisions import find
-from skills.showing import limits, quote, veiled
-from skills.text import count, day
-from store.database import Own
+from skills.text.strings import count, day
+from store.database import SpaceTransaction
 from store.records import Destination, Memory
 
 if TYPE_CHECKING:
@@ -34,8 +35,8 @@ class OneSkill(Arguments):
 
 
 async def _all(ctx: Context) -> list["Skill"]:
-    async with ctx.read() as own:
-        return await library.skills(own, archived=True, stale_days=ctx.app.options.skill_stale_days)
+    async with ctx.read() as space_tx:
+        return await library.skills(space_tx, archived=True, stale_days=ctx.app.options.skill_stale_days)
 
 
 async def _named(ctx: Context, name: str) -> "Skill":
@@ -84,8 +85,8 @@ async def skills(ctx: Context, args: Skills) -> Reply:
 async def show(ctx: Context, args: OneSkill) -> Reply:
     skill = await _named(ctx, args.name)
     if skill.standing != "archived":
-        async with ctx.write() as own:
-            await library.used(ctx.app, own, skill.memory.id)
+        async with ctx.write() as space_tx:
+            await library.used(ctx.app, space_tx, skill.memory.id)
         skill = await _named(ctx, args.name)
     steps = [f"{number}. {step}" for number, step in enumerate(skill.steps, 1)]
     parts = {"When": skill.triggers, "Steps": steps, "Pitfalls": skill.pitfalls, "Verification": skill.verification}
@@ -103,19 +104,19 @@ async def show(ctx: Context, args: OneSkill) -> Reply:
 @command("skill restore", "Bring a stale or archived skill back into use.", topic=TOPIC)
 async def restore(ctx: Context, args: OneSkill) -> Reply:
     skill = await _named(ctx, args.name)
-    async with ctx.write() as own, editing(ctx.app, own, ctx.by) as editor:
-        await library.restore(editor, (await find(own, [skill.memory.id]))[0])
-        await library.start_afresh(own, skill.memory.id)
+    async with ctx.write() as space_tx, editing(ctx.app, space_tx, ctx.by) as editor:
+        await library.restore(editor, (await find(space_tx, [skill.memory.id]))[0])
+        await library.start_afresh(space_tx, skill.memory.id)
     return Reply(
         f"Skill {skill.memory.id} is in use.", private=False, data={"restored": int(skill.standing != "active")}
     )
 
 
 @follows_memories
-async def _back_in_use(app: App, own: Own, before: Memory | None, after: Memory | None) -> None:
+async def _back_in_use(app: App, space_tx: SpaceTransaction, before: Memory | None, after: Memory | None) -> None:
     """The time that a skill spent put away or pinned does not count against it."""
     if before and after and library.is_skill(after) and (before.pinned or not library.is_skill(before)):
-        await library.start_afresh(own, after.id)
+        await library.start_afresh(space_tx, after.id)
 
 
 @chore(3600)
@@ -123,7 +124,7 @@ async def archive_unused(app: App) -> None:
     async with app.db.read() as tx:
         due = [each.id for each in await tx.profiles.all_spaces() if await library.unused(app, tx.space(each.id))]
     for space_id in due:
-        async with app.db.writing(space_id) as own, editing(app, own, BOT, deal=False) as editor:
-            for memory in await library.unused(app, own):
+        async with app.db.writing(space_id) as space_tx, editing(app, space_tx, BOT, deal=False) as editor:
+            for memory in await library.unused(app, space_tx):
                 editor.next_decision()
                 await editor.change(memory, "archived", destination=Destination.ARCHIVE)

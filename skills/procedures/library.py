@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from skills.app import App
-from skills.board.jobs import BOT
-from skills.options import Options
-from skills.review.changes import Editor, editing
-from skills.times import DAY
-from store.database import Own
+from skills.core.app import App
+from skills.core.jobs import BOT
+from skills.core.options import Options
+from skills.memory.changes import Editor, editing
+from store.database import SpaceTransaction
 from store.procedures import Use, Uses
-from store.records import Destination, Kind, Memory, Status
+from store.records import DAY, Destination, Kind, Memory, Status
 
 if TYPE_CHECKING:
     from skills.procedures.skill import Skill
@@ -20,8 +19,8 @@ if TYPE_CHECKING:
 STALE_DAYS: int = Options.model_fields["skill_stale_days"].default
 
 
-def uses_of(own: Own) -> Uses:
-    return Uses(own.tx.connection, own.space_id)
+def uses_of(space_tx: SpaceTransaction) -> Uses:
+    return Uses(space_tx.tx.connection, space_tx.space_id)
 
 
 def is_skill(memory: Memory | None) -> bool:
@@ -38,13 +37,13 @@ def idle_days(memory: Memory, use: Use) -> float:
     return (time.time() - max(use.watched_at, use.used_at or 0)) / DAY
 
 
-async def skills(own: Own, *, archived: bool = False, stale_days: int = STALE_DAYS) -> list["Skill"]:
+async def skills(space_tx: SpaceTransaction, *, archived: bool = False, stale_days: int = STALE_DAYS) -> list["Skill"]:
     from skills.procedures.skill import Standing, draft  # Its patterns would slow every start.
 
-    active = await own.memories.all([Status.ACTIVE], bare=True)
+    active = await space_tx.memories.all([Status.ACTIVE], bare=True)
     wanted = [each.id for each in active if is_skill(each) or (archived and is_archived(each))]
-    uses, found = await uses_of(own).all(), []
-    for memory in await own.memories.some(wanted):
+    uses, found = await uses_of(space_tx).all(), []
+    for memory in await space_tx.memories.some(wanted):
         use = uses.get(memory.id, Use())
         standing: Standing = "stale" if idle_days(memory, use) >= stale_days else "active"
         standing = "archived" if is_archived(memory) else standing
@@ -52,19 +51,21 @@ async def skills(own: Own, *, archived: bool = False, stale_days: int = STALE_DA
     return found
 
 
-async def watch(own: Own, memory_ids: Iterable[int]) -> None:
+async def watch(space_tx: SpaceTransaction, memory_ids: Iterable[int]) -> None:
     """From now on the use of these skills can be seen."""
-    known = await uses_of(own).all()
+    known = await uses_of(space_tx).all()
     unwatched = [each for each in memory_ids if known.get(each, Use()).watched_at is None]
-    for memory in await own.memories.some(unwatched):
-        await uses_of(own).put(memory.id, replace(known.get(memory.id, Use()), watched_at=time.time()))
+    for memory in await space_tx.memories.some(unwatched):
+        await uses_of(space_tx).put(memory.id, replace(known.get(memory.id, Use()), watched_at=time.time()))
 
 
-async def used(app: App, own: Own, memory_id: int, at: float | None = None, *, total: int | None = None) -> None:
+async def used(
+    app: App, space_tx: SpaceTransaction, memory_id: int, at: float | None = None, *, total: int | None = None
+) -> None:
     """Count one use, or with `total` take over an agent's own count. A fresh use brings an archived skill back."""
-    if not (memory := await own.memories.get(memory_id)):
+    if not (memory := await space_tx.memories.get(memory_id)):
         return
-    use = (await uses_of(own).all()).get(memory_id, Use())
+    use = (await uses_of(space_tx).all()).get(memory_id, Use())
     # A count that has fallen was started afresh.
     new = 1 if total is None else total - use.reported if total >= use.reported else total
     last = min(at or time.time(), time.time()) if new or at else None
@@ -72,9 +73,9 @@ async def used(app: App, own: Own, memory_id: int, at: float | None = None, *, t
     reported = use.reported if total is None else total
     now = replace(use, used_at=last if later else use.used_at, uses=use.uses + new, reported=reported)
     if now != use:
-        await uses_of(own).put(memory_id, now)
+        await uses_of(space_tx).put(memory_id, now)
     if later and is_archived(memory) and idle_days(memory, now) < app.options.skill_archive_days:
-        async with editing(app, own, BOT, deal=False) as editor:
+        async with editing(app, space_tx, BOT, deal=False) as editor:
             await restore(editor, memory)
 
 
@@ -82,13 +83,13 @@ async def restore(editor: Editor, memory: Memory) -> bool:
     return is_archived(memory) and await editor.change(memory, "restored", destination=Destination.SKILL)
 
 
-async def start_afresh(own: Own, memory_id: int) -> None:
-    if (use := (await uses_of(own).all()).get(memory_id)) and use.watched_at is not None:
-        await uses_of(own).put(memory_id, replace(use, watched_at=time.time()))
+async def start_afresh(space_tx: SpaceTransaction, memory_id: int) -> None:
+    if (use := (await uses_of(space_tx).all()).get(memory_id)) and use.watched_at is not None:
+        await uses_of(space_tx).put(memory_id, replace(use, watched_at=time.time()))
 
 
-async def unused(app: App, own: Own) -> list[Memory]:
+async def unused(app: App, space_tx: SpaceTransaction) -> list[Memory]:
     """The skills that are due for the archive."""
-    uses = await uses_of(own).all()
-    found = filter(is_skill, await own.memories.some(uses))
+    uses = await uses_of(space_tx).all()
+    found = filter(is_skill, await space_tx.memories.some(uses))
     return [each for each in found if idle_days(each, uses[each.id]) >= app.options.skill_archive_days]

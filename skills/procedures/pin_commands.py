@@ -4,13 +4,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from skills.context import Context
-from skills.declare import POSITIONAL, Arguments, Ids, command
+from skills.core.commands import POSITIONAL, Arguments, Ids, command
+from skills.core.context import Context
+from skills.core.replies import Reply
+from skills.memory.changes import Editor
+from skills.memory.decisions import decide, find
 from skills.procedures import library
-from skills.replies import Reply
-from skills.review.changes import Editor
-from skills.review.decisions import decide, find
-from skills.text import count
+from skills.text.strings import count
 from store.records import Destination, Memory
 
 TOPIC = "Tidy"
@@ -27,8 +27,8 @@ async def _pin(ctx: Context, ids: list[int], *, pinned: bool) -> Reply:
         back = {"destination": Destination.SKILL} if pinned and library.is_archived(memory) else {}
         return await editor.change(memory, done, pinned=pinned, **back)
 
-    async with ctx.read() as own:
-        await find(own, ids)
+    async with ctx.read() as space_tx:
+        await find(space_tx, ids)
     changed = len(await decide(ctx, ids, change))
     unchanged = len(set(ids)) - changed
     text = f"{done.capitalize()} {count(changed, 'memory')}." + f" {unchanged:,} needed no change." * bool(unchanged)

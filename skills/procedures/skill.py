@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from skills.distil.sentences import split
-from skills.distil.wording import listed
-from skills.text import day, shorten, squeeze
+from skills.text.sentences import split
+from skills.text.strings import day, shorten, squeeze
+from skills.text.wording import listed
 from store.records import Author, Memory
 
 Standing = Literal["active", "stale", "archived"]

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from skills.context import Context
-from skills.declare import POSITIONAL, Arguments, InSpace, command
-from skills.paging import PageNumber
+from skills.core.commands import POSITIONAL, Arguments, InSpace, command
+from skills.core.context import Context
+from skills.core.paging import PageNumber
+from skills.core.replies import Reply
 from skills.recall.arguments import Ask
-from skills.replies import Reply
 
 
 class Stats(Arguments):

@@ -6,23 +6,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from skills.context import Context
-from skills.declare import question
+from skills.core.commands import question
+from skills.core.context import Context
+from skills.core.errors import Blocked, Unavailable
+from skills.core.ports.chat_models import Request, tokens
+from skills.core.replies import Button, Reply, cmd
 from skills.distil.model import estimate
-from skills.distil.model.chat import Request, tokens
 from skills.distil.model.metered import Model, model_for
 from skills.distil.model.prompt import escaped
-from skills.errors import Blocked, Unavailable
-from skills.ingest.secrets import blank
+from skills.memory.showing import limits
 from skills.recall.arguments import Ask
 from skills.recall.drawing import SPEAKERS, fleeting, memory_item, message_item
 from skills.recall.history import search_history
 from skills.recall.memories import recall_memories
 from skills.recall.results import MemoryHit, MessageHit
-from skills.replies import Button, Reply, cmd
-from skills.showing import limits
-from skills.text import clean, count, day, shorten
-from store.finding import Finder
+from skills.text.secrets import blank
+from skills.text.strings import clean, count, day, shorten
+from store.search.history import Finder
 
 Hit = MemoryHit | MessageHit
 MOST_TOKENS = 400
@@ -46,9 +46,11 @@ async def _evidence(ctx: Context, args: Ask) -> tuple[list[Hit], str]:
     filters, most, today = args.filters(), args.most(ctx), args.anchor()
     memories = await recall_memories(ctx.app, ctx.space.id, args.query, filters, limit=most, today=today)
     history = await search_history(ctx.app, ctx.space.id, args.query, filters, limit=2 * most, today=today)
-    async with ctx.read() as own:
+    async with ctx.read() as space_tx:
         # What was rejected or replaced must not come back as a passage, nor a memory be shown twice.
-        quoted = await Finder(own.tx.connection, own.space_id).disowned([hit.message.id for hit in history.hits])
+        quoted = await Finder(space_tx.tx.connection, space_tx.space_id).disowned(
+            [hit.message.id for hit in history.hits]
+        )
     quoted += [(each.message_id, each.start, each.end) for hit in memories.hits for each in hit.memory.evidence]
     passages = [hit for hit in history.hits if not any(_shows(hit, *span) for span in quoted)]
     return [*memories.hits, *passages[:most]], memories.caveat or history.caveat

@@ -4,12 +4,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from skills.context import Context
-from skills.declare import POSITIONAL, Arguments, InSpace, Yes
-from skills.errors import Refusal
+from skills.core.commands import POSITIONAL, Arguments, InSpace, Yes
+from skills.core.context import Context
+from skills.core.errors import Refusal
 from skills.recall.days import FirstDay, LastDay, end_of, midnight
-from store.filters import Filters
 from store.records import Kind
+from store.search.filters import Filters
 
 MOST_IN_CHAT = 10
 

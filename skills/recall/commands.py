@@ -4,20 +4,20 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
-from skills.app import App
-from skills.board.jobs import Job, job, start
-from skills.context import Context
-from skills.declare import Arguments, chore, command
+from skills.core.app import App
+from skills.core.commands import Arguments, command
+from skills.core.context import Context
+from skills.core.hooks import chore, follows_memories, job
+from skills.core.jobs import Job, start
+from skills.core.replies import Reply, cmd
+from skills.memory.showing import veiled
 from skills.recall.arguments import Query
 from skills.recall.drawing import fleeting, memory_item, message_item
 from skills.recall.results import MemoryHit, MessageHit
-from skills.replies import Reply, cmd
-from skills.review.changes import follows_memories
-from skills.showing import veiled
-from store.cues import Cues
-from store.database import Own
-from store.filters import Filters
+from store.database import SpaceTransaction
 from store.records import Author, Memory, Status
+from store.search.cues import Cues
+from store.search.filters import Filters
 
 NEAREST = "Nothing fits closely. These are the nearest."
 
@@ -44,8 +44,8 @@ async def recall(ctx: Context, args: Recall) -> Reply:
     nothing = f"None of your memories fits that. {cmd('search')} looks through your whole history."
     text = _text(found.hits, nothing, found.caveat)
     if not any(hit.close for hit in found.hits):
-        async with ctx.read() as own:
-            if await own.memories.count([Status.PENDING]):
+        async with ctx.read() as space_tx:
+            if await space_tx.memories.count([Status.PENDING]):
                 text += f" Memories that wait in {cmd('review')} are not recalled."
     return Reply(
         text,
@@ -96,6 +96,6 @@ async def keep_indexed(app: App) -> None:
 
 
 @follows_memories
-async def _drop_cue(app: App, own: Own, before: Memory | None, after: Memory | None) -> None:
+async def _drop_cue(app: App, space_tx: SpaceTransaction, before: Memory | None, after: Memory | None) -> None:
     if before and after and before.text != after.text:
-        await Cues(own.tx.connection, own.space_id).drop([before.id])
+        await Cues(space_tx.tx.connection, space_tx.space_id).drop([before.id])

@@ -10,14 +10,14 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from skills.app import App
-from skills.distil.candidate import Embedder, Vectors
-from skills.recall.bearings import LISTING, bearings
-from skills.vectors import pack, unpack
-from store.cues import Cues
-from store.filters import Filters
-from store.finding import Finder, Passage
+from skills.core.app import App
+from skills.core.ports.embedder import Embedder
+from skills.recall.related_topics import LISTING, related_topics
+from skills.text.vectors import Vectors, pack, unpack
 from store.records import Memory
+from store.search.cues import Cues
+from store.search.filters import Filters
+from store.search.history import Finder, Passage
 
 BATCH = 200
 MOST_QUOTES = 3
@@ -40,7 +40,7 @@ def _parts(memory: Memory) -> tuple[list[str], ...]:
     quoted = memory.evidence[:MOST_QUOTES]
     # Every note to the bot has the same title, which says nothing of it.
     titles = [each.title for each in quoted if each.title and each.source != "hearthkeep"]
-    return [memory.text], bearings(memory.text), [each.quote for each in quoted], titles
+    return [memory.text], related_topics(memory.text), [each.quote for each in quoted], titles
 
 
 def _stored_quotes(memories: Sequence[Memory], passages: Iterable[Passage]) -> dict[str, Vectors]:
@@ -71,33 +71,33 @@ def _cues(embedder: Embedder, memories: Sequence[Memory], known: dict[str, Vecto
 
 async def make_cues(app: App, space_id: int, most: int, *, pending: bool = False) -> int:
     """Give cues, and vectors of their own, to memories that lack them. Returns how many. Raises NoEmbedder."""
-    embedder = app.port(Embedder)
+    embedder = app.ports.embedder()
     done = 0
     known: dict[str, Vectors] = {}
     while done < most:
-        async with app.db.reading(space_id) as own:
-            cues = Cues(own.tx.connection, space_id)
+        async with app.db.reading(space_id) as space_tx:
+            cues = Cues(space_tx.tx.connection, space_id)
             if not (ids := await cues.lacking(maker(embedder.name), min(BATCH, most - done), pending=pending)):
                 break
-            memories = await own.memories.some(ids)
+            memories = await space_tx.memories.some(ids)
             plain = await cues.plain_vectors(embedder.name, ids)
             quoted = {each.message_id for memory in memories for each in memory.evidence[:MOST_QUOTES]}
-            passages = await Finder(own.tx.connection, space_id).passages(quoted, embedder.name, Filters())
+            passages = await Finder(space_tx.tx.connection, space_id).passages(quoted, embedder.name, Filters())
         known |= _stored_quotes(memories, passages)
         known |= {each.text: unpack(plain[each.id]) for each in memories if each.id in plain}
         vectors = await asyncio.to_thread(_cues, embedder, memories, known)
-        async with app.db.writing(space_id) as own:
+        async with app.db.writing(space_id) as space_tx:
             # What was edited or forgotten meanwhile must not get a vector of its old words.
-            now = {each.id: (each.text, each.evidence) for each in await own.memories.some(ids)}
+            now = {each.id: (each.text, each.evidence) for each in await space_tx.memories.some(ids)}
             same = [
                 pair
                 for pair in zip(memories, vectors, strict=True)
                 if now.get(pair[0].id) == (pair[0].text, pair[0].evidence)
             ]
-            await Cues(own.tx.connection, space_id).put(
+            await Cues(space_tx.tx.connection, space_id).put(
                 maker(embedder.name), {m.id: (pack(v[0]), pack(v[1:])) for m, v in same}
             )
-            await own.memories.put_vectors(
+            await space_tx.memories.put_vectors(
                 embedder.name, [(m, pack(known[m.text])) for m, _ in same if m.id not in plain]
             )
         done += len(ids)

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from skills.context import Context
+from skills.core.context import Context
+from skills.core.replies import Button, Item, Quote
+from skills.memory.showing import VEILING_PLATFORMS, item, limits
 from skills.recall.results import MemoryHit, MessageHit
-from skills.replies import Button, Item, Quote
-from skills.showing import VEILING_PLATFORMS, item, limits
-from skills.text import day, shorten, squeeze
+from skills.text.strings import day, shorten, squeeze
 from store.records import Author
 
 SPEAKERS = {Author.PERSON: "you", Author.PASTED: "pasted text", Author.ASSISTANT: "the assistant"}

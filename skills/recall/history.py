@@ -4,20 +4,20 @@ import asyncio
 from dataclasses import replace
 from itertools import islice
 
-from skills.app import App
-from skills.distil.candidate import Embedder
+from skills.core.app import App
+from skills.core.ports.embedder import Embedder
+from skills.core.replies import cmd
 from skills.recall.question import Question, embed, read
 from skills.recall.quoting import quote_from, wordiest
 from skills.recall.ranking import GIST, Meaning, Ranked, cosines, meanings, rank
 from skills.recall.results import Found, MessageHit
-from skills.replies import cmd
-from skills.text import count
-from skills.vectors import pack
-from store.database import Own
-from store.filters import Filters
-from store.finding import Finder, Passage
-from store.nearest import vector_index
+from skills.text.strings import count
+from skills.text.vectors import pack
+from store.database import SpaceTransaction
 from store.records import Conversation, Message
+from store.search.filters import Filters
+from store.search.history import Finder, Passage
+from store.search.nearest import vector_index
 
 CANDIDATES = 150  # From each way of looking.
 SCORED = 10  # Times as many get a keyword score, which also counts for what was found by meaning.
@@ -40,8 +40,8 @@ def _dated(question: Question, filters: Filters) -> list[Filters]:
 
 
 async def _keywords(app: App, space_id: int, question: Question, filters: Filters, most: int) -> dict[int, float]:
-    async with app.db.reading(space_id) as own:
-        finder = Finder(own.tx.connection, space_id)
+    async with app.db.reading(space_id) as space_tx:
+        finder = Finder(space_tx.tx.connection, space_id)
         scores = await finder.with_words(question.terms, SCORED * most, filters)
         if 0 < len(question.terms) <= TITLE_TERMS:
             titles, best = await finder.titled(question.terms, most), max(scores.values(), default=1)
@@ -50,16 +50,18 @@ async def _keywords(app: App, space_id: int, question: Question, filters: Filter
 
 
 async def _neighbours(app: App, space_id: int, question: Question, filters: Filters, most: int) -> set[int]:
-    async with app.db.reading(space_id) as own:
-        indexed = await Finder(own.tx.connection, space_id).has_vectors(app.port(Embedder).name)
+    async with app.db.reading(space_id) as space_tx:
+        indexed = await Finder(space_tx.tx.connection, space_id).has_vectors(app.ports.embedder().name)
     if indexed:
         await embed(app, question)
     if not question.model:
         return set()
     vector, found = pack(question.blend(GIST)), set()
-    async with app.db.reading(space_id) as own:
+    async with app.db.reading(space_id) as space_tx:
         for each in _dated(question, filters):
-            found.update(await vector_index(own.tx.connection, space_id).nearest(question.model, vector, most, each))
+            found.update(
+                await vector_index(space_tx.tx.connection, space_id).nearest(question.model, vector, most, each)
+            )
     return found
 
 
@@ -77,7 +79,7 @@ def _rank(
 ) -> list[Ranked]:
     meant = meanings(question, passages)
     if texts:
-        meant |= _read_on_the_spot(question, app.port(Embedder), texts)
+        meant |= _read_on_the_spot(question, app.ports.embedder(), texts)
     return list(islice(rank(question, passages, keywords, meant), limit))
 
 
@@ -89,19 +91,19 @@ def _hit(question: Question, ranked: Ranked, chat: Conversation, message: Messag
     return MessageHit(chat, message, (start, end), ranked.score, close or question.only_when)
 
 
-async def _hits(own: Own, question: Question, best: list[Ranked]) -> list[MessageHit]:
-    messages = await own.conversations.messages(each.passage.id for each in best)
-    homes = await own.conversations.get({each.passage.conversation_id for each in best}, brief=True)
+async def _hits(space_tx: SpaceTransaction, question: Question, best: list[Ranked]) -> list[MessageHit]:
+    messages = await space_tx.conversations.messages(each.passage.id for each in best)
+    homes = await space_tx.conversations.get({each.passage.conversation_id for each in best}, brief=True)
     chats = {each.id: each for each in homes}
     return [_hit(question, each, chats[each.passage.conversation_id], messages[each.passage.id][1]) for each in best]
 
 
-async def _caveat(own: Own, question: Question) -> str:
+async def _caveat(space_tx: SpaceTransaction, question: Question) -> str:
     if question.caveat or not question.terms:
         return question.caveat
-    if waiting := await own.conversations.count_waiting():
+    if waiting := await space_tx.conversations.count_waiting():
         return f"I matched {count(waiting, 'conversation')} by keywords only. {cmd('distil')} adds their meaning."
-    if not question.model and await own.conversations.count():
+    if not question.model and await space_tx.conversations.count():
         return f"I matched keywords only, as your history has no index of meaning yet. {cmd('reindex')} makes one."
     return ""
 
@@ -116,10 +118,12 @@ async def search_history(
     )
     # With a date in the question, a weaker match may yet come out on top.
     wordy = sorted(keywords, key=lambda key: -keywords[key])[: most * (4 if question.period else 1)]
-    async with app.db.reading(space_id) as own:
-        passages = await Finder(own.tx.connection, space_id).passages({*wordy, *neighbours}, question.model, filters)
+    async with app.db.reading(space_id) as space_tx:
+        passages = await Finder(space_tx.tx.connection, space_id).passages(
+            {*wordy, *neighbours}, question.model, filters
+        )
         bare = [each.id for each in passages if question.model and not each.vectors and each.id in keywords]
-        chosen = await own.conversations.messages(sorted(bare, key=lambda key: -keywords[key])[:READ_ON_THE_SPOT])
+        chosen = await space_tx.conversations.messages(sorted(bare, key=lambda key: -keywords[key])[:READ_ON_THE_SPOT])
         texts = {key: message.text for key, (_, message) in chosen.items()}
         ranked = await asyncio.to_thread(_rank, app, question, passages, keywords, texts, limit)
-        return Found(await _hits(own, question, ranked), await _caveat(own, question))
+        return Found(await _hits(space_tx, question, ranked), await _caveat(space_tx, question))

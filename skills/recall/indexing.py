@@ -6,20 +6,20 @@ from contextlib import suppress
 
 import numpy as np
 
-from skills.app import App
-from skills.board.jobs import Job, enqueue
-from skills.distil.builtin.passages import turns
-from skills.distil.candidate import Embedder, NoEmbedder
-from skills.distil.sentences import LONGEST
-from skills.errors import Blocked
+from skills.core.app import App
+from skills.core.errors import Blocked
+from skills.core.jobs import Job, enqueue
+from skills.core.ports.embedder import Embedder, NoEmbedder
+from skills.core.replies import Reply
+from skills.distil.builtin import sentence_spans
 from skills.recall.cues import make_cues
-from skills.replies import Reply
-from skills.text import count
-from skills.vectors import pack
+from skills.text.sentences import LONGEST
+from skills.text.strings import count
+from skills.text.vectors import pack
 from store.conversations import Embedded
-from store.database import Own
-from store.finding import Finder
+from store.database import SpaceTransaction
 from store.records import Message
+from store.search.history import Finder
 
 KIND, TITLE = "reindex", "Index for search"
 BATCH = 200
@@ -27,36 +27,34 @@ BATCH = 200
 
 def embedded(embedder: Embedder, messages: Sequence[Message]) -> list[Embedded]:
     """The same sentences as distilling embeds. A message without any gets one vector, so that it counts as done."""
-    spans = [
-        [(each.start, each.end) for each in turn.sentences] or [(0, min(len(message.text), LONGEST))]
-        for message in messages
-        for turn in turns([message.text])
-    ]
+    spans = [sentence_spans(each.text) or [(0, min(len(each.text), LONGEST))] for each in messages]
     vectors = embedder.embed([m.text[a:b] for m, each in zip(messages, spans, strict=True) for a, b in each])
     parts = np.split(vectors, np.cumsum([len(each) for each in spans[:-1]], dtype=int))
     return [Embedded(m.id, embedder.name, each, pack(p)) for m, each, p in zip(messages, spans, parts, strict=True)]
 
 
 async def _next(app: App, space_id: int, after: int = 0) -> list[tuple[Message, Embedded]]:
-    embedder = app.port(Embedder)
-    async with app.db.reading(space_id) as own:
-        ids = await Finder(own.tx.connection, space_id).unembedded(embedder.name, BATCH, after)
-        messages = [message for _, message in (await own.conversations.messages(ids)).values()]
+    embedder = app.ports.embedder()
+    async with app.db.reading(space_id) as space_tx:
+        ids = await Finder(space_tx.tx.connection, space_id).unembedded(embedder.name, BATCH, after)
+        messages = [message for _, message in (await space_tx.conversations.messages(ids)).values()]
     return list(zip(messages, await asyncio.to_thread(embedded, embedder, messages), strict=True)) if ids else []
 
 
-async def _keep(own: Own, batch: Sequence[tuple[Message, Embedded]]) -> None:
+async def _keep(space_tx: SpaceTransaction, batch: Sequence[tuple[Message, Embedded]]) -> None:
     # A message that was changed meanwhile, by forgetting, must not get a vector of its old words.
-    now = {key: each.text for key, (_, each) in (await own.conversations.messages(m.id for m, _ in batch)).items()}
-    await own.conversations.put_vectors([vectors for message, vectors in batch if now.get(message.id) == message.text])
+    now = {key: each.text for key, (_, each) in (await space_tx.conversations.messages(m.id for m, _ in batch)).items()}
+    await space_tx.conversations.put_vectors(
+        [vectors for message, vectors in batch if now.get(message.id) == message.text]
+    )
 
 
 async def top_up(app: App, space_id: int) -> bool:
     """Embed one batch of messages. Returns whether more may be left, which is never so without an embedder."""
     with suppress(NoEmbedder):
         if batch := await _next(app, space_id):
-            async with app.db.writing(space_id) as own:
-                await _keep(own, batch)
+            async with app.db.writing(space_id) as space_tx:
+                await _keep(space_tx, batch)
         return len(batch) == BATCH
     return False
 
@@ -69,8 +67,8 @@ async def look_after(app: App) -> None:
         await make_cues(app, household.id, BATCH)
         for space in spaces:
             if await make_cues(app, space.id, BATCH, pending=True) == BATCH or await top_up(app, space.id):
-                async with app.db.writing(space.id) as own:
-                    await enqueue(own, KIND, KIND, TITLE, {})
+                async with app.db.writing(space.id) as space_tx:
+                    await enqueue(space_tx, KIND, KIND, TITLE, {})
 
 
 async def reindex(job: Job) -> Reply:
@@ -82,8 +80,8 @@ async def reindex(job: Job) -> Reply:
             await job.give_way()
         after = 0
         while batch := await _next(job.app, job.space_id, after):
-            async with job.step() as own:
-                await _keep(own, batch)
+            async with job.step() as space_tx:
+                await _keep(space_tx, batch)
                 done["messages"] += len(batch)
             after = batch[-1][0].id
             await job.progress("Indexing", None, count(done["messages"], "message"))

@@ -6,17 +6,16 @@ from itertools import islice
 
 import numpy as np
 
-from skills.app import App
-from skills.distil.candidate import Vectors
+from skills.core.app import App
 from skills.recall.cues import make_cues, maker, unit
 from skills.recall.people import mentions
 from skills.recall.question import Question, embed, read
 from skills.recall.ranking import dots, timeliness
 from skills.recall.results import Found, MemoryHit
-from skills.text import count
-from skills.vectors import unpack
-from store.cues import Cue, Cues
-from store.filters import Filters
+from skills.text.strings import count
+from skills.text.vectors import Vectors, unpack
+from store.search.cues import Cue, Cues
+from store.search.filters import Filters
 
 MOST_MADE_ON_THE_SPOT = 2000
 KEYWORD_HITS = 200

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from skills.distil.builtin.words import FINITE, GRAMMAR, HABIT, MEN, MONTHS, PEOPLE, PETS, WEEKDAYS, WOMEN, among
+from skills.text.english import FINITE, GRAMMAR, HABIT, MEN, MONTHS, PEOPLE, PETS, WEEKDAYS, WOMEN, among
 from store.records import Memory
 
 _ANIMALS = PETS - {"lab"}

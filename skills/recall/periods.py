@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 
-from skills.distil.builtin.words import MONTHS, NUMBERS, WEEKDAYS
 from skills.recall.days import midnight
-from skills.times import DAY
+from skills.text.english import MONTHS, NUMBERS, WEEKDAYS
+from store.records import DAY
 
 Days = tuple[date, date]  # The first day, and the day after the last.
 

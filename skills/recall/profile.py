@@ -4,16 +4,16 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 
-from skills.context import Context
-from skills.errors import Refusal
-from skills.paging import Page
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.paging import Page
+from skills.core.replies import Item, Reply, cmd
+from skills.memory.showing import item, limits, memory_json, veiled
 from skills.recall.people import mentions, people
-from skills.replies import Item, Reply, cmd
-from skills.showing import item, limits, memory_json, veiled
-from skills.text import count, shorten, squeeze
-from store.cues import Cues
-from store.filters import Filters
+from skills.text.strings import count, shorten, squeeze
 from store.records import Kind, Memory, Status
+from store.search.cues import Cues
+from store.search.filters import Filters
 
 HEADINGS = {
     Kind.IDENTITY: "About you",
@@ -32,11 +32,12 @@ PER_KIND, LONGEST_LINE, MOST_NAMES, MOST_LINKS = 3, 90, 8, 5
 
 async def _current(ctx: Context) -> list[Memory]:
     """The surest first, without their evidence."""
-    async with ctx.read() as own:
+    async with ctx.read() as space_tx:
         standing = {
-            each.memory_id for each in await Cues(own.tx.connection, own.space_id).all(None, Filters(), time.time())
+            each.memory_id
+            for each in await Cues(space_tx.tx.connection, space_tx.space_id).all(None, Filters(), time.time())
         }
-        active = await own.memories.all([Status.ACTIVE], bare=True)
+        active = await space_tx.memories.all([Status.ACTIVE], bare=True)
     return sorted(
         (each for each in active if each.id in standing), key=lambda each: (not each.pinned, -each.confidence)
     )
@@ -102,8 +103,8 @@ async def about(ctx: Context, name: str, asked: int | None) -> tuple[Reply, Page
     if not (ids := ids or {each.id for each in memories if mentions(each.text, name)}):
         raise Refusal(f"None of your memories names that. {cmd('profile')} lists the people and projects that I know.")
     page = Page.of(ctx, asked, len(ids))
-    async with ctx.read() as own:
-        found = await own.memories.some(page.cut(sorted(ids, reverse=True)))
+    async with ctx.read() as space_tx:
+        found = await space_tx.memories.some(page.cut(sorted(ids, reverse=True)))
     reply = Reply(
         title=f"{name}: {count(len(ids), 'memory')}",
         items=tuple(item(memory, quoted=False) for memory in found),

@@ -5,11 +5,12 @@ import re
 import time
 from dataclasses import dataclass
 
-from skills.app import App
-from skills.distil.candidate import Embedder, NoEmbedder, Vectors
-from skills.distil.wording import listed, stem
+from skills.core.app import App
+from skills.core.ports.embedder import NoEmbedder
 from skills.recall.periods import Period, period
-from store.words import STOP_WORDS, segment, terms
+from skills.text.vectors import Vectors
+from skills.text.wording import listed, stem
+from store.search.words import STOP_WORDS, segment, terms
 
 LONGEST = 2000
 # These say how something is asked for, and are seldom in the answer.
@@ -70,7 +71,7 @@ async def embed(app: App, question: Question) -> None:
     """Give the question its vectors, or else a caveat that says why not."""
     if not question.terms:
         return
-    embedder = app.port(Embedder)
+    embedder = app.ports.embedder()
     foreign = 2 * len(_NOT_LATIN.findall(question.text)) > sum(map(str.isalpha, question.text))
     texts = [question.text, " ".join(question.terms), *_ALIKE_IF_MULTILINGUAL * foreign]
     try:

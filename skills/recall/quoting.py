@@ -1,8 +1,8 @@
 """Which part of a message to show."""
 
-from skills.distil.sentences import split
 from skills.recall.question import Question
 from skills.recall.ranking import Span
+from skills.text.sentences import split
 
 LONGEST_QUOTE = 320
 LOOK_BACK, LOOK_AHEAD = 1000, 5000  # From the first word of the question, as a pasted message can be a whole book.

@@ -8,11 +8,10 @@ from typing import Protocol
 
 import numpy as np
 
-from skills.distil.candidate import Vectors
 from skills.recall.periods import Period
 from skills.recall.question import Question
-from skills.vectors import unpack
-from store.finding import Passage
+from skills.text.vectors import Vectors, unpack
+from store.search.history import Passage
 
 # What each counts for, beside the cosine of the best sentence. Chosen on half of LongMemEval's questions.
 GIST = 0.25  # The share of that cosine which comes from the question's terms alone.

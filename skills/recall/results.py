@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from skills.showing import limits, memory_json
-from skills.text import day, squeeze
+from skills.memory.showing import limits, memory_json
+from skills.text.strings import day, squeeze
 from store.records import Conversation, Memory, Message
 
 T = TypeVar("T")

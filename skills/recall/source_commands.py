@@ -5,14 +5,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from skills.context import Context
-from skills.declare import HIDDEN, POSITIONAL, Arguments, InSpace, command
-from skills.errors import Refusal
+from skills.core.commands import HIDDEN, POSITIONAL, Arguments, InSpace, command
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.replies import Button, Item, Reply, cmd
+from skills.memory.decisions import find
 from skills.recall.drawing import SPEAKERS, fleeting
-from skills.replies import Button, Item, Reply, cmd
-from skills.review.decisions import find
-from skills.text import day, shorten, squeeze
-from store.database import Own
+from skills.text.strings import day, shorten, squeeze
+from store.database import SpaceTransaction
 from store.records import Conversation, Message
 
 LONGEST_IN_CHAT = 1200  # Of the message that was asked for. Those around it get a third of this.
@@ -33,21 +33,21 @@ class Source(Arguments):
     turned: Annotated[bool, HIDDEN] = False
 
 
-async def _locate(own: Own, args: Source) -> tuple[Conversation, int | None, int]:
+async def _locate(space_tx: SpaceTransaction, args: Source) -> tuple[Conversation, int | None, int]:
     """The conversation, and the message and the place in it that were meant."""
     # Some vendors number their conversations. A memory of that number comes first.
-    chats, named = await own.conversations.keyed(args.id), _ID.fullmatch(args.id)
-    if chats and not (named and await own.memories.get(int(named[2]))):
+    chats, named = await space_tx.conversations.keyed(args.id), _ID.fullmatch(args.id)
+    if chats and not (named and await space_tx.memories.get(int(named[2]))):
         return chats[0], None, 0
     if named:
         message_id, start = int(named[2]), args.at or 0
         if named[1].lower() != "m":
-            (memory,) = await find(own, [int(named[2])])
+            (memory,) = await find(space_tx, [int(named[2])])
             if args.quote > len(memory.evidence):
                 raise Refusal(f"Memory {memory.id} has no quote {args.quote}. See {cmd(f'why {memory.id}')}.")
             message_id, start = memory.evidence[args.quote - 1].message_id, memory.evidence[args.quote - 1].start
-        if held := (await own.conversations.messages([message_id])).get(message_id):
-            return (await own.conversations.get([held[0]]))[0], message_id, start
+        if held := (await space_tx.conversations.messages([message_id])).get(message_id):
+            return (await space_tx.conversations.get([held[0]]))[0], message_id, start
     raise Refusal(f"You have no such message or conversation in this space. Find one with {cmd('search')}.")
 
 
@@ -62,8 +62,8 @@ def _item(message: Message, start: int, longest: int | None, *, meant: bool) -> 
 
 @command("source", "Show the conversation around a memory or a message.", topic="Find")
 async def source(ctx: Context, args: Source) -> Reply:
-    async with ctx.read() as own:
-        chat, meant, start = await _locate(own, args)
+    async with ctx.read() as space_tx:
+        chat, meant, start = await _locate(space_tx, args)
     messages, around = chat.messages, args.around if ctx.local else min(args.around, MOST_AROUND_IN_CHAT)
     middle = next((place for place, each in enumerate(messages) if each.id == meant), around)
     first, after = max(0, middle - around), min(len(messages), middle + around + 1)

@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from skills.context import Context
-from skills.disk import write_whole
-from skills.folders import PICTURES
+from skills.core.context import Context
+from skills.core.disk import PICTURES, write_whole
+from skills.core.replies import Reply, cmd
 from skills.recall.chart import COLOURS, Series, draw
-from skills.replies import Reply, cmd
-from skills.text import count
+from skills.text.strings import count
 from store.records import Status
-from store.tally import Tally
+from store.stats import Stats
 
 MOST_BARS = 24
 UNDATED = "undated"
@@ -63,9 +62,9 @@ def _save(path: Path, title: str, periods: list[str], panels: dict[str, Series])
 
 
 async def stats(ctx: Context) -> Reply:
-    async with ctx.read() as own:
-        rows = await Tally(own.tx.connection, own.space_id).standing(time.time())
-        pending, chats = await own.memories.count([Status.PENDING]), await own.conversations.count()
+    async with ctx.read() as space_tx:
+        rows = await Stats(space_tx.tx.connection, space_tx.space_id).standing(time.time())
+        pending, chats = await space_tx.memories.count([Status.PENDING]), await space_tx.conversations.count()
     unit, periods, each_period = _periods([said_at for said_at, _, _ in rows])
     kinds = _series((kind.value for _, kind, _ in rows), each_period)
     sources = _series((source or "unknown" for _, _, source in rows), each_period)

@@ -1,1 +1,1 @@
-"""Deciding memories: cards, pages for bulk review, edits and undo."""
+"""The commands for deciding memories: one at a time or by the page, with edits and undo."""

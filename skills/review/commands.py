@@ -7,18 +7,18 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from skills.context import Context
-from skills.declare import HIDDEN, POSITIONAL, Arguments, Id, Ids, command
-from skills.distil.gate import DESTINATIONS, LONGEST_MEMORY, placed
-from skills.errors import Refusal
-from skills.ingest.secrets import blank
-from skills.replies import Button, Input, Prompt, Reply, cmd
-from skills.review import decisions
-from skills.review.cards import card
-from skills.review.changes import editing
-from skills.review.decisions import Decision, Side, decide, find
-from skills.showing import memory_json, veiled
-from skills.text import count, day
+from skills.core.commands import HIDDEN, POSITIONAL, Arguments, Id, Ids, command
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.replies import Button, Input, Prompt, Reply, cmd
+from skills.memory import decisions
+from skills.memory.cards import card
+from skills.memory.changes import editing
+from skills.memory.decisions import Decision, Side, decide, find
+from skills.memory.gate import DESTINATIONS, LONGEST_MEMORY, placed
+from skills.memory.showing import memory_json, veiled
+from skills.text.secrets import blank
+from skills.text.strings import count, day
 from store.records import Durability, Kind, Memory, Sensitivity, Status
 
 TOPIC = "Review"
@@ -62,20 +62,20 @@ def keepable(typed: str) -> tuple[str, bool]:
 
 
 async def _one(ctx: Context, memory_id: int) -> Memory:
-    async with ctx.read() as own:
-        return (await find(own, [memory_id]))[0]
+    async with ctx.read() as space_tx:
+        return (await find(space_tx, [memory_id]))[0]
 
 
 async def _card(ctx: Context, memory_id: int) -> Reply:
     """The card as it is now. It replaces the message that was pressed, unless that is not one to be kept."""
-    async with ctx.read() as own:
-        return replace(await card(own, (await find(own, [memory_id]))[0], ctx.caller.place), replaces=True)
+    async with ctx.read() as space_tx:
+        return replace(await card(space_tx, (await find(space_tx, [memory_id]))[0], ctx.caller.place), replaces=True)
 
 
 async def _decided(ctx: Context, ids: list[int], decision: Decision, done: str, *, from_card: bool) -> Reply:
     if not from_card:
-        async with ctx.read() as own:
-            await find(own, ids)
+        async with ctx.read() as space_tx:
+            await find(space_tx, ids)
     # A card offers a choice about a waiting memory. Once that is made, its other buttons are stale.
     changed = await decide(ctx, ids, decision, only_pending=from_card and decision is not decisions.undo)
     if from_card:
@@ -112,24 +112,24 @@ async def keep(ctx: Context, args: Keep) -> Reply:
 
 @command("show", "Show a sensitive card for a moment.", topic=TOPIC, where="buttons")
 async def show(ctx: Context, args: One) -> Reply:
-    async with ctx.read() as own:
-        return replace(await card(own, (await find(own, [args.id]))[0], None), ephemeral=True)
+    async with ctx.read() as space_tx:
+        return replace(await card(space_tx, (await find(space_tx, [args.id]))[0], None), ephemeral=True)
 
 
 async def _changed(ctx: Context, memory_id: int) -> Reply:
-    async with ctx.read() as own:
-        (memory,) = await find(own, [memory_id])
-        reply = await card(own, memory, None)
-        hidden = veiled(ctx.caller.place, [memory, *await own.memories.some(memory.conflicts_with)])
+    async with ctx.read() as space_tx:
+        (memory,) = await find(space_tx, [memory_id])
+        reply = await card(space_tx, memory, None)
+        hidden = veiled(ctx.caller.place, [memory, *await space_tx.memories.some(memory.conflicts_with)])
         # A card that is out has been redrawn already, so only a word is needed.
-        if memory.status == Status.PENDING and not hidden and not ctx.local and await own.posts.cards([memory.id]):
+        if memory.status == Status.PENDING and not hidden and not ctx.local and await space_tx.posts.cards([memory.id]):
             reply = Reply(f"Changed memory {memory.id}. It still waits for you.", ephemeral=True)
     return replace(reply, ephemeral=reply.ephemeral or hidden, data=memory_json(memory))
 
 
 def _new_deadline(memory: Memory, text: str) -> dict[str, Any]:
     """A commitment's date follows its wording. "Friday" keeps the day it first meant, unless the edit names another."""
-    from skills.distil.builtin.dates import deadline
+    from skills.text.dates import deadline
 
     now = datetime.now(UTC).timestamp()
     ends = deadline(text, now)
@@ -158,8 +158,8 @@ async def edit(ctx: Context, args: Edit) -> Reply:
             values |= {"grants_power": True, "ask_first": True}
     if values and (args.kind or memory.kind) == Kind.TEMPORARY:
         values |= _new_deadline(memory, values.get("text", memory.text))
-    async with ctx.write() as own, editing(ctx.app, own, ctx.by, deal=False) as editor:
-        await editor.change((await find(own, [args.id]))[0], "edited", **values)
+    async with ctx.write() as space_tx, editing(ctx.app, space_tx, ctx.by, deal=False) as editor:
+        await editor.change((await find(space_tx, [args.id]))[0], "edited", **values)
     return await _changed(ctx, args.id)
 
 
@@ -187,8 +187,8 @@ async def limit(ctx: Context, args: Limit) -> Reply:
         values |= {"expires_at": ends.timestamp(), "durability": Durability.DATED}
     elif "until" in args.model_fields_set and memory.expires_at:
         values |= {"expires_at": None, "durability": Durability.LASTING}
-    async with ctx.write() as own, editing(ctx.app, own, ctx.by) as editor:
-        (memory,) = await find(own, [args.id])
+    async with ctx.write() as space_tx, editing(ctx.app, space_tx, ctx.by) as editor:
+        (memory,) = await find(space_tx, [args.id])
         if not await decisions.approve(editor, memory, **values):
             await editor.change(memory, "limited", **values)
     return await (_card if args.card else _changed)(ctx, args.id)

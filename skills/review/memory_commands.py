@@ -5,16 +5,16 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from skills.context import Context
-from skills.declare import HIDDEN, POSITIONAL, Arguments, command
-from skills.distil.gate import LONGEST_MEMORY
-from skills.paging import PAGE, Page, PageNumber
-from skills.replies import Item, Reply, cmd
-from skills.review.cards import card
+from skills.core.commands import HIDDEN, POSITIONAL, Arguments, command
+from skills.core.context import Context
+from skills.core.paging import PAGE, Page, PageNumber
+from skills.core.replies import Item, Reply, cmd
+from skills.memory.cards import card
+from skills.memory.decisions import find
+from skills.memory.gate import LONGEST_MEMORY
+from skills.memory.showing import item, limits, memory_json, quote, veiled
 from skills.review.commands import One, keepable
-from skills.review.decisions import find
-from skills.showing import item, limits, memory_json, quote, veiled
-from skills.text import count, day
+from skills.text.strings import count, day
 from store.memories import LIVE
 from store.records import Change, Kind, Status
 
@@ -40,16 +40,16 @@ async def remember(ctx: Context, args: Remember) -> Reply:
 
     text, blanked = keepable(args.text)
     memory_id = await keep(ctx, text, args.kind, args.project)
-    async with ctx.read() as own:
-        (memory,) = await find(own, [memory_id])
+    async with ctx.read() as space_tx:
+        (memory,) = await find(space_tx, [memory_id])
         reply = Reply(
             "Remembered." + " I left out what looked like a secret." * blanked,
             items=(item(memory, quoted=False),),
         )
         if memory.status == Status.PENDING:
-            dealt = await own.posts.cards([memory.id])
-            reply = Reply(f"{memory.reason} I sent you its card.") if dealt else await card(own, memory, None)
-        hidden = veiled(ctx.caller.place, [memory, *await own.memories.some(memory.conflicts_with)])
+            dealt = await space_tx.posts.cards([memory.id])
+            reply = Reply(f"{memory.reason} I sent you its card.") if dealt else await card(space_tx, memory, None)
+        hidden = veiled(ctx.caller.place, [memory, *await space_tx.memories.some(memory.conflicts_with)])
     return replace(reply, ephemeral=hidden, data=memory_json(memory))
 
 
@@ -57,9 +57,9 @@ async def remember(ctx: Context, args: Remember) -> Reply:
 async def memories(ctx: Context, args: Memories) -> Reply:
     statuses = [args.status] if args.status else LIVE
     chosen: dict[str, Any] = {"kind": args.kind, "task_id": args.task}
-    async with ctx.read() as own:
-        page = Page.of(ctx, args.page, await own.memories.count(statuses, **chosen))
-        found = await own.memories.all(statuses, **chosen, limit=page.end - page.start, offset=page.start)
+    async with ctx.read() as space_tx:
+        page = Page.of(ctx, args.page, await space_tx.memories.count(statuses, **chosen))
+        found = await space_tx.memories.all(statuses, **chosen, limit=page.end - page.start, offset=page.start)
     if not found:
         start = f"You have no memories yet. Start with {cmd('import')} or {cmd('remember')}."
         return Reply("You have no such memories." if args.status or args.kind or args.task else start, data=[])
@@ -89,9 +89,9 @@ def _story(change: Change) -> str:
 
 @command("why", "Show a memory's evidence and history.", topic="Find")
 async def why(ctx: Context, args: One) -> Reply:
-    async with ctx.read() as own:
-        (memory,) = await find(own, [args.id])
-        history = await own.memories.history(memory.id)
+    async with ctx.read() as space_tx:
+        (memory,) = await find(space_tx, [args.id])
+        history = await space_tx.memories.history(memory.id)
     facts = {
         "Status": f"{memory.status}. {memory.reason}",
         "Kind": memory.kind.value,

@@ -8,20 +8,21 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from skills import outbox
-from skills.app import App
-from skills.context import Context
-from skills.declare import POSITIONAL, Arguments, Ids, Yes, chore, command, question
-from skills.errors import Refusal
-from skills.paging import PAGE
-from skills.replies import Button, Item, Reply, cmd
-from skills.review import decisions
-from skills.review.cards import approve_button, deal, first_quote, sides
-from skills.review.changes import Editor
-from skills.review.decisions import Decision, decide, needs_care
-from skills.showing import edit_button, memory_json, note, veiled
-from skills.text import count
-from store.database import Own
+from skills.core import outbox
+from skills.core.app import App
+from skills.core.commands import POSITIONAL, Arguments, Ids, Yes, command, question
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.hooks import chore
+from skills.core.paging import PAGE
+from skills.core.replies import Button, Item, Reply, cmd
+from skills.memory import decisions
+from skills.memory.cards import approve_button, deal, first_quote, sides
+from skills.memory.changes import Editor
+from skills.memory.decisions import Decision, decide, needs_care
+from skills.memory.showing import edit_button, memory_json, note, veiled
+from skills.text.strings import count
+from store.database import SpaceTransaction
 from store.records import Kind, Memory, Status, TaskStatus
 
 TOPIC = "Review"
@@ -62,13 +63,13 @@ class Cards(Arguments):
     place: Annotated[Literal["dm", "thread"], POSITIONAL] = Field(description="Direct messages, or a private thread.")
 
 
-async def _entry(own: Own, memory: Memory, here: dict[str, Any]) -> Item:
+async def _entry(space_tx: SpaceTransaction, memory: Memory, here: dict[str, Any]) -> Item:
     def button(label: str, act: str, style: Literal["yes", "no", "plain"] = "plain") -> Button:
         return Button(label, "turn", here | {"ids": [memory.id], "act": act}, style)
 
     if memory.status != Status.PENDING:
         return Item(memory.text, f"#{memory.id} · {memory.status}", buttons=(button("Undo", "undo"),))
-    if rivals := await own.memories.some(memory.conflicts_with):
+    if rivals := await space_tx.memories.some(memory.conflicts_with):
         both = sides(memory, rivals)
         return Item(
             "\n".join(f"{age}: {each.text}" for age, each in both),
@@ -86,13 +87,15 @@ async def _entry(own: Own, memory: Memory, here: dict[str, Any]) -> Item:
 
 
 async def _page(ctx: Context, kind: Kind | None, skipped: int = 0, ids: Sequence[int] = ()) -> Reply:
-    async with ctx.read() as own:
-        waiting = await own.memories.count_queue(kind)
+    async with ctx.read() as space_tx:
+        waiting = await space_tx.memories.count_queue(kind)
         skipped = skipped if skipped < waiting else 0
-        memories = await (own.memories.some(ids) if ids else own.memories.queue(PAGE, kind=kind, offset=skipped))
+        memories = await (
+            space_tx.memories.some(ids) if ids else space_tx.memories.queue(PAGE, kind=kind, offset=skipped)
+        )
         here = {"page": [memory.id for memory in memories], "kind": kind, "skipped": skipped}
-        items = tuple([await _entry(own, memory, here) for memory in memories])
-        rivals = await own.memories.some(each for memory in memories for each in memory.conflicts_with)
+        items = tuple([await _entry(space_tx, memory, here) for memory in memories])
+        rivals = await space_tx.memories.some(each for memory in memories for each in memory.conflicts_with)
     if not memories:
         return Reply(f"No {f'{kind} ' if kind else ''}memory waits for review.", data=[])
     rest = here | {"ids": here["page"], "onward": True}
@@ -118,8 +121,8 @@ async def _page(ctx: Context, kind: Kind | None, skipped: int = 0, ids: Sequence
 async def review(ctx: Context, args: Review) -> Reply:
     if not args.all:
         return await _page(ctx, args.kind)
-    async with ctx.read() as own:
-        waiting = await own.memories.all([Status.PENDING], kind=args.kind)
+    async with ctx.read() as space_tx:
+        waiting = await space_tx.memories.all([Status.PENDING], kind=args.kind)
     ids = [memory.id for memory in waiting if args.all == "reject" or not needs_care(memory)]
     left = f" {len(waiting) - len(ids):,} in conflict or granting powers must be decided one by one."
     left *= len(ids) < len(waiting)
@@ -146,8 +149,8 @@ async def turn(ctx: Context, args: Turn) -> Reply:
         return _bulk(args.act, changed)
     if not args.onward:
         return replace(await _page(ctx, args.kind, args.skipped, args.page), replaces=True)
-    async with ctx.read() as own:
-        left = sum(memory.status == Status.PENDING for memory in await own.memories.some(args.page))
+    async with ctx.read() as space_tx:
+        left = sum(memory.status == Status.PENDING for memory in await space_tx.memories.some(args.page))
     page = await _page(ctx, args.kind, args.skipped + left)
     if changed:
         done = _bulk(args.act, changed)
@@ -157,8 +160,8 @@ async def turn(ctx: Context, args: Turn) -> Reply:
 
 @command("cards", "Choose where your cards go: direct messages, or a private thread in this channel.", topic=TOPIC)
 async def cards(ctx: Context, args: Cards) -> Reply:
-    async with ctx.read() as own:
-        if not await outbox.home(own):
+    async with ctx.read() as space_tx:
+        if not await outbox.home(space_tx):
             raise Refusal(f"This profile has no chat account to send cards to. Use {cmd('review')} here.")
     thread = None
     if args.place == "thread":
@@ -174,9 +177,9 @@ async def cards(ctx: Context, args: Cards) -> Reply:
         if thread:
             await tx.profiles.prefer(ctx.profile.id, "home", thread.peer)
         for space in await tx.profiles.spaces(ctx.profile.id):
-            own = tx.space(space.id)
-            await own.posts.withdraw(post.id for post in await own.posts.open_cards())
-            await deal(ctx.app, own)
+            space_tx = tx.space(space.id)
+            await space_tx.posts.withdraw(post.id for post in await space_tx.posts.open_cards())
+            await deal(ctx.app, space_tx)
     text = "Your cards now go to your direct messages."
     if thread:
         text = f"Your cards now go to a private thread. The server's admins can read it; {cmd('cards dm')} goes back."
@@ -196,5 +199,5 @@ async def deal_for_all(app: App) -> None:
             and time.time() - (await tx.space(space.id).notes.get(decisions.PAGED) or 0) > QUIET_SECONDS
         ]
     for space_id in spaces:
-        async with app.db.writing(space_id, brief=True) as own:
-            await deal(app, own)
+        async with app.db.writing(space_id, brief=True) as space_tx:
+            await deal(app, space_tx)

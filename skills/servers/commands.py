@@ -6,22 +6,19 @@ from typing import Annotated
 
 from pydantic import Field
 
-from skills.agents.leaving import follows_permission
-from skills.app import App
-from skills.board.jobs import Job, job, start
-from skills.checks import Finding, examines
-from skills.context import Context
-from skills.declare import HIDDEN, POSITIONAL, Arguments, InSpace, Yes, chore, command, question
-from skills.disk import read_key, write_whole
-from skills.errors import Refusal, Unavailable
-from skills.forget.copies import removes_copies
-from skills.replies import Item, Reply, cmd
-from skills.review.changes import follows_memories
-from skills.servers import connections, forgetting, pushing
+from skills.core.app import App
+from skills.core.commands import HIDDEN, POSITIONAL, Arguments, InSpace, Yes, command, question
+from skills.core.context import Context
+from skills.core.disk import read_key, write_whole
+from skills.core.errors import Refusal, Unavailable
+from skills.core.hooks import Finding, chore, examines, follows_memories, follows_permission, job
+from skills.core.jobs import Job, start
+from skills.core.ports.memory_servers import Sort, Target
+from skills.core.replies import Item, Reply, cmd
+from skills.servers import connections, pushing
 from skills.servers.connections import chosen, servers_of, where
-from skills.servers.port import MemoryServers, Sort, Target
-from skills.text import count
-from store.database import Own
+from skills.text.strings import count
+from store.database import SpaceTransaction
 from store.records import Memory, Profile, Status, TaskStatus
 from store.servers import Mode, Server
 
@@ -82,15 +79,17 @@ async def add(ctx: Context, args: Add) -> Reply:
     )
     target = Target(args.kind, connections.address_of(args.kind, args.address), namespace, _key(args))
     try:
-        async with ctx.app.port(MemoryServers).open(target) as remote:
+        async with ctx.app.ports.memory_servers().open(target) as remote:
             await connections.probe(remote)
     except Unavailable as error:
         raise Refusal(f"{error} Start it or check the address, then add it again.") from None
-    async with ctx.write() as own:
-        if await connections.used_elsewhere(own, target):
+    async with ctx.write() as space_tx:
+        if await connections.used_elsewhere(space_tx, target):
             raise Refusal("Another profile or space uses that already. Give this one a namespace or file of its own.")
         known = [
-            each for each in await servers_of(own).all() if each.name == name or connections.same_place(target, each)
+            each
+            for each in await servers_of(space_tx).all()
+            if each.name == name or connections.same_place(target, each)
         ]
         if clash := next(
             (each for each in known if each.name != name or not connections.same_place(target, each)), None
@@ -98,7 +97,7 @@ async def add(ctx: Context, args: Add) -> Reply:
             raise Refusal(
                 f"This space already has “{clash.name}”: {where(clash)}. Remove it, or add another with --name."
             )
-        server = known[0] if known else await servers_of(own).add(name, target.kind, target.address, namespace)
+        server = known[0] if known else await servers_of(space_tx).add(name, target.kind, target.address, namespace)
     path = connections.key_file(ctx.app, ctx.profile, server)
     if target.key:
         write_whole(path, target.key)
@@ -117,8 +116,8 @@ def _json(server: Server) -> dict[str, object]:
 
 @command("server list", "Show this space's memory servers.", topic=TOPIC)
 async def list_(ctx: Context, args: List) -> Reply:
-    async with ctx.read() as own:
-        servers = [(each, len(await servers_of(own).pushes(each.id))) for each in await servers_of(own).all()]
+    async with ctx.read() as space_tx:
+        servers = [(each, len(await servers_of(space_tx).pushes(each.id))) for each in await servers_of(space_tx).all()]
     return Reply(
         "" if servers else connections.NO_SERVER,
         items=tuple(
@@ -131,9 +130,9 @@ async def list_(ctx: Context, args: List) -> Reply:
 
 @command("server push", "Send your active memories to a memory server, now and as they change.", topic=TOPIC)
 async def push(ctx: Context, args: One) -> Reply:
-    async with ctx.read() as own:
-        server = await chosen(own, args.server, args.id)
-        change = await pushing.difference(ctx.app, own, server)
+    async with ctx.read() as space_tx:
+        server = await chosen(space_tx, args.server, args.id)
+        change = await pushing.difference(ctx.app, space_tx, server)
     if server.mode == Mode.LEAVING:
         raise Refusal(f"{server.name} is being disconnected. See {cmd('board')}.")
     if server.mode == Mode.IDLE:
@@ -143,8 +142,8 @@ async def push(ctx: Context, args: One) -> Reply:
                 f"Later changes follow by themselves, until {cmd('server remove')}. {change.going.remark}"
             )
             return question(Reply(text.strip(), "Push your memories?"), "Push", "server push", id=server.id)
-        async with ctx.write() as own:
-            await servers_of(own).set_mode(server.id, Mode.STANDING)
+        async with ctx.write() as space_tx:
+            await servers_of(space_tx).set_mode(server.id, Mode.STANDING)
     return await _start_push(ctx, server, verify=True)
 
 
@@ -155,8 +154,8 @@ async def _start_push(ctx: Context, server: Server, verify: bool = False) -> Rep
 
 @command("server pull", "Bring in what a memory server holds, for your review.", topic=TOPIC)
 async def pull(ctx: Context, args: One) -> Reply:
-    async with ctx.read() as own:
-        server = await chosen(own, args.server, args.id)
+    async with ctx.read() as space_tx:
+        server = await chosen(space_tx, args.server, args.id)
     return await start(
         ctx, "pull", f"pull:{server.id}", f"Pull from {server.name}", {"server": server.id, "yes": args.yes}
     )
@@ -164,9 +163,9 @@ async def pull(ctx: Context, args: One) -> Reply:
 
 @command("server remove", "Disconnect a memory server, and take back what was pushed to it.", topic=TOPIC)
 async def remove(ctx: Context, args: Remove) -> Reply:
-    async with ctx.read() as own:
-        server = await chosen(own, args.server, args.id)
-        pushed = count(number := len(await servers_of(own).pushes(server.id)), "memory")
+    async with ctx.read() as space_tx:
+        server = await chosen(space_tx, args.server, args.id)
+        pushed = count(number := len(await servers_of(space_tx).pushes(server.id)), "memory")
     if number and not args.yes:
         text = f"I will take the {pushed} that I pushed off {server.name}. Whatever else it holds stays."
         text = (
@@ -178,13 +177,9 @@ async def remove(ctx: Context, args: Remove) -> Reply:
         return Reply(
             f"{server.name} is disconnected, and I have deleted its key.", data={"removed": 0, "there": number}
         )
-    async with ctx.write() as own:
-        await servers_of(own).set_mode(server.id, Mode.LEAVING)
+    async with ctx.write() as space_tx:
+        await servers_of(space_tx).set_mode(server.id, Mode.LEAVING)
     return await _start_push(ctx, server)
-
-
-job(pushing.KIND)(pushing.push)
-removes_copies(forgetting.remove_copies)
 
 
 @job("pull")
@@ -195,16 +190,16 @@ async def _pull(job: Job) -> Reply:
 
 
 @follows_permission
-async def _push_again(app: App, own: Own) -> None:
-    for server in await servers_of(own).all():
+async def _push_again(app: App, space_tx: SpaceTransaction) -> None:
+    for server in await servers_of(space_tx).all():
         if server.mode == Mode.STANDING:
-            await pushing.queue(own, server)
+            await pushing.queue(space_tx, server)
 
 
 @follows_memories
-async def _follow(app: App, own: Own, before: Memory | None, after: Memory | None) -> None:
+async def _follow(app: App, space_tx: SpaceTransaction, before: Memory | None, after: Memory | None) -> None:
     if any(each and each.status == Status.ACTIVE for each in (before, after)):
-        await _push_again(app, own)
+        await _push_again(app, space_tx)
 
 
 @chore(1800)
@@ -215,12 +210,12 @@ async def _catch_up(app: App) -> None:
             each for space in await tx.profiles.all_spaces() for each in await servers_of(tx.space(space.id)).all()
         ]
     for server in (each for each in servers if each.mode != Mode.IDLE):
-        async with app.db.reading(server.space_id) as own:
-            task = await own.tasks.keyed(f"{pushing.KIND}:{server.id}")
-            due = not (task and task.status == TaskStatus.CANCELLED) and await pushing.difference(app, own, server)
+        async with app.db.reading(server.space_id) as space_tx:
+            task = await space_tx.tasks.keyed(f"{pushing.KIND}:{server.id}")
+            due = not (task and task.status == TaskStatus.CANCELLED) and await pushing.difference(app, space_tx, server)
         if due:
-            async with app.db.writing(server.space_id) as own:
-                await pushing.queue(own, server)
+            async with app.db.writing(server.space_id) as space_tx:
+                await pushing.queue(space_tx, server)
 
 
 @examines

@@ -6,15 +6,14 @@ from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from skills.app import App
-from skills.disk import expanded
-from skills.errors import Refusal
-from skills.export.markup import mark, slug
-from skills.folders import KEYS
-from skills.replies import cmd
-from skills.servers.port import IN_A_FILE, MARK, MemoryServer, MemoryServers, Target
-from skills.text import checksum
-from store.database import Own
+from skills.core.app import App
+from skills.core.disk import KEYS, expanded
+from skills.core.errors import Refusal
+from skills.core.ports.memory_servers import IN_A_FILE, MARK, MemoryServer, Target
+from skills.core.replies import cmd
+from skills.text.markup import mark, slug
+from skills.text.strings import checksum
+from store.database import SpaceTransaction
 from store.records import Profile, Space, TaskStatus
 from store.servers import Server, Servers
 
@@ -23,8 +22,8 @@ _PARTS = {"honcho": "WORKSPACE/PEER or WORKSPACE/PEER/OBSERVER", "openviking": "
 _SHAPES = {"honcho": r"[\w-]+(/[\w-]+){1,2}", "openviking": r"(\w[\w.@-]*/)?\w[\w.@-]*"}
 
 
-def servers_of(own: Own) -> Servers:
-    return Servers(own.tx.connection, own.space_id)
+def servers_of(space_tx: SpaceTransaction) -> Servers:
+    return Servers(space_tx.tx.connection, space_tx.space_id)
 
 
 def address_of(kind: str, typed: str) -> str:
@@ -68,11 +67,11 @@ def same_place(one: Target | Server, other: Target | Server) -> bool:
     return place(one) == place(other)
 
 
-async def used_elsewhere(own: Own, target: Target) -> bool:
+async def used_elsewhere(space_tx: SpaceTransaction, target: Target) -> bool:
     """By another space, or by one that was merged into another."""
-    others = [each.id for each in await own.tx.profiles.all_spaces() if each.id != own.space_id]
-    others += [merged for each in others for merged in await own.tx.profiles.merged_spaces(each)]
-    theirs = [each for space in others for each in await servers_of(own.tx.space(space)).all()]
+    others = [each.id for each in await space_tx.tx.profiles.all_spaces() if each.id != space_tx.space_id]
+    others += [merged for each in others for merged in await space_tx.tx.profiles.merged_spaces(each)]
+    theirs = [each for space in others for each in await servers_of(space_tx.tx.space(space)).all()]
     return any(same_place(target, each) for each in theirs)
 
 
@@ -101,7 +100,7 @@ async def reach(app: App, server: Server) -> AbstractAsyncContextManager[MemoryS
     owner = await _owner(app, server)
     path = key_file(app, owner, server) if owner else None
     key = path.read_text(encoding="utf-8") if path and path.exists() else ""
-    return app.port(MemoryServers).open(Target(server.kind, server.address, server.namespace, key))
+    return app.ports.memory_servers().open(Target(server.kind, server.address, server.namespace, key))
 
 
 async def probe(server: MemoryServer) -> None:
@@ -113,16 +112,16 @@ async def probe(server: MemoryServer) -> None:
 async def drop(app: App, server: Server) -> None:
     if owner := await _owner(app, server):
         key_file(app, owner, server).unlink(missing_ok=True)
-    async with app.db.writing(server.space_id) as own:
-        await servers_of(own).delete(server.id)
-        for task in await own.tasks.all([TaskStatus.BLOCKED]):
+    async with app.db.writing(server.space_id) as space_tx:
+        await servers_of(space_tx).delete(server.id)
+        for task in await space_tx.tasks.all([TaskStatus.BLOCKED]):
             if task.key in (f"push:{server.id}", f"pull:{server.id}"):
-                await own.tasks.update(task.id, status=TaskStatus.CANCELLED, result=None)
+                await space_tx.tasks.update(task.id, status=TaskStatus.CANCELLED, result=None)
 
 
-async def chosen(own: Own, name: str, server_id: int | None) -> Server:
+async def chosen(space_tx: SpaceTransaction, name: str, server_id: int | None) -> Server:
     """With no name, the only one. A button has the id, so that it agrees to no other server than it asked about."""
-    servers = await servers_of(own).all()
+    servers = await servers_of(space_tx).all()
     if server_id and not (servers := [each for each in servers if each.id == server_id]):
         raise Refusal(f"That server is no longer connected. See {cmd('server list')}.")
     if not servers:

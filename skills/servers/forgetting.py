@@ -2,12 +2,12 @@
 
 import asyncio
 
-from skills.app import App
-from skills.errors import Refusal, Unavailable
-from skills.forget.copies import Erased, Line
+from skills.core.app import App
+from skills.core.errors import Refusal, Unavailable
+from skills.core.hooks import Erased, Line, removes_copies
 from skills.servers.connections import reach, servers_of, source_key
 from skills.servers.pushing import difference, withdraw
-from skills.text import count
+from skills.text.strings import count
 from store.servers import Push, Server
 
 PATIENCE = 120.0  # Seconds for one server. Someone is waiting for the report.
@@ -28,20 +28,23 @@ async def _reach(app: App, server: Server, stale: list[Push], erased: Erased) ->
     return lines
 
 
+@removes_copies
 async def remove_copies(app: App, erased: Erased) -> list[Line]:
     work = []
-    async with app.db.reading(erased.space_id) as own:
-        for space_id in (erased.space_id, *await own.tx.profiles.merged_spaces(erased.space_id)):
-            servers = servers_of(own.tx.space(space_id))
+    async with app.db.reading(erased.space_id) as space_tx:
+        for space_id in (erased.space_id, *await space_tx.tx.profiles.merged_spaces(erased.space_id)):
+            servers = servers_of(space_tx.tx.space(space_id))
             for server in await servers.all():
                 pushed = await servers.pushes(server.id)
                 if erased.everything:
                     stale = pushed
                 elif space_id == erased.space_id:
-                    stale = (await difference(app, own, server)).stale
+                    stale = (await difference(app, space_tx, server)).stale
                 else:
                     stale = [each for each in pushed if each.memory_id in erased.memory_ids]
-                if pushed or (not erased.everything and await own.conversations.keyed(source_key(server), brief=True)):
+                if pushed or (
+                    not erased.everything and await space_tx.conversations.keyed(source_key(server), brief=True)
+                ):
                     work.append((server, stale))
     lines = []
     for server, stale in work:

@@ -3,15 +3,15 @@
 import asyncio
 from collections import Counter
 
-from skills.board.jobs import Job
+from skills.core.errors import Blocked
+from skills.core.jobs import Job
+from skills.core.ports.memory_servers import Entry
+from skills.core.replies import Reply
 from skills.distil import report
-from skills.errors import Blocked
-from skills.ingest.intake import Intake
-from skills.replies import Reply
+from skills.memory.intake import Intake
 from skills.servers.connections import reach, servers_of, source_key
-from skills.servers.port import Entry
 from skills.servers.pushing import text_digest
-from skills.text import checksum, clean, count
+from skills.text.strings import checksum, clean, count
 from store.records import Author, Conversation, Form, Message
 from store.servers import Server
 
@@ -34,8 +34,8 @@ def _message(entry: Entry) -> Message:
 
 async def _store(job: Job, server: Server) -> None:
     app, tally = job.app, Counter[str]()
-    async with app.db.reading(job.space_id) as own:
-        pushed, intake = await servers_of(own).pushes(server.id), await Intake.of(app, own)
+    async with app.db.reading(job.space_id) as space_tx:
+        pushed, intake = await servers_of(space_tx).pushes(server.id), await Intake.of(app, space_tx)
     ids, digests = {each.remote_id for each in pushed}, {each.digest for each in pushed}
     async with await reach(app, server) as remote:
         async for page in remote.pages():
@@ -49,8 +49,8 @@ async def _store(job: Job, server: Server) -> None:
             summary = Conversation(server.kind, source_key(server), f"Memories in {server.name}", list(messages))
             summary.form = Form.SUMMARY
             admitted = await asyncio.to_thread(intake.admit, summary)
-            async with job.step() as own:
-                (new,) = await own.conversations.add([summary], job.task.id) if admitted else [0]
+            async with job.step() as space_tx:
+                (new,) = await space_tx.conversations.add([summary], job.task.id) if admitted else [0]
             kept = len(summary.messages) * admitted
             tally.update(ours=len(page.entries) - len(theirs), too_long=len(theirs) - len(messages))
             tally.update(new=new, unchanged=kept - new, kept_out=len(messages) - kept)
@@ -62,8 +62,8 @@ async def _store(job: Job, server: Server) -> None:
 async def pull(job: Job) -> Reply:
     from skills.distil.run import distil_waiting
 
-    async with job.app.db.reading(job.space_id) as own:
-        server = await servers_of(own).get(job.payload["server"])
+    async with job.app.db.reading(job.space_id) as space_tx:
+        server = await servers_of(space_tx).get(job.payload["server"])
     if not server:
         return Reply("That server is no longer connected to this space.")
     if "pulled" not in job.state:

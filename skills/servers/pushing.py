@@ -8,16 +8,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from skills.agents.leaving import Leaving, leaving, line, may_leave, sends_sensitive
-from skills.app import App
-from skills.board.jobs import Job, enqueue
-from skills.errors import Blocked
-from skills.replies import Reply
+from skills.core.app import App
+from skills.core.errors import Blocked
+from skills.core.hooks import job
+from skills.core.jobs import Job, enqueue
+from skills.core.ports.memory_servers import MARK, Fact, MemoryServer
+from skills.core.replies import Reply
+from skills.memory.disclosure import Leaving, leaving, line, may_leave, sends_sensitive
+from skills.memory.showing import last_said
 from skills.servers.connections import drop, reach, servers_of, source_key
-from skills.servers.port import MARK, Fact, MemoryServer
-from skills.showing import last_said
-from skills.text import count, squeeze
-from store.database import Own
+from skills.text.strings import count, squeeze
+from store.database import SpaceTransaction
 from store.records import Memory
 from store.servers import Mode, Push, Server
 
@@ -58,14 +59,14 @@ def _came_from(server: Server, memory: Memory) -> bool:
     return pulled and not memory.ask_first
 
 
-async def difference(app: App, own: Own, server: Server) -> Difference:
-    going = Leaving([], []) if server.mode == Mode.LEAVING else await leaving(own)
+async def difference(app: App, space_tx: SpaceTransaction, server: Server) -> Difference:
+    going = Leaving([], []) if server.mode == Mode.LEAVING else await leaving(space_tx)
     wanted = {text_digest(app, line(each)): each for each in going.memories if not _came_from(server, each)}
-    return Difference(going, wanted, await servers_of(own).pushes(server.id))
+    return Difference(going, wanted, await servers_of(space_tx).pushes(server.id))
 
 
-async def queue(own: Own, server: Server) -> None:
-    await enqueue(own, KIND, f"{KIND}:{server.id}", title(server), {"server": server.id})
+async def queue(space_tx: SpaceTransaction, server: Server) -> None:
+    await enqueue(space_tx, KIND, f"{KIND}:{server.id}", title(server), {"server": server.id})
 
 
 def title(server: Server) -> str:
@@ -98,8 +99,8 @@ async def withdraw(app: App, server: Server, remote: MemoryServer, stale: Sequen
                     f"{server.name} still has an entry after saying that it deleted it. Check that server.",
                 )
         if push.remote_id or settle:
-            async with app.db.writing(server.space_id) as own:
-                await servers_of(own).strike(server.id, push.digest)
+            async with app.db.writing(server.space_id) as space_tx:
+                await servers_of(space_tx).strike(server.id, push.digest)
     return len(stale)
 
 
@@ -110,13 +111,13 @@ async def _send(job: Job, server: Server, remote: MemoryServer, change: Differen
     for done, digest in enumerate(missing := change.missing):
         await job.progress("Pushing", done / len(missing), count(tally["added"], "memory"))
         push = Push(digest, change.wanted[digest].id, None)
-        async with job.step() as own:
+        async with job.step() as space_tx:
             # It may have been edited or forgotten while the others were sent.
-            memory, now = await own.memories.get(push.memory_id), await servers_of(own).get(server.id)
-            allowed = memory and now == server and may_leave(memory, sensitive=await sends_sensitive(own))
+            memory, now = await space_tx.memories.get(push.memory_id), await servers_of(space_tx).get(server.id)
+            allowed = memory and now == server and may_leave(memory, sensitive=await sends_sensitive(space_tx))
             if not memory or not allowed or text_digest(app, line(memory)) != digest:
                 continue
-            await servers_of(own).note(server.id, push)
+            await servers_of(space_tx).note(server.id, push)
             job.state["tally"] = dict(tally)
         if remote.named and digest in unsure:
             await remote.remove(_name(digest))  # Some servers append to an id that they know.
@@ -124,8 +125,8 @@ async def _send(job: Job, server: Server, remote: MemoryServer, change: Differen
             Fact(_name(digest), line(memory), memory.kind, last_said(memory))
         )
         # Not a step: the server has it now, and that must be known even if the task has just been stopped.
-        async with app.db.writing(server.space_id) as own:
-            await servers_of(own).note(server.id, replace(push, remote_id=remote_id))
+        async with app.db.writing(server.space_id) as space_tx:
+            await servers_of(space_tx).note(server.id, replace(push, remote_id=remote_id))
         tally["added"] += 1
         await job.give_way()
 
@@ -136,20 +137,21 @@ async def _verify(job: Job, server: Server, pushed: Sequence[Push]) -> None:
         for done, each in enumerate(pushed):
             await job.progress("Checking", done / len(pushed))
             if each.remote_id and not await remote.has(each.remote_id):
-                async with job.step() as own:
-                    await servers_of(own).strike(server.id, each.digest)
+                async with job.step() as space_tx:
+                    await servers_of(space_tx).strike(server.id, each.digest)
     async with job.step():
         job.state["verified"] = True
 
 
+@job(KIND)
 async def push(job: Job) -> Reply:
     tally = Counter[str](job.state.get("tally", {}))
     while True:  # Until nothing differs, as memories go on changing meanwhile.
-        async with job.app.db.reading(job.space_id) as own:
-            server = await servers_of(own).get(job.payload["server"])
+        async with job.app.db.reading(job.space_id) as space_tx:
+            server = await servers_of(space_tx).get(job.payload["server"])
             if not server or server.mode == Mode.IDLE:
                 return Reply("That server is no longer connected to this space.")
-            change = await difference(job.app, own, server)
+            change = await difference(job.app, space_tx, server)
         if job.payload.get("verify") and change.pushed and not job.state.get("verified"):
             await _verify(job, server, change.pushed)
             continue

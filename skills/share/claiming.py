@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from skills.board.jobs import Job
-from skills.replies import Button, Item, Reply, cmd
-from store.database import Own
+from skills.core.jobs import Job
+from skills.core.replies import Button, Item, Reply, cmd
+from store.database import SpaceTransaction
 from store.records import Conversation, Form
 
 MOST_OFFERS = 5
@@ -19,22 +19,22 @@ def how_to_claim(share: Conversation) -> str:
     return f"If it is yours: {cmd(f'claim {share.key}')}"
 
 
-async def unclaimed(job: Job, own: Own, stored: Iterable[Conversation]) -> list[Conversation]:
+async def unclaimed(job: Job, space_tx: SpaceTransaction, stored: Iterable[Conversation]) -> list[Conversation]:
     """The shares among these that nobody has claimed. A task that was started with --yes claims them all."""
     ids = [each.id for each in stored if each.form == Form.SHARE]
-    waiting = [each for each in await own.conversations.get(ids, brief=True) if not each.claimed]
+    waiting = [each for each in await space_tx.conversations.get(ids, brief=True) if not each.claimed]
     if not job.payload.get("yes"):
         return waiting
     for share in waiting:
-        await own.conversations.claim(share.id)
+        await space_tx.conversations.claim(share.id)
     return []
 
 
-async def offer_claims(job: Job, own: Own, stored: Iterable[Conversation]) -> None:
+async def offer_claims(job: Job, space_tx: SpaceTransaction, stored: Iterable[Conversation]) -> None:
     """For an import, in the step that stored these conversations."""
-    if shares := await unclaimed(job, own, stored):
+    if shares := await unclaimed(job, space_tx, stored):
         items = (Item(each.title, how_to_claim(each), buttons=(claim_button(each),)) for each in shares[:MOST_OFFERS])
         text = WHY_UNCLAIMED
         if len(shares) > MOST_OFFERS:
             text += f" There are {len(shares):,}. To claim them all, import them again with --yes."
-        await job.tell(own, Reply(text, items=tuple(items)))
+        await job.tell(space_tx, Reply(text, items=tuple(items)))

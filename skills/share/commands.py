@@ -4,13 +4,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from skills.board.jobs import Job, job, start
-from skills.context import Context
-from skills.declare import POSITIONAL, Arguments, InSpace, command, listener
-from skills.errors import Refusal
-from skills.replies import Button, Reply, cmd
-from skills.share.links import Link, Request, links_in, request_in, share_link, share_link_or_none
-from skills.text import count
+from skills.core.commands import POSITIONAL, Arguments, InSpace, command
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.hooks import job, listener
+from skills.core.jobs import Job, start
+from skills.core.ports.share_pages import Link
+from skills.core.replies import Button, Reply, cmd
+from skills.share.links import Request, links_in, request_in, share_link, share_link_or_none
+from skills.text.strings import count
 from store.records import Form
 
 MOST_LINKS = 10
@@ -64,8 +66,8 @@ async def _start(ctx: Context, request: Request, yes: bool) -> Reply:
 
 async def _start_one(ctx: Context, link: Link, into: str, yes: bool) -> Reply:
     key = f"fetch:{link.provider}:{link.id}"
-    async with ctx.read() as own:
-        earlier = await own.tasks.keyed(key)
+    async with ctx.read() as space_tx:
+        earlier = await space_tx.tasks.keyed(key)
     if not into and earlier and earlier.block_kind not in ("name_taken", "cannot_write"):
         into = earlier.payload.get("into", "")
     payload = {"url": link.url, "into": into, "yes": yes}
@@ -82,10 +84,10 @@ async def fetch_job(job: Job) -> Reply:
 @command("claim", "Say that a share is your own conversation, and distil it.", topic="Import")
 async def claim(ctx: Context, args: Claim) -> Reply:
     link = share_link_or_none(args.share)
-    async with ctx.write() as own:
-        found = await own.conversations.keyed(link.id if link else args.share, brief=True)
+    async with ctx.write() as space_tx:
+        found = await space_tx.conversations.keyed(link.id if link else args.share, brief=True)
         if not (shares := [each for each in found if each.form == Form.SHARE]):
             raise Refusal(f"You have no such share. Bring it in with {cmd('fetch')}, or see {cmd('conversations')}.")
         for share in shares:
-            await own.conversations.claim(share.id)
+            await space_tx.conversations.claim(share.id)
     return await start(ctx, "distil", "distil", "Distil", {"yes": False})

@@ -1,6 +1,6 @@
 """Each way in which fetching a share fails, and what to do about it."""
 
-from skills.errors import Blocked
+from skills.core.errors import Blocked
 
 SAVE_IT = "open the link in your own browser, save the page (Ctrl+S, complete page) and import that file"
 

@@ -6,13 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from skills.disk import write_whole
-from skills.errors import Blocked, Refusal
-from skills.folders import GIVEN, RESERVED
-from skills.share.links import Link
+from skills.core.disk import GIVEN, RESERVED, write_whole
+from skills.core.errors import Blocked, Refusal
+from skills.core.ports.share_pages import Link, Share
 from skills.share.markdown import read_markdown
-from skills.share.model import Share
-from skills.text import count
+from skills.text.strings import count
 
 _UNSAFE = re.compile(r'[<>:"|?*\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]|^[.~-]')
 _SOURCE = re.compile(r'(?:# \w+ Conversation: .*\n\n|(?s:<!doctype html>.*?</h1>\n<p>))Source: (?:<a href=")?([^\s"]+)')

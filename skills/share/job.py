@@ -7,17 +7,18 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from skills.board.jobs import Job
+from skills.core.errors import Blocked
+from skills.core.jobs import Job
+from skills.core.ports.share_pages import Link, Share, SharePages
+from skills.core.replies import Reply, cmd
 from skills.distil import report as distilled
-from skills.errors import Blocked
-from skills.ingest.intake import Intake
-from skills.replies import Reply, cmd
+from skills.memory.intake import Intake
 from skills.share.claiming import WHY_UNCLAIMED, claim_button, how_to_claim, unclaimed
 from skills.share.files import destination, save, spot_check
-from skills.share.links import Link, share_link
+from skills.share.links import share_link
 from skills.share.markdown import write_markdown
-from skills.share.model import Share, SharePages, as_conversation
-from skills.text import count
+from skills.share.turns import as_conversation
+from skills.text.strings import count
 from store.records import Author, Conversation, Form, Message
 
 LEFT_OUT = {
@@ -31,8 +32,8 @@ async def run_fetch(job: Job) -> Reply:
     # A run that resumes, say after a question about a model's cost, does not open the page again.
     if job.state.get("run") != job.task.runs:
         await _fetch(job)
-    async with job.app.db.reading(job.space_id) as own:
-        found = await own.conversations.get([job.state["conversation"]], brief=True)
+    async with job.app.db.reading(job.space_id) as space_tx:
+        found = await space_tx.conversations.get([job.state["conversation"]], brief=True)
     if not found:
         raise Blocked("forgotten", "That share was forgotten while I worked on it. Fetch it again if you want it.")
     if found[0].claimed:
@@ -43,20 +44,20 @@ async def run_fetch(job: Job) -> Reply:
 
 
 async def _fetch(job: Job) -> None:
-    link, pages = share_link(job.payload["url"]), job.app.port(SharePages)
+    link, pages = share_link(job.payload["url"]), job.app.ports.share_pages()
     await job.progress("Fetching", None, f"Opening the share at {link.name}.")
     share = await pages.fetch(link)
-    async with job.app.db.reading(job.space_id) as own:
-        intake = await Intake.of(job.app, own)
+    async with job.app.db.reading(job.space_id) as space_tx:
+        intake = await Intake.of(job.app, space_tx)
     share, left_out = await asyncio.to_thread(_fit_to_keep, share, intake)
     link = share.link or link
     paths = destination(job.app.folder(job.profile), link, job.payload["into"], job.app.options.data)
     await job.progress("Writing", None, count(len(share.turns), "turn"))
     written = await asyncio.to_thread(_write, pages, share, link, paths)
     conversation = as_conversation(share)
-    async with job.step() as own:
-        await own.conversations.add([conversation], job.task.id)
-        await unclaimed(job, own, [conversation])
+    async with job.step() as space_tx:
+        await space_tx.conversations.add([conversation], job.task.id)
+        await unclaimed(job, space_tx, [conversation])
         job.state = {"run": job.task.runs, "conversation": conversation.id, "left_out": left_out, "written": written}
 
 

@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass
 from urllib.parse import quote, unquote, urlsplit
 
-from skills.errors import Refusal
-
-NAMES = {"chatgpt": "ChatGPT", "claude": "Claude", "gemini": "Gemini", "grok": "Grok"}
+from skills.core.errors import Refusal
+from skills.core.ports.share_pages import NAMES, Link
 
 _PROVIDERS = {
     "chatgpt.com": "chatgpt",
@@ -47,17 +46,6 @@ _PLACE = re.compile(
     re.I,
 )
 _NO_NAME = {"folder", "own", "data", "file", "files", "markdown", "html", "memory", "memories", "history", "it", "disk"}
-
-
-@dataclass(frozen=True)
-class Link:
-    provider: str
-    id: str
-    url: str
-
-    @property
-    def name(self) -> str:
-        return NAMES[self.provider]
 
 
 @dataclass(frozen=True)

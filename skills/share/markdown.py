@@ -4,9 +4,10 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
-from skills.share.links import NAMES, share_link_or_none
-from skills.share.model import Role, Share, Turn, fenced
-from skills.text import clean, squeeze
+from skills.core.ports.share_pages import NAMES, Role, Share, Turn
+from skills.share.links import share_link_or_none
+from skills.text.markup import fenced
+from skills.text.strings import clean, squeeze
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

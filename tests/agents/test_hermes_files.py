@@ -13,9 +13,9 @@ from adapters.agents.hermes import folder
 from adapters.agents.hermes.home import HermesHome
 from skills.agents.hermes.export import export_hermes
 from skills.agents.hermes.fitting import fit, length
-from skills.agents.hermes.ports import CAPS, DELIMITER
 from skills.agents.hermes.scanner import objection
-from skills.text import clean
+from skills.core.ports.hermes import CAPS, DELIMITER
+from skills.text.strings import clean
 from store.records import Destination, Kind, Memory, Sensitivity, Status
 from tests.support.household import text
 

@@ -8,7 +8,7 @@ import httpx
 import yaml
 
 from skills.agents.hermes import speakers
-from skills.distil.model.chat import tokens
+from skills.core.ports.chat_models import tokens
 from store.records import Sensitivity, Status
 from tests.support.household import text
 

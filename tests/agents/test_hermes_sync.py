@@ -8,7 +8,7 @@ import yaml
 
 from skills.agents.hermes import sync
 from skills.agents.hermes.export import export_hermes
-from skills.agents.hermes.standing_commands import examine_hermes
+from skills.agents.hermes.jobs import examine_hermes
 from store.records import Sensitivity, Status
 from tests.agents.conftest import Hermes
 from tests.support.household import text
@@ -74,8 +74,10 @@ async def test_approval_edits_supersession_expiry_and_permission_are_carried_acr
     await sam.do("send-sensitive off")
     away = await sam.has("I am away", expires_at=time.time() + 3600)
     assert words(hermes) == ["I live in central York", "I am away"]
-    async with (await sam.context()).write() as own:
-        await own.memories.update(await own.memories.get(away), {"expires_at": 1.0}, by="", action="", batch="")
+    async with (await sam.context()).write() as space_tx:
+        await space_tx.memories.update(
+            await space_tx.memories.get(away), {"expires_at": 1.0}, by="", action="", batch=""
+        )
     await home.bot.do_chores()
     await home.bot.drain()
     assert words(hermes) == ["I live in central York"]

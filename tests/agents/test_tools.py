@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skills.agents import block, proposals, tokens, tools
-from skills.distil.model.chat import tokens as counted
-from skills.errors import Refusal
+from skills.agents import prompt_block, proposals, tokens, tools
+from skills.core.errors import Refusal
+from skills.core.ports.chat_models import tokens as counted
 from store.records import Author, Destination, Kind, Memory, Sensitivity, Status
 from tests.support.chatgpt import chat
 from tests.support.household import text
@@ -26,8 +26,8 @@ def agent(home, sam):
 async def test_sensitive_words_stay_out_of_every_tool_until_allowed(sam, agent):
     secret = await sam.has("I take an inhaler for asthma", sensitivity=Sensitivity.HEALTH)
     await sam.has("My asthma diary is blue", Status.REJECTED, sensitivity=Sensitivity.HEALTH)
-    async with (await sam.context()).write() as own:
-        task = await own.tasks.add("Collect the asthma inhaler", memory_id=secret)
+    async with (await sam.context()).write() as space_tx:
+        task = await space_tx.tasks.add("Collect the asthma inhaler", memory_id=secret)
 
     async def told():
         asked = [("recall", {"query": "asthma"}), ("search_history", {"query": "asthma"}), ("get_profile", {})]
@@ -160,10 +160,10 @@ async def test_context_is_the_block_alone_and_keeps_to_its_budget(operator):
     assert "Postgres" in (await operator.do("context --project atlas --tokens 80")).verbatim
 
 
-@given(st.lists(st.text(min_size=1, max_size=200), max_size=30), st.integers(block.FEWEST_TOKENS, 400))
+@given(st.lists(st.text(min_size=1, max_size=200), max_size=30), st.integers(prompt_block.FEWEST_TOKENS, 400))
 def test_no_block_is_over_its_budget_and_each_memory_is_one_line(texts, budget):
     memories = [Memory(each, Kind.IDENTITY, Destination.USER_PROFILE, 0.5) for each in texts]
-    found = block.within(memories, budget)
+    found = prompt_block.within(memories, budget)
     assert counted(found.text) <= budget
     assert len(found.memories) + found.left_out == len(texts)
     assert not found.text or len(found.text.splitlines()) == 1 + len(found.memories) + bool(found.left_out)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from skills.distil.compare import Comparer
+from skills.memory.compare import Comparer
 from tests.compare.measure import load, memory
 
 

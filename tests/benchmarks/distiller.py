@@ -18,8 +18,8 @@ from types import SimpleNamespace
 from unittest import mock
 
 from adapters.models.embedder import OnnxEmbedder
+from skills.distil.builtin.training import calibrate
 from tests.support.shared import SHARED
-from tests.training import calibrate
 
 FOLDS = 5
 BOT = (

@@ -75,8 +75,8 @@ async def presses(export, folder):
         started, ctx = await sam.do("import --no-distil", export, drain=False), await sam.context()
         while True:
             waits.append(await press())
-            async with ctx.read() as own:
-                if (status := (await own.tasks.get(started.task)).status) not in ("to do", "running"):
+            async with ctx.read() as space_tx:
+                if (status := (await space_tx.tasks.get(started.task)).status) not in ("to do", "running"):
                     break
         for each in serving:
             each.cancel()

@@ -21,14 +21,14 @@ from pathlib import Path
 
 import numpy as np
 
-from skills.distil.gate import DESTINATIONS
+from skills.memory.gate import DESTINATIONS
 from skills.recall import indexing
 from skills.recall.cues import make_cues
 from skills.recall.history import search_history
 from skills.recall.memories import recall_memories
-from skills.vectors import pack, unpack
-from store import nearest
+from skills.text.vectors import pack, unpack
 from store.records import Author, Conversation, Kind, Memory, Message, Status
+from store.search import nearest
 from tests.support.household import embedder, household
 from tests.support.shared import shared
 
@@ -83,18 +83,20 @@ async def store(ctx, chats, titled=False):
             )
             for key, at, turns in some
         ]
-        async with ctx.write() as own:
-            await own.conversations.add(batch)
-            batch = await own.conversations.get(each.id for each in batch)
-            await own.conversations.mark_distilled(batch)
+        async with ctx.write() as space_tx:
+            await space_tx.conversations.add(batch)
+            batch = await space_tx.conversations.get(each.id for each in batch)
+            await space_tx.conversations.mark_distilled(batch)
             typed = [message for each in batch for message in each.messages if message.author == Author.PERSON]
-            await own.conversations.put_vectors(indexing.embedded(ctx.app.port(indexing.Embedder), typed))
+            await space_tx.conversations.put_vectors(indexing.embedded(ctx.app.ports.embedder(), typed))
 
 
 async def remember(ctx, facts):
-    async with ctx.write() as own:
+    async with ctx.write() as space_tx:
         for kind, words in facts:
-            await own.memories.add(Memory(words, Kind(kind), DESTINATIONS[kind], 1, Status.ACTIVE), by="", batch="")
+            await space_tx.memories.add(
+                Memory(words, Kind(kind), DESTINATIONS[kind], 1, Status.ACTIVE), by="", batch=""
+            )
     await make_cues(ctx.app, ctx.space.id, len(facts))
 
 
@@ -161,8 +163,8 @@ async def speed(home, scale="1"):
         text.partition(". ")[0][:200] for chat in chats for role, text in chat if role == "user" and text[:2] == "I'"
     ]
     await remember(ctx, [("identity", each) for each in own[:1000]] * int(scale))
-    home.app.port(indexing.Embedder).close()
-    home.app.provide("Embedder", embedder)
+    home.app.ports.embedder().close()
+    home.app.ports.embedder.provide(embedder)
     serving = asyncio.create_task(home.bot.serve())
     try:
         return await speeds(sam)
@@ -191,7 +193,7 @@ async def main(what="", *arguments):
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as folder:
         async with household(Path(folder)) as home:
-            home.app.provide("Embedder", Remembering)
+            home.app.ports.embedder.provide(Remembering)
             print(json.dumps(await measure(home, *arguments)))
 
 

@@ -8,8 +8,8 @@ import gzip
 import json
 from pathlib import Path
 
+from skills.core.ports.endpoint import Endpoint
 from skills.distil.model import packing, prompt
-from skills.distil.model.endpoint import Endpoint
 from store.records import Author, Conversation, Message
 
 

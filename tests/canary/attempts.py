@@ -5,9 +5,9 @@ from typing import Annotated, get_args
 
 from pydantic import TypeAdapter, ValidationError
 
-from skills.catalog import commands
-from skills.declare import FILE, HIDDEN, LOCAL_ONLY
-from skills.lines import flag_name
+from skills.core.commands import FILE, HIDDEN, LOCAL_ONLY
+from skills.core.parsing import flag_name
+from skills.registry import commands
 
 _SPARE = ("2999-01-01", 100, 100_000, True, {})
 

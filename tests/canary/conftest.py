@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from skills.catalog import commands
-from skills.errors import Refusal
-from skills.share.model import Share, Turn
+from skills.core.errors import Refusal
+from skills.core.ports.share_pages import Share, Turn
+from skills.registry import commands
 from tests.canary.keeper import BAIT, MARKER, leaked
 from tests.support.household import embedder
 
@@ -43,8 +43,8 @@ def offline(monkeypatch):
 
     def shut(app, *ports):
         allowed.update(("127.0.0.1", port) for port in ports)
-        app.provide("SharePages", OnePage)
-        app.provide("ChatModels", no_models)
+        app.ports.share_pages.provide(OnePage)
+        app.ports.chat_models.provide(no_models)
         monkeypatch.setattr(socket.socket, "connect", lambda self, to: check(to) or connect(self, to))
         monkeypatch.setattr(socket, "getaddrinfo", lambda *to, **how: check(to) or look_up(*to, **how))
 

@@ -60,8 +60,8 @@ async def settle_in(keeper):
     ):
         assert not (await keeper.do(line)).refused, line
     ctx = await keeper.context()
-    async with ctx.read() as own:
-        tasks = [task.id for task in await own.tasks.all()]
+    async with ctx.read() as space_tx:
+        tasks = [task.id for task in await space_tx.tasks.all()]
     assert 1 in numbers and 1 in tasks
     words = (BAIT, "her-chat", HER_SHARE, "work", ctx.profile.name, keeper.peer, f"../{ctx.profile.name}")
     return Handles(tuple(sorted({*numbers, *tasks})), words)

@@ -1,9 +1,9 @@
 """Runs every command as one person on the in-memory platforms, and collects all that comes back."""
 
-from skills import outbox
-from skills.catalog import commands
-from skills.declare import FILE
-from skills.replies import Button, Reply
+from skills.core import outbox
+from skills.core.commands import FILE
+from skills.core.replies import Button, Reply
+from skills.registry import commands
 from tests.canary.attempts import attempts, line
 from tests.canary.keeper import BAIT, readable
 from tests.support.chatgpt import chat, write_export
@@ -56,5 +56,5 @@ async def forge(owner, command, handles):
     """Real buttons of `owner` for a command, aimed at what is hers, with arguments that nobody can type."""
     buttons = tuple(Button("Forged", command.name, each) for each in attempts(command, handles, hidden=True))
     ctx = await owner.context()
-    async with ctx.write() as own:
-        return (await outbox.bind(ctx.app, own, Reply(buttons=buttons))).buttons
+    async with ctx.write() as space_tx:
+        return (await outbox.bind(ctx.app, space_tx, Reply(buttons=buttons))).buttons

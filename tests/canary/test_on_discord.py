@@ -3,7 +3,7 @@
 import json
 
 from adapters.discord.slash import SlashCommands
-from skills.declare import FILE
+from skills.core.commands import FILE
 from tests.canary.attempts import attempts, in_chat, words
 from tests.canary.keeper import BAIT, belongings, leaked, readable, settle_in
 from tests.discord.rig import discord_rig, export

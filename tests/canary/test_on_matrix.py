@@ -7,8 +7,8 @@ import pytest
 
 from adapters.matrix.platform import MatrixPlatform
 from adapters.matrix.settings import MatrixSettings
-from skills.chat import Caller, Place
-from skills.declare import FILE
+from skills.core.chat import Caller, Place
+from skills.core.commands import FILE
 from tests.canary.attempts import attempts, in_chat, line
 from tests.canary.keeper import BAIT, belongings, leaked, readable, settle_in
 from tests.discord.rig import export

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import pytest
 
-from skills.catalog import commands
-from skills.context import Context
-from skills.declare import HIDDEN, POSITIONAL, Arguments, Command
-from skills.replies import Reply
+from skills.core.commands import HIDDEN, POSITIONAL, Arguments, Command
+from skills.core.context import Context
+from skills.core.replies import Reply
+from skills.registry import commands
 from tests.canary.attempts import in_chat
 from tests.canary.keeper import belongings, leaked, settle_in
 from tests.canary.sweep import Sweep, buttons_of, forge, shown

@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from skills.distil.compare import Comparer
+from skills.memory.compare import Comparer
 from store.records import Destination, Kind, Memory
 
 RIGHT = {"changed": "flagged", "same": "merged", "unrelated": "apart"}

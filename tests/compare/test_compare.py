@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skills.distil.compare import Comparer, Relation, index
-from skills.distil.compare.claim import parse
+from skills.memory.compare import Comparer, Relation, index
+from skills.memory.compare.claim import parse
+from skills.memory.compare.training.examples import facts
 from store.records import Kind
 from tests.benchmarks.histories.to_json import read
 from tests.compare.measure import figures, judge, load, memory, verdict
-from tests.compare.scorer.examples import facts
 from tests.support.household import embedder
 from tests.support.shared import shared
 

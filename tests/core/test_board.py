@@ -6,10 +6,11 @@ import time
 import pytest
 
 from bot.worker import Worker
-from skills.board import jobs, outcomes
-from skills.board.jobs import JOBS, Ask, Job, LeaseLost, start
-from skills.errors import Blocked, Unavailable
-from skills.replies import Button, Reply
+from skills.core import jobs, outcomes
+from skills.core.errors import Blocked, Unavailable
+from skills.core.hooks import JOBS
+from skills.core.jobs import Ask, Job, LeaseLost, start
+from skills.core.replies import Button, Reply
 from store.records import TaskStatus
 from tests.support.household import text
 
@@ -27,8 +28,8 @@ async def begin(member, key="once"):
 
 
 async def task(member, task_id):
-    async with (await member.context()).read() as own:
-        return await own.tasks.get(task_id)
+    async with (await member.context()).read() as space_tx:
+        return await space_tx.tasks.get(task_id)
 
 
 async def test_own_tasks_move_across_the_board(home, sam):
@@ -167,8 +168,8 @@ async def test_stop_takes_effect_before_the_next_step(home, sam, work):
     @work
     async def _(job):
         await sam.press(sam.inbox[-1], "Stop")
-        async with job.step() as own:
-            await own.tasks.add("Must not be written")
+        async with job.step() as space_tx:
+            await space_tx.tasks.add("Must not be written")
 
     task_id = await begin(sam)
     await home.bot.drain()
@@ -233,8 +234,8 @@ async def test_every_step_commits_once_whatever_happens_to_the_workers(home, wor
             if chance.random() < 0.25:
                 async with home.app.db.write() as tx:
                     await tx.queue.release([job.task.lease], failed=False)
-            async with job.step() as own:
-                await own.tasks.comment(job.task.id, "trial", str(step))
+            async with job.step() as space_tx:
+                await space_tx.tasks.comment(job.task.id, "trial", str(step))
                 job.state["step"] = step + 1
             await asyncio.sleep(chance.random() / 200)
         return Reply()

@@ -4,18 +4,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skills import catalog, lines
-from skills.declare import FILE, LOCAL_ONLY
-from skills.errors import Refusal
-from skills.help_commands import TOPICS
+from skills import registry
+from skills.core import parsing
+from skills.core.commands import FILE, LOCAL_ONLY
+from skills.core.errors import Refusal
+from skills.help.commands import TOPICS
 from tests.support.household import text
 
-COMMANDS = catalog.commands()
+COMMANDS = registry.commands()
 
 
 def parsed(line, paths=False):
-    name, rest = lines.split_name(line, COMMANDS)
-    return lines.parse(COMMANDS[name].usage(local=paths), rest, local=paths)
+    name, rest = parsing.split_name(line, COMMANDS)
+    return parsing.parse(COMMANDS[name].usage(local=paths), rest, local=paths)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +48,7 @@ def test_paths_are_typed_only_at_the_terminal():
 def test_any_line_gives_known_arguments_or_a_refusal(name, rest, local):
     usage = COMMANDS[name].usage(local=local)
     try:
-        values = lines.parse(usage, rest, local=local)
+        values = parsing.parse(usage, rest, local=local)
     except Refusal:
         return
     assert set(values) <= {each.name for each in usage.parameters}

@@ -1,9 +1,8 @@
 import pytest
 
-from skills.distil import gate
-from skills.distil.gate import Gate
-from skills.times import YEAR
-from store.records import Author, Destination, Durability, Kind, Memory, Sensitivity, Status
+from skills.memory import gate
+from skills.memory.gate import Gate
+from store.records import YEAR, Author, Destination, Durability, Kind, Memory, Sensitivity, Status
 
 NOW = 10 * YEAR
 CASES = {

@@ -4,28 +4,28 @@ import itertools
 
 import pytest
 
-from store.finding import Finder
 from store.records import Author, Conversation, Destination, Kind, Memory, Message, Status
-from store.tally import Tally
+from store.search.history import Finder
+from store.stats import Stats
 
 READS = {
-    "titles": lambda own: Finder(own.tx.connection, own.space_id).titled(["bees"], 1000),
-    "stats": lambda own: Tally(own.tx.connection, own.space_id).standing(0),
-    "memories": lambda own: own.memories.all(),
+    "titles": lambda space_tx: Finder(space_tx.tx.connection, space_tx.space_id).titled(["bees"], 1000),
+    "stats": lambda space_tx: Stats(space_tx.tx.connection, space_tx.space_id).standing(0),
+    "memories": lambda space_tx: space_tx.memories.all(),
 }
 
 
 async def instructions(member, size, read):
     chats = [Conversation("chatgpt", str(n), "Bees", [Message("m", Author.PERSON, "Hum")]) for n in range(size)]
-    async with (await member.context()).write() as own:
-        await own.conversations.add(chats)
-        for chat in await own.conversations.get(each.id for each in chats):
+    async with (await member.context()).write() as space_tx:
+        await space_tx.conversations.add(chats)
+        for chat in await space_tx.conversations.get(each.id for each in chats):
             memory = Memory("Hum", Kind.IDENTITY, Destination.USER_PROFILE, 1, Status.ACTIVE)
-            await own.memories.add(memory, by="test", batch="")
-            await own.memories.add_evidence(memory.id, chat.messages[0].id, 0, 3)
-        counter, driver = itertools.count(), (await own.tx.connection.get_raw_connection()).driver_connection
+            await space_tx.memories.add(memory, by="test", batch="")
+            await space_tx.memories.add_evidence(memory.id, chat.messages[0].id, 0, 3)
+        counter, driver = itertools.count(), (await space_tx.tx.connection.get_raw_connection()).driver_connection
         await driver.set_progress_handler(lambda: next(counter) < 0, 10)
-        assert len(await read(own)) == size
+        assert len(await read(space_tx)) == size
         await driver.set_progress_handler(None, 0)
     return next(counter)
 

@@ -2,9 +2,9 @@ import time
 
 import pytest
 
-from skills import outbox
-from skills.errors import Unavailable
-from skills.replies import Reply
+from skills.core import outbox
+from skills.core.errors import Unavailable
+from skills.core.replies import Reply
 from tests.support.chatgpt import chat
 
 pytestmark = pytest.mark.both_engines
@@ -12,8 +12,8 @@ pytestmark = pytest.mark.both_engines
 
 async def post(member, words, **options):
     ctx = await member.context()
-    async with ctx.write() as own:
-        await outbox.post(ctx.app, own, member.caller.place, Reply(words), **options)
+    async with ctx.write() as space_tx:
+        await outbox.post(ctx.app, space_tx, member.caller.place, Reply(words), **options)
 
 
 @pytest.fixture(autouse=True)
@@ -23,8 +23,8 @@ async def joined(sam):
 
 async def test_a_message_commits_with_its_change_or_not_at_all(home, sam):
     with pytest.raises(ZeroDivisionError):
-        async with (await sam.context()).write() as own:
-            await outbox.post(home.app, own, sam.caller.place, Reply("Saved."))
+        async with (await sam.context()).write() as space_tx:
+            await outbox.post(home.app, space_tx, sam.caller.place, Reply("Saved."))
             raise ZeroDivisionError
     await home.bot.drain()
     assert sam.inbox == []
@@ -65,8 +65,8 @@ async def test_queued_edits_collapse_and_delivered_text_is_not_kept(home, sam):
         await post(sam, words, key="k")
     await home.bot.drain()
     assert [reply.text for reply in sam.posts[0].versions] == ["Three"]
-    async with (await sam.context()).read() as own:
-        assert [each.body for each in await own.posts.all()] == [None]
+    async with (await sam.context()).read() as space_tx:
+        assert [each.body for each in await space_tx.posts.all()] == [None]
 
 
 async def test_with_closed_direct_messages_the_thread_says_what_to_do(home, sam):

@@ -17,7 +17,8 @@ def test_a_wheel_holds_every_file_and_runs_the_main_job_outside_the_checkout(tmp
         wheel.extractall(tmp_path / "site")
         packed = set(wheel.namelist())
     files = [path for name in PACKAGES for path in (ROOT / name).rglob("*") if path.is_file()]
-    assert {path.relative_to(ROOT).as_posix() for path in files if path.suffix != ".pyc"} <= packed
+    names = {path.relative_to(ROOT).as_posix() for path in files if path.suffix != ".pyc"}
+    assert names - packed == {name for name in names if "/training/" in name}
 
     # Without `site`, the link to the checkout that an editable install leaves is not followed.
     path = os.pathsep.join([str(tmp_path / "site"), sysconfig.get_path("purelib")])

@@ -11,9 +11,9 @@ from sqlalchemy.exc import IntegrityError
 from store import schema
 from store.database import FILE_NAME, Database
 from store.errors import StoreError
-from store.filters import Filters
-from store.finding import Finder
 from store.records import Author, Conversation, Message, Status
+from store.search.filters import Filters
+from store.search.history import Finder
 from store.tables import metadata
 from store.tables.base import PRIVATE
 
@@ -78,15 +78,15 @@ async def test_the_database_refuses_a_reference_across_spaces(home, sam):
     alex = home.member("alex")
     mine, theirs = await sam.has("I keep bees"), await alex.memory(await alex.has("I play chess"))
     with pytest.raises(IntegrityError):
-        async with (await sam.context()).write() as own:
-            await own.memories.add_evidence(mine, theirs.evidence[0].message_id, 0, 5)
+        async with (await sam.context()).write() as space_tx:
+            await space_tx.memories.add_evidence(mine, theirs.evidence[0].message_id, 0, 5)
 
 
 @pytest.mark.both_engines
 async def test_one_persons_rows_do_not_change_anothers_scores(home, sam):
     async def scores():
-        async with (await sam.context()).read() as own:
-            return await own.conversations.index.search(["bees"], 5)
+        async with (await sam.context()).read() as space_tx:
+            return await space_tx.conversations.index.search(["bees"], 5)
 
     for words in ("I keep bees", "I play chess", "I speak Welsh"):
         await sam.has(words)
@@ -99,10 +99,12 @@ async def test_one_persons_rows_do_not_change_anothers_scores(home, sam):
 async def test_a_filtered_keyword_search_gives_the_best_that_pass(sam):
     lengths = random.Random(0).sample(range(40), 40)
     said = [Message(str(n), (Author.PERSON, Author.ASSISTANT)[n % 2], "bees" + " hum" * n) for n in lengths]
-    async with (await sam.context()).write() as own:
-        await own.conversations.add([Conversation("chatgpt", "hive", "Hive", said)])
-        best = await Finder(own.tx.connection, own.space_id).with_words(["bees"], 3, Filters(author=Author.ASSISTANT))
-        assert {message.key for _, message in (await own.conversations.messages(best)).values()} == {"1", "3", "5"}
+    async with (await sam.context()).write() as space_tx:
+        await space_tx.conversations.add([Conversation("chatgpt", "hive", "Hive", said)])
+        best = await Finder(space_tx.tx.connection, space_tx.space_id).with_words(
+            ["bees"], 3, Filters(author=Author.ASSISTANT)
+        )
+        assert {message.key for _, message in (await space_tx.conversations.messages(best)).values()} == {"1", "3", "5"}
 
 
 @pytest.mark.both_engines

@@ -6,7 +6,7 @@ import pytest
 
 from adapters.console.screen import Screen
 from bot.terminal import Terminal
-from skills.replies import Reply
+from skills.core.replies import Reply
 from tests.support.chatgpt import chat, write_export
 
 

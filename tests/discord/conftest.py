@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from skills.chat import Parameter, Usage
-from skills.replies import Reply
+from skills.core.chat import Parameter, Usage
+from skills.core.replies import Reply
 from tests.discord.simulator import simulated
 
 USAGES = (

@@ -10,7 +10,7 @@ from simcord.components import walk_components
 from adapters.discord.access import quieten_library
 from adapters.discord.platform import DiscordPlatform
 from adapters.discord.settings import DiscordSettings
-from skills.chat import Caller, Place
+from skills.core.chat import Caller, Place
 
 SERVER = 900_000_000_000_000_001
 

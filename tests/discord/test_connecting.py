@@ -10,9 +10,9 @@ from adapters.discord import uploads
 from adapters.discord.platform import DiscordPlatform
 from adapters.discord.settings import DiscordSettings
 from adapters.discord.setup import examine, walk_through
-from skills.chat import Place
-from skills.errors import Refusal, Unavailable
-from skills.replies import Reply
+from skills.core.chat import Place
+from skills.core.errors import Refusal, Unavailable
+from skills.core.replies import Reply
 from tests.discord import stand_in as stand_ins
 
 

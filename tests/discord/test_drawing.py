@@ -8,7 +8,7 @@ from simcord.components import walk_components
 
 from adapters.discord.drawing import draw
 from adapters.discord.markdown import Markdown, escape, length
-from skills.replies import Button, Item, Quote, Reply
+from skills.core.replies import Button, Item, Quote, Reply
 
 MARKDOWN = Markdown(lambda words: f"/{words}")
 PIECES = [*"*_~|`\\[]()<>#-+@. \n1a", "😀", "@everyone", "<@1>", "https://a.example/b_c", "```", "-# ", "word "]

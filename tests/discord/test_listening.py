@@ -1,7 +1,7 @@
 import pytest
 
-from skills.errors import Refusal
-from skills.replies import Reply, cmd
+from skills.core.errors import Refusal
+from skills.core.replies import Reply, cmd
 from tests.discord.simulator import answers, text_of
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from skills.chat import Place
-from skills.replies import Button, Input, Item, Prompt, Reply
+from skills.core.chat import Place
+from skills.core.replies import Button, Input, Item, Prompt, Reply
 from tests.discord.simulator import labels_of, options_of, text_of
 
 BUTTONS = (Button("Approve", "approve", token="yes-1"), Button("Edit", "edit", opens_form=True, token="edit_1"))

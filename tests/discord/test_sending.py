@@ -2,9 +2,9 @@ import discord
 import pytest
 
 from adapters.discord.access import NEEDED
-from skills.chat import Place, Undeliverable
-from skills.errors import Unavailable
-from skills.replies import Reply
+from skills.core.chat import Place, Undeliverable
+from skills.core.errors import Unavailable
+from skills.core.replies import Reply
 from tests.discord.simulator import text_of
 
 COUNTS = Reply("3 conversations.", private=False)

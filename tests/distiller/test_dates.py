@@ -1,7 +1,7 @@
 import pytest
 
-from skills.distil.builtin.dates import deadline
-from skills.text import day
+from skills.text.dates import deadline
+from skills.text.strings import day
 from tests.distiller.conftest import WEDNESDAY
 
 

@@ -11,8 +11,8 @@ import pytest
 
 from adapters.models import embedder as module
 from adapters.models.embedder import DEFAULT_MODEL, OnnxEmbedder
+from skills.core.ports.embedder import NoEmbedder
 from skills.distil import builtin
-from skills.distil.candidate import NoEmbedder
 from tests.support.household import embedder
 
 

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 from skills.distil import builtin
 from skills.distil.builtin.judging import WORTH_ASKING
-from skills.distil.builtin.words import in_order
-from skills.distil.evidence import check
+from skills.distil.builtin.training import marked
+from skills.memory.evidence import check
+from skills.text.english import in_order
 from store.records import Author, Form, Kind
 from tests.distiller.conftest import chat, read
 from tests.support.household import embedder
 from tests.support.shared import shared
-from tests.training import examples
 
 FACT = "I work as a locksmith in Carlisle"
 
@@ -191,7 +191,7 @@ def test_any_text_is_read_and_every_quote_is_where_it_says(turns, form):
 
 
 def test_what_it_proposes_passes_the_evidence_check():
-    found = examples.conversations(examples.DATA / "a-run-ons.txt")
+    found = marked.conversations(marked.DATA / "a-run-ons.txt")
     conversations = [chat(*(turn.text for turn in each), number=n) for n, each in enumerate(found)]
     candidates = read(*conversations, using=None).candidates
     assert len(candidates) > 50

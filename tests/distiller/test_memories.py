@@ -3,7 +3,7 @@
 import pytest
 
 from skills.distil.builtin import SURE, describe
-from skills.text import day
+from skills.text.strings import day
 from store.records import Destination, Durability, Kind, Sensitivity, Status
 from tests.distiller.conftest import WEDNESDAY, chat, read
 from tests.support.household import embedder

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skills.distil.sentences import LONGEST, split
+from skills.text.sentences import LONGEST, split
 
 
 @pytest.mark.parametrize(
@@ -50,5 +50,5 @@ def test_spans_are_ordered_trimmed_bounded_and_lose_no_letter(text):
 
 
 def test_it_loads_without_numpy():
-    check = "import sys, skills.distil.sentences; sys.exit('numpy' in sys.modules)"
+    check = "import sys, skills.text.sentences; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

@@ -4,28 +4,28 @@ import numpy as np
 import pytest
 
 from skills.distil.builtin import calibration, features, head, passages
+from skills.distil.builtin.training import calibrate, marked, train
 from tests.benchmarks.histories import to_json
 from tests.support.household import embedder
-from tests.training import calibrate, examples, train
 
 
 def test_every_file_parses_and_says_who_wrote_it():
     turns = 0
-    for path in examples.DATA.glob("*.txt"):
+    for path in marked.DATA.glob("*.txt"):
         assert "model-written and model-labelled" in path.read_text(encoding="utf-8")[:200].lower(), path.name
-        turns += sum(map(len, examples.conversations(path)))
+        turns += sum(map(len, marked.conversations(path)))
     assert turns > 15_000
 
 
 @pytest.mark.parametrize("line", ["⟦hobby|I knit⟧", "⟦identity,loud|I knit⟧", "⟦identity|I knit"])
 def test_a_bad_mark_is_refused(line):
     with pytest.raises(ValueError, match="I knit"):
-        examples.parse(line)
+        marked.parse(line)
 
 
 def test_the_script_makes_a_head_that_tells_a_fact_from_a_request(tmp_path, monkeypatch):
     monkeypatch.setattr(train, "DATA", tmp_path)
-    (tmp_path / "few.txt").write_bytes((examples.DATA / "c-everyday.txt").read_bytes())
+    (tmp_path / "few.txt").write_bytes((marked.DATA / "c-everyday.txt").read_bytes())
     weights = train.fit(train.table(embedder()))
     cues = weights.pop("cues").tobytes().decode().split("\n")
     small = head.Head({name: each.astype(np.float32) for name, each in weights.items()}, cues)
@@ -48,7 +48,7 @@ def test_a_calibration_gives_chances_that_add_up_and_keeps_no_word_of_its_histor
 
 def test_the_shipped_head_knows_the_cues_that_the_code_makes():
     """It fails when a pattern, frame or trait is added or renamed and the head is not trained again."""
-    found = [each for path in sorted(examples.DATA.glob("*.txt"))[::20] for each in examples.conversations(path)]
+    found = [each for path in sorted(marked.DATA.glob("*.txt"))[::20] for each in marked.conversations(path)]
     said = [turn for each in found for turn in passages.turns(example.text for example in each)]
     names, counts = np.unique(
         [cue for each in features.cues(said) for cue in set(each) if cue[0] in "!#@"], return_counts=True

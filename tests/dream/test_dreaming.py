@@ -1,9 +1,9 @@
 import pytest
 
-from skills.distil.compare import Relation
 from skills.dream import proposing
-from skills.dream.redline import redline
 from skills.dream.shortening import trimmed
+from skills.dream.wording_diff import redline
+from skills.memory.compare import Relation
 from store.records import Destination, Durability, Form, Kind, Sensitivity, Status
 from tests.dream.people import PADDED, lines, settled, state, untidy
 from tests.forget.conftest import talk

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from skills.procedures import library
 from skills.procedures.skill import draft
-from skills.text import squeeze
+from skills.text.strings import squeeze
 from store.records import Destination, Kind, Memory
 from tests.support.household import household, text
 
@@ -64,8 +64,8 @@ async def standing(member):
 
 async def watched(member):
     memory_id = await member.has(DEPLOY, kind=Kind.PROCEDURE)
-    async with (await member.context()).write() as own:
-        await library.watch(own, [memory_id])
+    async with (await member.context()).write() as space_tx:
+        await library.watch(space_tx, [memory_id])
     return memory_id
 
 
@@ -108,8 +108,8 @@ async def test_an_agents_count_is_taken_once_and_a_fresh_use_revives(home, sam, 
     await clock.passes(days=40)
 
     async def report(at, total):
-        async with (await sam.context()).write() as own:
-            await library.used(home.app, own, memory_id, at, total=total)
+        async with (await sam.context()).write() as space_tx:
+            await library.used(home.app, space_tx, memory_id, at, total=total)
         (skill,) = (await sam.do("skills")).data
         return skill["standing"], skill["uses"]
 

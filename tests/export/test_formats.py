@@ -10,10 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from skills.export import markup, openclaw
+from skills.export import openclaw
 from skills.ingest import downloads
-from skills.review.changes import editing
-from skills.text import clean, squeeze
+from skills.memory.changes import editing
+from skills.text import markup
+from skills.text.strings import clean, squeeze
 from store.records import Kind, Sensitivity, Status
 from tests.export.life import export, tree
 from tests.forget.conftest import talk
@@ -58,8 +59,8 @@ async def test_what_is_held_back_does_not_get_out_in_a_quote_or_a_title(me, tmp_
     plain = await me.memory(await me.has("I cycle to work despite my asthma"))
     await me.do(f"edit {plain.id} I cycle to work")
     held = await me.has("I have asthma", sensitivity=Sensitivity.HEALTH)
-    async with (await me.context()).write() as own:
-        await own.memories.add_evidence(held, plain.evidence[0].message_id, 24, 33)
+    async with (await me.context()).write() as space_tx:
+        await space_tx.memories.add_evidence(held, plain.evidence[0].message_id, 24, 33)
     await export(me, tmp_path / "out", "obsidian")
     everything = str(tree(tmp_path / "out"))
     assert "I cycle to work" in everything
@@ -244,11 +245,11 @@ async def test_a_sensitive_memory_that_is_not_active_still_veils_its_title_and_q
     sam, said = home.operator("sam"), "I live in Leeds and have zorblaxia"
     await talk(sam, "c", "Living with zorblaxia", said, facts=[("I live in Leeds", said)])
     ctx = await sam.context()
-    async with ctx.write() as own, editing(ctx.app, own, "test") as editor:
-        (kept,) = await own.memories.all()
+    async with ctx.write() as space_tx, editing(ctx.app, space_tx, "test") as editor:
+        (kept,) = await space_tx.memories.all()
         ill = replace(kept, id=0, text="I have zorblaxia", status=Status(status), sensitivity=Sensitivity.HEALTH)
         await editor.add(ill)
-        await own.memories.add_evidence(ill.id, kept.evidence[0].message_id, said.index("have"), len(said))
+        await space_tx.memories.add_evidence(ill.id, kept.evidence[0].message_id, said.index("have"), len(said))
 
     async def exported(folder, options=""):
         await sam.do(f'export --format obsidian --to "{tmp_path / folder}" {options}')

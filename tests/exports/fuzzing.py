@@ -10,8 +10,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from skills.errors import Refusal
-from skills.text import clean, day
+from skills.core.errors import Refusal
+from skills.text.strings import clean, day
 from tests.exports import test_agents as agents
 from tests.exports import test_claude as claudes
 from tests.exports import test_gemini_and_grok as google

@@ -6,7 +6,7 @@ import zipfile
 from dataclasses import dataclass, field
 
 from adapters.exports import read_all
-from skills.sources import Found, Remark, Skipped
+from skills.core.ports.exports import Found, Remark, Skipped
 
 WHEN = 1_735_732_800.0  # 2025-01-01 12:00 UTC
 ISO = "2025-01-01T12:00:00Z"

@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from skills.errors import Refusal
-from skills.sources import WhichAccount
+from skills.core.errors import Refusal
+from skills.core.ports.exports import WhichAccount
 from tests.exports.invented import ISO, WHEN, claude, collect, jsonl, load, read, save, turn, zipped
 from tests.support.peers import PEERS
 

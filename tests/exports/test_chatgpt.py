@@ -3,7 +3,7 @@ import json
 import pytest
 
 from adapters.exports import read_all
-from skills.sources import Found
+from skills.core.ports.exports import Found
 from tests.exports.invented import WHEN, chatgpt, load, said, zipped
 from tests.support.chatgpt import chat as invented_chat
 

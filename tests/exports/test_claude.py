@@ -4,8 +4,8 @@ import pickle
 import pytest
 
 from adapters.exports import read_all
-from skills.errors import Refusal
-from skills.sources import WhichAccount
+from skills.core.errors import Refusal
+from skills.core.ports.exports import WhichAccount
 from tests.exports.invented import claude, collect, load, read, save, turn, zipped
 
 ROOT = "00000000-0000-4000-8000-000000000000"

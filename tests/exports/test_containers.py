@@ -13,8 +13,8 @@ import zlib
 import pytest
 
 from adapters.exports import jsonstream, limits
-from skills.errors import Blocked, Refusal
-from skills.sources import Found, Progress
+from skills.core.errors import Blocked, Refusal
+from skills.core.ports.exports import Found, Progress
 from tests.exports.invented import chatgpt, collect, load, read, save, zipped
 
 TEXT = json.dumps([chatgpt("a", "Café — “open”."), chatgpt("b")], ensure_ascii=False, indent=1)

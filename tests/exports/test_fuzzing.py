@@ -6,7 +6,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skills.text import clean
+from skills.text.strings import clean
 from tests.exports.invented import chatgpt, claude, load
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from skills.errors import Refusal
+from skills.core.errors import Refusal
 from tests.exports.invented import ISO, WHEN, load, zipped
 
 

@@ -1,9 +1,9 @@
 import pytest
 
 from adapters.exports import pasted
-from skills.errors import Refusal
-from skills.ingest.advice import PROMPT
-from skills.text import day
+from skills.core.errors import Refusal
+from skills.ingest.guides import PROMPT
+from skills.text.strings import day
 from tests.exports.invented import collect, load
 
 OURS = """Here you go.

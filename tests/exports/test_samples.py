@@ -2,7 +2,7 @@
 
 import pytest
 
-from skills.errors import Refusal
+from skills.core.errors import Refusal
 from tests.exports.invented import collect, read
 from tests.support.shared import shared
 

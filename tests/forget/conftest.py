@@ -1,7 +1,7 @@
 import pytest
 
-from skills.distil.gate import DESTINATIONS
-from skills.review.changes import editing
+from skills.memory.changes import editing
+from skills.memory.gate import DESTINATIONS
 from store.records import Author, Conversation, Kind, Memory, Message, Status
 from tests.support.chatgpt import epoch
 
@@ -12,10 +12,12 @@ async def talk(member, key, title, *turns, facts=(), status=Status.ACTIVE, task=
     authors = (Author.PERSON, Author.ASSISTANT)
     messages = [Message(f"{key}-{at}", authors[at % 2], text, time + at) for at, text in enumerate(turns)]
     ids = []
-    async with ctx.write() as own, editing(ctx.app, own, "test") as editor:
-        await own.conversations.add([source := Conversation("chatgpt", key, title, messages, time, **fields)], task)
-        (source,) = await own.conversations.get([source.id])
-        await own.conversations.mark_distilled([source])
+    async with ctx.write() as space_tx, editing(ctx.app, space_tx, "test") as editor:
+        await space_tx.conversations.add(
+            [source := Conversation("chatgpt", key, title, messages, time, **fields)], task
+        )
+        (source,) = await space_tx.conversations.get([source.id])
+        await space_tx.conversations.mark_distilled([source])
         for fact in facts:
             text, quote = (fact, fact) if isinstance(fact, str) else fact
             message = next(each for each in source.messages if quote in each.text)
@@ -24,7 +26,7 @@ async def talk(member, key, title, *turns, facts=(), status=Status.ACTIVE, task=
                 await editor.add(memory)
                 memory_id = memory.id
             start = message.text.index(quote)
-            await own.memories.add_evidence(memory_id, message.id, start, start + len(quote))
+            await space_tx.memories.add_evidence(memory_id, message.id, start, start + len(quote))
             ids.append(memory_id)
     await member.home.bot.drain()
     return ids
@@ -32,8 +34,8 @@ async def talk(member, key, title, *turns, facts=(), status=Status.ACTIVE, task=
 
 async def stored(member, key):
     """The title and the texts of a conversation, or None."""
-    async with (await member.context()).read() as own:
-        found = await own.conversations.keyed(key)
+    async with (await member.context()).read() as space_tx:
+        found = await space_tx.conversations.keyed(key)
     return [found[0].title, *(each.text for each in found[0].messages)] if found else None
 
 

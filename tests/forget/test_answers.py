@@ -3,7 +3,7 @@
 import secrets
 import time
 
-from skills.chat import Sent
+from skills.core.chat import Sent
 from tests.forget.conftest import talk
 from tests.identity.conftest import link
 from tests.support.household import Posted, text

@@ -4,11 +4,11 @@ import sqlite3
 import zipfile
 from contextlib import closing
 
-from skills.errors import Unavailable
-from skills.forget import copies, forgetting, sweep
-from skills.forget.copies import Line
-from store.answers import Answers
+from skills.core.errors import Unavailable
+from skills.core.hooks import Line
+from skills.forget import forgetting, sweep
 from store.errors import DiskFull
+from store.model_cache import ModelCache
 from store.records import Status
 from tests.forget.conftest import stored, talk
 from tests.support.chatgpt import chat, write_export
@@ -79,8 +79,8 @@ async def test_history_caches_tasks_household_and_files_are_reached(home, sam, i
     await sam.do(f"edit {illness[0]} I have a rare thing called wumpitis")
     await sam.do(f"task add Tell Jo: {words}")
     await sam.do(f"task comment 1 Done that. {words}.")
-    async with ctx.write() as own:
-        await Answers(own.tx.connection, own.space_id).put([(1, "digest", [{"claim": "Has zorblaxia"}])])
+    async with ctx.write() as space_tx:
+        await ModelCache(space_tx.tx.connection, space_tx.space_id).put([(1, "digest", [{"claim": "Has zorblaxia"}])])
     folder = home.app.folder(ctx.profile, "reports")
     (folder / "a.json").write_text(json.dumps({"text": words.replace(" ", "\n")}))
     (folder / "other.md").write_text("I live in Leeds")
@@ -162,7 +162,7 @@ async def test_whoever_wrote_copies_is_told_and_heard(home, sam, illness, monkey
         assert erased.holds("- I was diagnosed with zorblaxia last spring") and not erased.holds("I live in Leeds")
         return [Line("Removed 1 entry from an agent."), Line("A server that is down.", reached=False)]
 
-    monkeypatch.setattr(copies, "_REMOVERS", [remover])
+    monkeypatch.setattr("skills.forget.sweep.COPY_REMOVERS", [remover])
     report = await sam.do(f"forget {illness[0]} --yes")
     assert "Removed 1 entry" in report.text and "A server that is down." in report.data["out_of_reach"]
     assert not report.data["confirmed"]
@@ -223,9 +223,9 @@ async def test_a_quote_that_arrives_while_the_plan_is_made_keeps_its_place(sam, 
     async def meanwhile(ctx, plan):
         if not looked:
             looked.append(plan)
-            async with ctx.write() as own:
-                (memory,) = await own.memories.some(illness[1:])
-                await own.memories.add_evidence(memory.id, memory.evidence[0].message_id, 74, 90)
+            async with ctx.write() as space_tx:
+                (memory,) = await space_tx.memories.some(illness[1:])
+                await space_tx.memories.add_evidence(memory.id, memory.evidence[0].message_id, 74, 90)
         return await find(ctx, plan)
 
     monkeypatch.setattr(forgetting, "doomed_files", meanwhile)

@@ -8,8 +8,8 @@ from tests.support.household import household, text
 
 
 async def buttons(member):
-    async with (await member.context()).read() as own:
-        cells = await Traces(own.tx.connection, own.space_id).cells()
+    async with (await member.context()).read() as space_tx:
+        cells = await Traces(space_tx.tx.connection, space_tx.space_id).cells()
     return repr([each.value for each in cells if each.table == "actions"]).lower()
 
 
@@ -135,7 +135,7 @@ async def test_erase_me_asks_again_after_a_merge(home, sam, illness):
 
 
 async def test_a_shares_files_and_the_message_that_carried_them_go(home, sam):
-    home.app.provide("SharePages", Handed)
+    home.app.ports.share_pages.provide(Handed)
     await sam.do(f"fetch {LINK}")
     assert len(list(home.data.glob("profiles/**/*.*"))) == 2 and any(each.files for each in sam.inbox)
 

@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skills.forget.spans import cut, joined, moved, overlaps
-from skills.forget.words import Needles, fold
+from skills.text.matching import Needles, fold
+from skills.text.spans import cut, joined, moved, overlaps
 from tests.forget.conftest import stored, talk
 from tests.support.chatgpt import chat, write_export
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import event
 
-from skills.ingest import holding
+from skills.ingest.uploads import sweep
 from tests.exports.invented import chatgpt, claude, save, zipped
 from tests.support.chatgpt import chat, write_export
 from tests.support.household import household, text
@@ -19,8 +19,8 @@ TEA = chat("tea", "I prefer tea to coffee.", date="2026-03-10")
 
 
 async def stored(member):
-    async with (await member.context()).read() as own:
-        return {each.key: [message.text for message in each.messages] for each in await own.conversations.newest()}
+    async with (await member.context()).read() as space_tx:
+        return {each.key: [message.text for message in each.messages] for each in await space_tx.conversations.newest()}
 
 
 def outcomes(report):
@@ -166,11 +166,11 @@ async def test_a_stopped_imports_upload_is_swept_and_can_be_sent_again(home, sam
     path = write_export(home.scratch / "export.zip", BEES)
     await sam.say("", path)
     await sam.press(sam.inbox[-1], "Stop")
-    await holding.sweep(home.app)
+    await sweep(home.app)
     [kept] = uploads(home)
     for each in (kept, kept.parent):
         os.utime(each, (0, time.time() - 25 * 3600))
-    await holding.sweep(home.app)
+    await sweep(home.app)
     assert uploads(home) == []
     await sam.press(sam.inbox[-1], "Go on")
     assert "Send it again" in sam.inbox[-1].text

@@ -1,7 +1,8 @@
 import pytest
 
-from skills.errors import Refusal
-from skills.ingest.never import Never, rule
+from skills.core.errors import Refusal
+from skills.memory.intake import rule
+from skills.text.never import Never
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ from functools import partial
 
 import pytest
 
-from skills.errors import Blocked
-from skills.ingest.apart import in_process
+from skills.core.errors import Blocked
+from skills.ingest.background import in_process
 from tests.support.chatgpt import chat
 from tests.support.shared import shared
 

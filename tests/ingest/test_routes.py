@@ -52,8 +52,8 @@ async def test_the_inbox_waits_until_a_file_is_whole(home, sam, monkeypatch):
     async def tasks_after_looking(times=3):
         for _ in range(times):
             await inbox.look(home.app)
-        async with ctx.read() as own:
-            return len(await own.tasks.all())
+        async with ctx.read() as space_tx:
+            return len(await space_tx.tasks.all())
 
     ctx, ben = await sam.context(), home.member("ben")
     folder = home.app.folder(ctx.profile, "inbox")

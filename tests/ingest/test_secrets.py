@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skills.ingest.secrets import blank, blank_together
+from skills.text.secrets import blank, blank_together
 
 # Put together here, so that no scanner takes this file for a leak.
 TAIL = "Zx81Qw73Er65Ty49Ui20Op17As36Df58Gh94"

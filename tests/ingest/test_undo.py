@@ -11,8 +11,8 @@ async def test_an_undone_import_can_be_run_again_clean(home):
     assert len(await stored(anna)) == 2
     assert (await anna.press(asked, "Undo it")).data["conversations"] == 2
     assert (await stored(anna), await anna.memories()) == ({}, [])
-    async with (await anna.context()).read() as own:
-        assert await own.conversations.index.search(["oslo"], 5) == {}
+    async with (await anna.context()).read() as space_tx:
+        assert await space_tx.conversations.index.search(["oslo"], 5) == {}
     assert "nothing to undo" in (await anna.do("undo-import --yes")).text
     assert (await anna.imports(OSLO, TEA)).data == first.data
 

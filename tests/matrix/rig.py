@@ -8,9 +8,9 @@ from contextlib import AsyncExitStack
 
 from adapters.matrix.platform import MatrixPlatform
 from adapters.matrix.settings import MatrixSettings
-from skills.chat import Caller, Place
-from skills.errors import Refusal
-from skills.replies import Button, Reply
+from skills.core.chat import Caller, Place
+from skills.core.errors import Refusal
+from skills.core.replies import Button, Reply
 from tests.matrix.people import PASSWORD
 from tests.support.household import Member, household
 from tests.support.waiting import until

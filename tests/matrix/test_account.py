@@ -14,7 +14,7 @@ from adapters.matrix.account import Account
 from adapters.matrix.homeserver import Homeserver, path
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.setup import examine, walk_through
-from skills.errors import Refusal
+from skills.core.errors import Refusal
 from tests.matrix.people import PASSWORD
 from tests.support.peers import free_port
 from tests.support.waiting import until

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from skills.replies import Button, Input, Item, Prompt, Reply
+from skills.core.replies import Button, Input, Item, Prompt, Reply
 from tests.matrix.people import ok
 from tests.matrix.rig import buttons, card, decided
 from tests.support.waiting import until

@@ -1,7 +1,7 @@
 import pytest
 
 from adapters.matrix.homeserver import Homeserver, path
-from skills.errors import Unavailable
+from skills.core.errors import Unavailable
 
 
 async def test_a_request_that_outlives_its_connection_is_put_off_and_is_no_fault(unused_tcp_port):

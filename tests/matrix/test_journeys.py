@@ -9,7 +9,7 @@ import pytest
 
 from adapters.matrix.platform import MatrixPlatform
 from adapters.matrix.settings import MatrixSettings
-from skills.errors import Unavailable
+from skills.core.errors import Unavailable
 from store.records import Status
 from tests.discord.rig import cards, discord_rig, export
 from tests.discord.simulator import answers, text_of
@@ -93,8 +93,8 @@ async def test_from_upload_to_recall_with_downtime_and_a_curious_member(bot, sam
 
 
 async def tasks(bot, person):
-    async with (await bot.behind(person).context()).read() as own:
-        return await own.tasks.all()
+    async with (await bot.behind(person).context()).read() as space_tx:
+        return await space_tx.tasks.all()
 
 
 async def test_a_review_page_is_decided_by_number_and_turned_by_reaction(bot, sam):

@@ -10,7 +10,7 @@ import pytest
 from nio import ToDeviceMessage
 
 from adapters.matrix import listener
-from skills.replies import Reply
+from skills.core.replies import Reply
 from tests.matrix.people import ok
 from tests.matrix.rig import card
 from tests.support.waiting import until

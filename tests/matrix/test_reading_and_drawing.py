@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adapters.choices import choices
+from adapters.list_answers import read_orders, spans
 from adapters.matrix import events
 from adapters.matrix.drawing import as_edit, draw
-from adapters.orders import read_orders, spans
-from skills.errors import Refusal
-from skills.replies import Button, Item, Quote, Reply, cmd
+from skills.core.errors import Refusal
+from skills.core.replies import Button, Item, Quote, Reply, cmd
 from tests.matrix.rig import buttons
 
 ITEMS = [choices(buttons(number)) for number in range(1, 7)]

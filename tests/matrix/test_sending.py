@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from skills.chat import Caller, Place, Undeliverable
-from skills.replies import Item, Reply
+from skills.core.chat import Caller, Place, Undeliverable
+from skills.core.replies import Item, Reply
 from tests.matrix.people import PASSWORD, Person, ok
 from tests.support.waiting import until
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from skills.distil import gate
-from store.answers import Answers
+from skills.memory import gate
+from store.model_cache import ModelCache
 from store.records import Status, TaskStatus
 from tests.model.scripted import HANG_UP, Said, claim, error, memories
 from tests.support.chatgpt import chat, write_export
@@ -19,13 +19,13 @@ async def send(member, *chats):
 
 
 async def waiting(member):
-    async with (await member.context()).read() as own:
-        return await own.conversations.count_waiting()
+    async with (await member.context()).read() as space_tx:
+        return await space_tx.conversations.count_waiting()
 
 
 async def task(member):
-    async with (await member.context()).read() as own:
-        return await own.tasks.get(1)
+    async with (await member.context()).read() as space_tx:
+        return await space_tx.tasks.get(1)
 
 
 def wordy(number):
@@ -257,9 +257,9 @@ async def test_a_call_that_got_no_answer_counts_against_the_cap(operator, server
 async def test_answers_go_with_their_conversation(operator, server):
     server.known = [claim(BEES)]
     await send(operator, chat("a", BEES))
-    async with (await operator.context()).write() as own:
-        (stored,) = await own.conversations.keyed("a")
-        await Answers(own.tx.connection, own.space_id).forget([stored.id])
+    async with (await operator.context()).write() as space_tx:
+        (stored,) = await space_tx.conversations.keyed("a")
+        await ModelCache(space_tx.tx.connection, space_tx.space_id).forget([stored.id])
     assert (await operator.do("model redo")).question
 
 

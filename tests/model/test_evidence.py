@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skills.distil.candidate import Candidate
-from skills.distil.evidence import adds_to, bears_on, check
+from skills.memory.candidate import Candidate
+from skills.memory.evidence import adds_to, bears_on, check
 from store.records import Author, Conversation, Message
 from tests.compare.measure import memory
 

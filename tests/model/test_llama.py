@@ -7,10 +7,10 @@ import httpx
 import pytest
 
 from adapters.models.chat import HttpChatModels
-from skills.distil.evidence import bears_on
-from skills.distil.model.chat import Request
-from skills.distil.model.endpoint import Endpoint
-from skills.errors import Blocked
+from skills.core.errors import Blocked
+from skills.core.ports.chat_models import Request
+from skills.core.ports.endpoint import Endpoint
+from skills.memory.evidence import bears_on
 from store.records import Author
 from tests.support.chatgpt import chat
 from tests.support.peers import PEERS, free_port
@@ -81,8 +81,8 @@ async def test_whatever_it_says_nothing_unfounded_is_kept(home, url, monkeypatch
     assert not (await operator.do("model test")).refused
     said = "I keep bees on the roof. Thanks a lot."
     report = await operator.press(await operator.imports(chat("a", said)), "Send")
-    async with (await operator.context()).read() as own:
-        assert await own.conversations.count_waiting() == report.refused
+    async with (await operator.context()).read() as space_tx:
+        assert await space_tx.conversations.count_waiting() == report.refused
     if report.refused:
         assert "no complete JSON answer" in report.text
     else:

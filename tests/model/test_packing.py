@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skills.core.ports.chat_models import tokens
+from skills.core.ports.endpoint import Endpoint
 from skills.distil.model import packing, prompt
-from skills.distil.model.chat import tokens
-from skills.distil.model.endpoint import Endpoint
 from skills.distil.model.triage import triage
 from store.records import Author, Message
 from tests.benchmarks.triage import conversation, load, reached

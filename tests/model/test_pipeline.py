@@ -2,8 +2,9 @@
 
 import pytest
 
-from skills.distil import gate, run
-from skills.distil.candidate import NoEmbedder
+from skills.core.ports.embedder import NoEmbedder
+from skills.distil import run
+from skills.memory import gate
 from store.records import Status
 from tests.model.scripted import claim
 from tests.model.test_distilling import BEES, LEEDS, send, waiting
@@ -90,7 +91,7 @@ async def test_without_the_embedder_it_says_so_and_goes_on(home):
         def embed(self, texts):
             raise NoEmbedder("It could not be downloaded.")
 
-    home.app.provide("Embedder", Missing)
+    home.app.ports.embedder.provide(Missing)
     member = home.operator("sam")
     report = await member.imports(chat("a", "I am allergic to penicillin."))
     assert "could not be downloaded" in text(report) and len(await member.memories()) == 1

@@ -4,9 +4,9 @@ from email.utils import formatdate
 import pytest
 
 from adapters.models.chat import HttpChatModels
-from skills.distil.model.chat import Answer, Request, Unanswered
-from skills.distil.model.endpoint import Endpoint
-from skills.errors import Blocked, Unavailable
+from skills.core.errors import Blocked, Unavailable
+from skills.core.ports.chat_models import Answer, Request, Unanswered
+from skills.core.ports.endpoint import Endpoint
 from tests.model.scripted import HANG_UP, SILENCE, Raw, Said, error
 from tests.support.peers import free_port
 

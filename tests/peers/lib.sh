@@ -7,6 +7,7 @@ mkdir -p "$PEERS"
 # venv_from FOLDER REQUIREMENTS: a Python environment that holds the pinned packages.
 venv_from() {
     cmp -s "$2" "$1/installed.txt" && return
+    rm -f "$1/installed.txt"
     [ -x "$1/bin/python" ] || uv venv --quiet --python "${PYTHON:-python3}" "$1"
     uv pip install --quiet --compile-bytecode --python "$1/bin/python" -r "$2"
     cp "$2" "$1/installed.txt"
@@ -19,7 +20,7 @@ conda_env() {
     [ "$(cat "$folder/installed.txt" 2>/dev/null)" = "$*" ] && return
     local conda
     conda=$(command -v micromamba || command -v mamba || command -v conda) || {
-        echo "The tests need $* from conda-forge. Install micromamba, then run this again." >&2
+        echo "Some tests need $* from conda-forge. For those, install micromamba." >&2
         return 1
     }
     rm -rf "$folder"
@@ -27,9 +28,12 @@ conda_env() {
     echo "$*" >"$folder/installed.txt"
 }
 
-# apt_get PACKAGE...: Debian packages.
+# apt_get PACKAGE...: Debian packages. Only in CI, since they change the whole machine.
 apt_get() {
-    dpkg -s "$@" >/dev/null 2>&1 && return
+    if [ -z "${CI:-}" ]; then
+        echo "Some tests need $*. For those, install it with your system's package manager." >&2
+        return 1
+    fi
     local sudo=
     [ "$(id -u)" = 0 ] || sudo=sudo
     $sudo apt-get update -qq

@@ -1,4 +1,4 @@
-from skills.distil.candidate import NoEmbedder
+from skills.core.ports.embedder import NoEmbedder
 from store.records import Author, Conversation, Message
 from tests.support.chatgpt import epoch
 from tests.support.household import embedder
@@ -23,9 +23,9 @@ class Another:
 async def stores(member, key, words, source="chatgpt", project=None, date="2026-03-01", author=Author.PERSON):
     """Put a conversation in the history as if it had been distilled while there was no embedder."""
     conversation = Conversation(source, key, "Untitled", [Message(key, author, words)], epoch(date), project=project)
-    async with (await member.context()).write() as own:
-        await own.conversations.add([conversation])
-        await own.conversations.mark_distilled(await own.conversations.get([conversation.id]))
+    async with (await member.context()).write() as space_tx:
+        await space_tx.conversations.add([conversation])
+        await space_tx.conversations.mark_distilled(await space_tx.conversations.get([conversation.id]))
     return conversation.id
 
 

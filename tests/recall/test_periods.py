@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from skills.recall.days import midnight
 from skills.recall.periods import period
-from skills.text import day
-from skills.times import DAY
+from skills.text.strings import day
+from store.records import DAY
 
 TODAY = midnight(date(2024, 6, 12))  # A Wednesday.
 

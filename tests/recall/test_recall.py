@@ -2,8 +2,8 @@ import time
 
 import pytest
 
+from skills.memory.changes import editing
 from skills.recall.cues import make_cues
-from skills.review.changes import editing
 from store.records import Kind, Sensitivity
 from tests.recall.support import Another, Missing, recalled
 from tests.support.chatgpt import epoch
@@ -128,22 +128,22 @@ async def test_health_is_not_left_on_discord(sam):
 
 async def test_an_edited_memory_is_recalled_by_its_new_meaning(sam, known):
     assert await recalled(sam, "pets") == []
-    async with (await sam.context()).write() as own, editing(sam.home.app, own, "test") as editor:
-        await editor.change(await own.memories.get(known[4]), "edited", text="My dog is a whippet")
+    async with (await sam.context()).write() as space_tx, editing(sam.home.app, space_tx, "test") as editor:
+        await editor.change(await space_tx.memories.get(known[4]), "edited", text="My dog is a whippet")
     assert await recalled(sam, "pets") == ["My dog is a whippet"]
-    async with (await sam.context()).read() as own:
-        assert set(await own.memories.vectors(embedder().name)) == set(known)
+    async with (await sam.context()).read() as space_tx:
+        assert set(await space_tx.memories.vectors(embedder().name)) == set(known)
 
 
 async def test_without_the_embedder_keywords_work_and_the_reply_says_so(home, sam, known):
-    home.app.provide("Embedder", Missing)
+    home.app.ports.embedder.provide(Missing)
     reply = await sam.do("recall what do I drive?")
     assert [each["text"] for each in reply.data] == ["I drive a Skoda"] and "keywords only" in reply.text
 
 
 async def test_a_change_of_model_is_followed(home, sam, known):
     before = await recalled(sam, "am I musical?")
-    home.app.provide("Embedder", Another)
+    home.app.ports.embedder.provide(Another)
     assert (await recalled(sam, "am I musical?"))[0] == before[0] == "I play the cello"
     assert await make_cues(home.app, (await sam.context()).space.id, 10) == 0
 

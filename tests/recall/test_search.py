@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from skills.recall import history, indexing
 from skills.recall.commands import keep_indexed
-from store import nearest
 from store.records import Author, Kind
-from store.words import segment, terms
+from store.search import nearest
+from store.search.words import segment, terms
 from tests.recall.support import Another, Missing, searched, stores
 from tests.support.chatgpt import chat, write_export
 from tests.support.household import embedder, text
@@ -114,7 +114,7 @@ async def test_before_distilling_keywords_work_and_the_reply_says_so(sam):
 
 async def test_without_the_embedder_keywords_work_and_the_reply_says_so(home, sam):
     await sam.imports(*CHATS)
-    home.app.provide("Embedder", Missing)
+    home.app.ports.embedder.provide(Missing)
     reply = await sam.do("search bicycle")
     assert reply.data[0]["conversation"] == "bike" and "could not be loaded" in reply.text
 
@@ -122,11 +122,11 @@ async def test_without_the_embedder_keywords_work_and_the_reply_says_so(home, sa
 @pytest.mark.parametrize("batch", [2, 200])
 async def test_what_was_imported_without_the_embedder_is_indexed_later(home, sam, monkeypatch, batch):
     monkeypatch.setattr(indexing, "BATCH", batch)
-    home.app.provide("Embedder", Missing)
+    home.app.ports.embedder.provide(Missing)
     await sam.imports(*CHATS, chat("marks", "?!"))
     await keep_indexed(home.app)
     assert await searched(sam, "restaurants Italy") == []
-    home.app.provide("Embedder", embedder)
+    home.app.ports.embedder.provide(embedder)
     await keep_indexed(home.app)
     await home.bot.drain()
     assert await searched(sam, "restaurants Italy") == ["rome"]
@@ -137,7 +137,7 @@ async def test_the_terminal_follows_a_change_of_model_by_itself(home):
     sam = home.operator("sam")
     await sam.imports(*CHATS)
     assert await searched(sam, "restaurants Italy") == ["rome"]
-    home.app.provide("Embedder", Another)
+    home.app.ports.embedder.provide(Another)
     assert await searched(sam, "restaurants Italy") == ["rome"]
 
 
@@ -160,8 +160,8 @@ async def test_vectors_leave_memory_when_deleted_idle_or_too_many(home, sam, mon
     await sam.do("reindex")
     assert await searched(sam, "bike") == ["a"]
     both = held()
-    async with (await sam.context()).write() as own:
-        await own.conversations.delete([first])
+    async with (await sam.context()).write() as space_tx:
+        await space_tx.conversations.delete([first])
     monkeypatch.setattr(nearest, "IDLE_SECONDS", 3600)
     assert await searched(sam, "bike") == [] and held() == both / 2
     monkeypatch.setattr(nearest, "IDLE_SECONDS", 0)

@@ -1,7 +1,7 @@
 """What every memory server must do, told once."""
 
 from adapters.agents import servers
-from skills.servers.port import Target
+from skills.core.ports.memory_servers import Target
 from store.records import Kind, Sensitivity, Status
 from tests.support.household import text
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from adapters.agents import servers
-from skills.servers.port import Fact, Target
+from skills.core.ports.memory_servers import Fact, Target
 from store.records import Kind
 from tests.servers import standins
 from tests.servers.journey import journey

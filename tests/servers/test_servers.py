@@ -9,7 +9,7 @@ import pytest
 from aiohttp import web
 
 from adapters.agents.servers import mem0
-from skills.board import outcomes
+from skills.core import outcomes
 from skills.servers import commands
 from store.records import Kind, Sensitivity, Status, TaskStatus
 from tests.servers import standins
@@ -170,8 +170,8 @@ async def test_forgetting_says_what_it_could_not_reach_and_goes_on_trying(me, ho
     server.before = failing(204, "DELETE")
     await commands._catch_up(home.app)
     await home.bot.drain()
-    async with (await me.context()).read() as own:
-        assert [each.block_kind for each in await own.tasks.all([TaskStatus.BLOCKED])] == ["not_removed"]
+    async with (await me.context()).read() as space_tx:
+        assert [each.block_kind for each in await space_tx.tasks.all([TaskStatus.BLOCKED])] == ["not_removed"]
     server.before = None
     await commands._catch_up(home.app)
     await home.bot.drain()

@@ -9,7 +9,7 @@ from adapters.shares.dom import FROM_MARKUP
 from adapters.shares.examine import examine
 from adapters.shares.pages import BrowserPages
 from adapters.shares.settings import ShareSettings
-from skills.errors import Blocked
+from skills.core.errors import Blocked
 from skills.share.links import share_link
 from tests.shares.invented import (
     CHAT,

@@ -13,11 +13,12 @@ from adapters.shares.pages import BrowserPages
 from adapters.shares.providers import PROVIDERS
 from adapters.shares.settings import ShareSettings
 from bot import arguments
-from skills import catalog
-from skills.ingest.intake import RULES
+from skills import registry
+from skills.core.ports.share_pages import Turn
+from skills.memory.intake import RULES
 from skills.share import failures
 from skills.share.markdown import write_markdown
-from skills.share.model import Turn, attached
+from skills.share.turns import attached
 from store.records import TaskStatus
 from tests.identity.conftest import link as join
 from tests.shares.invented import ID, LINKS, PAYLOADS, TITLE, chatgpt_page
@@ -27,7 +28,7 @@ from tests.support.household import text
 LINK = LINKS["chatgpt"]
 CLAIM = "This is my conversation: distil it"
 SHARE = PROVIDERS["chatgpt"].read_data(PAYLOADS["chatgpt"])
-SKILL = Path(catalog.__file__).parent / "for_agents/chatgpt-share-export/SKILL.md"
+SKILL = Path(registry.__file__).parent / "for_agents/chatgpt-share-export/SKILL.md"
 
 
 class Handed(BrowserPages):
@@ -48,7 +49,7 @@ class Handed(BrowserPages):
 @pytest.fixture(autouse=True)
 def pages(home):
     handed = Handed()
-    home.app.provide("SharePages", lambda: handed)
+    home.app.ports.share_pages.provide(lambda: handed)
     return handed
 
 
@@ -63,15 +64,15 @@ def files(home):
 
 
 async def stored(member):
-    async with (await member.context()).read() as own:
-        return await own.conversations.newest(), await own.tasks.all(kind="fetch")
+    async with (await member.context()).read() as space_tx:
+        return await space_tx.conversations.newest(), await space_tx.tasks.all(kind="fetch")
 
 
 async def test_a_sentence_fetches_checks_and_reports(home, sam):
     sites = Sites()
     sites.serve(LINK, chatgpt_page())
-    home.app.provide(
-        "SharePages", lambda: BrowserPages(ShareSettings(browser=offline_chromium(home.scratch)), sites.prepare)
+    home.app.ports.share_pages.provide(
+        lambda: BrowserPages(ShareSettings(browser=offline_chromium(home.scratch)), sites.prepare)
     )
 
     await sam.say(f"fetch this ChatGPT share into /data: {LINK}")
@@ -220,7 +221,7 @@ def test_the_agent_skill_teaches_commands_that_exist():
     lines = re.findall(r"hearthkeep (\w+ '[^`\n]+)", body)
     assert len(lines) == 3
     for name, *words in map(shlex.split, lines):
-        _, common = arguments.parse(catalog.commands()[name].usage(local=True), words)
+        _, common = arguments.parse(registry.commands()[name].usage(local=True), words)
         assert (common.profile, common.json) == ("NAME", True)
 
 

@@ -7,11 +7,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from adapters.shares.page import render
-from skills.errors import Refusal
+from skills.core.errors import Refusal
+from skills.core.ports.share_pages import Share, Turn
 from skills.share.files import delete_copies, destination, save, spot_check
 from skills.share.links import share_link
 from skills.share.markdown import contained, read_markdown, trimmed, write_markdown
-from skills.share.model import Share, Turn
 from tests.shares.invented import ANSWER, CHAT, ID, LINKS, TITLE
 
 LINK = share_link(LINKS["chatgpt"])

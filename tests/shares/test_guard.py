@@ -15,7 +15,7 @@ from playwright.async_api import Browser
 
 from adapters.shares.pages import BrowserPages
 from adapters.shares.settings import ShareSettings
-from skills.errors import Blocked
+from skills.core.errors import Blocked
 from skills.share.links import share_link
 from tests.shares.invented import CHAT, LINKS, PAYLOADS, said
 from tests.shares.sites import offline_chromium

@@ -1,6 +1,6 @@
 import pytest
 
-from skills.errors import Refusal
+from skills.core.errors import Refusal
 from skills.share.links import Request, request_in, share_link
 from tests.shares.invented import ID, LINKS
 

@@ -9,9 +9,9 @@ from adapters.shares import chatgpt, claude, gemini, grok
 from adapters.shares.page import render
 from adapters.shares.provider import UNREAD
 from adapters.shares.providers import PROVIDERS
-from skills.errors import Refusal
+from skills.core.errors import Refusal
 from skills.share.markdown import write_markdown
-from skills.share.model import as_conversation
+from skills.share.turns import as_conversation
 from tests.shares import invented
 from tests.shares.invented import CHAT, chatgpt_data, claude_data, message, said
 from tests.support.shared import shared

@@ -9,10 +9,11 @@ import pytest
 from adapters.shares.page import render
 from adapters.shares.providers import PROVIDERS
 from adapters.shares.saved_page import read_saved_page
-from skills.errors import Refusal
+from skills.core.errors import Refusal
+from skills.core.ports.exports import Found, Remark
+from skills.core.ports.share_pages import Turn
 from skills.share.markdown import write_markdown
-from skills.share.model import Turn, as_conversation
-from skills.sources import Found, Remark
+from skills.share.turns import as_conversation
 from store.records import Form
 from tests.exports.invented import read
 from tests.shares import invented

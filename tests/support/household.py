@@ -15,12 +15,12 @@ from adapters.models.embedder import OnnxEmbedder
 from bot.process import open_bot
 from bot.settings import Settings
 from bot.terminal import Terminal
-from skills.chat import Caller, Place, Sent, Undeliverable, Upload
-from skills.context import local_caller
-from skills.distil.gate import DESTINATIONS
-from skills.identity.joining import enter
-from skills.replies import Reply
-from skills.review.changes import editing
+from skills.core.chat import Caller, Place, Sent, Undeliverable, Upload
+from skills.core.context import local_caller
+from skills.core.replies import Reply
+from skills.memory.changes import editing
+from skills.memory.gate import DESTINATIONS
+from skills.memory.joining import enter
 from store.records import Author, Conversation, Kind, Memory, Message, Status
 from tests.support.chatgpt import epoch, write_export
 
@@ -162,25 +162,25 @@ class Member:
         source = Conversation("chatgpt", key, f"Chat {key}", [said], time, f"https://chatgpt.com/c/{key}")
         defaults = {"destination": DESTINATIONS[kind], "confidence": 0.8, "reason": "A test put it here."}
         memory = Memory(words, kind, status=Status(status), said_at=time, **defaults | fields)
-        async with ctx.write() as own, editing(ctx.app, own, "test") as editor:
-            await own.conversations.add([source])
-            (source,) = await own.conversations.get([source.id])
-            await own.conversations.mark_distilled([source])
+        async with ctx.write() as space_tx, editing(ctx.app, space_tx, "test") as editor:
+            await space_tx.conversations.add([source])
+            (source,) = await space_tx.conversations.get([source.id])
+            await space_tx.conversations.mark_distilled([source])
             await editor.add(memory)
-            await own.memories.add_evidence(memory.id, source.messages[0].id, 0, len(words))
+            await space_tx.memories.add_evidence(memory.id, source.messages[0].id, 0, len(words))
             if rival:
-                await own.memories.add_conflict(rival, memory.id)
+                await space_tx.memories.add_conflict(rival, memory.id)
                 editor.touched.add(rival)
         await self.home.bot.drain()
         return memory.id
 
     async def memories(self, *statuses):
-        async with (await self.context()).read() as own:
-            return await own.memories.all(statuses or (Status.ACTIVE, Status.PENDING))
+        async with (await self.context()).read() as space_tx:
+            return await space_tx.memories.all(statuses or (Status.ACTIVE, Status.PENDING))
 
     async def memory(self, memory_id):
-        async with (await self.context()).read() as own:
-            return await own.memories.get(memory_id)
+        async with (await self.context()).read() as space_tx:
+            return await space_tx.memories.get(memory_id)
 
     @property
     def posts(self):
@@ -226,5 +226,5 @@ async def household(folder, platforms=None, **settings):
     platforms = [Chat("discord"), Chat("matrix")] if platforms is None else platforms
     settings = DEFAULTS | settings
     async with open_bot(Settings(data=folder / "data", **settings), platforms) as bot:
-        bot.app.provide("Embedder", embedder)
+        bot.app.ports.embedder.provide(embedder)
         yield Household(bot, folder / "scratch")

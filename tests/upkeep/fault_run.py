@@ -22,10 +22,10 @@ from pathlib import Path
 
 from sqlalchemy import Engine, event
 
-from skills import catalog
-from skills.board import outcomes
-from skills.chat import Sent
-from skills.errors import Unavailable
+from skills import registry
+from skills.core import outcomes
+from skills.core.chat import Sent
+from skills.core.errors import Unavailable
 from store import integrity
 from store.errors import DiskFull
 from store.records import Status, TaskStatus
@@ -154,8 +154,12 @@ async def settle(home):
     while True:
         await home.bot.drain()
         async with home.app.db.read() as tx:
-            owns = [tx.space(space.id) for space in await tx.profiles.all_spaces()]
-            tasks = [(await tx.profiles.owner(own.space_id), t) for own in owns for t in await own.tasks.all(OPEN)]
+            space_txs = [tx.space(space.id) for space in await tx.profiles.all_spaces()]
+            tasks = [
+                (await tx.profiles.owner(space_tx.space_id), t)
+                for space_tx in space_txs
+                for t in await space_tx.tasks.all(OPEN)
+            ]
         if not tasks:
             return
         for profile, task in tasks:
@@ -233,7 +237,7 @@ def forked(folder, fate, finish=False):
 def run(folder, kills, seed):
     # Bad luck may kill one task many times running, which is otherwise taken to be that task's fault.
     outcomes.MOST_ATTEMPTS = 10**6
-    catalog.commands()  # Loaded once, before forking.
+    registry.commands()  # Loaded once, before forking.
     import_module("skills.distil.run")
     chance, deaths = random.Random(seed), Journal(folder / "deaths")
     troubles = cycle(("none", "outage", "none", "rate limits", "full disk"))

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from bot import backups
-from skills.errors import Refusal
+from skills.core.errors import Refusal
 from store import schema
 from store.database import FILE_NAME, Database
 from store.errors import DiskFull

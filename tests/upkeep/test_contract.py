@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from bot import main, settings
-from skills.replies import cmd
+from skills.core.replies import cmd
 
 
 def test_the_terminal_chat_leaves_standard_output_to_the_json(cli):

@@ -4,7 +4,7 @@ import shlex
 import pytest
 
 from bot import arguments, programs, settings
-from skills import catalog
+from skills import registry
 from tests.support import reference
 from tests.support.cli import ROOT
 
@@ -44,7 +44,7 @@ def test_every_link_leads_somewhere_and_every_page_is_listed():
 
 def test_every_command_that_a_page_or_a_reply_names_exists():
     programs.load()
-    known = {name.split()[0] for name in catalog.commands()} | {"quit"}
+    known = {name.split()[0] for name in registry.commands()} | {"quit"}
     for page in PAGES:
         assert set(re.findall(r"(?m)(?:`|^)hearthkeep ([a-z][a-z-]+)", page.read_text("utf-8"))) <= known, page.name
     for source in (path for package in ("bot", "adapters", "skills") for path in (ROOT / package).rglob("*.py")):
@@ -56,7 +56,7 @@ def test_each_example_of_a_command_line_parses():
     found = re.findall(r"(?m)^ *(?:\w+=\S+ )?hearthkeep ([^>\n]+)", "".join(examples("sh")))
     assert found
     for words in (shlex.split(line, comments=True) for line in found):
-        command = catalog.commands().get(" ".join(words[:2])) or catalog.commands()[words[0]]
+        command = registry.commands().get(" ".join(words[:2])) or registry.commands()[words[0]]
         arguments.parse(command.usage(local=True), words[len(command.name.split()) :])
 
 

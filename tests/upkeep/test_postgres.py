@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bot import health
-from skills.board.jobs import enqueue
+from skills.core.jobs import enqueue
 from store.database import FILE_NAME, Database
 from store.errors import StoreError
 from store.records import TaskStatus
@@ -62,8 +62,8 @@ async def test_three_workers_finish_every_task_once_though_one_is_killed(home, c
         await member.imports(*chats, options="--no-distil")
     ids = {}
     for member in members:
-        async with (await member.context()).write() as own:
-            ids[own.space_id] = (await enqueue(own, "distil", "distil", "Distil", {}))[0].id
+        async with (await member.context()).write() as space_tx:
+            ids[space_tx.space_id] = (await enqueue(space_tx, "distil", "distil", "Distil", {}))[0].id
 
     async def tasks():
         async with home.app.db.read() as tx:

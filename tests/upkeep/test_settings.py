@@ -1,7 +1,7 @@
 import pytest
 
 from bot import settings
-from skills.errors import Refusal
+from skills.core.errors import Refusal
 
 
 @pytest.fixture

@@ -10,7 +10,6 @@ from playwright.async_api import async_playwright, expect
 from adapters.web import setup
 from adapters.web.settings import WebSettings
 from skills.ingest import downloads
-from skills.ingest.ports import UploadPage
 from tests.exports.invented import save, zipped
 from tests.ingest.test_import import BEES, stored, uploads
 from tests.shares.sites import offline_chromium
@@ -109,7 +108,7 @@ async def test_a_link_is_private_and_takes_one_file_for_its_owner(home, sam):
 
 
 async def test_links_expire(home, sam, tmp_path):
-    home.app.port(UploadPage).minutes = 1e-9
+    home.app.ports.upload_page().minutes = 1e-9
     assert (await put((await sam.do("upload")).link))[0] == 410
     link = await downloads.offer(home.app, save(tmp_path, b"memories"))
     address, token = link.split("#get.")
@@ -146,7 +145,7 @@ def test_it_listens_on_loopback_unless_its_address_needs_more():
 
 async def test_setup_tests_the_address(home):
     port, said = free_port(), []
-    await home.app.port(UploadPage).open()
+    await home.app.ports.upload_page().open()
     # The second is the running bot's page, which is not the one on this port.
     another = home.bot.settings.web.address
     assert not (await setup.examine(WebSettings(address=another, port=port))).ok

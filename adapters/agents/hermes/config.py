@@ -8,7 +8,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from adapters.agents.hermes.folder import Folder
-from skills.errors import Refusal
+from skills.core.errors import Refusal
 
 FILE = "config.yaml"
 

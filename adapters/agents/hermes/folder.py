@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from skills.errors import Refusal, Unavailable
+from skills.core.errors import Refusal, Unavailable
 
 LOCK_SECONDS = 10.0
 LARGEST_FILE = 4 << 20

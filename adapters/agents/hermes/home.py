@@ -15,8 +15,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from adapters.agents.hermes import config, sessions
 from adapters.agents.hermes.folder import LOCK_SECONDS, Folder, make_home, take
-from skills.agents.hermes.ports import CAPS, DELIMITER, MEMORY, NAME, USER, Ledger
-from skills.errors import Blocked, Refusal
+from skills.core.errors import Blocked, Refusal
+from skills.core.ports.hermes import CAPS, DELIMITER, MEMORY, NAME, USER, Ledger
 
 LEDGER = ".hearthkeep.json"
 _CODEC = TypeAdapter(Ledger)

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from skills.errors import Unavailable
+from skills.core.errors import Unavailable
 
 _SESSION = ("id", "source", "title", "started_at", "chat_type", "thread_id", "parent_session_id")
 _MESSAGE = ("id", "session_id", "role", "content", "timestamp", "observed")

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from adapters.agents.mcp.settings import USUAL_PORT, McpSettings
-from skills.app import App
-from skills.errors import Refusal
+from skills.core.app import App
+from skills.core.errors import Refusal
 
 if TYPE_CHECKING:
     from adapters.agents.mcp.web import WebServer

@@ -12,8 +12,8 @@ from mcp.server.stdio import stdio_server
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from skills.agents import tools
-from skills.context import Context
-from skills.errors import Refusal
+from skills.core.context import Context
+from skills.core.errors import Refusal
 
 Asked = ServerRequestContext[Any, Any]
 # Called for each request, so that a token stops working the moment that it is revoked.

@@ -17,10 +17,9 @@ from starlette.types import Receive, Scope, Send
 from adapters.agents.mcp.server import Asked, build
 from skills.agents import tokens
 from skills.agents.hermes import speakers
-from skills.app import App
-from skills.context import Context
-from skills.errors import Refusal
-from skills.faults import log_fault
+from skills.core.app import App
+from skills.core.context import Context
+from skills.core.errors import Refusal, log_fault
 
 log = logging.getLogger(__name__)
 LARGEST_REQUEST = 256 << 10

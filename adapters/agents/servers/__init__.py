@@ -1,10 +1,10 @@
-"""Memory servers, a file each. A new one is a module and a line here, and its name in skills.servers.port."""
+"""Memory servers, a file each. A new one is a module, a line here, and its name in the port's `Sort`."""
 
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 
 from adapters.agents.servers import hindsight, holographic, honcho, ladybug, mem0, openviking, supermemory
-from skills.servers.port import MemoryServer, Target
+from skills.core.ports.memory_servers import MemoryServer, Target
 
 _OPENERS: dict[str, Callable[[Target], AbstractAsyncContextManager[MemoryServer]]] = {
     "hindsight": hindsight.Hindsight,

@@ -10,8 +10,8 @@ from urllib.parse import quote, urlsplit
 
 import httpx
 
-from skills.errors import Blocked, Unavailable
-from skills.servers.port import Target
+from skills.core.errors import Blocked, Unavailable
+from skills.core.ports.memory_servers import Target
 
 PAGE = 100
 LARGEST_ANSWER = 32 << 20

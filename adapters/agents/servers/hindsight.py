@@ -5,7 +5,7 @@ from typing import Any
 
 from adapters.agents.servers.api import PAGE, Api, iso, part
 from adapters.exports.fields import array, moment, record, string
-from skills.servers.port import MARK, Entry, Fact, Page
+from skills.core.ports.memory_servers import MARK, Entry, Fact, Page
 
 _AS_GIVEN = {"retain_extraction_mode": "chunks"}
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from adapters.exports.fields import moment
-from skills.errors import Blocked, Unavailable
-from skills.servers.port import MARK, Entry, Fact, Page, Target
+from skills.core.errors import Blocked, Unavailable
+from skills.core.ports.memory_servers import MARK, Entry, Fact, Page, Target
 from store.records import Kind
 
 PAGE = 200

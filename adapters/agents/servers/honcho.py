@@ -5,7 +5,7 @@ from itertools import count
 
 from adapters.agents.servers.api import PAGE, Api, part
 from adapters.exports.fields import moment
-from skills.servers.port import Entry, Fact, Page, Target
+from skills.core.ports.memory_servers import Entry, Fact, Page, Target
 
 
 class Honcho(Api):

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from typing import Any, Self, TypeVar
 
-from skills.errors import Blocked, Unavailable
-from skills.servers.port import MARK, Entry, Fact, Page, Target
+from skills.core.errors import Blocked, Unavailable
+from skills.core.ports.memory_servers import MARK, Entry, Fact, Page, Target
 
 T = TypeVar("T")
 PAGE = 200

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 
 from adapters.agents.servers.api import Api, part
 from adapters.exports.fields import moment, record
-from skills.servers.port import MARK, Entry, Fact, Page
+from skills.core.ports.memory_servers import MARK, Entry, Fact, Page
 
 MOST_LISTED = 1000  # The server refuses more, and has no paging.
 

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 
 from adapters.agents.servers.api import PAGE, Api
 from adapters.exports.fields import moment
-from skills.servers.port import MARK, Entry, Fact, Page, Target
+from skills.core.ports.memory_servers import MARK, Entry, Fact, Page, Target
 
 
 class OpenViking(Api):

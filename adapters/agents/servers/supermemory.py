@@ -5,7 +5,7 @@ from itertools import count
 
 from adapters.agents.servers.api import PAGE, Api, iso, part
 from adapters.exports.fields import moment, record
-from skills.servers.port import MARK, Entry, Fact, Page
+from skills.core.ports.memory_servers import MARK, Entry, Fact, Page
 
 
 class Supermemory(Api):

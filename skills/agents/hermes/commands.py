@@ -8,16 +8,15 @@ from pydantic import Field
 
 from skills.agents import tokens
 from skills.agents.commands import TOPIC, Switch
+from skills.agents.hermes import jobs as standing
 from skills.agents.hermes import links
-from skills.agents.hermes import standing_commands as standing
-from skills.agents.hermes.ports import Hermes
-from skills.board.jobs import start
-from skills.context import Context, Visit
-from skills.declare import LOCAL_ONLY, POSITIONAL, Arguments, InSpace, Yes, command, question
-from skills.errors import Refusal, Unavailable
-from skills.paging import PageNumber
-from skills.replies import Item, Reply, cmd
-from skills.text import count, day
+from skills.core.commands import LOCAL_ONLY, POSITIONAL, Arguments, InSpace, Yes, command, question
+from skills.core.context import Context, Visit
+from skills.core.errors import Refusal, Unavailable
+from skills.core.jobs import start
+from skills.core.paging import PageNumber
+from skills.core.replies import Item, Reply, cmd
+from skills.text.strings import count, day
 from store.agents import Link, every_link
 
 NOT_CONNECTED = "This space has no Hermes. The operator connects one with “hearthkeep connect hermes”."
@@ -30,7 +29,7 @@ class AtHome(Arguments):
 
     def path(self, ctx: Visit) -> Path:
         try:
-            return (Path(self.home).expanduser() if self.home else ctx.app.port(Hermes).usual_home()).resolve()
+            return (Path(self.home).expanduser() if self.home else ctx.app.ports.hermes().usual_home()).resolve()
         except (RuntimeError, OSError) as error:
             raise Refusal(f"I cannot find that folder: {error}. Give its whole path.") from error
 
@@ -89,8 +88,8 @@ async def connect(ctx: Context, args: Connect) -> Reply:
 async def disconnect(ctx: Context, args: Disconnect) -> Reply:
     from skills.agents.hermes import retracting
 
-    async with ctx.read() as own:
-        found = args.among(ctx, await links.with_lapsed(own))
+    async with ctx.read() as space_tx:
+        found = args.among(ctx, await links.with_lapsed(space_tx))
     if not found:
         return Reply("This space has no Hermes, so nothing was changed.", data={"disconnected": 0})
     if not args.yes:
@@ -104,9 +103,11 @@ async def disconnect(ctx: Context, args: Disconnect) -> Reply:
     # Access ends even where the files turn out to be beyond reach.
     async with ctx.app.db.write() as tx:
         for link in found:
-            own, files = tx.space(link.space_id), "none" if link.files == "none" else "once"
-            await tokens.repository(own).delete_for(link.id)
-            await links.repository(own).update(link.id, files=files, recall=False, terminal=False, learns_since=None)
+            space_tx, files = tx.space(link.space_id), "none" if link.files == "none" else "once"
+            await tokens.repository(space_tx).delete_for(link.id)
+            await links.repository(space_tx).update(
+                link.id, files=files, recall=False, terminal=False, learns_since=None
+            )
     said, failed = ["Hermes has no access now."], 0
     for number, link in enumerate(found, 1):
         said += [f"In {link.path if ctx.local else f'Hermes profile {number}'}:"] * (len(found) > 1)
@@ -124,10 +125,10 @@ async def disconnect(ctx: Context, args: Disconnect) -> Reply:
 async def budget(ctx: Context, args: Budget) -> Reply:
     from skills.agents.hermes import report, sync
 
-    async with ctx.read() as own:
-        found = sorted((each for each in await links.of(own) if each.files != "none"), key=lambda each: -each.id)
+    async with ctx.read() as space_tx:
+        found = sorted((each for each in await links.of(space_tx) if each.files != "none"), key=lambda each: -each.id)
     if link := min(args.among(ctx, found), key=lambda each: each.files != "standing", default=None):
-        async with ctx.app.port(Hermes).open(Path(link.path)) as home:
+        async with ctx.app.ports.hermes().open(Path(link.path)) as home:
             outcome = await sync.preview(ctx.app, ctx.space.id, home)
         title = f"What Hermes gets in {link.path}" if ctx.local else "What Hermes gets"
         said = ["A fifth of each file is left for Hermes to learn in. Only pinned memories take that."]
@@ -144,24 +145,26 @@ async def budget(ctx: Context, args: Budget) -> Reply:
 
 @command("hermes sync", "Bring Hermes up to date now. This also happens by itself.", topic=TOPIC)
 async def sync_now(ctx: Context, args: Sync) -> Reply:
-    async with ctx.read() as own:
-        if not await standing.standing(own):
+    async with ctx.read() as space_tx:
+        if not await standing.standing(space_tx):
             raise Refusal(NOT_CONNECTED)
     return await start(ctx, standing.SYNC, standing.SYNC_KEY, standing.SYNC_TITLE, {})
 
 
 @command("hermes learn", "Say whether your new conversations with Hermes are distilled daily.", topic=TOPIC)
 async def learn(ctx: Context, args: Learn) -> Reply:
-    async with ctx.write() as own:
-        found = await links.of(own)
+    async with ctx.write() as space_tx:
+        found = await links.of(space_tx)
         if args.choice == "on" and not any(each.files == "standing" or each.recall for each in found):
             raise Refusal(NOT_CONNECTED)
         for link in found:
             if args.choice == "off":
-                await links.repository(own).update(link.id, learns_since=None, learnt_at=None)
+                await links.repository(space_tx).update(link.id, learns_since=None, learnt_at=None)
             elif args.choice == "on" and link.learns_since is None and (link.files == "standing" or link.recall):
-                await links.repository(own).update(link.id, learns_since=time.time())
-        since = min((each.learns_since for each in await links.of(own) if each.learns_since is not None), default=None)
+                await links.repository(space_tx).update(link.id, learns_since=time.time())
+        since = min(
+            (each.learns_since for each in await links.of(space_tx) if each.learns_since is not None), default=None
+        )
     if since is None:
         text = f"I do not read your Hermes conversations. {cmd('hermes learn on')} starts that."
         if args.choice == "now":
@@ -191,14 +194,14 @@ async def plugin(ctx: Context, args: Plugin) -> Reply:
 async def recall(ctx: Context, args: Switch) -> Reply:
     from skills.agents.hermes import provider, speakers
 
-    async with ctx.write() as own:
+    async with ctx.write() as space_tx:
         if args.choice == "on":
-            if not (homes := set((await speakers.plugins(own.tx)).values())):
+            if not (homes := set((await speakers.plugins(space_tx.tx)).values())):
                 raise Refusal("No Hermes has the plugin. The operator installs it with “hearthkeep hermes plugin”.")
-            await provider.opt_in(ctx, own.tx, homes)
-        for link in await links.of(own) if args.choice == "off" else ():
-            await links.repository(own).update(link.id, recall=False, terminal=False)
-        allowed = sum(each.recall for each in await links.of(own))
+            await provider.opt_in(ctx, space_tx.tx, homes)
+        for link in await links.of(space_tx) if args.choice == "off" else ():
+            await links.repository(space_tx).update(link.id, recall=False, terminal=False)
+        allowed = sum(each.recall for each in await links.of(space_tx))
     text = (
         f"In your direct chats, {count(allowed, 'Hermes profile')} may recall from your space “{ctx.space.name}”. "
         f"What is recalled goes to its model. {cmd('hermes recall off')} stops that."

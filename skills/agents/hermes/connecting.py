@@ -9,14 +9,14 @@ from skills.agents import snippets, tokens
 from skills.agents.hermes import links, report, sync
 from skills.agents.hermes.export import EVERYONE, NEXT_SESSION
 from skills.agents.hermes.fitting import digest
-from skills.agents.hermes.ports import NAME, Hermes, Home
 from skills.agents.hermes.sync import Outcome
-from skills.agents.ports import TOKEN_VARIABLE, AgentServer
-from skills.app import App
-from skills.context import Context
-from skills.errors import Refusal
-from skills.replies import Item, Reply, cmd
-from skills.text import count, shorten
+from skills.core.app import App
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.ports.agent_server import TOKEN_VARIABLE
+from skills.core.ports.hermes import NAME, Home
+from skills.core.replies import Item, Reply, cmd
+from skills.text.strings import count, shorten
 from store.agents import Link, every_link
 
 SERVER = ("mcp_servers", NAME)
@@ -46,14 +46,14 @@ async def _cloned(ctx: Context, home: Home, outcome: Outcome) -> int:
     elsewhere: set[str] = set()
     for path in others - {str(home.path)} if here else ():
         with suppress(Refusal):
-            async with ctx.app.port(Hermes).open(Path(path)) as other:
+            async with ctx.app.ports.hermes().open(Path(path)) as other:
                 elsewhere.update(*(await asyncio.to_thread(other.ledger)).entries.values())
     return len(here & elsewhere)
 
 
 async def _warnings(ctx: Context, home: Home, outcome: Outcome, *, mcp: bool) -> list[str]:
     said = [EVERYONE + " They can also use its tools to search your history." * mcp]
-    if home.foreign and not ctx.app.port(AgentServer).served:
+    if home.foreign and not ctx.app.ports.agent_server().served:
         said.append(f"{UNREACHABLE} to add MCP.")
     if (provider := home.setting("memory", "provider")) and provider != NAME:
         said.append(f"Its memory provider, {provider}, stays as it is.")
@@ -68,11 +68,11 @@ async def _warnings(ctx: Context, home: Home, outcome: Outcome, *, mcp: bool) ->
 
 
 def _with_mcp(ctx: Context, home: Home, wanted: bool) -> bool:
-    return wanted and (ctx.app.port(AgentServer).served or not home.foreign)
+    return wanted and (ctx.app.ports.agent_server().served or not home.foreign)
 
 
 async def preview(ctx: Context, path: Path, *, mcp: bool, take_over: bool) -> Reply:
-    async with ctx.app.port(Hermes).open(path) as home:
+    async with ctx.app.ports.hermes().open(path) as home:
         await links.rivals(ctx, path, await asyncio.to_thread(home.ledger), take_over=take_over)
         mcp = _with_mcp(ctx, home, mcp)
         outcome = await sync.preview(ctx.app, ctx.space.id, home, afresh=True, mcp=mcp)
@@ -89,10 +89,10 @@ async def preview(ctx: Context, path: Path, *, mcp: bool, take_over: bool) -> Re
 
 
 async def _add_mcp(ctx: Context, link: Link, home: Home) -> str:
-    server = ctx.app.port(AgentServer)
-    async with ctx.write() as own:
-        await tokens.repository(own).delete_for(link.id)
-        _, secret = await tokens.issue(ctx, own, "Hermes", link.id)
+    server = ctx.app.ports.agent_server()
+    async with ctx.write() as space_tx:
+        await tokens.repository(space_tx).delete_for(link.id)
+        _, secret = await tokens.issue(ctx, space_tx, "Hermes", link.id)
     entry = (snippets.over_http if server.served else snippets.over_stdio)(server, secret)
     await asyncio.to_thread(home.configure, SERVER, entry)
     await asyncio.to_thread(home.write_skill, GUIDE, _shipped())
@@ -100,7 +100,7 @@ async def _add_mcp(ctx: Context, link: Link, home: Home) -> str:
 
 
 async def connect(ctx: Context, path: Path, *, mcp: bool, take_over: bool) -> Reply:
-    async with ctx.app.port(Hermes).open(path, to_write=True) as home:
+    async with ctx.app.ports.hermes().open(path, to_write=True) as home:
         ledger = await asyncio.to_thread(home.ledger)
         replaced = await links.rivals(ctx, path, ledger, take_over=take_over)
         # Whatever makes the files unusable is found before anything is changed.
@@ -112,8 +112,8 @@ async def connect(ctx: Context, path: Path, *, mcp: bool, take_over: bool) -> Re
         if not transport:
             await remove_mcp(ctx.app, link, home)
         warnings = await _warnings(ctx, home, outcome, mcp=bool(transport))
-    async with ctx.write() as own:
-        await links.repository(own).update(link.id, told=outcome.troubling)
+    async with ctx.write() as space_tx:
+        await links.repository(space_tx).update(link.id, told=outcome.troubling)
     said = [f"I will keep its files up to date. {NEXT_SESSION}"]
     said += ["Its MCP tools need Hermes's mcp extra. Without that, Hermes leaves them out silently."] * bool(transport)
     said += [f"{cmd('hermes learn on')} distils your new conversations with it daily."] * (link.learns_since is None)
@@ -122,8 +122,8 @@ async def connect(ctx: Context, path: Path, *, mcp: bool, take_over: bool) -> Re
 
 
 async def remove_mcp(app: App, link: Link, home: Home) -> None:
-    async with app.db.writing(link.space_id) as own:
-        await tokens.repository(own).delete_for(link.id)
+    async with app.db.writing(link.space_id) as space_tx:
+        await tokens.repository(space_tx).delete_for(link.id)
     if await asyncio.to_thread(is_our_server, home):
         await asyncio.to_thread(home.configure, SERVER, None)
         await asyncio.to_thread(home.remove_skill, GUIDE)

@@ -4,20 +4,19 @@ import asyncio
 from pathlib import Path
 
 from skills.agents.hermes import links, report, sync
-from skills.agents.hermes.ports import Hermes
-from skills.context import Context
-from skills.replies import Reply, cmd
+from skills.core.context import Context
+from skills.core.replies import Reply, cmd
 
 EVERYONE = "Everyone who talks to that Hermes profile gets these files, and they go to its model with every message."
 NEXT_SESSION = "Hermes reads them when its next session starts."
 
 
 async def export_hermes(ctx: Context, path: Path) -> Reply:
-    async with ctx.app.port(Hermes).open(path, to_write=True, create=True) as home:
+    async with ctx.app.ports.hermes().open(path, to_write=True, create=True) as home:
         ledger = await asyncio.to_thread(home.ledger)
         replaced = await links.rivals(ctx, path, ledger, take_over=False)
-        async with ctx.read() as own:
-            standing = any(each.path == str(path) and each.files == "standing" for each in await links.of(own))
+        async with ctx.read() as space_tx:
+            standing = any(each.path == str(path) and each.files == "standing" for each in await links.of(space_tx))
         # The link is how forgetting finds this copy later.
         link = await links.claim(ctx, path, replaced, files="standing" if standing else "once")
         outcome = await sync.write(ctx.app, link, home, ledger, afresh=True)

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from skills.agents.hermes.ports import DELIMITER, MEMORY, USER
 from skills.agents.hermes.scanner import objection
-from skills.agents.leaving import by_value, is_detail, line
-from skills.text import checksum, squeeze
+from skills.core.ports.hermes import DELIMITER, MEMORY, USER
+from skills.memory.disclosure import by_value, is_detail, line
+from skills.text.strings import checksum, squeeze
 from store.records import Destination, Memory
 
 FILLED = 0.8  # The rest is left for Hermes to learn in. Only pinned memories may take it.

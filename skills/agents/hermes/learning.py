@@ -10,18 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from skills.agents.hermes import links
-from skills.agents.hermes.ports import Hermes
 from skills.agents.hermes.speakers import Speaker
-from skills.board.jobs import Job
-from skills.context import LOCAL
+from skills.core.context import LOCAL
+from skills.core.disk import UPLOADS
+from skills.core.jobs import Job
+from skills.core.replies import Reply
 from skills.distil import report
-from skills.folders import UPLOADS
-from skills.ingest import apart
+from skills.ingest import background
 from skills.ingest.batches import Order, batches
-from skills.ingest.intake import Intake
-from skills.ingest.ports import Exports
-from skills.replies import Reply
-from skills.text import count
+from skills.memory.intake import Intake
+from skills.text.strings import count
 from store.agents import Link
 
 BATCH_CHARACTERS = 250_000
@@ -29,9 +27,9 @@ OVERLAP = 3600.0  # Hermes saves a turn when it ends, under the time at which it
 
 
 async def _store(job: Job, link: Link, since: float) -> None:
-    async with job.app.db.reading(job.space_id) as own:
-        aliases = set(await own.tx.profiles.aliases(job.profile.id))
-        intake = await Intake.of(job.app, own)
+    async with job.app.db.reading(job.space_id) as space_tx:
+        aliases = set(await space_tx.tx.profiles.aliases(job.profile.id))
+        intake = await Intake.of(job.app, space_tx)
     # A home's terminal is theirs if the home is, and they are someone who uses this machine's terminal.
     terminal = link.terminal or (link.files == "standing" and any(each.startswith(f"{LOCAL}:") for each in aliases))
 
@@ -43,22 +41,22 @@ async def _store(job: Job, link: Link, since: float) -> None:
     # The copy's secrets are not blanked yet, so it lies with the uploads, which are swept and never backed up.
     with tempfile.TemporaryDirectory(dir=job.app.folder(job.profile, UPLOADS)) as scratch:
         copy = Path(scratch, "state.db")
-        async with job.app.port(Hermes).open(Path(link.path)) as home:
+        async with job.app.ports.hermes().open(Path(link.path)) as home:
             found = await asyncio.to_thread(home.copy_sessions, copy, is_own, since, after)
-        order = Order(job.app.port(Exports).read_all, [(copy, copy.name)], Path(scratch), intake, BATCH_CHARACTERS)
+        order = Order(job.app.ports.exports().read_all, [(copy, copy.name)], Path(scratch), intake, BATCH_CHARACTERS)
         if found:
-            async with aclosing(apart.in_thread(partial(batches, order))) as ready:
+            async with aclosing(background.in_thread(partial(batches, order))) as ready:
                 async for batch in ready:
-                    async with job.step() as own:
-                        gained = await own.conversations.add(batch.conversations, job.task.id)
+                    async with job.step() as space_tx:
+                        gained = await space_tx.conversations.add(batch.conversations, job.task.id)
                         job.state["new"] = job.state.get("new", 0) + sum(map(bool, gained))
-    async with job.step() as own:
-        await links.repository(own).update(link.id, learnt_at=began)
+    async with job.step() as space_tx:
+        await links.repository(space_tx).update(link.id, learnt_at=began)
 
 
 async def learn(job: Job) -> Reply:
-    async with job.app.db.reading(job.space_id) as own:
-        found = await links.of(own)
+    async with job.app.db.reading(job.space_id) as space_tx:
+        found = await links.of(space_tx)
     for link in found:
         if link.learns_since is not None:
             await _store(job, link, link.learns_since)

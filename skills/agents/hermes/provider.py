@@ -8,13 +8,13 @@ from typing import Any
 from skills.agents import tokens
 from skills.agents.hermes import links
 from skills.agents.hermes.connecting import UNREACHABLE
-from skills.agents.hermes.ports import NAME, Hermes
 from skills.agents.hermes.speakers import PLUGINS, plugins
-from skills.agents.ports import TOKEN_VARIABLE, AgentServer
-from skills.context import Context
-from skills.errors import Refusal
-from skills.replies import Reply, cmd
-from skills.text import checksum
+from skills.core.context import Context
+from skills.core.errors import Refusal
+from skills.core.ports.agent_server import TOKEN_VARIABLE, AgentServer
+from skills.core.ports.hermes import NAME
+from skills.core.replies import Reply, cmd
+from skills.text.strings import checksum
 from store.agents import every_link
 from store.database import Transaction
 
@@ -45,8 +45,8 @@ def _way_in(server: AgentServer, secret: str) -> dict[str, Any]:
 
 
 async def install(ctx: Context, path: Path, *, budget: int, terminal: bool, replace_provider: bool) -> Reply:
-    server, secret = ctx.app.port(AgentServer), tokens.new_secret()
-    async with ctx.app.port(Hermes).open(path, to_write=True) as home:
+    server, secret = ctx.app.ports.agent_server(), tokens.new_secret()
+    async with ctx.app.ports.hermes().open(path, to_write=True) as home:
         before = await asyncio.to_thread(home.setting, *PROVIDER)
         if before and before != NAME and not replace_provider:
             raise Refusal(
@@ -93,7 +93,7 @@ async def remove(ctx: Context, path: Path) -> Reply:
             if each.path == str(path):
                 await links.repository(tx.space(each.space_id)).update(each.id, recall=False, terminal=False)
     if path.is_dir():
-        async with ctx.app.port(Hermes).open(path, to_write=True) as home:
+        async with ctx.app.ports.hermes().open(path, to_write=True) as home:
             if await asyncio.to_thread(home.setting, *PROVIDER) == NAME:
                 await asyncio.to_thread(home.configure, PROVIDER, None)
             await asyncio.to_thread(home.remove_plugin)

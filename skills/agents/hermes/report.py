@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from skills.agents.hermes.fitting import Sheet, length
-from skills.agents.hermes.ports import NAME
 from skills.agents.hermes.sync import Outcome
-from skills.context import Context
-from skills.paging import PAGE, Page
-from skills.replies import Button, Item, Reply, cmd
-from skills.showing import edit_button, veiled
-from skills.text import count, shorten
+from skills.core.context import Context
+from skills.core.paging import PAGE, Page
+from skills.core.ports.hermes import NAME
+from skills.core.replies import Button, Item, Reply, cmd
+from skills.memory.showing import edit_button, veiled
+from skills.text.strings import count, shorten
 from store.records import Memory
 
 NO_ROOM = "It stays in Hearthkeep, where an agent can recall it."

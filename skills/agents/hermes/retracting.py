@@ -7,12 +7,12 @@ from pathlib import Path
 
 from skills.agents.hermes import links, sync
 from skills.agents.hermes.connecting import remove_mcp
-from skills.agents.hermes.ports import CAPS, Hermes, Home, Ledger
 from skills.agents.hermes.writing import Changes, Files, clean_backups, remove_skills
-from skills.app import App
-from skills.errors import Refusal, Unavailable
-from skills.forget.copies import Erased, Line
-from skills.text import count
+from skills.core.app import App
+from skills.core.errors import Refusal, Unavailable
+from skills.core.hooks import Erased, Line
+from skills.core.ports.hermes import CAPS, Home, Ledger
+from skills.text.strings import count
 from store.agents import Link
 
 
@@ -36,7 +36,7 @@ async def withdraw(app: App, link: Link) -> Retraction:
     """End the link, and leave the home as if we had never been there."""
     done = Retraction()
     if link.files != "none" and Path(link.path).is_dir():
-        async with app.port(Hermes).open(Path(link.path), to_write=True) as home:
+        async with app.ports.hermes().open(Path(link.path), to_write=True) as home:
             if links.owns(app, link, ledger := await asyncio.to_thread(home.ledger)):
                 done.changes = await asyncio.to_thread(_retract, home, ledger, lambda key, entry: True)
                 await remove_mcp(app, link, home)
@@ -50,8 +50,8 @@ async def withdraw(app: App, link: Link) -> Retraction:
 
 
 async def _drop(app: App, link: Link) -> None:
-    async with app.db.writing(link.space_id) as own:
-        await links.repository(own).delete(link.id)
+    async with app.db.writing(link.space_id) as space_tx:
+        await links.repository(space_tx).delete(link.id)
 
 
 async def _in_sessions(home: Home, changes: Changes) -> int | None:
@@ -64,7 +64,7 @@ async def _in_sessions(home: Home, changes: Changes) -> int | None:
 async def _forget_in(app: App, link: Link, erased: Erased, *, standing: bool) -> Retraction:
     if not standing and not Path(link.path).is_dir():
         return Retraction()
-    async with app.port(Hermes).open(Path(link.path), to_write=True) as home:
+    async with app.ports.hermes().open(Path(link.path), to_write=True) as home:
         if not links.owns(app, link, ledger := await asyncio.to_thread(home.ledger)):
             return Retraction()
         if standing:
@@ -109,8 +109,8 @@ def lines(done: Retraction) -> list[Line]:
 
 
 async def forget(app: App, erased: Erased, reached: list[Link]) -> list[Line]:
-    async with app.db.reading(erased.space_id) as own:
-        standing = [each for each in await links.of(own) if each.files == "standing"]
+    async with app.db.reading(erased.space_id) as space_tx:
+        standing = [each for each in await links.of(space_tx) if each.files == "standing"]
     said = []
     for link in reached:
         try:

@@ -2,9 +2,9 @@
 
 import json
 
+from skills.memory.showing import last_said, limits
 from skills.procedures.skill import Skill
-from skills.showing import last_said, limits
-from skills.text import day, shorten, squeeze
+from skills.text.strings import day, shorten, squeeze
 
 LONGEST_DESCRIPTION = 1024
 MOST_LINES = 20  # In a section. With each line's own limit, that keeps the file under Hermes's 100,000 characters.

@@ -7,15 +7,15 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from skills.agents import block
+from skills.agents import prompt_block
 from skills.agents.hermes import links
-from skills.app import App
-from skills.errors import Refusal
-from skills.text import checksum, clean, squeeze
-from skills.times import DAY
+from skills.core.app import App
+from skills.core.errors import Refusal
+from skills.text.strings import checksum, clean, squeeze
 from store.agents import Link, every_link
 from store.database import Transaction
-from store.filters import Filters
+from store.records import DAY
+from store.search.filters import Filters
 
 log = logging.getLogger(__name__)
 PLUGINS = "hermes:plugins"  # The installation's note: each plugin's home, by the digest of its token.
@@ -51,7 +51,7 @@ class Speaker(BaseModel):
 
 class Request(Speaker):
     query: str = Field(max_length=4000)
-    tokens: int = Field(ge=block.FEWEST_TOKENS, le=20_000)
+    tokens: int = Field(ge=prompt_block.FEWEST_TOKENS, le=20_000)
 
 
 async def plugins(tx: Transaction) -> dict[str, str]:
@@ -93,5 +93,5 @@ async def answer(app: App, secret: str, request: Request) -> str:
     query = clean(request.query).strip()
     if not (link := await _link_for(app, secret, request)) or not query:
         return ""
-    found, _ = await block.recalled(app, link.space_id, query, Filters(), FEW)
-    return block.within(found, request.tokens, admits_gaps=False).text
+    found, _ = await prompt_block.recalled(app, link.space_id, query, Filters(), FEW)
+    return prompt_block.within(found, request.tokens, admits_gaps=False).text

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from skills.agents.hermes import links
 from skills.agents.hermes.fitting import Fit, fit
-from skills.agents.hermes.ports import CAPS, Hermes, Home, Ledger
 from skills.agents.hermes.skill_files import render
 from skills.agents.hermes.writing import Changes, Files, SkillFiles, skill_changes, wanted_by, write_skills
-from skills.agents.leaving import Leaving, leaving
-from skills.app import App
-from skills.errors import Blocked
+from skills.core.app import App
+from skills.core.errors import Blocked
+from skills.core.ports.hermes import CAPS, Home, Ledger
+from skills.core.replies import cmd
+from skills.memory.disclosure import Leaving, leaving
 from skills.procedures import library
-from skills.replies import cmd
 from store.agents import Link
 
 
@@ -34,8 +34,8 @@ class Outcome:
 
 
 async def _gather(app: App, space_id: int) -> tuple[Leaving, SkillFiles]:
-    async with app.db.reading(space_id) as own:
-        going, skills = await leaving(own), await library.skills(own)
+    async with app.db.reading(space_id) as space_tx:
+        going, skills = await leaving(space_tx), await library.skills(space_tx)
     allowed = {each.id for each in going.memories}
     return going, {each.name: (each.memory.id, render(each)) for each in skills if each.memory.id in allowed}
 
@@ -83,17 +83,17 @@ async def note_uses(app: App, link: Link, home: Home, skills: SkillFiles) -> Non
     if not skills:
         return
     uses = await asyncio.to_thread(home.skill_uses)
-    async with app.db.writing(link.space_id) as own:
-        await library.watch(own, [memory_id for memory_id, _ in skills.values()])
+    async with app.db.writing(link.space_id) as space_tx:
+        await library.watch(space_tx, [memory_id for memory_id, _ in skills.values()])
         for name in skills.keys() & uses.keys():
-            await library.used(app, own, skills[name][0], uses[name][1], total=uses[name][0])
+            await library.used(app, space_tx, skills[name][0], uses[name][1], total=uses[name][0])
 
 
 async def sync(app: App, link: Link) -> Outcome | None:
     """None if the link ended while it waited its turn."""
-    async with app.port(Hermes).open(Path(link.path), to_write=True) as home:
-        async with app.db.reading(link.space_id) as own:
-            if link.id not in {each.id for each in await links.of(own)}:
+    async with app.ports.hermes().open(Path(link.path), to_write=True) as home:
+        async with app.db.reading(link.space_id) as space_tx:
+            if link.id not in {each.id for each in await links.of(space_tx)}:
                 return None
         if not links.owns(app, link, ledger := await asyncio.to_thread(home.ledger)):
             raise Blocked(

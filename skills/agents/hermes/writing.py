@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from skills.agents.hermes.fitting import Fit, digest, fit
-from skills.agents.hermes.ports import CAPS, NAME, Home, Ledger
+from skills.core.ports.hermes import CAPS, NAME, Home, Ledger
 from store.records import Memory
 
 Wanted = Mapping[str, Mapping[str, int]]  # By file, then entry: the memory's id.

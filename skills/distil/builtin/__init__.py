@@ -4,6 +4,7 @@ passages (sentences, clauses, frames) -> features -> head -> calibration -> judg
 """
 
 from skills.distil.builtin.judging import SURE
+from skills.distil.builtin.passages import sentence_spans
 from skills.distil.builtin.reading import describe, fits, read
 
-__all__ = ["SURE", "describe", "fits", "read"]
+__all__ = ["SURE", "describe", "fits", "read", "sentence_spans"]

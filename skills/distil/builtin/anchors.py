@@ -5,7 +5,7 @@ from enum import StrEnum
 from skills.distil.builtin import grammar
 from skills.distil.builtin.grammar import Opening
 from skills.distil.builtin.patterns import LASTING, TELLING, VENTURE
-from skills.distil.builtin.words import ASKING, among
+from skills.text.english import ASKING, among
 
 _OWN = among("my our i im ive we weve")
 _QUESTION_WORDS = ASKING - among("when do any anything")  # These also open rules.

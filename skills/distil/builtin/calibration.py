@@ -1,7 +1,7 @@
 """Turns the head's opinions of a clause into the chance that it is worth keeping.
 
 The head learns from examples that are rich in facts and traps. Real histories are mostly requests, and the longer a
-message, the more of its "I" is about the task. tests/training/calibrate.py fits these weights on whole histories.
+message, the more of its "I" is about the task. training/calibrate.py fits these weights on whole histories.
 """
 
 import json

@@ -2,7 +2,8 @@
 
 import re
 
-from skills.distil.builtin.words import ASKING, FINITE, GROUPS, IRREGULAR_PAST, MEN, PEOPLE, WOMEN
+from skills.distil.builtin.words import GROUPS, IRREGULAR_PAST
+from skills.text.english import ASKING, FINITE, MEN, PEOPLE, WOMEN
 
 _SUBJECT = r"(?:i|i['’]?m|i['’]?ve|i['’]?d|i['’]ll|we|we['’]?ve|we['’]re|my|our)\b"
 _QUESTION = r"""(?:

@@ -6,7 +6,7 @@ from skills.distil.builtin import grammar
 from skills.distil.builtin.grammar import Opening
 from skills.distil.builtin.judging import holds_secret
 from skills.distil.builtin.passages import Clause, Sentence
-from skills.distil.builtin.words import ASKING, among
+from skills.text.english import ASKING, among
 from store.records import Kind
 
 _LEANING = among("who which where whose called named including especially mostly mainly such not or except")

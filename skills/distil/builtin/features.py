@@ -7,11 +7,13 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from skills.core.ports.embedder import Embedder
 from skills.distil.builtin import grammar
 from skills.distil.builtin.anchors import Anchor
 from skills.distil.builtin.passages import Clause, Sentence, Turn
-from skills.distil.builtin.words import CLASS_OF, GRAMMAR, ME
-from skills.distil.candidate import Embedder, Vectors
+from skills.distil.builtin.words import CLASS_OF
+from skills.text.english import GRAMMAR, ME
+from skills.text.vectors import Vectors
 
 _JOINING = grammar.JOINERS | {"if", "when"}
 

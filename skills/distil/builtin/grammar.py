@@ -3,7 +3,8 @@
 import re
 from enum import StrEnum
 
-from skills.distil.builtin.words import ASKING, CLASS_OF, FINITE, IRREGULAR_PAST, ME, ORDERS, among
+from skills.distil.builtin.words import CLASS_OF, IRREGULAR_PAST, ORDERS
+from skills.text.english import ASKING, FINITE, ME, among
 
 JOINERS = among("""and n but so also because cos coz cause bc since as plus oh ok okay well btw fyi hi hello hey
     actually yes

@@ -1,4 +1,4 @@
-"""The small trained head. tests/training/train.py makes its weights."""
+"""The small trained head. training/train.py makes its weights."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from skills.distil.candidate import Vectors
+from skills.text.vectors import Vectors
 from store.records import Kind
 
 WEIGHTS = Path(__file__).with_name("head.npz")

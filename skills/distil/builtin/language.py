@@ -2,7 +2,8 @@
 
 import re
 
-from skills.distil.builtin.words import GRAMMAR, ORDERS, among, words
+from skills.distil.builtin.words import ORDERS, words
+from skills.text.english import GRAMMAR, among
 
 _FOREIGN = among("""
     el la los las una uno que qué por para con del es soy tengo estoy mi mis cómo como pero muy hola gracias puedes en y

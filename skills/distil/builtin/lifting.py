@@ -4,7 +4,8 @@ import re
 
 from skills.distil.builtin import grammar
 from skills.distil.builtin.grammar import Opening
-from skills.distil.builtin.words import CLASS_OF, FINITE, HEALTH, among, words
+from skills.distil.builtin.words import CLASS_OF, HEALTH, words
+from skills.text.english import FINITE, among
 
 # After any other word, "I" opens a question ("can I") or describes a thing ("the draft I sent").
 _OWN_START = re.compile(

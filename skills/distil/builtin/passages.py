@@ -10,8 +10,9 @@ from skills.distil.builtin.clauses import cut
 from skills.distil.builtin.frames import Frame, Frames, is_code
 from skills.distil.builtin.language import is_foreign
 from skills.distil.builtin.patterns import matched
-from skills.distil.builtin.words import ME, among, words
-from skills.distil.sentences import split
+from skills.distil.builtin.words import words
+from skills.text.english import ME, among
+from skills.text.sentences import split
 
 # Beyond this a message is a pasted document, whoever its "I" is. Keywords still find the rest.
 READ = 20_000
@@ -89,6 +90,12 @@ def turns(texts: Iterable[str]) -> Iterator[Turn]:
         longest = max(len(whole), earlier.longest if earlier else 0)
         earlier = Turn(whole, sentences, frames, is_foreign(text), earlier, longest)
         yield earlier
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """The sentences of one message that distilling embeds."""
+    (turn,) = turns([text])
+    return [(each.start, each.end) for each in turn.sentences]
 
 
 def _is_courtesy(sentence: str) -> bool:

@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterable
 
 from skills.distil.builtin.grammar import core
-from skills.distil.builtin.words import DEVICES, GROUPS, HEALTH, MEN, PEOPLE, PETS, ROLES, VENTURES, WOMEN
+from skills.distil.builtin.words import DEVICES, GROUPS, HEALTH, ROLES, VENTURES
+from skills.text.english import MEN, PEOPLE, PETS, WOMEN
 
 
 def _any(members: Iterable[str]) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
+from skills.core.ports.embedder import Embedder, NoEmbedder
 from skills.distil.builtin import calibration, features
 from skills.distil.builtin.facts import gather
 from skills.distil.builtin.head import PROBE, Verdicts, shipped
@@ -16,7 +17,8 @@ from skills.distil.builtin.standing import standing_fact
 from skills.distil.builtin.traits import can_be, memory_of
 from skills.distil.builtin.wording import standalone
 from skills.distil.builtin.words import words
-from skills.distil.candidate import Candidate, Embedder, NoEmbedder, Reading, Sentences, Vectors
+from skills.memory.candidate import Candidate, Reading, Sentences
+from skills.text.vectors import Vectors
 from store.records import Author, Conversation, Form, Kind, Memory, Message, Status
 
 log = logging.getLogger(__name__)

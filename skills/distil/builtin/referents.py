@@ -3,19 +3,8 @@
 import re
 
 from skills.distil.builtin import grammar
-from skills.distil.builtin.words import (
-    CLASS_OF,
-    DEVICES,
-    GRAMMAR,
-    GROUPS,
-    MEN,
-    PEOPLE,
-    PETS,
-    VENTURES,
-    WOMEN,
-    among,
-    words,
-)
+from skills.distil.builtin.words import CLASS_OF, DEVICES, GROUPS, VENTURES, words
+from skills.text.english import GRAMMAR, MEN, PEOPLE, PETS, WOMEN, among
 
 _THINGS = (
     VENTURES | DEVICES | among("app project product website site game book course house flat car van bike band job")

@@ -7,7 +7,8 @@ from skills.distil.builtin.frames import Frame
 from skills.distil.builtin.grammar import Opening
 from skills.distil.builtin.judging import DOUBTED, SURE
 from skills.distil.builtin.passages import Clause, Sentence, Turn
-from skills.distil.builtin.words import CLASS_OF, ME, among
+from skills.distil.builtin.words import CLASS_OF
+from skills.text.english import ME, among
 from store.records import Kind
 
 LONGEST = 3000  # A longer text is a pasted prompt rather than a few wishes.

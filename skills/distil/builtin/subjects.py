@@ -3,7 +3,8 @@
 import re
 
 from skills.distil.builtin import grammar
-from skills.distil.builtin.words import CLASS_OF, FINITE, IRREGULAR_PAST, ROLES, among, words
+from skills.distil.builtin.words import CLASS_OF, IRREGULAR_PAST, ROLES, words
+from skills.text.english import FINITE, among
 
 _AS_A = re.compile(r"(?:as|being) (?=an? |the |someone )|being (?=\w+$)", re.IGNORECASE)
 _ADVERBS = among("just recently finally currently still already only never always now")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 
 from skills.distil.builtin import grammar
-from skills.distil.builtin.dates import deadline
 from skills.distil.builtin.grammar import Opening
 from skills.distil.builtin.words import HEALTH, MONEY, words
-from skills.distil.gate import DESTINATIONS
+from skills.memory.gate import DESTINATIONS
+from skills.text.dates import deadline
 from store.records import Destination, Durability, Kind, Memory, Sensitivity
 
 # Who someone is and what they like stays true outside the project in which they said it.

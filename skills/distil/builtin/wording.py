@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from skills.distil.builtin.lifting import without_request
 from skills.distil.builtin.referents import resolve
 from skills.distil.builtin.subjects import with_subject
-from skills.distil.builtin.words import MONTHS, WEEKDAYS, among, words
-from skills.text import squeeze
+from skills.distil.builtin.words import words
+from skills.text.english import MONTHS, WEEKDAYS, among
+from skills.text.strings import squeeze
 
 _ASIDE = (
     r"by the way|btw|fyi|(?:for|as) (?:context|background)|for (?:reference|info|the record|what it['’]?s worth)"

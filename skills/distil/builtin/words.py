@@ -2,6 +2,18 @@
 
 import re
 
+from skills.text.english import (
+    HABIT,
+    MEN,
+    MONTHS,
+    NUMBERS,
+    PEOPLE,
+    PETS,
+    WEEKDAYS,
+    WOMEN,
+    among,
+)
+
 _WORD = re.compile(r"[^\W_]+|[?!:]")
 _APOSTROPHES = str.maketrans("", "", "'’`")
 
@@ -11,25 +23,7 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.lower().translate(_APOSTROPHES))
 
 
-def in_order(listing: str) -> list[str]:
-    return listing.split()
-
-
-def among(listing: str) -> frozenset[str]:
-    return frozenset(listing.split())
-
-
-ME = among("i im ive id ill my me mine myself we weve our ours us")
-WOMEN = among("""wife daughter mum mom mam mother sister gran grandma granny grandmother nan nana aunt auntie niece
-    girlfriend gf fiancee fiancée granddaughter stepdaughter stepmum stepmom missus girl""")
-MEN = among("""husband hubby son dad father brother grandad granddad grandpa grandfather uncle nephew boyfriend bf
-    fiance fiancé grandson stepson stepdad lad boy""")
-PEOPLE = among("""partner spouse kid child baby toddler teenager youngest eldest oldest cousin friend boss manager
-    supervisor advisor colleague coworker roommate flatmate housemate neighbour neighbor landlord cofounder ex
-    therapist doctor teacher tutor mentor""")
 GROUPS = among("kids children twins parents sons daughters boys girls grandkids grandchildren inlaws family siblings")
-PETS = among("""dog cat puppy pup kitten rabbit hamster parrot budgie horse pony tortoise gecko labrador lab retriever
-    spaniel terrier collie greyhound beagle poodle dachshund husky pug shepherd lurcher whippet""")
 HEALTH = among("""allergic allergy allergies intolerant intolerance diagnosed diagnosis diabetes diabetic asthma
     asthmatic adhd autism autistic dyslexia dyslexic dyspraxia depression anxiety bipolar ocd ptsd epilepsy epileptic
     migraine migraines arthritis cancer chemo chemotherapy coeliac celiac crohns colitis ibs eczema psoriasis thyroid
@@ -55,15 +49,7 @@ TASK_THINGS = among("""error errors exception bug function table column columns 
     questions answer example prompt page cell sheet""")
 LIKING = among("""love loves like likes hate hates prefer prefers enjoy enjoys adore dislike favourite favorite fan
     loathe detest obsessed passionate""")
-HABIT = among("""always never usually every each daily weekly monthly mornings evenings weekends weekdays mondays
-    tuesdays wednesdays thursdays fridays saturdays sundays normally regularly nightly yearly whenever""")
 FLEETING = among("today tonight yesterday tomorrow earlier accidentally suddenly keeps")
-MONTHS = in_order("january february march april may june july august september october november december")
-WEEKDAYS = in_order("monday tuesday wednesday thursday friday saturday sunday")
-NUMBERS = in_order("one two three four five six seven eight nine ten eleven twelve")
-
-ASKING = among("""what whats how hows why where wheres when whens which who whos can could would should shall will do
-    does did is are was any anything isnt""")
 ORDERS = among("""write give make tell show explain list suggest recommend help create generate draft find put add
     remove keep leave skip use try fix check rewrite redo turn convert translate summarise summarize describe provide
     include change compare plan please pls plz let lets send sort tidy shorten take do go stop avoid answer reply
@@ -71,9 +57,6 @@ ORDERS = among("""write give make tell show explain list suggest recommend help 
     calculate review improve suggest bear note remember need want looking wondering""")
 IRREGULAR_PAST = among("""got bought sold left quit went had gave took made built ran lost won met grew began became
     broke chose did found kept put set spent swore taught wrote paid learnt""")
-FINITE = among("""is are was were has have had isnt arent hasnt havent does doesnt dont cant can wont will runs lives
-    works uses goes starts takes gets makes needs loves hates likes sells teaches plays turns keeps drives speaks eats
-    owns studies wears prefers""")
 
 _CLASSES = {
     "KIN": WOMEN | MEN | PEOPLE | GROUPS,
@@ -92,13 +75,3 @@ _CLASSES = {
     "NUMBER": frozenset(NUMBERS[1:]),
 }
 CLASS_OF = {word: name for name, members in _CLASSES.items() for word in members}
-
-GRAMMAR = (
-    ME
-    | ASKING
-    | FINITE
-    | among("""a an the this that these those it its he she they them his her their hes shes theyre you your youre am be
-    been being to of in on at for from with by about as and but or so if because since not no just now still also
-    there theres here some all more one want need like got going trying called named years year old use work live own
-    run please""")
-)

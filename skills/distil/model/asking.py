@@ -3,11 +3,11 @@
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field
 
-from skills.distil.evidence import quoted_in
+from skills.core.ports.chat_models import Asker, Request
 from skills.distil.model import prompt
-from skills.distil.model.chat import Asker, Request
 from skills.distil.model.packing import Piece, room
 from skills.distil.model.prompt import Claim, Unreadable
+from skills.memory.evidence import quoted_in
 
 
 @dataclass(slots=True)

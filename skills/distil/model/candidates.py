@@ -7,15 +7,14 @@ from datetime import UTC, date, datetime, time
 from skills.distil.builtin.frames import Frame
 from skills.distil.builtin.passages import Turn, turns
 from skills.distil.builtin.traits import memory_of
-from skills.distil.candidate import Candidate
-from skills.distil.evidence import LONGEST_QUOTE, Located, adds_to, check
-from skills.distil.gate import DESTINATIONS
 from skills.distil.model.packing import Piece
 from skills.distil.model.prompt import Claim
-from skills.ingest.secrets import BLANK, blank
-from skills.text import clean, squeeze
-from skills.times import YEAR
-from store.records import Author, Durability, Kind, Memory, Status
+from skills.memory.candidate import Candidate
+from skills.memory.evidence import LONGEST_QUOTE, Located, adds_to, check
+from skills.memory.gate import DESTINATIONS
+from skills.text.secrets import BLANK, blank
+from skills.text.strings import clean, squeeze
+from store.records import YEAR, Author, Durability, Kind, Memory, Status
 
 _SUREST = 0.95  # Models say 1 too readily, and a repeat must have room to raise it.
 _LATEST_DEADLINE = 10 * YEAR

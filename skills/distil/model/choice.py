@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from skills.app import App
-from skills.disk import write_whole
-from skills.distil.model.endpoint import PURPOSES, Endpoint, Purpose
-from skills.folders import KEYS
-from skills.text import checksum
+from skills.core.app import App
+from skills.core.disk import KEYS, write_whole
+from skills.core.ports.endpoint import PURPOSES, Endpoint, Purpose
+from skills.text.strings import checksum
 from store.records import Profile
 
 BUILT_IN = "off"  # A choice that sets aside the operator's setting.

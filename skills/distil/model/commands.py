@@ -5,17 +5,17 @@ from typing import Annotated, Any
 
 from pydantic import Field, SecretStr, ValidationError
 
-from skills.board.jobs import resume, start
-from skills.context import Context
-from skills.declare import HIDDEN, LOCAL_ONLY, POSITIONAL, Arguments, Id, Yes, command
-from skills.disk import read_key
+from skills.core.commands import HIDDEN, LOCAL_ONLY, POSITIONAL, Arguments, Id, Yes, command
+from skills.core.context import Context
+from skills.core.disk import read_key
+from skills.core.errors import Refusal
+from skills.core.jobs import resume, start
+from skills.core.ports.endpoint import PROVIDERS, PURPOSES, Api, Endpoint, Provider, Purpose
+from skills.core.replies import Button, Input, Prompt, Reply, cmd
 from skills.distil.model.choice import choose, chosen, save_key
-from skills.distil.model.endpoint import PROVIDERS, PURPOSES, Api, Endpoint, Provider, Purpose
 from skills.distil.model.examine import examine
 from skills.distil.model.metered import model_for, money
-from skills.errors import Refusal
-from skills.replies import Button, Input, Prompt, Reply, cmd
-from store.answers import Answers
+from store.model_cache import ModelCache
 from store.records import TaskStatus
 
 TOPIC = "Import"
@@ -149,19 +149,19 @@ async def try_models(ctx: Context, args: Arguments) -> Reply:
 @command("model redo", "Distil every conversation again with your model. Your decisions stand.", topic=TOPIC)
 async def redo(ctx: Context, args: Redo) -> Reply:
     await _present(ctx, "distil")
-    async with ctx.write() as own:
-        await Answers(own.tx.connection, own.space_id).read_again(only_foreign=False)
+    async with ctx.write() as space_tx:
+        await ModelCache(space_tx.tx.connection, space_tx.space_id).read_again(only_foreign=False)
     return await start(ctx, "distil", "distil", "Distil", {"yes": args.yes})
 
 
 @command("model answer", "Answer an estimate.", topic=TOPIC, where="buttons")
 async def answer(ctx: Context, args: Answer) -> Reply:
-    async with ctx.write() as own:
-        task = await own.tasks.get(args.id)
+    async with ctx.write() as space_tx:
+        task = await space_tx.tasks.get(args.id)
         if not task or task.status != TaskStatus.REVIEW or task.state.get("model", {}).get("offer") != args.offer:
             raise Refusal(f"That estimate is answered or out of date. See {cmd('board')}, or use {cmd('distil')}.")
-        await resume(own, task, offer=args.offer, send=args.send)
-        await own.tasks.comment(task.id, ctx.by, "Agreed to the estimate." if args.send else "Chose not to send.")
+        await resume(space_tx, task, offer=args.offer, send=args.send)
+        await space_tx.tasks.comment(task.id, ctx.by, "Agreed to the estimate." if args.send else "Chose not to send.")
     text = "Distilling with the model." if args.send else "Distilling without the model. Nothing is sent."
     return Reply(text, private=False, replaces=True, task=task.id)
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from skills.distil.model.chat import Request, tokens
-from skills.distil.model.endpoint import Endpoint
+from skills.core.ports.chat_models import Request, tokens
+from skills.core.ports.endpoint import Endpoint
+from skills.core.replies import Button, Reply, cmd
 from skills.distil.model.metered import Model, money
-from skills.replies import Button, Reply, cmd
-from skills.text import count
+from skills.text.strings import count
 
 # A guess, for want of the answers: most conversations hold no memory, and one memory takes about 70 tokens.
 OUT_PER_TOKEN_IN = 0.2

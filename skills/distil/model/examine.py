@@ -2,12 +2,12 @@
 
 import time
 
-from skills.app import App
-from skills.checks import Finding
-from skills.distil.model.chat import Request
-from skills.distil.model.endpoint import PURPOSES
+from skills.core.app import App
+from skills.core.errors import Refusal, Unavailable
+from skills.core.hooks import Finding
+from skills.core.ports.chat_models import Request
+from skills.core.ports.endpoint import PURPOSES
 from skills.distil.model.metered import Model, model_for
-from skills.errors import Refusal, Unavailable
 from store.records import Profile
 
 PATIENCE = 120.0  # Seconds: a local server may have to load the model first.

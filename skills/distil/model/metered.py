@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from skills.app import App
-from skills.distil.model.chat import Answer, ChatModels, Request, Unanswered, tokens
+from skills.core.app import App
+from skills.core.errors import Blocked, Refusal, Unavailable
+from skills.core.ports.chat_models import Answer, Request, Unanswered, tokens
+from skills.core.ports.endpoint import Endpoint, Purpose
+from skills.core.replies import cmd
 from skills.distil.model.choice import chosen
-from skills.distil.model.endpoint import Endpoint, Purpose
-from skills.errors import Blocked, Refusal, Unavailable
-from skills.replies import cmd
 from store.records import Profile
 
 _TEMPLATE_TOKENS = 500  # What a server may add: its chat template, and the schema.
@@ -33,7 +33,7 @@ class Model:
         held = self.endpoint.price(len(sent.encode(errors="replace")) + _TEMPLATE_TOKENS, request.most_tokens)
         await self._charge(held)
         try:
-            answer = await self.app.port(ChatModels).ask(self.endpoint, request)
+            answer = await self.app.ports.chat_models().ask(self.endpoint, request)
         except Unanswered:
             raise
         except (Unavailable, Refusal):

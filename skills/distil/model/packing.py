@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from skills.distil import sentences
+from skills.core.ports.chat_models import tokens
+from skills.core.ports.endpoint import Endpoint
 from skills.distil.model import prompt
-from skills.distil.model.chat import tokens
-from skills.distil.model.endpoint import Endpoint
 from skills.distil.model.triage import FRAME, GAP, Line, triage
-from skills.text import checksum, day
+from skills.text import sentences
+from skills.text.strings import checksum, day
 from store.records import Conversation
 
 MOST_TOKENS_IN = 4500  # Models overlook more as the text grows, whatever their window.

@@ -7,26 +7,26 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from skills.board.jobs import Ask, Job
-from skills.distil.candidate import Reading
+from skills.core.errors import Blocked
+from skills.core.jobs import Ask, Job
+from skills.core.ports.chat_models import tokens
+from skills.core.replies import cmd
 from skills.distil.model import asking, estimate, packing
 from skills.distil.model.candidates import candidates
-from skills.distil.model.chat import tokens
 from skills.distil.model.metered import Model, model_for
 from skills.distil.model.packing import Piece
 from skills.distil.model.prompt import Claim
-from skills.errors import Blocked
-from skills.replies import cmd
-from skills.text import count
-from store.answers import Answers
-from store.database import Own
+from skills.memory.candidate import Reading
+from skills.text.strings import count
+from store.database import SpaceTransaction
+from store.model_cache import ModelCache
 from store.records import Conversation, Form
 
 MOST_FAILURES_IN_A_ROW = 3  # Beyond this the model is at fault, not the text, and going on would only cost more.
 
 
-def answers(own: Own) -> Answers:
-    return Answers(own.tx.connection, own.space_id)
+def answers(space_tx: SpaceTransaction) -> ModelCache:
+    return ModelCache(space_tx.tx.connection, space_tx.space_id)
 
 
 async def model_reader(job: Job, most: int | None, batch: int) -> "ModelReader | None":
@@ -44,8 +44,8 @@ async def model_reader(job: Job, most: int | None, batch: int) -> "ModelReader |
         and (run["offer"] == job.payload.get("offer") or not run["estimate"]["calls"])
     ):
         return reader
-    async with job.step() as own:
-        await answers(own).read_again(only_foreign=True)
+    async with job.step() as space_tx:
+        await answers(space_tx).read_again(only_foreign=True)
     # A trial and the run that follows it are estimated apart, and reported together.
     earlier = estimate.data(job.state).get("model", {}) if run.get("runs") == job.task.runs else {}
     run = (
@@ -73,12 +73,12 @@ class ModelReader:
     async def survey(self, most: int | None, batch: int) -> dict[str, Any]:
         """Walk through what waits just as the run will, counting what it would send."""
         await self.job.progress("Estimating", None, "Nothing is sent yet.")
-        async with self.job.app.db.reading(self.job.space_id) as own:
-            ids = [each.id for each in await own.conversations.waiting(most, brief=True)]
+        async with self.job.app.db.reading(self.job.space_id) as space_tx:
+            ids = [each.id for each in await space_tx.conversations.waiting(most, brief=True)]
         total, seen, through = Counter[str](), set[str](), 0
         for at in range(0, len(ids), batch):
-            async with self.job.app.db.reading(self.job.space_id) as own:
-                found = {each.id: each for each in await own.conversations.get(ids[at : at + batch])}
+            async with self.job.app.db.reading(self.job.space_id) as space_tx:
+                found = {each.id: each for each in await space_tx.conversations.get(ids[at : at + batch])}
             conversations = [found[each] for each in ids[at : at + batch] if each in found]
             through = max([through, *(message.id for each in conversations for message in each.messages)])
             pieces, known = await self._pieces(conversations)
@@ -100,10 +100,10 @@ class ModelReader:
         """The next conversations that the model has read to the end. Empty when no more can be."""
         while True:
             passed = self._unread | self._later
-            async with self.job.app.db.reading(self.job.space_id) as own:
-                waiting = await own.conversations.waiting(size + len(passed), brief=True)
+            async with self.job.app.db.reading(self.job.space_id) as space_tx:
+                waiting = await space_tx.conversations.waiting(size + len(passed), brief=True)
                 ids = [each.id for each in waiting if each.id not in passed][:size]
-                found = {each.id: each for each in await own.conversations.get(ids)}
+                found = {each.id: each for each in await space_tx.conversations.get(ids)}
             if not found:
                 return []
             self._later |= {each.id for each in found.values() if not _covered(each, self.job.state["model"])}
@@ -144,8 +144,8 @@ class ModelReader:
             return [(piece.digest(self.model.endpoint), piece) for pieces in every for piece in pieces]
 
         pieces = await asyncio.to_thread(cut)
-        async with self.job.app.db.reading(self.job.space_id) as own:
-            return pieces, await answers(own).get(digest for digest, _ in pieces)
+        async with self.job.app.db.reading(self.job.space_id) as space_tx:
+            return pieces, await answers(space_tx).get(digest for digest, _ in pieces)
 
     async def _read(self, conversations: Sequence[Conversation]) -> None:
         pieces, known = await self._pieces(conversations)
@@ -186,14 +186,14 @@ class ModelReader:
             for piece, claims in answered.claims
         ]
         self._malformed += answered.malformed
-        async with self.job.step() as own:
+        async with self.job.step() as space_tx:
             # Words that were forgotten while the model read them must not come back by way of its answer.
-            stored = await own.conversations.messages(line.message.id for row in rows for line in row[0].lines)
+            stored = await space_tx.conversations.messages(line.message.id for row in rows for line in row[0].lines)
             texts = {key: message.text for key, (_, message) in stored.items()}
             intact = [
                 row for row in rows if all(texts.get(line.message.id) == line.message.text for line in row[0].lines)
             ]
-            await answers(own).put([(piece.conversation.id, digest, claims) for piece, digest, claims in intact])
+            await answers(space_tx).put([(piece.conversation.id, digest, claims) for piece, digest, claims in intact])
             self._account()
         return {digest: claims for _, digest, claims in rows}
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from skills.distil import sentences
 from skills.distil.builtin.language import is_foreign
+from skills.text import sentences
 from store.records import Author, Conversation, Form, Message
 
 GAP = " […] "

@@ -4,8 +4,8 @@ from tests.support.chatgpt import chat
 
 
 async def titles(server, person):
-    async with (await server.behind(person).context()).read() as own:
-        return [task.title for task in await own.tasks.all() if task.kind in (None, "import")]
+    async with (await server.behind(person).context()).read() as space_tx:
+        return [task.title for task in await space_tx.tasks.all() if task.kind in (None, "import")]
 
 
 async def test_what_was_sent_while_the_bot_was_down_is_handled_once(server):

@@ -2,7 +2,7 @@ import json
 import logging
 import re
 
-from skills.board.jobs import Job
+from skills.core.jobs import Job
 from tests.discord.rig import cards, export
 from tests.discord.simulator import answers, kept, labels_of, text_of
 from tests.support.chatgpt import chat

@@ -1,0 +1,100 @@
+"""Reads answers to a numbered list: "approve 1 3-5, reject 2", "edit 4 new text", "approve rest"."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from adapters.choices import Choice, named, plain
+from skills.core.errors import Refusal
+
+_GAP = re.compile(r"(?:[\s,;.&]|\band\b)*", re.IGNORECASE)
+_NUMBERS = re.compile(
+    r"(?P<first>\d{1,6})(?:\s*(?:[-–—]|to)\s*(?P<last>\d{1,6}))?(?![\w-])|(?P<word>all|(?:the )?rest)\b",
+    re.IGNORECASE,
+)
+_NEW_TEXT = re.compile(r"[.:]?[ \t]*(.*)")
+
+
+@dataclass(frozen=True)
+class Order:
+    number: int
+    choice: Choice
+    text: str = ""
+
+
+def read_orders(text: str, items: Sequence[Sequence[Choice]], closed: Iterable[str] = ()) -> list[Order] | None:
+    """None if the text is no answer to the list. A Refusal if it is a faulty one, so that none of it is acted on.
+
+    `closed` are words that the list once took, and that deserve a refusal rather than silence.
+    """
+    labels = sorted({plain(choice.label) for item in items for choice in item} | {*closed}, key=len, reverse=True)
+    if not labels:
+        return None
+    verb = re.compile(rf"({'|'.join(map(re.escape, labels))})(?![^\W\d]):?", re.IGNORECASE)
+    orders: list[Order] = []
+    sweeps: list[str] = []
+    at = _skip(text, 0)
+    while at < len(text):
+        found = verb.match(text, at)
+        selection = found and _NUMBERS.match(text, _skip(text, found.end()))
+        if found and re.match(r"\s*#\d", text[found.end() :]):
+            # Entry 1 may well be memory #2.
+            raise Refusal("Use the numbers at the start of the lines, not those after #. I did nothing.")
+        if not found or not selection:
+            if orders or sweeps:
+                raise Refusal("I could not read all of that, so I did nothing. Write a word, then numbers: 1 3-5.")
+            return None
+        label = found[1]
+        while selection:
+            at = selection.end()
+            if selection["word"]:
+                sweeps.append(label)
+            else:
+                first, last = sorted((int(selection["first"]), int(selection["last"] or selection["first"])))
+                if first < 1 or last > len(items):
+                    raise Refusal(f"The list goes from 1 to {len(items)}, so I did nothing. Check the numbers.")
+                orders += _applying(label, range(first, last + 1), items)
+                if orders[-1].choice.takes_text and (rest := _NEW_TEXT.match(text, at)):
+                    if first != last:
+                        raise Refusal(f"“{label}” takes one number at a time, so I did nothing.")
+                    orders[-1], at = Order(first, orders[-1].choice, rest[1].strip()), rest.end()
+                    break
+            selection = _NUMBERS.match(text, _skip(text, at))
+        at = _skip(text, at)
+    return _consistent(orders, sweeps, items) if orders or sweeps else None
+
+
+def _consistent(orders: list[Order], sweeps: list[str], items: Sequence[Sequence[Choice]]) -> list[Order]:
+    """ "all" and "rest" cover what no number names, so "approve all, reject 2" means what it says."""
+    by_number: dict[int, Order] = {}
+    for order in orders:
+        if by_number.setdefault(order.number, order) != order:
+            raise Refusal(f"You gave two answers for {order.number}, so I did nothing. Give it one.")
+    if len(sweeps) > 1:
+        raise Refusal("Only one word can go with “all” or “rest”, so I did nothing. Give numbers for the others.")
+    for label in sweeps:
+        for order in _applying(label, range(1, len(items) + 1), items):
+            if order.choice.takes_text:
+                raise Refusal(f"“{label}” takes one number at a time, so I did nothing.")
+            by_number.setdefault(order.number, order)
+    return list(by_number.values())
+
+
+def _applying(label: str, numbers: range, items: Sequence[Sequence[Choice]]) -> list[Order]:
+    """A range passes over the entries that are already decided."""
+    orders = [Order(number, choice) for number in numbers if (choice := named(items[number - 1], label))]
+    if not orders:
+        raise Refusal(f"“{label}” is not open for {spans(numbers)}, so I did nothing. Check the numbers.")
+    return orders
+
+
+def _skip(text: str, at: int) -> int:
+    gap = _GAP.match(text, at)
+    return gap.end() if gap else at
+
+
+def spans(numbers: Iterable[int]) -> str:
+    """ "1, 3-5"."""
+    runs = ([n for _, n in run] for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]))
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

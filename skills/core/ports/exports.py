@@ -1,0 +1,92 @@
+"""The port to the readers of exports, and what they hand to the import."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Protocol
+
+from skills.core.errors import Refusal
+from skills.core.ports.saved import Saved
+from store.records import Conversation
+
+
+class Outcome(StrEnum):
+    """Every conversation that is found ends in exactly one of these."""
+
+    IMPORTED = "imported"
+    UNCHANGED = "unchanged"
+    EMPTY = "empty"
+    OPTED_OUT = "opted_out"
+    FAILED = "failed"
+
+
+@dataclass(slots=True)
+class Found:
+    """A conversation with clean text, and how many characters of harness and tool text were left out of it."""
+
+    conversation: Conversation
+    noise: int = 0
+
+
+@dataclass(slots=True)
+class Skipped:
+    outcome: Outcome
+    source: str
+    key: str
+    reason: str  # Never holds the conversation's own words.
+
+
+@dataclass(slots=True)
+class Remark:
+    """Something to tell the person in private, such as which zips to fetch."""
+
+    text: str
+
+
+@dataclass(slots=True)
+class Progress:
+    done: float  # From 0 to 1, by bytes read.
+
+
+Entry = Found | Skipped | Remark | Progress | Saved
+
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    key: str
+    name: str  # As the export names its member, else the key.
+    conversations: int
+
+
+class WhichAccount(Refusal):
+    """A Team export or a shared Hermes holds several people's chats. Read it again with the key of one of `choices`."""
+
+    def __init__(self, choices: list[Account]) -> None:
+        super().__init__(choices)
+        self.choices = choices
+
+    def __str__(self) -> str:
+        listed = "; ".join(each.key if each.name == each.key else f"{each.name}: {each.key}" for each in self.choices)
+        return (
+            "This holds several people's chats, and I only take your own. "
+            f"Import it again with --account and one of these. {listed}"
+        )
+
+
+# Everything in some named paths, given an account and a scratch folder, in the same order each time. It blocks.
+Read = Callable[[Sequence[tuple[Path, str]], str | None, Path | None], Iterator[Entry]]
+
+
+class Exports(Protocol):
+    @property
+    def read_all(self) -> Read:
+        """A plain function, so that another process can be told to call it."""
+
+    def is_reply(self, text: str, expected: bool = False) -> bool:
+        """Whether a message is an assistant's list of memories."""
+
+    def parse(self, text: str) -> list[Entry]:
+        """Such a list. A Refusal says why it holds no memories."""
+
+    def claude_code_folder(self) -> Path: ...

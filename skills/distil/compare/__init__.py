@@ -1,5 +1,0 @@
-"""Whether a new memory repeats one that is stored, or contradicts some."""
-
-from skills.distil.compare.index import Comparer, Relation
-
-__all__ = ["Comparer", "Relation"]

@@ -1,0 +1,99 @@
+"""What a dream reads: the memories, and which of their quotes it may count as evidence."""
+
+import time
+from dataclasses import dataclass
+
+from skills.core.app import App
+from skills.text.fingerprints import digest, digests
+from store.database import SpaceTransaction
+from store.dreams import Proposal, Proposals
+from store.memory_history import Journal
+from store.records import Author, Conversation, Evidence, Form, Memory, Status
+
+
+def proposals_of(space_tx: SpaceTransaction) -> Proposals:
+    return Proposals(space_tx.tx.connection, space_tx.space_id)
+
+
+def basis(key: bytes, memories: list[Memory]) -> str:
+    seen = [(m.id, m.text, m.kind, m.status, m.destination, m.project, m.expires_at, m.pinned) for m in memories]
+    return digest(key, repr(seen).encode().hex())
+
+
+def cited(proposal: Proposal, memories: list[Memory]) -> list[Evidence]:
+    """Empty if any of what it cites has gone since."""
+    found = {each.message_id: each for memory in memories for each in memory.evidence}
+    return [found[each] for each in proposal.cites] if found.keys() >= set(proposal.cites) else []
+
+
+@dataclass
+class Stock:
+    key: bytes
+    now: float
+    memories: dict[int, Memory]  # The active and the pending.
+    ended: list[Memory]
+    conversations: dict[int, Conversation]
+    embedder: str
+    vectors: dict[int, bytes]
+    found_at: dict[int, float]
+    vouched_at: dict[int, float]  # When its owner last approved or edited it.
+    edited: set[int]
+    weighed: set[frozenset[int]]
+    barred: set[str]
+    turned_down: set[str]
+
+    @classmethod
+    async def of(cls, app: App, space_tx: SpaceTransaction) -> "Stock":
+
+        embedder = app.ports.embedder().name
+        memories, journal = await space_tx.memories.all(), Journal(space_tx.tx.connection, space_tx.space_id)
+        quoted = {each.conversation_id for memory in memories for each in memory.evidence}
+        return cls(
+            app.db.key,
+            time.time(),
+            {memory.id: memory for memory in memories},
+            await space_tx.memories.all((Status.SUPERSEDED, Status.EXPIRED, Status.REJECTED), bare=True),
+            {each.id: each for each in await space_tx.conversations.get(quoted, brief=True)},
+            embedder,
+            await space_tx.memories.vectors(embedder),
+            await journal.last("found"),
+            await journal.last("approved", "edited", "limited", "unpinned"),
+            set(await journal.last("edited")),
+            await proposals_of(space_tx).weighed_pairs(),
+            await space_tx.fingerprints.all("forgotten", "rejected"),
+            {each.digest for each in await proposals_of(space_tx).all("skipped", "undone", "applied")},
+        )
+
+    @property
+    def active(self) -> list[Memory]:
+        return [each for each in self.memories.values() if each.status == Status.ACTIVE]
+
+    def own_words(self, memory: Memory) -> list[Evidence]:
+        """What the person said, oldest first, less anything that could be our own output come back.
+
+        That is a summary, such as an agent's memory file, and the memory's very wording turning up after it was made.
+        """
+        made, wording = self.found_at.get(memory.id, self.now), digest(self.key, memory.text)
+        own = [
+            each
+            for each in memory.evidence
+            if each.author == Author.PERSON
+            and self.conversations[each.conversation_id].form != Form.SUMMARY
+            and not ((each.said_at or 0) > made and digest(self.key, each.quote) == wording)
+        ]
+        return sorted(own, key=lambda each: each.said_at or 0)
+
+    def occasions(self, memory: Memory) -> list[Evidence]:
+        """One quote from each conversation in which the person said it."""
+        return list({each.conversation_id: each for each in self.own_words(memory)}.values())
+
+    def stamp(self, proposal: Proposal) -> bool:
+        """Fill in its digests. False if it may not be proposed."""
+        memories = [self.memories[each] for each in (proposal.memory_id, proposal.other_id) if each]
+        proposal.cites = list(dict.fromkeys(proposal.cites))
+        proposal.basis = basis(self.key, memories)
+        proposal.digest = digest(self.key, repr([proposal.action, *((each.id, each.text) for each in memories)]))
+        # What is forgotten or rejected may be dropped, but is never made stronger or worded anew.
+        rising = proposal.text or (memories[0].text if proposal.action in ("keep", "widen", "load") else "")
+        barred = rising and not self.barred.isdisjoint(digests(self.key, rising))
+        return bool(cited(proposal, memories)) and not barred and proposal.digest not in self.turned_down

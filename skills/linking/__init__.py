@@ -1,0 +1,1 @@
+"""Joining a person's accounts and profiles, and parting them again."""

@@ -1,0 +1,1 @@
+"""What may become a memory, and how one changes: evidence, comparison, the gate, decisions and cards."""

@@ -1,0 +1,75 @@
+"""What is done to text before it is stored: secrets are blanked, and what is unwanted or forgotten is kept out."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from skills.core.errors import Refusal
+from skills.text.fingerprints import Forgotten
+from skills.text.never import Never, normalised
+from skills.text.secrets import blank_together
+from skills.text.spans import FORGOTTEN
+from skills.text.topics import TOPICS
+from store.records import Author, Conversation, Form
+
+if TYPE_CHECKING:  # The reader's process starts sooner without the database's libraries.
+    from skills.core.app import App
+    from store.database import SpaceTransaction
+
+RULES = "never"  # The preference that holds a profile's rules.
+
+
+def rule(typed: str) -> str:
+    """A new `never` rule as it is kept, or a Refusal."""
+    text = normalised(typed)
+    if not any(character.isalnum() for character in text) or len(text) > 100:
+        raise Refusal(f"A rule is a word, a phrase of up to 100 characters, or a topic: {', '.join(TOPICS)}.")
+    return text
+
+
+@dataclass(frozen=True)
+class Intake:
+    never: Never
+    forgotten: Forgotten
+
+    @classmethod
+    async def of(cls, app: "App", space_tx: "SpaceTransaction") -> "Intake":
+        profile = await space_tx.tx.profiles.owner(space_tx.space_id)
+        rules = (await space_tx.tx.profiles.preferences(profile.id)).get(RULES) if profile else None
+        return cls(Never(rules or ()), Forgotten(app.db.key, await space_tx.fingerprints.all("forgotten")))
+
+    def admit(self, conversation: Conversation, tally: Counter[str] | None = None) -> bool:
+        """Clean the conversation in place. False if nothing of it may be stored.
+
+        Adds to `tally` the "secrets" blanked, and the sentences kept out as "never" and "forgotten".
+        """
+        tally = Counter() if tally is None else tally
+        if self.forgotten.bars(conversation.source, conversation.key):
+            return False
+        messages = conversation.messages
+        hints = [(each.hints, name) for each in messages if each.hints for name in each.hints]
+        texts = [conversation.title, conversation.project or "", *(each.text for each in messages)]
+        texts, blanked = blank_together(texts + [values[name] for values, name in hints])
+        tally["secrets"] += blanked
+        forgotten = self.forgotten.within(conversation.source, conversation.key)
+        said = zip(messages, texts[2:], strict=False)
+        forgotten = forgotten.after(text for message, text in said if message.author is Author.PERSON)
+        cleaned = (self._clean(text, forgotten, tally) for text in texts)
+        conversation.title = next(cleaned) or "Untitled"
+        # Dropping the name altogether would make a project's memories hold everywhere.
+        conversation.project = next(cleaned) or (conversation.project and "a project")
+        for message in messages:
+            message.text = next(cleaned)
+            if conversation.form is Form.SUMMARY:  # Each entry becomes a memory as it stands.
+                message.text = message.text.replace(FORGOTTEN, "").strip()
+        for values, name in hints:
+            values[name] = next(cleaned)
+        conversation.messages = [each for each in messages if each.text]
+        return bool(conversation.messages)
+
+    def _clean(self, text: str, forgotten: Forgotten, tally: Counter[str]) -> str:
+        text, dropped = self.never.keep(text)
+        text, scrubbed = forgotten.scrub(text)
+        if dropped or scrubbed:
+            tally.update(never=dropped, forgotten=scrubbed)
+        return text

@@ -1,1 +1,0 @@
-"""What differs on PostgreSQL: the engine, its full-text search, and pgvector."""
