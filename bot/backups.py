@@ -14,7 +14,7 @@ from bot import settings
 from skills.core.disk import INBOX, UPLOADS
 from skills.core.errors import Refusal
 from skills.text.strings import squeeze
-from store import integrity, sqlite, transfer
+from store import sqlite, transfer
 from store.database import BACKUPS, FILE_NAME, Database, engine_for, explained
 from store.errors import DiskFull, StoreError
 
@@ -102,7 +102,7 @@ async def _checked(folder: Path) -> int:
     """How many profiles the database there has. Raises Unsound unless it is sound."""
     try:
         async with opened(folder) as db, db.read() as tx:
-            if not (damage := await integrity.problems(tx.connection)):
+            if not (damage := await tx.integrity_problems()):
                 return len(await tx.profiles.all())
     except StoreError as error:
         if isinstance(error, DiskFull) or not (cause := getattr(error.__cause__, "orig", None)):

@@ -22,7 +22,6 @@ from skills.core.replies import Reply, cmd
 from skills.help.commands import listed
 from skills.memory.joining import NOT_ADMITTED, enter, known, welcome
 from skills.text.strings import clean
-from store.actions import owned_action
 from store.errors import StoreError
 
 log = logging.getLogger(__name__)
@@ -149,7 +148,7 @@ class Dispatcher:
     async def _press(self, caller: Caller, token: str, values: Mapping[str, str]) -> Reply:
         async with self.app.db.read() as tx:
             profile = await known(tx, caller)
-            action = await owned_action(tx.connection, token, profile.id) if profile else None
+            action = await tx.owned_action(token, profile.id) if profile else None
         if not action or action.command not in COMMANDS:
             return Reply(NOT_YOURS, private=False, refused=True)
         command = COMMANDS[action.command]

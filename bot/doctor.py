@@ -24,7 +24,6 @@ from skills.distil.model import examine as models
 from skills.linking.commands import how_to_link
 from skills.memory.joining import must_find
 from skills.text.strings import count, size
-from store import integrity
 from store.errors import Damaged, StoreError
 from store.records import Profile, TaskStatus
 
@@ -91,7 +90,7 @@ def _modes(data: Path) -> Finding:
 
 async def _database(app: App) -> Finding:
     async with app.db.read() as tx:
-        damage = await integrity.problems(tx.connection)
+        damage = await tx.integrity_problems()
     if damage:
         return Finding("Database", False, "; ".join(damage), RESTORE)
     return Finding("Database", True, f"{app.db.engine.dialect.name} is sound.")

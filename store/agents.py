@@ -47,13 +47,18 @@ _LINKS = select(*hermes_links.c[tuple(each.name for each in fields(Link))]).orde
 _OWN_LINKS = _LINKS.where(in_space(hermes_links))
 
 
-async def token_with(connection: AsyncConnection, digest: str) -> Token | None:
-    row = (await connection.execute(_TOKENS.where(agent_tokens.c.digest == digest))).first()
-    return Token(*row) if row else None
+class Agents:
+    """The look-ups across all spaces that tell whose an agent is."""
 
+    def __init__(self, connection: AsyncConnection) -> None:
+        self.connection = connection
 
-async def every_link(connection: AsyncConnection) -> list[Link]:
-    return [Link(*row) for row in await connection.execute(_LINKS)]
+    async def token_with(self, digest: str) -> Token | None:
+        row = (await self.connection.execute(_TOKENS.where(agent_tokens.c.digest == digest))).first()
+        return Token(*row) if row else None
+
+    async def every_link(self) -> list[Link]:
+        return [Link(*row) for row in await self.connection.execute(_LINKS)]
 
 
 class Tokens(Bound):

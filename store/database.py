@@ -6,23 +6,44 @@ import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from sqlalchemy import QueuePool
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
-from store import schema, sqlite
-from store.actions import Actions
+from store import integrity, schema, sqlite
+from store.actions import Actions, owned_action
+from store.agents import Agents, HermesLinks, Sensitive, Tokens
 from store.conversations import Conversations
+from store.dreams import Proposals
 from store.errors import Damaged, DiskFull, StoreError
+from store.exporting import ExportRows
 from store.fingerprints import Fingerprints
+from store.household import Copies
+from store.imports import Imports
+from store.links import Links
 from store.memories import Memories
+from store.memory_history import Journal
+from store.merging import SpaceMerge
+from store.model_cache import ModelCache
 from store.notes import Notes, SpaceNotes
 from store.posts import Deliveries, Posts
+from store.procedures import Uses
 from store.profiles import Profiles
 from store.queue import Queue
+from store.records import Action
+from store.search.cues import Cues
+from store.search.history import Finder
+from store.servers import Servers
+from store.stats import Stats
 from store.tasks import Tasks
+from store.traces import Traces
 
+if TYPE_CHECKING:
+    from store.search.nearest import VectorIndex
+
+R = TypeVar("R")
 FILE_NAME = "hearthkeep.db"
 BACKUPS = "backups"
 _FULL = ("SQLITE_FULL", "53100")
@@ -66,33 +87,88 @@ def _faults_of_the_disk() -> Iterator[None]:
         raise
 
 
+class _Shared(Generic[R]):
+    """A repository of a transaction, made when it is asked for: a press uses only a few of them."""
+
+    def __init__(self, make: Callable[[AsyncConnection], R]) -> None:
+        self._make = make
+
+    def __get__(self, tx: "Transaction", owner: type) -> R:
+        return self._make(tx._connection)
+
+
+class _Private(Generic[R]):
+    """The same for a repository that is bound to a space."""
+
+    def __init__(self, make: Callable[[AsyncConnection, int], R]) -> None:
+        self._make = make
+
+    def __get__(self, space_tx: "SpaceTransaction", owner: type) -> R:
+        return self._make(space_tx.tx._connection, space_tx.space_id)
+
+
+def _vector_index(connection: AsyncConnection, space_id: int) -> "VectorIndex":
+    from store.search.nearest import vector_index  # It loads NumPy.
+
+    return vector_index(connection, space_id)
+
+
 class Transaction:
     """What belongs to no one space. Private rows are reached only through `space`."""
 
+    profiles = _Shared(Profiles)
+    notes = _Shared(Notes)
+    queue = _Shared(Queue)
+    deliveries = _Shared(Deliveries)
+    links = _Shared(Links)
+    agents = _Shared(Agents)
+
     def __init__(self, connection: AsyncConnection) -> None:
-        self.connection = connection
-        self.profiles = Profiles(connection)
-        self.notes = Notes(connection)
-        self.queue = Queue(connection)
-        self.deliveries = Deliveries(connection)
+        self._connection = connection
 
     def space(self, space_id: int) -> "SpaceTransaction":
         return SpaceTransaction(self, space_id)
+
+    def space_merge(self, source: int, target: int) -> SpaceMerge:
+        return SpaceMerge(self._connection, source, target)
+
+    async def owned_action(self, token: str, profile_id: int) -> Action | None:
+        return await owned_action(self._connection, token, profile_id)
+
+    async def integrity_problems(self) -> list[str]:
+        return await integrity.problems(self._connection)
 
 
 class SpaceTransaction:
     """One space's rows, inside one transaction."""
 
+    conversations = _Private(Conversations)
+    memories = _Private(Memories)
+    fingerprints = _Private(Fingerprints)
+    tasks = _Private(Tasks)
+    posts = _Private(Posts)
+    actions = _Private(Actions)
+    notes = _Private(SpaceNotes)
+    imports = _Private(Imports)
+    journal = _Private(Journal)
+    proposals = _Private(Proposals)
+    traces = _Private(Traces)
+    finder = _Private(Finder)
+    vectors = _Private(_vector_index)
+    cues = _Private(Cues)
+    stats = _Private(Stats)
+    model_cache = _Private(ModelCache)
+    skill_uses = _Private(Uses)
+    household_copies = _Private(Copies)
+    tokens = _Private(Tokens)
+    hermes_links = _Private(HermesLinks)
+    sensitive = _Private(Sensitive)
+    servers = _Private(Servers)
+    export_rows = _Private(ExportRows)
+
     def __init__(self, tx: Transaction, space_id: int) -> None:
         self.tx = tx
         self.space_id = space_id
-        self.conversations = Conversations(tx.connection, space_id)
-        self.memories = Memories(tx.connection, space_id)
-        self.fingerprints = Fingerprints(tx.connection, space_id)
-        self.tasks = Tasks(tx.connection, space_id)
-        self.posts = Posts(tx.connection, space_id)
-        self.actions = Actions(tx.connection, space_id)
-        self.notes = SpaceNotes(tx.connection, space_id)
 
 
 class Database:
@@ -119,7 +195,7 @@ class Database:
 
     async def _prepare(self, folder: Path) -> None:
         async with self.read() as tx:
-            found = await tx.connection.run_sync(schema.revision)
+            found = await tx._connection.run_sync(schema.revision)
         if found is None:
             await self._create(folder)
         elif found != schema.REVISIONS[-1]:
@@ -135,8 +211,8 @@ class Database:
             )
         async with self.write() as tx:
             # Asked again under the write lock, as another process may have been first.
-            if not await tx.connection.run_sync(schema.revision):
-                await tx.connection.run_sync(schema.create)
+            if not await tx._connection.run_sync(schema.revision):
+                await tx._connection.run_sync(schema.create)
                 await tx.notes.put("key", secrets.token_hex(32))
                 await tx.profiles.add_space(None, "household")
 

@@ -1,6 +1,6 @@
 """Moving rows from one space into another, and back. This is the only code that crosses a wall."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import Table, func, select
@@ -13,7 +13,7 @@ from store.tables import metadata
 from store.tables.base import PRIVATE
 from store.tables.history import conversations, messages
 from store.tables.memory import changes, evidence, fingerprints, memories
-from store.tables.people import aliases, profiles, spaces
+from store.tables.people import spaces
 from store.tables.work import actions, tasks
 from store.tasks import Tasks
 
@@ -25,17 +25,6 @@ _WATERMARKED = (memories, conversations, tasks, fingerprints, actions)
 def _travelling() -> list[Table]:
     """Parents before their children."""
     return [table for table in metadata.sorted_tables if table.name in PRIVATE and PRIVATE[table.name].merge != "stay"]
-
-
-async def hand_over(connection: AsyncConnection, peers: Iterable[str], space_ids: Iterable[int], to: int) -> None:
-    """Give accounts and whole spaces to another profile."""
-    await connection.execute(aliases.update().where(aliases.c.peer.in_(peers)).values(profile_id=to))
-    await connection.execute(spaces.update().where(spaces.c.id.in_(space_ids)).values(profile_id=to))
-
-
-async def retire(connection: AsyncConnection, profile_id: int, heir: int | None) -> None:
-    """None brings the profile back."""
-    await connection.execute(profiles.update().filter_by(id=profile_id).values(merged_into=heir))
 
 
 class SpaceMerge:

@@ -1,6 +1,7 @@
 """Who is who: profiles, the aliases that lead to them, their spaces and their preferences."""
 
 import time
+from collections.abc import Iterable
 from typing import Any
 
 from sqlalchemy import bindparam, select
@@ -125,3 +126,12 @@ class Profiles:
         await self.connection.execute(
             statement.on_conflict_do_update(index_elements=["profile_id", "key"], set_={"value": value})
         )
+
+    async def hand_over(self, peers: Iterable[str], space_ids: Iterable[int], to: int) -> None:
+        """Give accounts and whole spaces to another profile."""
+        await self.connection.execute(aliases.update().where(aliases.c.peer.in_(peers)).values(profile_id=to))
+        await self.connection.execute(spaces.update().where(spaces.c.id.in_(space_ids)).values(profile_id=to))
+
+    async def retire(self, profile_id: int, heir: int | None) -> None:
+        """Mark a profile as merged into `heir`. None brings it back."""
+        await self.connection.execute(profiles.update().filter_by(id=profile_id).values(merged_into=heir))

@@ -115,7 +115,7 @@ async def list_tokens(ctx: Context, args: Arguments) -> Reply:
     items, data = [], []
     async with ctx.app.db.read() as tx:
         for space in await tx.profiles.spaces(ctx.profile.id):
-            for each in await tokens.repository(tx.space(space.id)).all():
+            for each in await tx.space(space.id).tokens.all():
                 works, made, used = await tokens.works(tx, each), day(each.created_at), day(each.used_at)
                 state = f"last used {used}" if used else "never used"
                 note = f"#{each.id} · {space.name} · made {made} · {state if works else 'no longer works'}"
@@ -130,7 +130,7 @@ async def list_tokens(ctx: Context, args: Arguments) -> Reply:
 async def revoke_token(ctx: Context, args: OneToken) -> Reply:
     async with ctx.app.db.write() as tx:
         for space in await tx.profiles.spaces(ctx.profile.id):
-            kept = tokens.repository(tx.space(space.id))
+            kept = tx.space(space.id).tokens
             if args.id in {each.id for each in await kept.all()}:
                 await kept.delete(args.id)
                 return Reply(f"Token {args.id} no longer works.", private=False, data={"revoked": args.id})
@@ -152,7 +152,7 @@ async def examine_tokens(app: App, profile: Profile) -> list[Finding]:
     async with app.db.read() as tx:
         for space in await tx.profiles.spaces(profile.id):
             space_tx = tx.space(space.id)
-            if live := [each for each in await tokens.repository(space_tx).all() if await tokens.works(tx, each)]:
+            if live := [each for each in await space_tx.tokens.all() if await tokens.works(tx, each)]:
                 sensitive = "with" if await disclosure.sends_sensitive(space_tx) else "without"
                 detail = (
                     f"{count(len(live), 'token')} for space “{space.name}”. Their holders can read its history, board "

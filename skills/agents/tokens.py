@@ -9,7 +9,7 @@ from skills.core.context import Context
 from skills.core.errors import Refusal
 from skills.core.replies import cmd
 from skills.text.strings import checksum
-from store.agents import Token, Tokens, token_with
+from store.agents import Token
 from store.database import SpaceTransaction, Transaction
 from store.records import Profile, Space
 
@@ -19,10 +19,6 @@ NOT_VALID = "That token is wrong, or has been revoked. Make another with the com
 _MARKED_EVERY = 3600.0
 
 
-def repository(space_tx: SpaceTransaction) -> Tokens:
-    return Tokens(space_tx.tx.connection, space_tx.space_id)
-
-
 def new_secret() -> str:
     """It is too long to guess, so its plain checksum may be stored."""
     return f"hk_{secrets.token_urlsafe(32)}"
@@ -30,11 +26,11 @@ def new_secret() -> str:
 
 async def issue(ctx: Context, space_tx: SpaceTransaction, title: str, link_id: int | None = None) -> tuple[int, str]:
     """Its id, and the secret, which is not kept."""
-    if len(await repository(space_tx).all()) >= MOST_TOKENS:
+    if len(await space_tx.tokens.all()) >= MOST_TOKENS:
         raise Refusal(f"A space has at most {MOST_TOKENS} tokens. End one with {cmd('token revoke')}.")
     secret = new_secret()
     peer = "" if ctx.local else ctx.caller.place.peer
-    return await repository(space_tx).add(ctx.profile.id, peer, title, checksum(secret), link_id), secret
+    return await space_tx.tokens.add(ctx.profile.id, peer, title, checksum(secret), link_id), secret
 
 
 async def works(tx: Transaction, token: Token) -> bool:
@@ -51,7 +47,7 @@ def as_agent(app: App, profile: Profile, space: Space, name: str = "stdio") -> C
 
 async def admit(app: App, secret: str) -> Context:
     async with app.db.read() as tx:
-        token = await token_with(tx.connection, checksum(secret))
+        token = await tx.agents.token_with(checksum(secret))
         if not token or not await works(tx, token):
             raise Refusal(NOT_VALID)
         profile, space = await tx.profiles.owner(token.space_id), await tx.profiles.space(token.space_id)
@@ -59,5 +55,5 @@ async def admit(app: App, secret: str) -> Context:
         raise Refusal(NOT_VALID)
     if time.time() - (token.used_at or 0) > _MARKED_EVERY:
         async with app.db.writing(space.id) as space_tx:
-            await repository(space_tx).mark_used(token.id)
+            await space_tx.tokens.mark_used(token.id)
     return as_agent(app, profile, space, f"token-{token.id}")

@@ -19,7 +19,6 @@ from skills.memory.showing import last_said, limits
 from skills.recall.arguments import Query
 from skills.recall.days import FirstDay, LastDay
 from skills.text.strings import clean, day
-from store.agents import Sensitive
 from store.database import SpaceTransaction
 from store.errors import StoreError
 from store.records import Kind, Memory, Task
@@ -138,11 +137,7 @@ async def search_history(ctx: Context, args: Search) -> Json:
 
     filters = Query.model_validate(args.model_dump(exclude={"full_text"})).filters()
     async with ctx.read() as space_tx:
-        barred = (
-            set()
-            if await sends_sensitive(space_tx)
-            else await Sensitive(space_tx.tx.connection, space_tx.space_id).conversations()
-        )
+        barred = set() if await sends_sensitive(space_tx) else await space_tx.sensitive.conversations()
     found = await history.search_history(
         ctx.app, ctx.space.id, args.query, filters, limit=args.limit + 50 * bool(barred)
     )

@@ -13,7 +13,7 @@ from skills.core.hooks import chore, job
 from skills.core.jobs import Job, start
 from skills.core.replies import Button, Reply, cmd
 from skills.dream import lines, pages, schedule
-from skills.dream.inputs import Stock, proposals_of
+from skills.dream.inputs import Stock
 from skills.dream.lines import PARTS, Part
 from skills.memory.changes import editing
 from skills.text.strings import count
@@ -108,7 +108,7 @@ async def dream_when_due(app: App) -> None:
 async def show(ctx: Context, args: Show) -> Reply:
     place = None if ctx.local else ctx.caller.place
     async with ctx.read() as space_tx:
-        waiting = await proposals_of(space_tx).all("open")
+        waiting = await space_tx.proposals.all("open")
         shown = [
             await pages.page(space_tx, ctx.app.db.key, part, place) for part in ([args.part] if args.part else PARTS)
         ]
@@ -124,7 +124,7 @@ async def _decide(ctx: Context, act: Act, ids: list[int] | None, part: Part | No
     """In one transaction, so that a diff is never half applied. With no ids: all of a part, or of the last dream."""
     work, done = _ACTS[act]
     async with ctx.write() as space_tx, editing(ctx.app, space_tx, ctx.by) as editor:
-        ready = await proposals_of(space_tx).all("applied" if act == "undo" else "open")
+        ready = await space_tx.proposals.all("applied" if act == "undo" else "open")
         chosen = _among(ready, ids, part)
         changed = await work(editor, chosen)
     left = len(set(ids) if ids else chosen) - changed
@@ -154,7 +154,7 @@ async def _typed(ctx: Context, act: Act, which: str) -> Reply:
 
 async def _numbered(ctx: Context, act: Act, ids: list[int]) -> Reply:
     async with ctx.read() as space_tx:
-        if {each.id for each in await proposals_of(space_tx).all(*get_args(State))}.isdisjoint(ids):
+        if {each.id for each in await space_tx.proposals.all(*get_args(State))}.isdisjoint(ids):
             raise Refusal(f"Your diff has no such line. {cmd('tidy show')} lists them.")
     return await _decide(ctx, act, ids)
 

@@ -16,7 +16,6 @@ from skills.memory.decisions import find
 from skills.memory.showing import veiled
 from skills.review.memory_commands import change_json
 from skills.text.strings import day
-from store.memory_history import Journal
 from store.records import Change, Memory
 
 # These are no decisions, and an import makes thousands of them.
@@ -64,7 +63,7 @@ async def history(ctx: Context, args: History) -> Reply:
     end, zone = size * args.page or None, zone_of(ctx.app, ctx.preferences)
     async with ctx.read() as space_tx:
         await find(space_tx, [args.id] if args.id is not None else [])
-        journal = Journal(space_tx.tx.connection, space_tx.space_id)
+        journal = space_tx.journal
         changes = await journal.newest(
             end and min(end + 1, 2**31), leaving_out=() if args.id else ROUTINE, memory_id=args.id
         )

@@ -6,13 +6,8 @@ from dataclasses import dataclass
 from skills.core.app import App
 from skills.text.fingerprints import digest, digests
 from store.database import SpaceTransaction
-from store.dreams import Proposal, Proposals
-from store.memory_history import Journal
+from store.dreams import Proposal
 from store.records import Author, Conversation, Evidence, Form, Memory, Status
-
-
-def proposals_of(space_tx: SpaceTransaction) -> Proposals:
-    return Proposals(space_tx.tx.connection, space_tx.space_id)
 
 
 def basis(key: bytes, memories: list[Memory]) -> str:
@@ -46,7 +41,7 @@ class Stock:
     async def of(cls, app: App, space_tx: SpaceTransaction) -> "Stock":
 
         embedder = app.ports.embedder().name
-        memories, journal = await space_tx.memories.all(), Journal(space_tx.tx.connection, space_tx.space_id)
+        memories, journal = await space_tx.memories.all(), space_tx.journal
         quoted = {each.conversation_id for memory in memories for each in memory.evidence}
         return cls(
             app.db.key,
@@ -59,9 +54,9 @@ class Stock:
             await journal.last("found"),
             await journal.last("approved", "edited", "limited", "unpinned"),
             set(await journal.last("edited")),
-            await proposals_of(space_tx).weighed_pairs(),
+            await space_tx.proposals.weighed_pairs(),
             await space_tx.fingerprints.all("forgotten", "rejected"),
-            {each.digest for each in await proposals_of(space_tx).all("skipped", "undone", "applied")},
+            {each.digest for each in await space_tx.proposals.all("skipped", "undone", "applied")},
         )
 
     @property

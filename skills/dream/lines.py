@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from skills.core.errors import Refusal
 from skills.core.replies import cmd
-from skills.dream.inputs import basis, cited, proposals_of
+from skills.dream.inputs import basis, cited
 from skills.memory import decisions
 from skills.memory.changes import Editor
 from skills.text.strings import count
@@ -53,17 +53,17 @@ async def apply(editor: Editor, lines: Sequence[Proposal]) -> int:
     sound = [(line, memories) for line in lines if holds(key, line, memories := await memories_of(space_tx, line))]
     # The store may have shrunk since the dream. What this diff has already dropped counts on both sides.
     dreams = {line.dream for line in lines}
-    before = drops(each for each in await proposals_of(space_tx).all("applied") if each.dream in dreams)
+    before = drops(each for each in await space_tx.proposals.all("applied") if each.dream in dreams)
     now = drops(line for line, _ in sound)
     if now and (why := too_much(before + now, before + await space_tx.memories.count([Status.ACTIVE]))):
         raise Refusal(why)
     for line in lines:
-        await proposals_of(space_tx).update(line.id, state="outdated")
+        await space_tx.proposals.update(line.id, state="outdated")
     for line, memories in sound:
         editor.next_decision()
         lent = await _lend(space_tx, *memories) if line.action == "merge" else []
         await _change(editor, line, memories)
-        await proposals_of(space_tx).update(line.id, state="applied", batch=editor.batch, lent=lent)
+        await space_tx.proposals.update(line.id, state="applied", batch=editor.batch, lent=lent)
     return len(sound)
 
 
@@ -105,7 +105,7 @@ async def _change(editor: Editor, line: Proposal, memories: list[Memory]) -> Non
 
 async def skip(editor: Editor, lines: Sequence[Proposal]) -> int:
     for line in lines:
-        await proposals_of(editor.space_tx).update(line.id, state="skipped", text=None)
+        await editor.space_tx.proposals.update(line.id, state="skipped", text=None)
         await editor.space_tx.memories.log(line.memory_id, editor.batch, editor.by, "left as it is", {}, {})
     return len(lines)
 
@@ -121,7 +121,7 @@ async def undo(editor: Editor, lines: Sequence[Proposal]) -> int:
             if now and all(getattr(now, name) == value for name, value in change.after.items()):
                 restored |= await editor.change(now, "undone", **typed(change.before))
         if restored:
-            await proposals_of(space_tx).take_back_evidence(line.other_id or 0, line.lent)
-            await proposals_of(space_tx).update(line.id, state="undone", text=None)
+            await space_tx.proposals.take_back_evidence(line.other_id or 0, line.lent)
+            await space_tx.proposals.update(line.id, state="undone", text=None)
             undone += 1
     return undone

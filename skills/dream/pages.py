@@ -6,7 +6,7 @@ from typing import Any
 
 from skills.core.chat import Place
 from skills.core.replies import Button, Item, Reply, cmd
-from skills.dream.inputs import cited, proposals_of
+from skills.dream.inputs import cited
 from skills.dream.lines import PARTS, Part, holds, memories_of
 from skills.dream.wording_diff import redline
 from skills.memory.showing import last_said, quote, veiled
@@ -68,7 +68,7 @@ async def page(
     """The open lines after one, or those that were `shown` before. With no place, all of them and nothing veiled."""
     lines = [
         each
-        for each in await proposals_of(space_tx).all("open", "applied", "skipped", "undone")
+        for each in await space_tx.proposals.all("open", "applied", "skipped", "undone")
         if each.action in PARTS[part]
     ]
     loaded = {each.id: await memories_of(space_tx, each) for each in lines if each.state == "open" or each.id in shown}

@@ -8,7 +8,7 @@ from skills.core.replies import Reply, cmd
 from skills.distil.model import estimate
 from skills.distil.model.metered import Model, model_for
 from skills.dream import pages, rewording
-from skills.dream.inputs import Stock, proposals_of
+from skills.dream.inputs import Stock
 from skills.dream.lines import DROPPING, MOST_DROPPED, PARTS, drops, holds, memories_of, too_much
 from skills.dream.proposing import propose
 from skills.dream.schedule import ASKED, CONSENT, UNTOLD
@@ -37,7 +37,7 @@ async def dream(job: Job) -> Reply:
             trouble = f" The model did not answer: {error}"
         facts += [estimate.used(model)] if model.used else []
     async with job.step() as space_tx:
-        lines = await proposals_of(space_tx).all("open")
+        lines = await space_tx.proposals.all("open")
         read = f"I read {count(len(stock.active), 'active memory')} and propose"
         text = f"{read} {pages.counted(lines) or 'no change'}.{trouble}"
         await space_tx.tasks.comment(job.task.id, BOT, f"{read} {pages.counted(lines, zeros=True)}.{trouble}")
@@ -62,10 +62,10 @@ async def _propose(job: Job, stock: Stock) -> str | None:
         # A model's wording is paid for once, so one that still waits is carried over.
         carried = [
             each
-            for each in await proposals_of(space_tx).all("open")
+            for each in await space_tx.proposals.all("open")
             if each.action == "shorten" and holds(stock.key, each, await memories_of(space_tx, each))
         ]
-        await proposals_of(space_tx).drop_undecided()
+        await space_tx.proposals.drop_undecided()
         if refusal:
             await space_tx.tasks.comment(job.task.id, BOT, f"Refused a diff of {pages.counted(lines)}.")
             await space_tx.notes.put(UNTOLD, "refused" if job.payload.get("scheduled") else None)
@@ -80,11 +80,11 @@ async def _add(job: Job, space_tx: SpaceTransaction, lines: list[Proposal]) -> N
     # A memory may have gone since it was read.
     named = [each for line in lines for each in (line.memory_id, line.other_id) if each]
     there = {None, *(each.id for each in await space_tx.memories.some(named))}
-    taken = {key for each in await proposals_of(space_tx).all("open") for key in (each.memory_id, each.other_id)}
+    taken = {key for each in await space_tx.proposals.all("open") for key in (each.memory_id, each.other_id)}
     for line in lines:
         if {line.memory_id, line.other_id} <= there and line.memory_id not in taken:
             line.dream = job.task.id
-            await proposals_of(space_tx).add(line)
+            await space_tx.proposals.add(line)
 
 
 async def _allowed_model(job: Job) -> Model | None:
@@ -101,7 +101,7 @@ async def _allowed_model(job: Job) -> Model | None:
 async def _reword(job: Job, stock: Stock, model: Model) -> None:
     async with job.app.db.reading(job.space_id) as space_tx:
         asked: list[str] = await space_tx.notes.get(ASKED) or []
-        taken = {key for each in await proposals_of(space_tx).all("open") for key in (each.memory_id, each.other_id)}
+        taken = {key for each in await space_tx.proposals.all("open") for key in (each.memory_id, each.other_id)}
     agreed = job.payload.get("memories")
     wordy = [
         each for each in rewording.wordy(stock, asked) if each.id not in taken and (not agreed or each.id in agreed)

@@ -82,12 +82,11 @@ async def announce(app: App) -> None:
 
 async def _tell(app: App, tx: Transaction, profile: Profile) -> None:
     from skills.dream import pages
-    from skills.dream.inputs import proposals_of
 
     spaces, items = await tx.profiles.spaces(profile.id), []
     for space in spaces:
         space_tx = tx.space(space.id)
-        news, lines = await space_tx.notes.get(UNTOLD), await proposals_of(space_tx).all("open")
+        news, lines = await space_tx.notes.get(UNTOLD), await space_tx.proposals.all("open")
         await space_tx.notes.put(UNTOLD, None)
         if text := _NEWS.get(news) or (news and lines and f"I propose {pages.counted(lines)}."):
             items.append(Item(text, space.name * (len(spaces) > 1), buttons=pages.openers(lines, space.name)))

@@ -12,7 +12,6 @@ from skills.export import preferences
 from skills.export.contents import in_full
 from skills.text.fingerprints import digest
 from store.database import SpaceTransaction
-from store.exporting import ExportRows
 from store.memories import FIELDS
 from store.records import Conversation, Form, Sensitivity, Status
 
@@ -30,7 +29,7 @@ def _line(sort: str, values: dict[str, Any]) -> str:
 
 
 async def _memories(space_tx: SpaceTransaction, tally: Counter[str]) -> list[str]:
-    rest = ExportRows(space_tx.tx.connection, space_tx.space_id)
+    rest = space_tx.export_rows
     memories = await space_tx.memories.all(Status)
     histories, contradicts, keys = await rest.histories(), await rest.contradictions(), await rest.quoted_keys()
     visible = {memory.id for memory in memories}
@@ -91,7 +90,7 @@ async def lines(ctx: Context, tally: Counter[str]) -> AsyncIterator[str]:
             "rejected": await space_tx.fingerprints.all("rejected"),
         }
         listed = await space_tx.conversations.newest(brief=True, forms=Form)
-        needing = await ExportRows(space_tx.tx.connection, space_tx.space_id).needing_model()
+        needing = await space_tx.export_rows.needing_model()
     tally.update(tasks=len(tasks))
     yield "".join(memories + tasks)
     if any(barred.values()):

@@ -27,7 +27,6 @@ from skills.text.fingerprints import digest
 from skills.text.strings import count
 from store.bound import chunks
 from store.database import SpaceTransaction
-from store.exporting import ExportRows
 from store.memories import LIVE
 from store.records import Change, Conversation, Memory, Status
 
@@ -220,7 +219,7 @@ class _Restorer:
             values = self._values({"superseded_by": saved.memory.superseded_by, "reason": memory.reason})
             await space_tx.memories.update(memory, values, by=BOT, action="relinked", batch=self.place["batch"])
         if history := clean_history(self.intake, saved.history, memory):
-            await _rest(space_tx).put_history(memory.id, [self._change(each) for each in history])
+            await space_tx.export_rows.put_history(memory.id, [self._change(each) for each in history])
 
     async def _tasks(self, space_tx: SpaceTransaction) -> None:
         here = [each for each in await space_tx.tasks.all() if not each.kind]
@@ -235,7 +234,7 @@ class _Restorer:
                     task.title, memory_id=task.memory_id, key=key_of(task.memory_id) if task.memory_id else None
                 )
                 values = {"status": task.status, "due_at": task.due_at, "created_at": task.created_at}
-                await _rest(space_tx).put_task(made.id, task.comments, **values)
+                await space_tx.export_rows.put_task(made.id, task.comments, **values)
                 _add(self.counts, "tasks")
 
     def _fit(self, task: SavedTask) -> SavedTask | None:
@@ -257,10 +256,6 @@ class _Restorer:
                 "so importing an older export from ChatGPT or Claude here could bring them back."
             )
             await self.job.tell(space_tx, Reply(text))
-
-
-def _rest(space_tx: SpaceTransaction) -> ExportRows:
-    return ExportRows(space_tx.tx.connection, space_tx.space_id)
 
 
 def _add(counts: dict[str, int], name: str) -> None:

@@ -14,7 +14,7 @@ from skills.text.matching import Needles
 from skills.text.spans import FORGOTTEN, Span, overlaps
 from store.database import SpaceTransaction
 from store.records import Author, Memory, Status
-from store.traces import Said, Traces
+from store.traces import Said
 
 
 async def keep_barred_out(app: App, target: SpaceTransaction, source: SpaceTransaction, by: str) -> int:
@@ -43,7 +43,7 @@ def _prints(key: bytes, memory: Memory) -> set[str]:
 
 
 async def _plan(editor: Editor, forgotten: Forgotten) -> Plan:
-    traces = Traces(editor.space_tx.tx.connection, editor.space_tx.space_id)
+    traces = editor.space_tx.traces
     plan = await Plan.of(traces)
     plan.take_conversations(key for key, each in plan.headings.items() if forgotten.bars(each.source, each.key))
     plan.take([key for key, each in plan.known.items() if _prints(forgotten.key, each) & forgotten.fingerprints])

@@ -122,12 +122,11 @@ async def _erase(ctx: Context, accounts: list[str]) -> Reply:
 
 async def _remove(tx: Transaction, profile: Profile) -> int:
     """Returns how many messages are to be taken out of the chat."""
-    from store.traces import Traces
-
     common, shared = await sharing.household(tx)
     messages = 0
     for space in await tx.profiles.spaces(profile.id):
-        space_tx, traces = tx.space(space.id), Traces(tx.connection, space.id)
+        space_tx = tx.space(space.id)
+        traces = space_tx.traces
         for memory_id in (await shared.originals()).keys() & {each.id for each in await traces.memories()}:
             await sharing.take_back(tx, memory_id)
         posts = await space_tx.posts.all()

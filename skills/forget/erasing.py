@@ -11,7 +11,6 @@ from skills.memory import sharing
 from skills.memory.changes import Editor
 from skills.text.matching import Needles
 from skills.text.spans import FORGOTTEN, cut, overlaps, sentences
-from store.model_cache import ModelCache
 from store.records import Form, TaskStatus
 from store.tasks import OPEN
 from store.traces import Cell, Traces
@@ -60,7 +59,7 @@ def worded(cell: Cell) -> Any:
 async def carry_out(editor: Editor, plan: Plan, *, bar: bool) -> int:
     """Returns how many answers leave the chat. The caller owes a sweep, in the same transaction."""
     space_tx = editor.space_tx
-    traces = Traces(space_tx.tx.connection, space_tx.space_id)
+    traces = space_tx.traces
     await _check(traces, plan)
     await space_tx.tasks.interrupt()
     if plan.task and (task := await space_tx.tasks.get(plan.task)) and task.status in OPEN:
@@ -87,7 +86,7 @@ async def carry_out(editor: Editor, plan: Plan, *, bar: bool) -> int:
     notes = {key for key in spent if (plan.headings[key].source, plan.headings[key].form) == ("hearthkeep", Form.NOTE)}
     await space_tx.conversations.delete(plan.conversations | notes)
     quoted = {each.conversation_id for key in plan.memories for each in plan.known[key].evidence}
-    await ModelCache(space_tx.tx.connection, space_tx.space_id).forget(plan.touched | quoted)
+    await space_tx.model_cache.forget(plan.touched | quoted)
     await _scrub_the_rest(editor, traces, plan)
     if bar:
         await space_tx.fingerprints.add(plan.prints, "forgotten")

@@ -25,7 +25,7 @@ from skills.text.matching import Needles, bare, fold, pattern, strings
 from skills.text.strings import count, shorten, squeeze
 from store.database import SpaceTransaction
 from store.records import Form
-from store.traces import Cell, Traces
+from store.traces import Cell
 
 # Table, row, column, which of the cell's strings, start and end.
 Pointer = tuple[str, int, str, int, int, int]
@@ -64,7 +64,7 @@ class Sighting:
 
 
 async def look_for(space_tx: SpaceTransaction, *sought: Needles) -> list[Sighting]:
-    traces = Traces(space_tx.tx.connection, space_tx.space_id)
+    traces = space_tx.traces
     sightings = [Sighting(each) for each in sought]
 
     def look(cells: Iterable[tuple[Cell, int | None]]) -> None:
@@ -80,7 +80,7 @@ async def look_for(space_tx: SpaceTransaction, *sought: Needles) -> list[Sightin
 
 async def follow(space_tx: SpaceTransaction, topics: Iterable[Iterable[Pointer]]) -> list[list[str]]:
     """The words that the pointers lead to now."""
-    traces = Traces(space_tx.tx.connection, space_tx.space_id)
+    traces = space_tx.traces
 
     async def word(table: str, row: int, column: str, number: int, start: int, end: int) -> str:
         return "".join(bare(fold(text)[start:end]) for text in _nth(await traces.value(table, row, column), number))
@@ -226,7 +226,7 @@ async def _read_back(ctx: Context, plan: Plan) -> tuple[list[str], Sighting, lis
     """
     async with ctx.read() as space_tx:
         still, elsewhere = await look_for(space_tx, plan.needles, Needles(topics=[[word] for word in plan.telling]))
-        now = await Plan.of(Traces(space_tx.tx.connection, space_tx.space_id))
+        now = await Plan.of(space_tx.traces)
         roots = await sweep.profile_folders(ctx.app, space_tx.tx, ctx.profile)
         rules = (await space_tx.tx.profiles.preferences(ctx.profile.id)).get(RULES)
         others = [each for each in await space_tx.tx.profiles.spaces(ctx.profile.id) if each.id != ctx.space.id]

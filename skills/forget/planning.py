@@ -13,7 +13,7 @@ from skills.text.spans import FORGOTTEN, Span, overlaps, sentences
 from skills.text.wording import DENIALS, FILLERS, listed, read, stem
 from store.database import SpaceTransaction
 from store.records import Author, Memory
-from store.traces import Said, Traces
+from store.traces import Said
 
 # Alone, none of these gives anything away, however seldom a small history uses it.
 EVERYDAY = listed(
@@ -87,7 +87,7 @@ class Target:
 
 
 async def plan_for(space_tx: SpaceTransaction, key: bytes, target: Target) -> Plan:
-    traces = Traces(space_tx.tx.connection, space_tx.space_id)
+    traces = space_tx.traces
     plan = await Plan.of(traces)
     plan.task = target.task
     imported = [each.id for each in plan.headings.values() if target.task and each.task_id == target.task]
@@ -221,5 +221,5 @@ async def find_on_board(space_tx: SpaceTransaction, plan: Plan) -> None:
     for task in (each for each in await space_tx.tasks.all() if each.memory_id not in plan.memories):
         if not task.kind and plan.wordings.holds(task.title):
             plan.board.add(("tasks", task.id))
-    comments = await Traces(space_tx.tx.connection, space_tx.space_id).comments(but_by=BOT)
+    comments = await space_tx.traces.comments(but_by=BOT)
     plan.board.update(("comments", key) for key, text in comments.items() if plan.wordings.holds(text))

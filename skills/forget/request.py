@@ -20,7 +20,6 @@ from skills.text.matching import Needles, words
 from skills.text.topics import TOPICS
 from skills.text.wording import FILLERS
 from store.database import SpaceTransaction
-from store.traces import Traces
 
 TRIES = 3
 MOST_CHOICES = 10
@@ -108,11 +107,7 @@ async def _target(ctx: Context, space_tx: SpaceTransaction, args: Forget) -> Tar
 
 
 async def _conversation(space_tx: SpaceTransaction, name: str) -> int:
-    headings = [
-        each
-        for each in (await Traces(space_tx.tx.connection, space_tx.space_id).headings()).values()
-        if not each.folded_into
-    ]
+    headings = [each for each in (await space_tx.traces.headings()).values() if not each.folded_into]
     found = [each for each in headings if name in (each.key, each.url, f"{each.source}:{each.key}")]
     found = found or [each for each in headings if each.title.casefold() == name.casefold()]
     if len(found) > 1:

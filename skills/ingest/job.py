@@ -18,7 +18,6 @@ from skills.memory.intake import Intake
 from skills.share.claiming import offer_claims
 from skills.text.strings import count
 from store.database import SpaceTransaction
-from store.imports import Imports
 
 SMALL_BYTES = 100_000  # Read sooner than a process starts.
 # While the bot serves people, their presses wait behind each batch's transaction.
@@ -122,7 +121,7 @@ async def _store(job: Job, folder: Path) -> None:
 
 async def _keep(job: Job, space_tx: SpaceTransaction, batch: Batch, folder: Path) -> Counter[str]:
     if job.payload.get("dry_run"):
-        gained = await Imports(space_tx.tx.connection, space_tx.space_id).would_gain(batch.conversations)
+        gained = await space_tx.imports.would_gain(batch.conversations)
     else:
         gained = await space_tx.conversations.add(batch.conversations, job.task.id)
         await offer_claims(job, space_tx, batch.conversations)

@@ -19,12 +19,12 @@ async def run_undo(job: Job) -> Reply:
     task_id = job.payload["task"]
     tally = Counter[str](job.state.get("undone", {}))
     async with job.app.db.reading(job.space_id) as space_tx:
-        touched = await Imports(space_tx.tx.connection, space_tx.space_id).touched(task_id)
+        touched = await space_tx.imports.touched(task_id)
     total = tally["conversations"] + len(touched)
     for some in chunks(touched, BATCH):
         await job.progress("Undoing", tally["conversations"] / total)
         async with job.step() as space_tx, editing(job.app, space_tx, BOT, deal=False) as editor:
-            imports = Imports(space_tx.tx.connection, space_tx.space_id)
+            imports = space_tx.imports
             going = await imports.message_ids(task_id, some)
             for memory_id in await imports.quoting(task_id, some):
                 # Read one by one, because erasing one memory can restore another.

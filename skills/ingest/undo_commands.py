@@ -13,7 +13,6 @@ from skills.core.replies import Reply, cmd
 from skills.ingest.undo import run_undo
 from skills.text.strings import count
 from store.database import SpaceTransaction
-from store.imports import Imports
 from store.records import Task, TaskStatus
 from store.tasks import OPEN
 
@@ -27,7 +26,7 @@ class UndoImport(Arguments):
 
 
 async def _undoable(space_tx: SpaceTransaction, task_id: int | None) -> Task:
-    stored = await Imports(space_tx.tx.connection, space_tx.space_id).latest()
+    stored = await space_tx.imports.latest()
     for each in stored if task_id is None else [task_id] * (task_id in stored):
         if (task := await space_tx.tasks.get(each)) and task.kind == "import":
             return task
@@ -39,7 +38,7 @@ async def _undoable(space_tx: SpaceTransaction, task_id: int | None) -> Task:
 async def undo_import(ctx: Context, args: UndoImport) -> Reply:
     async with ctx.read() as space_tx:
         task = await _undoable(space_tx, args.task)
-        conversations = len(await Imports(space_tx.tx.connection, space_tx.space_id).touched(task.id))
+        conversations = len(await space_tx.imports.touched(task.id))
     if not args.yes:
         text = (
             f"This removes what it added to {count(conversations, 'conversation')}, and the memories that rest on "

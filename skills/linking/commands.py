@@ -20,7 +20,6 @@ from skills.forget import sweep
 from skills.memory.joining import describe_contents, must_find
 from skills.text.strings import count, day
 from store.database import Transaction
-from store.links import Links
 from store.records import Profile
 
 TOPIC = "You"
@@ -106,7 +105,7 @@ async def link(ctx: Context, args: Link) -> Reply:
         # With direct messages closed, the question never arrived.
         if other := await _entered(ctx, tx, digest := ctx.preferences.get(_ENTERED, "")):
             return await _asked(tx, ctx.profile, other, digest)
-        await Links(tx.connection).issue(_digest(ctx, code), ctx.profile.id, ctx.by, time.time() + CODE_SECONDS)
+        await tx.links.issue(_digest(ctx, code), ctx.profile.id, ctx.by, time.time() + CODE_SECONDS)
     text = (
         f"On your own other account, send me {cmd('link')} with this code within {CODE_SECONDS // 60} minutes, "
         "then confirm here. Give it to nobody else: linking makes two accounts one person, with one memory."
@@ -120,7 +119,7 @@ async def _enter(ctx: Context, code: str) -> Reply:
         guesses = [at for at in await tx.notes.get(f"guesses:{ctx.profile.id}") or [] if at > now - GUESS_SECONDS]
         if len(guesses) >= MOST_GUESSES:
             raise Refusal(f"That is too many wrong codes. Try again in {GUESS_SECONDS // 60} minutes.")
-        links = Links(tx.connection)
+        links = tx.links
         issued = await links.live(digest)
         first = await tx.profiles.get(issued.profile_id) if issued and not issued.entered_by else None
         if not issued or not first:
@@ -154,7 +153,7 @@ async def _asked(tx: Transaction, first: Profile, second: Profile, digest: str) 
 
 async def _entered(ctx: Context, tx: Transaction, digest: str) -> Profile | None:
     """The other profile, while this account's code waits to be confirmed."""
-    issued = await Links(tx.connection).live(digest)
+    issued = await tx.links.live(digest)
     other = await tx.profiles.of_peer(issued.entered_by or "") if issued and issued.peer == ctx.by else None
     return other if other != ctx.profile else None
 
@@ -179,7 +178,7 @@ async def confirm(ctx: Context, args: Confirm) -> Reply:
     async with ctx.app.db.write() as tx:
         if not (other := await _entered(ctx, tx, args.digest)):
             raise Refusal(f"That question is answered or too old. See {cmd('whoami')}, or {cmd('link')} again.")
-        await Links(tx.connection).spend(args.digest)
+        await tx.links.spend(args.digest)
         accounts = await tx.profiles.aliases(other.id)
         if not args.same:
             await _tell(ctx, tx, accounts, Reply("The other account said no, so nothing was linked."))
@@ -209,7 +208,7 @@ async def unmerge(ctx: Context, args: Unmerge) -> Reply:
     from skills.linking import unmerging
 
     async with ctx.app.db.write() as tx:
-        last = await Links(tx.connection).last_merge(ctx.profile.id)
+        last = await tx.links.last_merge(ctx.profile.id)
         if not last or args.merge not in (None, last.id):
             raise Refusal(f"There is no such link or merge to undo. See {cmd('whoami')}.")
         staying, leaving = await unmerging.sides(tx, last)

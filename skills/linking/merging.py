@@ -16,9 +16,8 @@ from skills.memory.intake import RULES
 from skills.memory.keeper import confirmed, link_conflicts
 from skills.text.vectors import unpack
 from store.database import SpaceTransaction, Transaction
-from store.links import Links
 from store.memories import LIVE
-from store.merging import Log, SpaceMerge, hand_over, retire
+from store.merging import Log
 from store.records import Memory, Profile, Status
 
 # The first word of preferences that name one profile's space, account or model, which no other may inherit.
@@ -45,9 +44,9 @@ async def merge(app: App, tx: Transaction, profile: Profile, other: Profile, by:
             log["whole"].append(space.id)
     log["preferences"] = await _merge_preferences(tx, profile, other)
     log["rules"] = [rule_print(app, each) for each in (await tx.profiles.preferences(profile.id)).get(RULES, [])]
-    await hand_over(tx.connection, log["peers"], log["whole"], profile.id)
-    await retire(tx.connection, other.id, profile.id)
-    await Links(tx.connection).record(profile.id, other.id, log)
+    await tx.profiles.hand_over(log["peers"], log["whole"], profile.id)
+    await tx.profiles.retire(other.id, profile.id)
+    await tx.links.record(profile.id, other.id, log)
     return counts
 
 
@@ -67,7 +66,7 @@ async def _merge_preferences(tx: Transaction, profile: Profile, other: Profile) 
 async def _merge_space(editor: Editor, theirs: SpaceTransaction, counts: Counter[str]) -> Log:
     space_tx = editor.space_tx
     known, arriving = await space_tx.memories.all(Status), await theirs.memories.all(Status)
-    mover = SpaceMerge(space_tx.tx.connection, theirs.space_id, space_tx.space_id)
+    mover = space_tx.tx.space_merge(theirs.space_id, space_tx.space_id)
     log = await mover.move() | {"source": theirs.space_id, "target": space_tx.space_id, "batch": editor.batch}
     log["shared"] = []
     packed = await space_tx.memories.vectors(None)

@@ -14,11 +14,10 @@ from skills.memory.intake import RULES
 from skills.share.files import delete_copies
 from skills.text.fingerprints import digest
 from store.database import SpaceTransaction, Transaction
-from store.links import Links, Merge
+from store.links import Merge
 from store.memories import typed
-from store.merging import Log, SpaceMerge, hand_over, retire
+from store.merging import Log
 from store.records import Form, Profile, Status
-from store.traces import Traces
 
 
 def rule_print(app: App, rule: str) -> str:
@@ -40,8 +39,8 @@ async def unmerge(app: App, tx: Transaction, last: Merge, by: str) -> None:
     # Any answer that was given meanwhile may show the other side's words.
     shelf = await chat_replies.shelf(tx, last.profile_id)
     await shelf.posts.withdraw(await shelf.posts.marks(since=last.at))
-    await retire(tx.connection, last.other_id, None)
-    await hand_over(tx.connection, leaving, log["whole"], last.other_id)
+    await tx.profiles.retire(last.other_id, None)
+    await tx.profiles.hand_over(leaving, log["whole"], last.other_id)
     await _part_preferences(app, tx, last)
     for part in log["spaces"]:
         await _part(app, tx, part, leaving, by)
@@ -55,7 +54,7 @@ async def unmerge(app: App, tx: Transaction, last: Merge, by: str) -> None:
             await _part(app, tx, nothing_folded | {"source": new.id, "target": space.id, "newest": newest}, peers, by)
     await outbox.cut_off(tx, last.profile_id, leaving)
     await outbox.cut_off(tx, last.other_id, staying)
-    await Links(tx.connection).drop_merge(last)
+    await tx.links.drop_merge(last)
 
 
 async def clear_files(app: App, profile: Profile, last: Merge) -> None:
@@ -67,7 +66,7 @@ async def clear_files(app: App, profile: Profile, last: Merge) -> None:
 
 
 async def _share_links(tx: Transaction, profile_id: int) -> set[str | None]:
-    headings = [await Traces(tx.connection, space.id).headings() for space in await tx.profiles.spaces(profile_id)]
+    headings = [await tx.space(space.id).traces.headings() for space in await tx.profiles.spaces(profile_id)]
     return {each.url for found in headings for each in found.values() if each.form == Form.SHARE}
 
 
@@ -97,7 +96,7 @@ async def _has_added(space_tx: SpaceTransaction, peers: Collection[str], newest:
 
 async def _part(app: App, tx: Transaction, part: Log, peers: Collection[str], by: str) -> None:
     ours, theirs = tx.space(part["target"]), tx.space(part["source"])
-    await SpaceMerge(tx.connection, theirs.space_id, ours.space_id).move_back(part, peers)
+    await tx.space_merge(theirs.space_id, ours.space_id).move_back(part, peers)
     _, shared = await sharing.household(tx)
     for copy_id, original_id in reversed(part["shared"]):
         await shared.mark(copy_id, original_id)

@@ -9,8 +9,8 @@ from store.records import Author, Conversation, Form, Memory, Message, Profile
 
 
 async def household(tx: Transaction) -> tuple[SpaceTransaction, Copies]:
-    space = await tx.profiles.household()
-    return tx.space(space.id), Copies(tx.connection, space.id)
+    common = tx.space((await tx.profiles.household()).id)
+    return common, common.household_copies
 
 
 async def share(tx: Transaction, owner: Profile, memory: Memory) -> None:

@@ -10,17 +10,13 @@ from skills.core.jobs import BOT
 from skills.core.options import Options
 from skills.memory.changes import Editor, editing
 from store.database import SpaceTransaction
-from store.procedures import Use, Uses
+from store.procedures import Use
 from store.records import DAY, Destination, Kind, Memory, Status
 
 if TYPE_CHECKING:
     from skills.procedures.skill import Skill
 
 STALE_DAYS: int = Options.model_fields["skill_stale_days"].default
-
-
-def uses_of(space_tx: SpaceTransaction) -> Uses:
-    return Uses(space_tx.tx.connection, space_tx.space_id)
 
 
 def is_skill(memory: Memory | None) -> bool:
@@ -42,7 +38,7 @@ async def skills(space_tx: SpaceTransaction, *, archived: bool = False, stale_da
 
     active = await space_tx.memories.all([Status.ACTIVE], bare=True)
     wanted = [each.id for each in active if is_skill(each) or (archived and is_archived(each))]
-    uses, found = await uses_of(space_tx).all(), []
+    uses, found = await space_tx.skill_uses.all(), []
     for memory in await space_tx.memories.some(wanted):
         use = uses.get(memory.id, Use())
         standing: Standing = "stale" if idle_days(memory, use) >= stale_days else "active"
@@ -53,10 +49,10 @@ async def skills(space_tx: SpaceTransaction, *, archived: bool = False, stale_da
 
 async def watch(space_tx: SpaceTransaction, memory_ids: Iterable[int]) -> None:
     """From now on the use of these skills can be seen."""
-    known = await uses_of(space_tx).all()
+    known = await space_tx.skill_uses.all()
     unwatched = [each for each in memory_ids if known.get(each, Use()).watched_at is None]
     for memory in await space_tx.memories.some(unwatched):
-        await uses_of(space_tx).put(memory.id, replace(known.get(memory.id, Use()), watched_at=time.time()))
+        await space_tx.skill_uses.put(memory.id, replace(known.get(memory.id, Use()), watched_at=time.time()))
 
 
 async def used(
@@ -65,7 +61,7 @@ async def used(
     """Count one use, or with `total` take over an agent's own count. A fresh use brings an archived skill back."""
     if not (memory := await space_tx.memories.get(memory_id)):
         return
-    use = (await uses_of(space_tx).all()).get(memory_id, Use())
+    use = (await space_tx.skill_uses.all()).get(memory_id, Use())
     # A count that has fallen was started afresh.
     new = 1 if total is None else total - use.reported if total >= use.reported else total
     last = min(at or time.time(), time.time()) if new or at else None
@@ -73,7 +69,7 @@ async def used(
     reported = use.reported if total is None else total
     now = replace(use, used_at=last if later else use.used_at, uses=use.uses + new, reported=reported)
     if now != use:
-        await uses_of(space_tx).put(memory_id, now)
+        await space_tx.skill_uses.put(memory_id, now)
     if later and is_archived(memory) and idle_days(memory, now) < app.options.skill_archive_days:
         async with editing(app, space_tx, BOT, deal=False) as editor:
             await restore(editor, memory)
@@ -84,12 +80,12 @@ async def restore(editor: Editor, memory: Memory) -> bool:
 
 
 async def start_afresh(space_tx: SpaceTransaction, memory_id: int) -> None:
-    if (use := (await uses_of(space_tx).all()).get(memory_id)) and use.watched_at is not None:
-        await uses_of(space_tx).put(memory_id, replace(use, watched_at=time.time()))
+    if (use := (await space_tx.skill_uses.all()).get(memory_id)) and use.watched_at is not None:
+        await space_tx.skill_uses.put(memory_id, replace(use, watched_at=time.time()))
 
 
 async def unused(app: App, space_tx: SpaceTransaction) -> list[Memory]:
     """The skills that are due for the archive."""
-    uses = await uses_of(space_tx).all()
+    uses = await space_tx.skill_uses.all()
     found = filter(is_skill, await space_tx.memories.some(uses))
     return [each for each in found if idle_days(each, uses[each.id]) >= app.options.skill_archive_days]

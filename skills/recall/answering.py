@@ -22,7 +22,6 @@ from skills.recall.memories import recall_memories
 from skills.recall.results import MemoryHit, MessageHit
 from skills.text.secrets import blank
 from skills.text.strings import clean, count, day, shorten
-from store.search.history import Finder
 
 Hit = MemoryHit | MessageHit
 MOST_TOKENS = 400
@@ -48,9 +47,7 @@ async def _evidence(ctx: Context, args: Ask) -> tuple[list[Hit], str]:
     history = await search_history(ctx.app, ctx.space.id, args.query, filters, limit=2 * most, today=today)
     async with ctx.read() as space_tx:
         # What was rejected or replaced must not come back as a passage, nor a memory be shown twice.
-        quoted = await Finder(space_tx.tx.connection, space_tx.space_id).disowned(
-            [hit.message.id for hit in history.hits]
-        )
+        quoted = await space_tx.finder.disowned([hit.message.id for hit in history.hits])
     quoted += [(each.message_id, each.start, each.end) for hit in memories.hits for each in hit.memory.evidence]
     passages = [hit for hit in history.hits if not any(_shows(hit, *span) for span in quoted)]
     return [*memories.hits, *passages[:most]], memories.caveat or history.caveat

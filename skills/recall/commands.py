@@ -16,7 +16,6 @@ from skills.recall.drawing import fleeting, memory_item, message_item
 from skills.recall.results import MemoryHit, MessageHit
 from store.database import SpaceTransaction
 from store.records import Author, Memory, Status
-from store.search.cues import Cues
 from store.search.filters import Filters
 
 NEAREST = "Nothing fits closely. These are the nearest."
@@ -98,4 +97,4 @@ async def keep_indexed(app: App) -> None:
 @follows_memories
 async def _drop_cue(app: App, space_tx: SpaceTransaction, before: Memory | None, after: Memory | None) -> None:
     if before and after and before.text != after.text:
-        await Cues(space_tx.tx.connection, space_tx.space_id).drop([before.id])
+        await space_tx.cues.drop([before.id])

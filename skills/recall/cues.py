@@ -15,9 +15,8 @@ from skills.core.ports.embedder import Embedder
 from skills.recall.related_topics import LISTING, related_topics
 from skills.text.vectors import Vectors, pack, unpack
 from store.records import Memory
-from store.search.cues import Cues
 from store.search.filters import Filters
-from store.search.history import Finder, Passage
+from store.search.history import Passage
 
 BATCH = 200
 MOST_QUOTES = 3
@@ -76,13 +75,13 @@ async def make_cues(app: App, space_id: int, most: int, *, pending: bool = False
     known: dict[str, Vectors] = {}
     while done < most:
         async with app.db.reading(space_id) as space_tx:
-            cues = Cues(space_tx.tx.connection, space_id)
+            cues = space_tx.cues
             if not (ids := await cues.lacking(maker(embedder.name), min(BATCH, most - done), pending=pending)):
                 break
             memories = await space_tx.memories.some(ids)
             plain = await cues.plain_vectors(embedder.name, ids)
             quoted = {each.message_id for memory in memories for each in memory.evidence[:MOST_QUOTES]}
-            passages = await Finder(space_tx.tx.connection, space_id).passages(quoted, embedder.name, Filters())
+            passages = await space_tx.finder.passages(quoted, embedder.name, Filters())
         known |= _stored_quotes(memories, passages)
         known |= {each.text: unpack(plain[each.id]) for each in memories if each.id in plain}
         vectors = await asyncio.to_thread(_cues, embedder, memories, known)
@@ -94,9 +93,7 @@ async def make_cues(app: App, space_id: int, most: int, *, pending: bool = False
                 for pair in zip(memories, vectors, strict=True)
                 if now.get(pair[0].id) == (pair[0].text, pair[0].evidence)
             ]
-            await Cues(space_tx.tx.connection, space_id).put(
-                maker(embedder.name), {m.id: (pack(v[0]), pack(v[1:])) for m, v in same}
-            )
+            await space_tx.cues.put(maker(embedder.name), {m.id: (pack(v[0]), pack(v[1:])) for m, v in same})
             await space_tx.memories.put_vectors(
                 embedder.name, [(m, pack(known[m.text])) for m, _ in same if m.id not in plain]
             )

@@ -16,8 +16,7 @@ from skills.text.vectors import pack
 from store.database import SpaceTransaction
 from store.records import Conversation, Message
 from store.search.filters import Filters
-from store.search.history import Finder, Passage
-from store.search.nearest import vector_index
+from store.search.history import Passage
 
 CANDIDATES = 150  # From each way of looking.
 SCORED = 10  # Times as many get a keyword score, which also counts for what was found by meaning.
@@ -41,7 +40,7 @@ def _dated(question: Question, filters: Filters) -> list[Filters]:
 
 async def _keywords(app: App, space_id: int, question: Question, filters: Filters, most: int) -> dict[int, float]:
     async with app.db.reading(space_id) as space_tx:
-        finder = Finder(space_tx.tx.connection, space_id)
+        finder = space_tx.finder
         scores = await finder.with_words(question.terms, SCORED * most, filters)
         if 0 < len(question.terms) <= TITLE_TERMS:
             titles, best = await finder.titled(question.terms, most), max(scores.values(), default=1)
@@ -51,7 +50,7 @@ async def _keywords(app: App, space_id: int, question: Question, filters: Filter
 
 async def _neighbours(app: App, space_id: int, question: Question, filters: Filters, most: int) -> set[int]:
     async with app.db.reading(space_id) as space_tx:
-        indexed = await Finder(space_tx.tx.connection, space_id).has_vectors(app.ports.embedder().name)
+        indexed = await space_tx.finder.has_vectors(app.ports.embedder().name)
     if indexed:
         await embed(app, question)
     if not question.model:
@@ -59,9 +58,7 @@ async def _neighbours(app: App, space_id: int, question: Question, filters: Filt
     vector, found = pack(question.blend(GIST)), set()
     async with app.db.reading(space_id) as space_tx:
         for each in _dated(question, filters):
-            found.update(
-                await vector_index(space_tx.tx.connection, space_id).nearest(question.model, vector, most, each)
-            )
+            found.update(await space_tx.vectors.nearest(question.model, vector, most, each))
     return found
 
 
@@ -119,9 +116,7 @@ async def search_history(
     # With a date in the question, a weaker match may yet come out on top.
     wordy = sorted(keywords, key=lambda key: -keywords[key])[: most * (4 if question.period else 1)]
     async with app.db.reading(space_id) as space_tx:
-        passages = await Finder(space_tx.tx.connection, space_id).passages(
-            {*wordy, *neighbours}, question.model, filters
-        )
+        passages = await space_tx.finder.passages({*wordy, *neighbours}, question.model, filters)
         bare = [each.id for each in passages if question.model and not each.vectors and each.id in keywords]
         chosen = await space_tx.conversations.messages(sorted(bare, key=lambda key: -keywords[key])[:READ_ON_THE_SPOT])
         texts = {key: message.text for key, (_, message) in chosen.items()}

@@ -19,7 +19,6 @@ from skills.text.vectors import pack
 from store.conversations import Embedded
 from store.database import SpaceTransaction
 from store.records import Message
-from store.search.history import Finder
 
 KIND, TITLE = "reindex", "Index for search"
 BATCH = 200
@@ -36,7 +35,7 @@ def embedded(embedder: Embedder, messages: Sequence[Message]) -> list[Embedded]:
 async def _next(app: App, space_id: int, after: int = 0) -> list[tuple[Message, Embedded]]:
     embedder = app.ports.embedder()
     async with app.db.reading(space_id) as space_tx:
-        ids = await Finder(space_tx.tx.connection, space_id).unembedded(embedder.name, BATCH, after)
+        ids = await space_tx.finder.unembedded(embedder.name, BATCH, after)
         messages = [message for _, message in (await space_tx.conversations.messages(ids)).values()]
     return list(zip(messages, await asyncio.to_thread(embedded, embedder, messages), strict=True)) if ids else []
 

@@ -104,7 +104,7 @@ async def recall_memories(
     for each in spaces if question.model else ():
         await make_cues(app, each, MOST_MADE_ON_THE_SPOT)
     async with app.db.read() as tx:
-        repositories = [Cues(tx.connection, each) for each in spaces]
+        repositories = [tx.space(each).cues for each in spaces]
         cues, keywords = await _candidates(repositories, question, filters, limit)
         if not cues:
             return Found([], question.caveat)

@@ -12,7 +12,6 @@ from skills.memory.showing import item, limits, memory_json, veiled
 from skills.recall.people import mentions, people
 from skills.text.strings import count, shorten, squeeze
 from store.records import Kind, Memory, Status
-from store.search.cues import Cues
 from store.search.filters import Filters
 
 HEADINGS = {
@@ -33,10 +32,7 @@ PER_KIND, LONGEST_LINE, MOST_NAMES, MOST_LINKS = 3, 90, 8, 5
 async def _current(ctx: Context) -> list[Memory]:
     """The surest first, without their evidence."""
     async with ctx.read() as space_tx:
-        standing = {
-            each.memory_id
-            for each in await Cues(space_tx.tx.connection, space_tx.space_id).all(None, Filters(), time.time())
-        }
+        standing = {each.memory_id for each in await space_tx.cues.all(None, Filters(), time.time())}
         active = await space_tx.memories.all([Status.ACTIVE], bare=True)
     return sorted(
         (each for each in active if each.id in standing), key=lambda each: (not each.pinned, -each.confidence)

@@ -13,7 +13,6 @@ from skills.core.replies import Reply, cmd
 from skills.recall.chart import COLOURS, Series, draw
 from skills.text.strings import count
 from store.records import Status
-from store.stats import Stats
 
 MOST_BARS = 24
 UNDATED = "undated"
@@ -63,7 +62,7 @@ def _save(path: Path, title: str, periods: list[str], panels: dict[str, Series])
 
 async def stats(ctx: Context) -> Reply:
     async with ctx.read() as space_tx:
-        rows = await Stats(space_tx.tx.connection, space_tx.space_id).standing(time.time())
+        rows = await space_tx.stats.standing(time.time())
         pending, chats = await space_tx.memories.count([Status.PENDING]), await space_tx.conversations.count()
     unit, periods, each_period = _periods([said_at for said_at, _, _ in rows])
     kinds = _series((kind.value for _, kind, _ in rows), each_period)

@@ -16,7 +16,7 @@ from skills.core.jobs import Job, start
 from skills.core.ports.memory_servers import Sort, Target
 from skills.core.replies import Item, Reply, cmd
 from skills.servers import connections, pushing
-from skills.servers.connections import chosen, servers_of, where
+from skills.servers.connections import chosen, where
 from skills.text.strings import count
 from store.database import SpaceTransaction
 from store.records import Memory, Profile, Status, TaskStatus
@@ -87,9 +87,7 @@ async def add(ctx: Context, args: Add) -> Reply:
         if await connections.used_elsewhere(space_tx, target):
             raise Refusal("Another profile or space uses that already. Give this one a namespace or file of its own.")
         known = [
-            each
-            for each in await servers_of(space_tx).all()
-            if each.name == name or connections.same_place(target, each)
+            each for each in await space_tx.servers.all() if each.name == name or connections.same_place(target, each)
         ]
         if clash := next(
             (each for each in known if each.name != name or not connections.same_place(target, each)), None
@@ -97,7 +95,7 @@ async def add(ctx: Context, args: Add) -> Reply:
             raise Refusal(
                 f"This space already has “{clash.name}”: {where(clash)}. Remove it, or add another with --name."
             )
-        server = known[0] if known else await servers_of(space_tx).add(name, target.kind, target.address, namespace)
+        server = known[0] if known else await space_tx.servers.add(name, target.kind, target.address, namespace)
     path = connections.key_file(ctx.app, ctx.profile, server)
     if target.key:
         write_whole(path, target.key)
@@ -117,7 +115,7 @@ def _json(server: Server) -> dict[str, object]:
 @command("server list", "Show this space's memory servers.", topic=TOPIC)
 async def list_(ctx: Context, args: List) -> Reply:
     async with ctx.read() as space_tx:
-        servers = [(each, len(await servers_of(space_tx).pushes(each.id))) for each in await servers_of(space_tx).all()]
+        servers = [(each, len(await space_tx.servers.pushes(each.id))) for each in await space_tx.servers.all()]
     return Reply(
         "" if servers else connections.NO_SERVER,
         items=tuple(
@@ -143,7 +141,7 @@ async def push(ctx: Context, args: One) -> Reply:
             )
             return question(Reply(text.strip(), "Push your memories?"), "Push", "server push", id=server.id)
         async with ctx.write() as space_tx:
-            await servers_of(space_tx).set_mode(server.id, Mode.STANDING)
+            await space_tx.servers.set_mode(server.id, Mode.STANDING)
     return await _start_push(ctx, server, verify=True)
 
 
@@ -165,7 +163,7 @@ async def pull(ctx: Context, args: One) -> Reply:
 async def remove(ctx: Context, args: Remove) -> Reply:
     async with ctx.read() as space_tx:
         server = await chosen(space_tx, args.server, args.id)
-        pushed = count(number := len(await servers_of(space_tx).pushes(server.id)), "memory")
+        pushed = count(number := len(await space_tx.servers.pushes(server.id)), "memory")
     if number and not args.yes:
         text = f"I will take the {pushed} that I pushed off {server.name}. Whatever else it holds stays."
         text = (
@@ -178,7 +176,7 @@ async def remove(ctx: Context, args: Remove) -> Reply:
             f"{server.name} is disconnected, and I have deleted its key.", data={"removed": 0, "there": number}
         )
     async with ctx.write() as space_tx:
-        await servers_of(space_tx).set_mode(server.id, Mode.LEAVING)
+        await space_tx.servers.set_mode(server.id, Mode.LEAVING)
     return await _start_push(ctx, server)
 
 
@@ -191,7 +189,7 @@ async def _pull(job: Job) -> Reply:
 
 @follows_permission
 async def _push_again(app: App, space_tx: SpaceTransaction) -> None:
-    for server in await servers_of(space_tx).all():
+    for server in await space_tx.servers.all():
         if server.mode == Mode.STANDING:
             await pushing.queue(space_tx, server)
 
@@ -206,9 +204,7 @@ async def _follow(app: App, space_tx: SpaceTransaction, before: Memory | None, a
 async def _catch_up(app: App) -> None:
     """For what no change announces: a date that has passed, or a server that is back."""
     async with app.db.read() as tx:
-        servers = [
-            each for space in await tx.profiles.all_spaces() for each in await servers_of(tx.space(space.id)).all()
-        ]
+        servers = [each for space in await tx.profiles.all_spaces() for each in await tx.space(space.id).servers.all()]
     for server in (each for each in servers if each.mode != Mode.IDLE):
         async with app.db.reading(server.space_id) as space_tx:
             task = await space_tx.tasks.keyed(f"{pushing.KIND}:{server.id}")
@@ -222,7 +218,7 @@ async def _catch_up(app: App) -> None:
 async def _examine(app: App, profile: Profile) -> list[Finding]:
     async with app.db.read() as tx:
         spaces = await tx.profiles.spaces(profile.id)
-        servers = [(space, each) for space in spaces for each in await servers_of(tx.space(space.id)).all()]
+        servers = [(space, each) for space in spaces for each in await tx.space(space.id).servers.all()]
     findings = []
     for space, server in servers:
         subject, detail = f"Server {server.name}", f"Space {space.name}: {where(server)}. {_DOING[server.mode]}"

@@ -15,15 +15,11 @@ from skills.text.markup import mark, slug
 from skills.text.strings import checksum
 from store.database import SpaceTransaction
 from store.records import Profile, Space, TaskStatus
-from store.servers import Server, Servers
+from store.servers import Server
 
 NO_SERVER = "This space has no memory server. The operator adds one with “hearthkeep server add”."
 _PARTS = {"honcho": "WORKSPACE/PEER or WORKSPACE/PEER/OBSERVER", "openviking": "USER or ACCOUNT/USER"}
 _SHAPES = {"honcho": r"[\w-]+(/[\w-]+){1,2}", "openviking": r"(\w[\w.@-]*/)?\w[\w.@-]*"}
-
-
-def servers_of(space_tx: SpaceTransaction) -> Servers:
-    return Servers(space_tx.tx.connection, space_tx.space_id)
 
 
 def address_of(kind: str, typed: str) -> str:
@@ -71,7 +67,7 @@ async def used_elsewhere(space_tx: SpaceTransaction, target: Target) -> bool:
     """By another space, or by one that was merged into another."""
     others = [each.id for each in await space_tx.tx.profiles.all_spaces() if each.id != space_tx.space_id]
     others += [merged for each in others for merged in await space_tx.tx.profiles.merged_spaces(each)]
-    theirs = [each for space in others for each in await servers_of(space_tx.tx.space(space)).all()]
+    theirs = [each for space in others for each in await space_tx.tx.space(space).servers.all()]
     return any(same_place(target, each) for each in theirs)
 
 
@@ -113,7 +109,7 @@ async def drop(app: App, server: Server) -> None:
     if owner := await _owner(app, server):
         key_file(app, owner, server).unlink(missing_ok=True)
     async with app.db.writing(server.space_id) as space_tx:
-        await servers_of(space_tx).delete(server.id)
+        await space_tx.servers.delete(server.id)
         for task in await space_tx.tasks.all([TaskStatus.BLOCKED]):
             if task.key in (f"push:{server.id}", f"pull:{server.id}"):
                 await space_tx.tasks.update(task.id, status=TaskStatus.CANCELLED, result=None)
@@ -121,7 +117,7 @@ async def drop(app: App, server: Server) -> None:
 
 async def chosen(space_tx: SpaceTransaction, name: str, server_id: int | None) -> Server:
     """With no name, the only one. A button has the id, so that it agrees to no other server than it asked about."""
-    servers = await servers_of(space_tx).all()
+    servers = await space_tx.servers.all()
     if server_id and not (servers := [each for each in servers if each.id == server_id]):
         raise Refusal(f"That server is no longer connected. See {cmd('server list')}.")
     if not servers:

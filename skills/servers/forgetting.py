@@ -5,7 +5,7 @@ import asyncio
 from skills.core.app import App
 from skills.core.errors import Refusal, Unavailable
 from skills.core.hooks import Erased, Line, removes_copies
-from skills.servers.connections import reach, servers_of, source_key
+from skills.servers.connections import reach, source_key
 from skills.servers.pushing import difference, withdraw
 from skills.text.strings import count
 from store.servers import Push, Server
@@ -33,7 +33,7 @@ async def remove_copies(app: App, erased: Erased) -> list[Line]:
     work = []
     async with app.db.reading(erased.space_id) as space_tx:
         for space_id in (erased.space_id, *await space_tx.tx.profiles.merged_spaces(erased.space_id)):
-            servers = servers_of(space_tx.tx.space(space_id))
+            servers = space_tx.tx.space(space_id).servers
             for server in await servers.all():
                 pushed = await servers.pushes(server.id)
                 if erased.everything:

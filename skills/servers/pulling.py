@@ -9,7 +9,7 @@ from skills.core.ports.memory_servers import Entry
 from skills.core.replies import Reply
 from skills.distil import report
 from skills.memory.intake import Intake
-from skills.servers.connections import reach, servers_of, source_key
+from skills.servers.connections import reach, source_key
 from skills.servers.pushing import text_digest
 from skills.text.strings import checksum, clean, count
 from store.records import Author, Conversation, Form, Message
@@ -35,7 +35,7 @@ def _message(entry: Entry) -> Message:
 async def _store(job: Job, server: Server) -> None:
     app, tally = job.app, Counter[str]()
     async with app.db.reading(job.space_id) as space_tx:
-        pushed, intake = await servers_of(space_tx).pushes(server.id), await Intake.of(app, space_tx)
+        pushed, intake = await space_tx.servers.pushes(server.id), await Intake.of(app, space_tx)
     ids, digests = {each.remote_id for each in pushed}, {each.digest for each in pushed}
     async with await reach(app, server) as remote:
         async for page in remote.pages():
@@ -63,7 +63,7 @@ async def pull(job: Job) -> Reply:
     from skills.distil.run import distil_waiting
 
     async with job.app.db.reading(job.space_id) as space_tx:
-        server = await servers_of(space_tx).get(job.payload["server"])
+        server = await space_tx.servers.get(job.payload["server"])
     if not server:
         return Reply("That server is no longer connected to this space.")
     if "pulled" not in job.state:

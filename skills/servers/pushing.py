@@ -16,7 +16,7 @@ from skills.core.ports.memory_servers import MARK, Fact, MemoryServer
 from skills.core.replies import Reply
 from skills.memory.disclosure import Leaving, leaving, line, may_leave, sends_sensitive
 from skills.memory.showing import last_said
-from skills.servers.connections import drop, reach, servers_of, source_key
+from skills.servers.connections import drop, reach, source_key
 from skills.text.strings import count, squeeze
 from store.database import SpaceTransaction
 from store.records import Memory
@@ -62,7 +62,7 @@ def _came_from(server: Server, memory: Memory) -> bool:
 async def difference(app: App, space_tx: SpaceTransaction, server: Server) -> Difference:
     going = Leaving([], []) if server.mode == Mode.LEAVING else await leaving(space_tx)
     wanted = {text_digest(app, line(each)): each for each in going.memories if not _came_from(server, each)}
-    return Difference(going, wanted, await servers_of(space_tx).pushes(server.id))
+    return Difference(going, wanted, await space_tx.servers.pushes(server.id))
 
 
 async def queue(space_tx: SpaceTransaction, server: Server) -> None:
@@ -100,7 +100,7 @@ async def withdraw(app: App, server: Server, remote: MemoryServer, stale: Sequen
                 )
         if push.remote_id or settle:
             async with app.db.writing(server.space_id) as space_tx:
-                await servers_of(space_tx).strike(server.id, push.digest)
+                await space_tx.servers.strike(server.id, push.digest)
     return len(stale)
 
 
@@ -113,11 +113,11 @@ async def _send(job: Job, server: Server, remote: MemoryServer, change: Differen
         push = Push(digest, change.wanted[digest].id, None)
         async with job.step() as space_tx:
             # It may have been edited or forgotten while the others were sent.
-            memory, now = await space_tx.memories.get(push.memory_id), await servers_of(space_tx).get(server.id)
+            memory, now = await space_tx.memories.get(push.memory_id), await space_tx.servers.get(server.id)
             allowed = memory and now == server and may_leave(memory, sensitive=await sends_sensitive(space_tx))
             if not memory or not allowed or text_digest(app, line(memory)) != digest:
                 continue
-            await servers_of(space_tx).note(server.id, push)
+            await space_tx.servers.note(server.id, push)
             job.state["tally"] = dict(tally)
         if remote.named and digest in unsure:
             await remote.remove(_name(digest))  # Some servers append to an id that they know.
@@ -126,7 +126,7 @@ async def _send(job: Job, server: Server, remote: MemoryServer, change: Differen
         )
         # Not a step: the server has it now, and that must be known even if the task has just been stopped.
         async with app.db.writing(server.space_id) as space_tx:
-            await servers_of(space_tx).note(server.id, replace(push, remote_id=remote_id))
+            await space_tx.servers.note(server.id, replace(push, remote_id=remote_id))
         tally["added"] += 1
         await job.give_way()
 
@@ -138,7 +138,7 @@ async def _verify(job: Job, server: Server, pushed: Sequence[Push]) -> None:
             await job.progress("Checking", done / len(pushed))
             if each.remote_id and not await remote.has(each.remote_id):
                 async with job.step() as space_tx:
-                    await servers_of(space_tx).strike(server.id, each.digest)
+                    await space_tx.servers.strike(server.id, each.digest)
     async with job.step():
         job.state["verified"] = True
 
@@ -148,7 +148,7 @@ async def push(job: Job) -> Reply:
     tally = Counter[str](job.state.get("tally", {}))
     while True:  # Until nothing differs, as memories go on changing meanwhile.
         async with job.app.db.reading(job.space_id) as space_tx:
-            server = await servers_of(space_tx).get(job.payload["server"])
+            server = await space_tx.servers.get(job.payload["server"])
             if not server or server.mode == Mode.IDLE:
                 return Reply("That server is no longer connected to this space.")
             change = await difference(job.app, space_tx, server)

@@ -76,6 +76,6 @@ async def belongings(keeper):
         for name in PRIVATE:
             table = metadata.tables[name]
             held[name] = sorted(
-                map(repr, await tx.connection.execute(select(table).where(table.c.space_id.in_(spaces))))
+                map(repr, await tx._connection.execute(select(table).where(table.c.space_id.in_(spaces))))
             )
     return held

@@ -5,12 +5,10 @@ import itertools
 import pytest
 
 from store.records import Author, Conversation, Destination, Kind, Memory, Message, Status
-from store.search.history import Finder
-from store.stats import Stats
 
 READS = {
-    "titles": lambda space_tx: Finder(space_tx.tx.connection, space_tx.space_id).titled(["bees"], 1000),
-    "stats": lambda space_tx: Stats(space_tx.tx.connection, space_tx.space_id).standing(0),
+    "titles": lambda space_tx: space_tx.finder.titled(["bees"], 1000),
+    "stats": lambda space_tx: space_tx.stats.standing(0),
     "memories": lambda space_tx: space_tx.memories.all(),
 }
 
@@ -23,7 +21,7 @@ async def instructions(member, size, read):
             memory = Memory("Hum", Kind.IDENTITY, Destination.USER_PROFILE, 1, Status.ACTIVE)
             await space_tx.memories.add(memory, by="test", batch="")
             await space_tx.memories.add_evidence(memory.id, chat.messages[0].id, 0, 3)
-        counter, driver = itertools.count(), (await space_tx.tx.connection.get_raw_connection()).driver_connection
+        counter, driver = itertools.count(), (await space_tx.tx._connection.get_raw_connection()).driver_connection
         await driver.set_progress_handler(lambda: next(counter) < 0, 10)
         assert len(await read(space_tx)) == size
         await driver.set_progress_handler(None, 0)

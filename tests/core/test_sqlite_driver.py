@@ -24,8 +24,8 @@ async def db(tmp_path):
 @pytest.mark.parametrize("rows", [0, ROWS_AHEAD - 1, ROWS_AHEAD, 2 * ROWS_AHEAD + 1])
 async def test_a_result_of_any_length_comes_whole(db, rows):
     async with db.read() as tx:
-        assert list(await tx.connection.scalars(COUNTING, {"rows": rows})) == list(range(rows))
-        async with tx.connection.stream_scalars(COUNTING, {"rows": rows}) as stream:
+        assert list(await tx._connection.scalars(COUNTING, {"rows": rows})) == list(range(rows))
+        async with tx._connection.stream_scalars(COUNTING, {"rows": rows}) as stream:
             assert [each async for some in stream.partitions(700) for each in some] == list(range(rows))
 
 
@@ -43,8 +43,8 @@ async def test_a_read_sees_one_moment(home):
 async def test_a_read_that_never_reached_the_database_leaves_its_connection_fit_to_write(db):
     with pytest.raises(StatementError):
         async with db.read() as tx:
-            await tx.connection.begin()
-            await tx.connection.execute(COUNTING)
+            await tx._connection.begin()
+            await tx._connection.execute(COUNTING)
     async with db.write() as tx:
         await tx.notes.put("after", 1)
         assert await tx.notes.get("after") == 1
@@ -55,9 +55,9 @@ async def test_a_read_that_is_cancelled_lets_go_of_the_log(db):
 
     async def read():
         async with db.read() as tx:
-            driver = (await tx.connection.get_raw_connection()).driver_connection
+            driver = (await tx._connection.get_raw_connection()).driver_connection
             await driver.create_function("pause", 0, lambda: running.set() or cancelled.wait())
-            await tx.connection.execute(PAUSING, {"rows": 2 * ROWS_AHEAD})
+            await tx._connection.execute(PAUSING, {"rows": 2 * ROWS_AHEAD})
 
     reading = asyncio.create_task(read())
     await asyncio.to_thread(running.wait)
@@ -72,10 +72,10 @@ async def test_a_read_that_is_cancelled_lets_go_of_the_log(db):
 @pytest.mark.parametrize("fails", [False, True])
 async def test_only_a_brief_write_runs_on_the_event_loop(db, fails):
     async def on_loop(tx):
-        return await tx.connection.scalar(text("SELECT thread()")) == str(threading.get_ident())
+        return await tx._connection.scalar(text("SELECT thread()")) == str(threading.get_ident())
 
     async with db.read() as tx:
-        driver = (await tx.connection.get_raw_connection()).driver_connection
+        driver = (await tx._connection.get_raw_connection()).driver_connection
         await driver.create_function("thread", 0, lambda: str(threading.get_ident()))
     with suppress(InterruptedError):
         async with db.write(brief=True) as tx:

@@ -13,7 +13,6 @@ from store.database import FILE_NAME, Database
 from store.errors import StoreError
 from store.records import Author, Conversation, Message, Status
 from store.search.filters import Filters
-from store.search.history import Finder
 from store.tables import metadata
 from store.tables.base import PRIVATE
 
@@ -101,9 +100,7 @@ async def test_a_filtered_keyword_search_gives_the_best_that_pass(sam):
     said = [Message(str(n), (Author.PERSON, Author.ASSISTANT)[n % 2], "bees" + " hum" * n) for n in lengths]
     async with (await sam.context()).write() as space_tx:
         await space_tx.conversations.add([Conversation("chatgpt", "hive", "Hive", said)])
-        best = await Finder(space_tx.tx.connection, space_tx.space_id).with_words(
-            ["bees"], 3, Filters(author=Author.ASSISTANT)
-        )
+        best = await space_tx.finder.with_words(["bees"], 3, Filters(author=Author.ASSISTANT))
         assert {message.key for _, message in (await space_tx.conversations.messages(best)).values()} == {"1", "3", "5"}
 
 

@@ -8,7 +8,6 @@ from skills.core.errors import Unavailable
 from skills.core.hooks import Line
 from skills.forget import forgetting, sweep
 from store.errors import DiskFull
-from store.model_cache import ModelCache
 from store.records import Status
 from tests.forget.conftest import stored, talk
 from tests.support.chatgpt import chat, write_export
@@ -80,7 +79,7 @@ async def test_history_caches_tasks_household_and_files_are_reached(home, sam, i
     await sam.do(f"task add Tell Jo: {words}")
     await sam.do(f"task comment 1 Done that. {words}.")
     async with ctx.write() as space_tx:
-        await ModelCache(space_tx.tx.connection, space_tx.space_id).put([(1, "digest", [{"claim": "Has zorblaxia"}])])
+        await space_tx.model_cache.put([(1, "digest", [{"claim": "Has zorblaxia"}])])
     folder = home.app.folder(ctx.profile, "reports")
     (folder / "a.json").write_text(json.dumps({"text": words.replace(" ", "\n")}))
     (folder / "other.md").write_text("I live in Leeds")

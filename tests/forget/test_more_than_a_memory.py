@@ -1,6 +1,5 @@
 import pytest
 
-from store.traces import Traces
 from tests.forget.conftest import stored, talk
 from tests.shares.test_fetch import LINK, SHARE, Handed
 from tests.support.chatgpt import chat
@@ -9,7 +8,7 @@ from tests.support.household import household, text
 
 async def buttons(member):
     async with (await member.context()).read() as space_tx:
-        cells = await Traces(space_tx.tx.connection, space_tx.space_id).cells()
+        cells = await space_tx.traces.cells()
     return repr([each.value for each in cells if each.table == "actions"]).lower()
 
 

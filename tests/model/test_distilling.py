@@ -3,7 +3,6 @@
 import pytest
 
 from skills.memory import gate
-from store.model_cache import ModelCache
 from store.records import Status, TaskStatus
 from tests.model.scripted import HANG_UP, Said, claim, error, memories
 from tests.support.chatgpt import chat, write_export
@@ -259,7 +258,7 @@ async def test_answers_go_with_their_conversation(operator, server):
     await send(operator, chat("a", BEES))
     async with (await operator.context()).write() as space_tx:
         (stored,) = await space_tx.conversations.keyed("a")
-        await ModelCache(space_tx.tx.connection, space_tx.space_id).forget([stored.id])
+        await space_tx.model_cache.forget([stored.id])
     assert (await operator.do("model redo")).question
 
 

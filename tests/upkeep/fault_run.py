@@ -26,7 +26,6 @@ from skills import registry
 from skills.core import outcomes
 from skills.core.chat import Sent
 from skills.core.errors import Unavailable
-from store import integrity
 from store.errors import DiskFull
 from store.records import Status, TaskStatus
 from store.tasks import OPEN
@@ -197,7 +196,7 @@ async def verify(home, folder, names):
     while True:
         await settle(home)
         async with home.app.db.read() as tx:
-            assert await integrity.problems(tx.connection) == []
+            assert await tx.integrity_problems() == []
             if not await tx.deliveries.count_due("matrix"):
                 break
         await asyncio.sleep(0.1)

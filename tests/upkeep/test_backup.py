@@ -8,7 +8,7 @@ import pytest
 
 from bot import backups
 from skills.core.errors import Refusal
-from store import schema
+from store import integrity, schema
 from store.database import FILE_NAME, Database
 from store.errors import DiskFull
 from tests.support.chatgpt import chat
@@ -136,7 +136,7 @@ async def test_a_full_disk_is_not_taken_for_a_damaged_backup(backup, tmp_path, m
         await connection.exec_driver_sql("PRAGMA max_page_count = 1")
         await connection.exec_driver_sql("CREATE TABLE filler AS SELECT zeroblob(9000000)")
 
-    monkeypatch.setattr(backups.integrity, "problems", fill)
+    monkeypatch.setattr(integrity, "problems", fill)
     with pytest.raises(DiskFull):
         await backups.restore(backup, tmp_path, None)
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from store import integrity, schema
+from store import schema
 from store.database import FILE_NAME
 from tests.support.chatgpt import chat
 from tests.support.household import household
@@ -28,7 +28,7 @@ async def test_it_opens_whole(tmp_path, revision):
     (path := tmp_path / "data" / FILE_NAME).write_bytes(gzip.decompress((FORMATS / f"{revision}.db.gz").read_bytes()))
     async with household(tmp_path, [], database_url=None) as home:
         async with home.app.db.read() as tx:
-            assert await integrity.problems(tx.connection) == []
+            assert await tx.integrity_problems() == []
         assert holds(row_counts(path), expected["rows"])
         now = await answers(home)
         for line, answer in expected["answers"].items():

@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from skills.agents import tokens
 from skills.agents.commands import TOPIC, Switch
 from skills.agents.hermes import jobs as standing
 from skills.agents.hermes import links
@@ -17,7 +16,7 @@ from skills.core.jobs import start
 from skills.core.paging import PageNumber
 from skills.core.replies import Item, Reply, cmd
 from skills.text.strings import count, day
-from store.agents import Link, every_link
+from store.agents import Link
 
 NOT_CONNECTED = "This space has no Hermes. The operator connects one with “hearthkeep connect hermes”."
 
@@ -104,10 +103,8 @@ async def disconnect(ctx: Context, args: Disconnect) -> Reply:
     async with ctx.app.db.write() as tx:
         for link in found:
             space_tx, files = tx.space(link.space_id), "none" if link.files == "none" else "once"
-            await tokens.repository(space_tx).delete_for(link.id)
-            await links.repository(space_tx).update(
-                link.id, files=files, recall=False, terminal=False, learns_since=None
-            )
+            await space_tx.tokens.delete_for(link.id)
+            await space_tx.hermes_links.update(link.id, files=files, recall=False, terminal=False, learns_since=None)
     said, failed = ["Hermes has no access now."], 0
     for number, link in enumerate(found, 1):
         said += [f"In {link.path if ctx.local else f'Hermes profile {number}'}:"] * (len(found) > 1)
@@ -159,9 +156,9 @@ async def learn(ctx: Context, args: Learn) -> Reply:
             raise Refusal(NOT_CONNECTED)
         for link in found:
             if args.choice == "off":
-                await links.repository(space_tx).update(link.id, learns_since=None, learnt_at=None)
+                await space_tx.hermes_links.update(link.id, learns_since=None, learnt_at=None)
             elif args.choice == "on" and link.learns_since is None and (link.files == "standing" or link.recall):
-                await links.repository(space_tx).update(link.id, learns_since=time.time())
+                await space_tx.hermes_links.update(link.id, learns_since=time.time())
         since = min(
             (each.learns_since for each in await links.of(space_tx) if each.learns_since is not None), default=None
         )
@@ -200,7 +197,7 @@ async def recall(ctx: Context, args: Switch) -> Reply:
                 raise Refusal("No Hermes has the plugin. The operator installs it with “hearthkeep hermes plugin”.")
             await provider.opt_in(ctx, space_tx.tx, homes)
         for link in await links.of(space_tx) if args.choice == "off" else ():
-            await links.repository(space_tx).update(link.id, recall=False, terminal=False)
+            await space_tx.hermes_links.update(link.id, recall=False, terminal=False)
         allowed = sum(each.recall for each in await links.of(space_tx))
     text = (
         f"In your direct chats, {count(allowed, 'Hermes profile')} may recall from your space “{ctx.space.name}”. "
@@ -216,7 +213,7 @@ async def status(ctx: Visit, args: Arguments) -> Reply:
     from skills.agents.hermes import speakers
 
     async with ctx.app.db.read() as tx:
-        found = [each for each in await every_link(tx.connection) if standing.doings(each)]
+        found = [each for each in await tx.agents.every_link() if standing.doings(each)]
         live = await links.in_force(tx, found)
         named = [
             (each, await tx.profiles.owner(each.space_id), await tx.profiles.space(each.space_id)) for each in found

@@ -17,7 +17,7 @@ from skills.core.ports.agent_server import TOKEN_VARIABLE
 from skills.core.ports.hermes import NAME, Home
 from skills.core.replies import Item, Reply, cmd
 from skills.text.strings import count, shorten
-from store.agents import Link, every_link
+from store.agents import Link
 
 SERVER = ("mcp_servers", NAME)
 GUIDE = "hearthkeep-memory"  # The skill that tells Hermes when to use the tools.
@@ -42,7 +42,7 @@ async def _cloned(ctx: Context, home: Home, outcome: Outcome) -> int:
     """How many entries here we wrote for someone else. Cloning a Hermes profile copies its memory files."""
     here = {digest(entry) for sheet in outcome.fit.sheets.values() for entry in sheet.theirs}
     async with ctx.app.db.read() as tx:
-        others = {each.path for each in await every_link(tx.connection) if each.space_id != ctx.space.id}
+        others = {each.path for each in await tx.agents.every_link() if each.space_id != ctx.space.id}
     elsewhere: set[str] = set()
     for path in others - {str(home.path)} if here else ():
         with suppress(Refusal):
@@ -91,7 +91,7 @@ async def preview(ctx: Context, path: Path, *, mcp: bool, take_over: bool) -> Re
 async def _add_mcp(ctx: Context, link: Link, home: Home) -> str:
     server = ctx.app.ports.agent_server()
     async with ctx.write() as space_tx:
-        await tokens.repository(space_tx).delete_for(link.id)
+        await space_tx.tokens.delete_for(link.id)
         _, secret = await tokens.issue(ctx, space_tx, "Hermes", link.id)
     entry = (snippets.over_http if server.served else snippets.over_stdio)(server, secret)
     await asyncio.to_thread(home.configure, SERVER, entry)
@@ -113,7 +113,7 @@ async def connect(ctx: Context, path: Path, *, mcp: bool, take_over: bool) -> Re
             await remove_mcp(ctx.app, link, home)
         warnings = await _warnings(ctx, home, outcome, mcp=bool(transport))
     async with ctx.write() as space_tx:
-        await links.repository(space_tx).update(link.id, told=outcome.troubling)
+        await space_tx.hermes_links.update(link.id, told=outcome.troubling)
     said = [f"I will keep its files up to date. {NEXT_SESSION}"]
     said += ["Its MCP tools need Hermes's mcp extra. Without that, Hermes leaves them out silently."] * bool(transport)
     said += [f"{cmd('hermes learn on')} distils your new conversations with it daily."] * (link.learns_since is None)
@@ -123,7 +123,7 @@ async def connect(ctx: Context, path: Path, *, mcp: bool, take_over: bool) -> Re
 
 async def remove_mcp(app: App, link: Link, home: Home) -> None:
     async with app.db.writing(link.space_id) as space_tx:
-        await tokens.repository(space_tx).delete_for(link.id)
+        await space_tx.tokens.delete_for(link.id)
     if await asyncio.to_thread(is_our_server, home):
         await asyncio.to_thread(home.configure, SERVER, None)
         await asyncio.to_thread(home.remove_skill, GUIDE)

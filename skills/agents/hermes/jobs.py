@@ -25,7 +25,7 @@ from skills.core.jobs import Job, enqueue
 from skills.core.ports.hermes import NAME
 from skills.core.replies import Reply, cmd
 from skills.memory.disclosure import sends_sensitive
-from store.agents import Link, every_link
+from store.agents import Link
 from store.database import SpaceTransaction, Transaction
 from store.records import DAY, Memory, Profile, Status, TaskStatus
 
@@ -87,7 +87,7 @@ async def sync_job(job: Job) -> Reply:
             continue
         facts += report.facts(outcome)
         async with job.step() as space_tx:
-            await links.repository(space_tx).update(link.id, told=outcome.troubling)
+            await space_tx.hermes_links.update(link.id, told=outcome.troubling)
             if set(outcome.troubling) - set(link.told or ()):
                 news = True
                 if not (job.watcher or job.place):  # Whoever asked for this run gets its report.
@@ -135,7 +135,7 @@ async def _out_of_date(app: App, link: Link) -> bool:
 @chore(900)
 async def look_after_hermes(app: App) -> None:
     async with app.db.read() as tx:
-        found = await links.in_force(tx, await every_link(tx.connection))
+        found = await links.in_force(tx, await tx.agents.every_link())
     for link in found:
         if link.files == "standing" and await _out_of_date(app, link):
             async with app.db.writing(link.space_id) as space_tx:

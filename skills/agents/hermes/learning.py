@@ -51,7 +51,7 @@ async def _store(job: Job, link: Link, since: float) -> None:
                         gained = await space_tx.conversations.add(batch.conversations, job.task.id)
                         job.state["new"] = job.state.get("new", 0) + sum(map(bool, gained))
     async with job.step() as space_tx:
-        await links.repository(space_tx).update(link.id, learnt_at=began)
+        await space_tx.hermes_links.update(link.id, learnt_at=began)
 
 
 async def learn(job: Job) -> Reply:

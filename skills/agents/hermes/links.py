@@ -9,12 +9,8 @@ from skills.core.errors import Refusal
 from skills.core.ports.hermes import Ledger
 from skills.core.replies import cmd
 from skills.text.fingerprints import digest
-from store.agents import HermesLinks, Link, every_link
+from store.agents import Link
 from store.database import SpaceTransaction, Transaction
-
-
-def repository(space_tx: SpaceTransaction) -> HermesLinks:
-    return HermesLinks(space_tx.tx.connection, space_tx.space_id)
 
 
 async def in_force(tx: Transaction, links: Iterable[Link]) -> list[Link]:
@@ -24,7 +20,7 @@ async def in_force(tx: Transaction, links: Iterable[Link]) -> list[Link]:
 
 
 async def of(space_tx: SpaceTransaction) -> list[Link]:
-    return await in_force(space_tx.tx, await repository(space_tx).all())
+    return await in_force(space_tx.tx, await space_tx.hermes_links.all())
 
 
 async def with_lapsed(space_tx: SpaceTransaction) -> list[Link]:
@@ -32,7 +28,7 @@ async def with_lapsed(space_tx: SpaceTransaction) -> list[Link]:
     if not (owner := await space_tx.tx.profiles.owner(space_tx.space_id)):
         return []
     people = {owner.id, *(each.id for each in await space_tx.tx.profiles.former(owner.id))}
-    links = [each for each in await every_link(space_tx.tx.connection) if each.profile_id in people]
+    links = [each for each in await space_tx.tx.agents.every_link() if each.profile_id in people]
     live = await in_force(space_tx.tx, links)
     return [each for each in links if each.space_id == space_tx.space_id or each not in live]
 
@@ -48,7 +44,7 @@ def owns(app: App, link: Link, ledger: Ledger) -> bool:
 async def rivals(ctx: Context, path: Path, ledger: Ledger, *, take_over: bool) -> list[Link]:
     """The other links whose files lie in this home. Refuses if it is someone else's, unless told to take it over."""
     async with ctx.read() as space_tx:
-        others = [each for each in await every_link(space_tx.tx.connection) if each.path == str(path)]
+        others = [each for each in await space_tx.tx.agents.every_link() if each.path == str(path)]
         others = [each for each in others if each.files != "none" and each not in await of(space_tx)]
         inherited = await with_lapsed(space_tx)
         holders = [(each.profile_id, each.space_id) for each in others if each not in inherited]
@@ -70,5 +66,5 @@ async def rivals(ctx: Context, path: Path, ledger: Ledger, *, take_over: bool) -
 async def claim(ctx: Context, path: Path, replaced: Iterable[Link], **values: object) -> Link:
     async with ctx.write() as space_tx:
         for each in replaced:
-            await repository(space_tx.tx.space(each.space_id)).delete(each.id)
-        return await repository(space_tx).put(ctx.profile.id, str(path), **values)
+            await space_tx.tx.space(each.space_id).hermes_links.delete(each.id)
+        return await space_tx.hermes_links.put(ctx.profile.id, str(path), **values)

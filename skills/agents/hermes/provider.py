@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from skills.agents import tokens
-from skills.agents.hermes import links
 from skills.agents.hermes.connecting import UNREACHABLE
 from skills.agents.hermes.speakers import PLUGINS, plugins
 from skills.core.context import Context
@@ -15,7 +14,6 @@ from skills.core.ports.agent_server import TOKEN_VARIABLE, AgentServer
 from skills.core.ports.hermes import NAME
 from skills.core.replies import Reply, cmd
 from skills.text.strings import checksum
-from store.agents import every_link
 from store.database import Transaction
 
 PROVIDER = ("memory", "provider")
@@ -24,12 +22,12 @@ PROVIDER = ("memory", "provider")
 async def opt_in(ctx: Context, tx: Transaction, paths: Collection[str]) -> None:
     """A speaker leads to a profile, so only one of its spaces can answer in each home."""
     for space in await tx.profiles.spaces(ctx.profile.id):
-        kept = links.repository(tx.space(space.id))
+        kept = tx.space(space.id).hermes_links
         for each in await kept.all():
             if each.path in paths and space.id != ctx.space.id:
                 await kept.update(each.id, recall=False, terminal=False)
     for path in paths:
-        await links.repository(tx.space(ctx.space.id)).put(ctx.profile.id, path, recall=True)
+        await tx.space(ctx.space.id).hermes_links.put(ctx.profile.id, path, recall=True)
 
 
 async def _register(tx: Transaction, path: Path, secret: str | None) -> None:
@@ -59,11 +57,9 @@ async def install(ctx: Context, path: Path, *, budget: int, terminal: bool, repl
         async with ctx.app.db.write() as tx:
             await _register(tx, path, secret)
             await opt_in(ctx, tx, [str(path)])
-            for each in await every_link(tx.connection) if terminal else ():
+            for each in await tx.agents.every_link() if terminal else ():
                 if each.path == str(path):
-                    await links.repository(tx.space(each.space_id)).update(
-                        each.id, terminal=each.space_id == ctx.space.id
-                    )
+                    await tx.space(each.space_id).hermes_links.update(each.id, terminal=each.space_id == ctx.space.id)
         await asyncio.to_thread(home.configure, PROVIDER, NAME)
         has_files = any((await asyncio.to_thread(home.ledger)).entries.values())
     said = [
@@ -89,9 +85,9 @@ async def remove(ctx: Context, path: Path) -> Reply:
         if str(path) not in (await plugins(tx)).values() and not (path / "plugins" / NAME).exists():
             raise Refusal(f"The plugin is not in {path}. {cmd('hermes status')} lists the folders.")
         await _register(tx, path, None)
-        for each in await every_link(tx.connection):
+        for each in await tx.agents.every_link():
             if each.path == str(path):
-                await links.repository(tx.space(each.space_id)).update(each.id, recall=False, terminal=False)
+                await tx.space(each.space_id).hermes_links.update(each.id, recall=False, terminal=False)
     if path.is_dir():
         async with ctx.app.ports.hermes().open(path, to_write=True) as home:
             if await asyncio.to_thread(home.setting, *PROVIDER) == NAME:

@@ -51,7 +51,7 @@ async def withdraw(app: App, link: Link) -> Retraction:
 
 async def _drop(app: App, link: Link) -> None:
     async with app.db.writing(link.space_id) as space_tx:
-        await links.repository(space_tx).delete(link.id)
+        await space_tx.hermes_links.delete(link.id)
 
 
 async def _in_sessions(home: Home, changes: Changes) -> int | None:

@@ -12,7 +12,7 @@ from skills.agents.hermes import links
 from skills.core.app import App
 from skills.core.errors import Refusal
 from skills.text.strings import checksum, clean, squeeze
-from store.agents import Link, every_link
+from store.agents import Link
 from store.database import Transaction
 from store.records import DAY
 from store.search.filters import Filters
@@ -78,7 +78,7 @@ async def _link_for(app: App, secret: str, speaker: Speaker) -> Link | None:
     async with app.db.read() as tx:
         if not (path := (await plugins(tx)).get(checksum(secret))):
             raise Refusal("That is no plugin's token. Run `hearthkeep hermes plugin` again.")
-        here = [each for each in await every_link(tx.connection) if each.path == path and each.recall]
+        here = [each for each in await tx.agents.every_link() if each.path == path and each.recall]
         here = await links.in_force(tx, here)
         if not speaker.peer:
             return next((each for each in here if each.terminal), None) if speaker.at_terminal else None

@@ -15,7 +15,6 @@ from skills.core.replies import Button, Input, Prompt, Reply, cmd
 from skills.distil.model.choice import choose, chosen, save_key
 from skills.distil.model.examine import examine
 from skills.distil.model.metered import model_for, money
-from store.model_cache import ModelCache
 from store.records import TaskStatus
 
 TOPIC = "Import"
@@ -150,7 +149,7 @@ async def try_models(ctx: Context, args: Arguments) -> Reply:
 async def redo(ctx: Context, args: Redo) -> Reply:
     await _present(ctx, "distil")
     async with ctx.write() as space_tx:
-        await ModelCache(space_tx.tx.connection, space_tx.space_id).read_again(only_foreign=False)
+        await space_tx.model_cache.read_again(only_foreign=False)
     return await start(ctx, "distil", "distil", "Distil", {"yes": args.yes})
 
 

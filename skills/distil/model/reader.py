@@ -18,15 +18,9 @@ from skills.distil.model.packing import Piece
 from skills.distil.model.prompt import Claim
 from skills.memory.candidate import Reading
 from skills.text.strings import count
-from store.database import SpaceTransaction
-from store.model_cache import ModelCache
 from store.records import Conversation, Form
 
 MOST_FAILURES_IN_A_ROW = 3  # Beyond this the model is at fault, not the text, and going on would only cost more.
-
-
-def answers(space_tx: SpaceTransaction) -> ModelCache:
-    return ModelCache(space_tx.tx.connection, space_tx.space_id)
 
 
 async def model_reader(job: Job, most: int | None, batch: int) -> "ModelReader | None":
@@ -45,7 +39,7 @@ async def model_reader(job: Job, most: int | None, batch: int) -> "ModelReader |
     ):
         return reader
     async with job.step() as space_tx:
-        await answers(space_tx).read_again(only_foreign=True)
+        await space_tx.model_cache.read_again(only_foreign=True)
     # A trial and the run that follows it are estimated apart, and reported together.
     earlier = estimate.data(job.state).get("model", {}) if run.get("runs") == job.task.runs else {}
     run = (
@@ -145,7 +139,7 @@ class ModelReader:
 
         pieces = await asyncio.to_thread(cut)
         async with self.job.app.db.reading(self.job.space_id) as space_tx:
-            return pieces, await answers(space_tx).get(digest for digest, _ in pieces)
+            return pieces, await space_tx.model_cache.get(digest for digest, _ in pieces)
 
     async def _read(self, conversations: Sequence[Conversation]) -> None:
         pieces, known = await self._pieces(conversations)
@@ -193,7 +187,9 @@ class ModelReader:
             intact = [
                 row for row in rows if all(texts.get(line.message.id) == line.message.text for line in row[0].lines)
             ]
-            await answers(space_tx).put([(piece.conversation.id, digest, claims) for piece, digest, claims in intact])
+            await space_tx.model_cache.put(
+                [(piece.conversation.id, digest, claims) for piece, digest, claims in intact]
+            )
             self._account()
         return {digest: claims for _, digest, claims in rows}
 
