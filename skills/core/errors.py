@@ -21,6 +21,10 @@ class Blocked(Refusal):
         return self.message
 
 
+class FinalRefusal(Refusal):
+    """Running the same task again cannot help, so no retry is offered."""
+
+
 class Unavailable(Exception):
     """Something outside is down or busy, so the same call may work later."""
 

@@ -1,10 +1,12 @@
 """Long work runs as a job: a task on the board that a worker claims, and that resumes from its last step."""
 
 import time
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import asdict
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
+
+from pydantic import BaseModel, ConfigDict
 
 from skills.core import outbox
 from skills.core.app import App
@@ -36,6 +38,30 @@ class Ask(Exception):
         self.reply = reply
 
 
+class Payload(BaseModel):
+    """What a job is started with, or an answer that was added to that later.
+
+    A task keeps them all in one JSON object, of which each model reads only its own keys. Tasks outlive a release, so
+    a key keeps its name, and a new one needs a default. Forgetting may replace any string in a task that has ended.
+    """
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    @classmethod
+    def of(cls, task: Task) -> Self:
+        return cls.model_validate(task.payload)
+
+    def stored(self) -> dict[str, Any]:
+        """The JSON of the fields that were given."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
+
+class Consent(Payload):
+    """The part of a payload that any job may have."""
+
+    yes: bool = False  # It was started with --yes.
+
+
 class Watcher(Protocol):
     """Someone at the terminal who waits for the job."""
 
@@ -50,7 +76,6 @@ class Job:
         self.task = task
         self.profile = profile
         self.space_id = task.space_id
-        self.payload = task.payload
         self.state = dict(task.state)  # JSON, saved by each step. Keep people's words out of it.
         self.place = Place(**task.place) if task.place else None
         self.watcher = watcher
@@ -144,7 +169,7 @@ async def enqueue(
     kind: str,
     key: str,
     title: str,
-    payload: Mapping[str, Any],
+    payload: Payload | None = None,
     place: Place | None = None,
     **values: Any,
 ) -> tuple[Task, bool]:
@@ -152,7 +177,7 @@ async def enqueue(
 
     A finished task starts afresh. One that was blocked, stopped or waiting goes on from its last step.
     """
-    values |= {"payload": dict(payload), "place": place and asdict(place)}
+    values |= {"payload": payload.stored() if payload else {}, "place": place and asdict(place)}
     if not (task := await space_tx.tasks.keyed(key)):
         return await space_tx.tasks.add(title, kind=kind, key=key, **values), True
     if task.status in (TaskStatus.TODO, TaskStatus.RUNNING):
@@ -163,12 +188,12 @@ async def enqueue(
     return await space_tx.tasks.get(task.id) or task, True
 
 
-async def resume(space_tx: SpaceTransaction, task: Task, **payload: Any) -> bool:
-    """Put a blocked, stopped or waiting task back in the queue, with the answers in `payload`."""
+async def resume(space_tx: SpaceTransaction, task: Task, answer: Payload | None = None) -> bool:
+    """Put a blocked, stopped or waiting task back in the queue, adding `answer` to its payload."""
     if task.status not in (TaskStatus.BLOCKED, TaskStatus.REVIEW, TaskStatus.CANCELLED):
         return False
     again: dict[str, Any] = {
-        "payload": task.payload | payload,
+        "payload": task.payload | (answer.stored() if answer else {}),
         "not_before": time.time(),
         "attempts": 0,
         "result": None,
@@ -176,7 +201,7 @@ async def resume(space_tx: SpaceTransaction, task: Task, **payload: Any) -> bool
     return await space_tx.tasks.update(task.id, status=TaskStatus.TODO, **again)
 
 
-async def start(ctx: Context, kind: str, key: str, title: str, payload: Mapping[str, Any]) -> Reply:
+async def start(ctx: Context, kind: str, key: str, title: str, payload: Payload | None = None) -> Reply:
     """Put a job on the caller's board, with a thread for its progress. `title` is private; the thread's name is not."""
     async with ctx.read() as space_tx:
         task = await space_tx.tasks.keyed(key)

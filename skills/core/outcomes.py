@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from skills.core import outbox
-from skills.core.errors import Blocked, Refusal, Unavailable, log_fault
+from skills.core.errors import Blocked, FinalRefusal, Refusal, Unavailable, log_fault
 from skills.core.hooks import JOBS
 from skills.core.jobs import BOT, Ask, GiveWay, Job, LeaseLost, private_place, show
 from skills.core.replies import Button, Reply, cmd
@@ -40,8 +40,10 @@ async def run(job: Job) -> None:
             await _later(job, min(error.retry_after or 2.0**attempts, LONGEST_WAIT), attempts, str(error))
         else:
             await _block(job, "unavailable", str(error))
+    except Blocked as blocked:
+        await _block(job, blocked.kind, str(blocked))
     except Refusal as refusal:
-        await _block(job, refusal.kind if isinstance(refusal, Blocked) else "refused", str(refusal))
+        await _block(job, "refused", str(refusal), retry=not isinstance(refusal, FinalRefusal))
     except Damaged as error:
         await _block(job, "damaged", str(error))
     except Exception as error:
@@ -59,11 +61,9 @@ async def _later(job: Job, seconds: float, attempts: int, why: str = "") -> None
             await space_tx.tasks.comment(job.task.id, BOT, f"{why} Trying again in {seconds:.0f} s.")
 
 
-async def _block(job: Job, kind: str, reason: str) -> None:
+async def _block(job: Job, kind: str, reason: str, *, retry: bool = True) -> None:
     log.warning("task %d is blocked: %s", job.task.id, kind)
-    # An upload that could not be read has been deleted, so there is nothing to try again.
-    gone = kind == "refused" and any(file.get("ours") for file in job.payload.get("files", ()))
-    buttons = () if gone else (Button("Retry", "task retry", {"id": job.task.id}),)
+    buttons = (Button("Retry", "task retry", {"id": job.task.id}),) if retry else ()
     reply = Reply(reason, f"Task {job.task.id} is blocked", buttons=buttons, refused=True)
     await _end(job, TaskStatus.BLOCKED, reply, f"Blocked: {reason}", block_kind=kind, block_reason=reason)
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from skills.core.commands import POSITIONAL, Arguments, Yes, command
 from skills.core.context import Context
 from skills.core.hooks import job
-from skills.core.jobs import Job, start
+from skills.core.jobs import Consent, Job, start
 from skills.core.replies import Reply
 from skills.distil import report
 from skills.memory.gate import DEFAULT_MODE, Mode
@@ -29,7 +29,7 @@ class SetMode(Arguments):
 
 @command("distil", "Turn the conversations that wait into memories.", topic="Import")
 async def distil(ctx: Context, args: Distil) -> Reply:
-    return await start(ctx, "distil", "distil", "Distil", {"yes": args.yes})
+    return await start(ctx, "distil", "distil", "Distil", Consent(yes=args.yes))
 
 
 @job("distil")

@@ -1,7 +1,7 @@
 """Starting a dream, and deciding its lines."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
@@ -62,7 +62,7 @@ async def dream(ctx: Context, args: Dream) -> Reply:
     from skills.distil.model.metered import model_for
     from skills.dream import rewording
 
-    payload: dict[str, Any] = {"part": args.part, "model": args.model != "no"}
+    payload = schedule.DreamPayload(part=args.part, model=args.model != "no")
     if args.model == "no" and not args.consent:
         await ctx.prefer(schedule.CONSENT, None)
     model = None if args.model == "no" else await model_for(ctx.app, ctx.profile, "consolidate")
@@ -73,7 +73,7 @@ async def dream(ctx: Context, args: Dream) -> Reply:
         async with ctx.read() as space_tx:
             wordy = rewording.wordy(await Stock.of(ctx.app, space_tx), await space_tx.notes.get(schedule.ASKED) or ())
         if args.consent == consent or (args.yes and not args.consent):
-            payload |= {"consent": consent, "memories": args.memories}
+            payload = payload.model_copy(update={"consent": consent, "memories": args.memories})
             if args.model == "always":
                 await ctx.prefer(schedule.CONSENT, consent)
         elif (wordy or args.model == "always") and ctx.preferences.get(schedule.CONSENT) != consent:

@@ -11,14 +11,14 @@ from skills.dream import pages, rewording
 from skills.dream.inputs import Stock
 from skills.dream.lines import DROPPING, MOST_DROPPED, PARTS, drops, holds, memories_of, too_much
 from skills.dream.proposing import propose
-from skills.dream.schedule import ASKED, CONSENT, UNTOLD
+from skills.dream.schedule import ASKED, CONSENT, UNTOLD, DreamPayload
 from skills.text.strings import count
 from store.database import SpaceTransaction
 from store.dreams import Proposal
 
 
 async def dream(job: Job) -> Reply:
-    unasked = job.payload.get("scheduled", False)
+    unasked = DreamPayload.of(job.task).scheduled
     await job.progress("Dreaming")
     async with job.app.db.reading(job.space_id) as space_tx:
         stock = await Stock.of(job.app, space_tx)
@@ -53,8 +53,9 @@ async def dream(job: Job) -> Reply:
 
 async def _propose(job: Job, stock: Stock) -> str | None:
     """Store the diff, or say why it is refused."""
+    payload = DreamPayload.of(job.task)
     lines = await asyncio.to_thread(propose, stock)
-    if job.payload.get("part"):
+    if payload.part:
         surplus = [each for each in lines if each.action in DROPPING][int(len(stock.active) * MOST_DROPPED) :]
         lines = [each for each in lines if each not in surplus]
     refusal = too_much(drops(lines), len(stock.active))
@@ -68,7 +69,7 @@ async def _propose(job: Job, stock: Stock) -> str | None:
         await space_tx.proposals.drop_undecided()
         if refusal:
             await space_tx.tasks.comment(job.task.id, BOT, f"Refused a diff of {pages.counted(lines)}.")
-            await space_tx.notes.put(UNTOLD, "refused" if job.payload.get("scheduled") else None)
+            await space_tx.notes.put(UNTOLD, "refused" if payload.scheduled else None)
         else:
             await _add(job, space_tx, lines)
             await _add(job, space_tx, carried)
@@ -89,20 +90,19 @@ async def _add(job: Job, space_tx: SpaceTransaction, lines: list[Proposal]) -> N
 
 async def _allowed_model(job: Job) -> Model | None:
     """The profile's model, if its owner has agreed to send to it, this once or for good."""
-    if not job.payload.get("model", True) or not (model := await model_for(job.app, job.profile, "consolidate")):
+    payload = DreamPayload.of(job.task)
+    if not payload.model or not (model := await model_for(job.app, job.profile, "consolidate")):
         return None
     async with job.app.db.read() as tx:
         standing = (await tx.profiles.preferences(job.profile.id)).get(CONSENT)
-    return (
-        model if rewording.consent(job.app.db.key, model.endpoint) in (standing, job.payload.get("consent")) else None
-    )
+    return model if rewording.consent(job.app.db.key, model.endpoint) in (standing, payload.consent) else None
 
 
 async def _reword(job: Job, stock: Stock, model: Model) -> None:
     async with job.app.db.reading(job.space_id) as space_tx:
         asked: list[str] = await space_tx.notes.get(ASKED) or []
         taken = {key for each in await space_tx.proposals.all("open") for key in (each.memory_id, each.other_id)}
-    agreed = job.payload.get("memories")
+    agreed = DreamPayload.of(job.task).memories
     wordy = [
         each for each in rewording.wordy(stock, asked) if each.id not in taken and (not agreed or each.id in agreed)
     ]

@@ -5,7 +5,7 @@ import time
 
 from skills.core import outbox
 from skills.core.app import App
-from skills.core.jobs import BOT, enqueue
+from skills.core.jobs import BOT, Payload, enqueue
 from skills.core.replies import Item, Reply, cmd
 from store.database import SpaceTransaction, Transaction
 from store.records import DAY, Profile, Status, Task, TaskStatus
@@ -21,6 +21,14 @@ _NEWS = {
     "refused": f"I refused a diff that would drop over a quarter of your memories. See {cmd('dream')}.",
     "trouble": f"Your model did not answer. See {cmd('board')}.",
 }
+
+
+class DreamPayload(Payload):
+    scheduled: bool = False  # Nobody asked for it.
+    part: bool = False  # Cut a diff that drops too much down to size, rather than refuse it.
+    model: bool = True  # Whether the profile's model may be asked for shorter wordings.
+    consent: str | None = None  # Leave to send, for this dream alone.
+    memories: list[int] | None = None  # Those that the leave covers. None is all.
 
 
 async def under_way(space_tx: SpaceTransaction) -> Task | None:
@@ -56,7 +64,7 @@ async def start_due(app: App) -> None:
             if await space_tx.notes.get(LAST) is None:
                 await space_tx.notes.put(LAST, time.time())  # The first comes a full period after the first memory.
             elif await _due(app, space_tx):
-                await enqueue(space_tx, KIND, await begin(space_tx), TITLE, {"scheduled": True})
+                await enqueue(space_tx, KIND, await begin(space_tx), TITLE, DreamPayload(scheduled=True))
 
 
 async def _has_news(tx: Transaction, profile: Profile) -> bool:

@@ -16,6 +16,7 @@ from skills.core.jobs import Job, resume
 from skills.core.ports.saved import Saved
 from skills.core.replies import Reply, cmd
 from skills.export import copies
+from skills.ingest.payload import RestoreAnswer
 from store.records import TaskStatus
 
 TOPIC = "Agents"
@@ -66,7 +67,11 @@ async def export(ctx: Context, args: Export) -> Reply:
 async def answer(ctx: Context, args: Answer) -> Reply:
     async with ctx.write() as space_tx:
         task = await space_tx.tasks.get(args.id)
-        if not task or task.status != TaskStatus.REVIEW or not await resume(space_tx, task, trusted=args.trusted):
+        if (
+            not task
+            or task.status != TaskStatus.REVIEW
+            or not await resume(space_tx, task, RestoreAnswer(trusted=args.trusted))
+        ):
             raise Refusal(f"That question is answered already. See {cmd('board')}.")
     text = "Restoring your memories as they were." if args.trusted else "Those memories will wait for your review."
     return Reply(text, private=False, replaces=True, task=task.id)

@@ -16,6 +16,7 @@ from skills.core.replies import Button, Reply
 from skills.export import preferences
 from skills.export.jsonl import installation
 from skills.export.restore_checks import clean_history, cleaned, vet
+from skills.ingest.payload import ImportOptions, RestoreAnswer
 from skills.memory import gate
 from skills.memory.changes import Editor, editing
 from skills.memory.compare import Comparer
@@ -51,7 +52,9 @@ def _question(job: Job, active: int, settings: int) -> Ask:
 
 async def restore(job: Job, exports: Sequence[Saved]) -> None:
     active = sum(each.memory.status == Status.ACTIVE for saved in exports for each in saved.memories)
-    trusted = job.payload.get("trusted", job.payload.get("yes") or None)
+    options, trusted = ImportOptions.of(job.task), RestoreAnswer.of(job.task).trusted
+    if trusted is None and options.yes:
+        trusted = True
     settings = sum(len(saved.settings) for saved in exports)
     if (active or settings) and trusted is None:
         raise _question(job, active, settings)
@@ -66,7 +69,7 @@ async def restore(job: Job, exports: Sequence[Saved]) -> None:
         parts += await _settings(job, space_tx, exports) if trusted else []
         job.state["restored"] = ", ".join(["a Hearthkeep export", *parts])
     # The running bot looks after its own index.
-    if job.watcher and not job.payload.get("no_distil"):
+    if job.watcher and not options.no_distil:
         await job.progress("Indexing")
         with suppress(NoEmbedder):
             while await top_up(job.app, job.space_id):

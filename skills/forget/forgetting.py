@@ -14,6 +14,7 @@ from skills.core.replies import Button, Item, Quote, Reply, cmd
 from skills.forget import sweep
 from skills.forget.erasing import carry_out, worded
 from skills.forget.plan import Plan
+from skills.ingest.payload import ImportPayload
 from skills.ingest.uploads import kept_originals
 from skills.memory import erasures
 from skills.memory.changes import editing
@@ -150,7 +151,7 @@ async def doomed_files(ctx: Context, plan: Plan) -> list[Path]:
     async with ctx.read() as space_tx:
         roots = await sweep.profile_folders(ctx.app, space_tx.tx, ctx.profile)
         task = await space_tx.tasks.get(plan.task or 0)
-    uploads = {each["path"] for each in task.payload.get("files", ()) if each.get("ours")} if task else set()
+    uploads = {each.path for each in ImportPayload.of(task).uploads} if task else set()
 
     def find() -> list[Path]:
         found = sweep.files_holding(roots, _holder(ctx, plan))

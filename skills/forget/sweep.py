@@ -20,6 +20,7 @@ from skills.core.disk import GIVEN, KEYS, PICTURES
 from skills.core.errors import Refusal, Unavailable, log_fault
 from skills.core.hooks import COPY_REMOVERS, Erased, Line, follows_imports
 from skills.core.jobs import Job
+from skills.ingest.payload import ImportPayload
 from skills.text.fingerprints import FILE_NAMES, Forgotten, digest
 from skills.text.spans import FORGOTTEN
 from skills.text.strings import count
@@ -209,17 +210,18 @@ async def _scrub_file_names(job: Job) -> None:
     """
     async with job.app.db.reading(job.space_id) as space_tx:
         forgotten = Forgotten(job.app.db.key, await space_tx.fingerprints.all("forgotten")).within(*FILE_NAMES)
-    files = job.payload["files"]
+    files = ImportPayload.of(job.task).files
     nameless = [
-        each | {"name": FORGOTTEN, "path": each["path"] if each["ours"] else FORGOTTEN}
-        if forgotten.echoes(each["name"])
+        each.model_copy(update={"name": FORGOTTEN, "path": each.path if each.ours else FORGOTTEN})
+        if forgotten.echoes(each.name)
         else each
         for each in files
     ]
     if nameless == files:
         return
     async with job.step() as space_tx:
-        await space_tx.tasks.update(job.task.id, title=f"Import {FORGOTTEN}", payload=job.payload | {"files": nameless})
+        payload = job.task.payload | ImportPayload(files=nameless).stored()
+        await space_tx.tasks.update(job.task.id, title=f"Import {FORGOTTEN}", payload=payload)
         await owe(space_tx.tx)
     await finish(job.app)
 

@@ -10,13 +10,14 @@ from pydantic import Field
 from skills.core.commands import FILE, LOCAL_ONLY, POSITIONAL, Arguments, Id, InSpace, Yes, command
 from skills.core.context import Context
 from skills.core.disk import expanded
-from skills.core.errors import Refusal
+from skills.core.errors import Blocked, FinalRefusal, Refusal
 from skills.core.hooks import job
 from skills.core.jobs import Job, resume, show, stop
 from skills.core.replies import Reply, cmd
 from skills.ingest import report
 from skills.ingest.job import run_import
 from skills.ingest.never_commands import change_rules
+from skills.ingest.payload import ImportAnswers, ImportOptions, ImportPayload
 from skills.ingest.starting import start_import
 
 TOPIC = "Import"
@@ -67,24 +68,32 @@ async def import_(ctx: Context, args: Import) -> Reply:
     if args.report:
         args.report = expanded(args.report).absolute()
         report.check_target(args.report)
-    return await start_import(ctx, sources, args.model_dump(mode="json", exclude={"file", "space", "claude_code"}))
+    return await start_import(
+        ctx, sources, ImportOptions.model_validate(args.model_dump(mode="json", exclude={"file"}))
+    )
 
 
 @job("import")
 async def import_job(job: Job) -> Reply:
-    return await run_import(job)
+    try:
+        return await run_import(job)
+    except Refusal as refusal:
+        if isinstance(refusal, Blocked) or not ImportPayload.of(job.task).uploads:
+            raise
+        # An upload that could not be read has been deleted, so there is nothing to try again.
+        raise FinalRefusal(str(refusal)) from refusal
 
 
 @command("import-answer", "Answer an import's question.", topic=TOPIC, where="buttons")
 async def answer(ctx: Context, args: Answer) -> Reply:
-    given = {f"answered_{args.question}": True} | ({"account": args.account} if args.account else {})
+    given = ImportAnswers.to(args.question, args.account)
     async with ctx.write() as space_tx:
         task = await space_tx.tasks.get(args.id)
         if (
             not task
             or not task.key
-            or task.payload.get(f"answered_{args.question}")
-            or not await resume(space_tx, task, **given)
+            or ImportAnswers.of(task).cover(args.question)
+            or not await resume(space_tx, task, given)
         ):
             return Reply("That question has been answered.", private=False)
         await change_rules(ctx, space_tx, add=args.topics)

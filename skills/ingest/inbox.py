@@ -15,6 +15,7 @@ from skills.core.disk import INBOX
 from skills.core.errors import Refusal
 from skills.core.jobs import enqueue, show, stop
 from skills.core.replies import Reply
+from skills.ingest.payload import ImportOptions, ImportPayload
 from skills.ingest.starting import describe, key_of, title_of
 from skills.ingest.uploads import signature
 from store.records import Profile, Space
@@ -105,7 +106,8 @@ async def _start(app: App, profile: Profile, space: Space, path: Path, taken: li
     files = [await describe(path, path.name, ours=False)]
     async with app.db.writing(space.id) as space_tx:
         place = await outbox.home(space_tx)
-        task, started = await enqueue(space_tx, "import", key_of(files, {}), title_of(files), {"files": files}, place)
+        key, payload = key_of(files, ImportOptions()), ImportPayload(files=files)
+        task, started = await enqueue(space_tx, "import", key, title_of(files), payload, place)
         if started:
             await show(
                 app, space_tx, task, Reply("I found a file in your inbox folder.", buttons=(stop(task),), private=False)

@@ -14,6 +14,7 @@ from skills.core.ports.exports import Outcome, WhichAccount
 from skills.core.replies import Reply
 from skills.ingest import background, questions, report, uploads
 from skills.ingest.batches import Batch, Order, batches, is_chat
+from skills.ingest.payload import ImportAnswers, ImportPayload
 from skills.memory.intake import Intake
 from skills.share.claiming import offer_claims
 from skills.text.strings import count
@@ -27,23 +28,24 @@ MOST_REMARKS = 10
 
 
 async def run_import(job: Job) -> Reply:
+    payload = ImportPayload.of(job.task)
     folder = uploads.folder_of(job.app, job.profile, job.space_id, job.task.key or str(job.task.id))
     if not job.state.get("stored") or _lacks_journal(job, folder):
         await _read(job, folder)
-    _let_go(job)
-    if not (job.payload.get("no_distil") or job.payload.get("dry_run")):
+    _delete_uploads(job)
+    if not (payload.no_distil or payload.dry_run):
         await _distil(job)
     return await _finish(job, folder)
 
 
 def _lacks_journal(job: Job, folder: Path) -> bool:
     """A report needs a line for every conversation, also for those that an earlier run stored."""
-    return bool(job.payload.get("report")) and not (folder / "journal").exists()
+    return bool(ImportPayload.of(job.task).report) and not (folder / "journal").exists()
 
 
 async def _finish(job: Job, folder: Path) -> Reply:
     summary = report.reply(job)
-    if target := job.payload.get("report"):
+    if target := ImportPayload.of(job.task).report:
         await asyncio.to_thread(report.write, Path(target), summary, folder / "journal")
     shutil.rmtree(folder, ignore_errors=True)
     for follower in IMPORT_FOLLOWERS:
@@ -51,15 +53,16 @@ async def _finish(job: Job, folder: Path) -> Reply:
     return summary
 
 
-def _let_go(job: Job) -> None:
-    for file in (each for each in job.payload["files"] if each["ours"]):
-        if job.app.options.keep_originals and not job.payload.get("dry_run"):
-            uploads.keep_original(job.app, job.profile, job.task.id, Path(file["path"]), file["name"])
-        Path(file["path"]).unlink(missing_ok=True)
+def _delete_uploads(job: Job) -> None:
+    payload = ImportPayload.of(job.task)
+    for file in payload.uploads:
+        if job.app.options.keep_originals and not payload.dry_run:
+            uploads.keep_original(job.app, job.profile, job.task.id, Path(file.path), file.name)
+        Path(file.path).unlink(missing_ok=True)
 
 
 async def _read(job: Job, folder: Path) -> None:
-    if any(each["ours"] and not Path(each["path"]).exists() for each in job.payload["files"]):
+    if not all(Path(each.path).exists() for each in ImportPayload.of(job.task).uploads):
         raise uploads.gone()
     try:
         await _store(job, folder)
@@ -69,7 +72,7 @@ async def _read(job: Job, folder: Path) -> None:
     except Blocked:
         raise
     except Refusal:
-        _let_go(job)
+        _delete_uploads(job)
         shutil.rmtree(folder, ignore_errors=True)
         raise
     tally = Counter[str](job.state["intake"])
@@ -78,7 +81,7 @@ async def _read(job: Job, folder: Path) -> None:
         async with job.step():
             job.state["stored"] = True
         return
-    _let_go(job)
+    _delete_uploads(job)
     await _finish(job, folder)
     async with job.step():
         job.state.clear()  # With other rules, the same file may give something.
@@ -86,16 +89,17 @@ async def _read(job: Job, folder: Path) -> None:
 
 
 async def _store(job: Job, folder: Path) -> None:
-    paths = [(Path(each["path"]), each["name"]) for each in job.payload["files"]]
+    payload = ImportPayload.of(job.task)
+    paths = [(Path(each.path), each.name) for each in payload.files]
     # Going on by position is only right for the very same files. The bot's own copies are named by their content.
-    theirs = [Path(each["path"]) for each in job.payload["files"] if not each["ours"]]
+    theirs = [Path(each.path) for each in payload.files if not each.ours]
     seen = [await asyncio.to_thread(uploads.signature, path) for path in theirs]
     async with job.app.db.reading(job.space_id) as space_tx:
         intake = await Intake.of(job.app, space_tx)
         if job.state.get("seen") != seen or _lacks_journal(job, folder):
             job.state |= {"seen": seen, "position": 0, "intake": {}, "journal": 0, "told": 0}
         job.state.setdefault("first", not await space_tx.conversations.count())
-    chosen = {name: job.payload.get(name) for name in ("account", "after", "before", "limit")}
+    chosen = payload.model_dump(include={"account", "after", "before", "limit"})
     characters = TERMINAL_BATCH_CHARACTERS if job.watcher else BATCH_CHARACTERS
     order = Order(
         job.app.ports.exports().read_all, paths, folder, intake, characters, skip=job.state["position"], **chosen
@@ -114,13 +118,14 @@ async def _store(job: Job, folder: Path) -> None:
             async with job.step() as space_tx:
                 tally = await _keep(job, space_tx, batch, folder)
             await job.progress("Reading", batch.done, count(sum(tally[each] for each in Outcome), "conversation"))
-    if saved and not job.payload.get("dry_run"):
+    if saved and not payload.dry_run:
         for restorer in RESTORERS:
             await restorer(job, saved)
 
 
 async def _keep(job: Job, space_tx: SpaceTransaction, batch: Batch, folder: Path) -> Counter[str]:
-    if job.payload.get("dry_run"):
+    payload = ImportPayload.of(job.task)
+    if payload.dry_run:
         gained = await space_tx.imports.would_gain(batch.conversations)
     else:
         gained = await space_tx.conversations.add(batch.conversations, job.task.id)
@@ -137,7 +142,7 @@ async def _keep(job: Job, space_tx: SpaceTransaction, batch: Batch, folder: Path
                 continue
         tally[line.outcome] += 1
         counted.append(line)
-    if job.payload.get("report"):
+    if payload.report:
         job.state["journal"] = report.note(folder / "journal", job.state["journal"], counted)
     failures = [f"{line.key}: {line.reason}" for line in counted if line.outcome == Outcome.FAILED]
     # Advice is never crowded out, but a ruined file must not send a message for each conversation.
@@ -150,8 +155,9 @@ async def _keep(job: Job, space_tx: SpaceTransaction, batch: Batch, folder: Path
 
 def _asks(job: Job, question: str) -> bool:
     """Only a first import in chat asks, and each thing once."""
-    hurried = any(job.payload.get(option) for option in ("yes", "no_distil", "dry_run", "example"))
-    return bool(job.place and job.state.get("first") and not hurried and not job.payload.get(f"answered_{question}"))
+    payload = ImportPayload.of(job.task)
+    hurried = payload.yes or payload.no_distil or payload.dry_run or payload.example
+    return bool(job.place and job.state.get("first") and not hurried and not ImportAnswers.of(job.task).cover(question))
 
 
 async def _distil(job: Job) -> None:

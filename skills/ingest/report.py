@@ -11,6 +11,7 @@ from skills.core.ports.exports import Outcome
 from skills.core.replies import Reply, cmd, spell
 from skills.distil import report as distilled
 from skills.ingest.batches import OUTSIDE_DATES, OVER_LIMIT, Line
+from skills.ingest.payload import ImportOptions
 from skills.text.strings import count
 
 HEADING = "Hearthkeep import report"
@@ -39,10 +40,10 @@ def why_nothing(tally: Counter[str]) -> str:
 
 
 def reply(job: Job) -> Reply:
-    state, options = job.state, job.payload
+    state, options = job.state, ImportOptions.of(job.task)
     tally = Counter[str](state.get("intake", {}))
     outcomes = {outcome.value: tally[outcome] for outcome in Outcome}
-    found, dry = sum(outcomes.values()), bool(options.get("dry_run"))
+    found, dry = sum(outcomes.values()), options.dry_run
     parts = _parts(tally, _OUTCOMES | ({Outcome.IMPORTED: "new"} if dry else {}))
     others = {"instructions": "set of instructions", "summary": "saved memory"}
     plurals = {"instructions": "sets of instructions"}
@@ -58,8 +59,8 @@ def reply(job: Job) -> Reply:
         "Secrets blanked": f"{tally['secrets']:,}" * bool(tally["secrets"]),
         "Sentences kept out": _parts(tally, {"never": "by your never rules", "forgotten": "forgotten before"}),
         "Restored": state.get("restored", ""),
-        "Next": f"{cmd('distil')} finds the memories in it." * bool(options.get("no_distil") and not dry),
-        "Memories": distilled.summary(state) * bool(state.get("restored") or not (dry or options.get("no_distil"))),
+        "Next": f"{cmd('distil')} finds the memories in it." * bool(options.no_distil and not dry),
+        "Memories": distilled.summary(state) * bool(state.get("restored") or not (dry or options.no_distil)),
     }
     data = {
         "conversations": {"found": found} | outcomes,

@@ -17,6 +17,7 @@ from skills.core.errors import Refusal
 from skills.core.hooks import chore, listener
 from skills.core.replies import Item, Reply, cmd
 from skills.ingest import guides, inbox, uploads
+from skills.ingest.payload import ImportOptions
 from skills.ingest.starting import start_import
 from skills.memory.joining import enter, known
 from skills.text.strings import size
@@ -48,7 +49,7 @@ async def upload(ctx: Context, args: SendFile) -> Reply:
         async with ctx.app.db.read() as tx:
             if await known(tx, caller) != ctx.profile:
                 raise Refusal("Your account has changed since this link was made. Ask the bot for a new one.")
-        reply = await start_import(await enter(ctx.app, caller, space=ctx.space.id), [file], {})
+        reply = await start_import(await enter(ctx.app, caller, space=ctx.space.id), [file], ImportOptions())
         return f"Your file has arrived. Go back to the chat to follow task {reply.task}. You can close this page."
 
     page = ctx.app.ports.upload_page()
@@ -108,7 +109,7 @@ async def hear_memories(ctx: Context, text: str) -> Reply | None:
     async def remove() -> bool:
         return True
 
-    return await start_import(ctx, [Upload("message.txt", len(text), save, remove)], {"pasted": True})
+    return await start_import(ctx, [Upload("message.txt", len(text), save, remove)], ImportOptions(pasted=True))
 
 
 @chore(60)

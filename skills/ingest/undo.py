@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from skills.core.jobs import BOT, Job
+from skills.core.jobs import BOT, Job, Payload
 from skills.core.replies import Reply
 from skills.memory.changes import Editor, editing
 from skills.text.fingerprints import digest
@@ -15,8 +15,12 @@ from store.records import Author, Memory, Status
 BATCH = 20
 
 
+class UndoPayload(Payload):
+    task: int  # The import to take back.
+
+
 async def run_undo(job: Job) -> Reply:
-    task_id = job.payload["task"]
+    task_id = UndoPayload.of(job.task).task
     tally = Counter[str](job.state.get("undone", {}))
     async with job.app.db.reading(job.space_id) as space_tx:
         touched = await space_tx.imports.touched(task_id)

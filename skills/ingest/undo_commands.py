@@ -10,7 +10,7 @@ from skills.core.errors import Refusal
 from skills.core.hooks import job
 from skills.core.jobs import Job, show, start
 from skills.core.replies import Reply, cmd
-from skills.ingest.undo import run_undo
+from skills.ingest.undo import UndoPayload, run_undo
 from skills.text.strings import count
 from store.database import SpaceTransaction
 from store.records import Task, TaskStatus
@@ -49,7 +49,7 @@ async def undo_import(ctx: Context, args: UndoImport) -> Reply:
         if (now := await space_tx.tasks.get(task.id)) and now.status in OPEN:
             await space_tx.tasks.update(task.id, status=TaskStatus.CANCELLED, result=None)
             await show(ctx.app, space_tx, now, Reply("Stopped, to be undone.", private=False))
-    return await start(ctx, "undo-import", f"undo-import:{task.id}", f"Undo task {task.id}", {"task": task.id})
+    return await start(ctx, "undo-import", f"undo-import:{task.id}", f"Undo task {task.id}", UndoPayload(task=task.id))
 
 
 @job("undo-import")

@@ -77,7 +77,7 @@ async def search(ctx: Context, args: Search) -> Reply:
 async def reindex(ctx: Context, args: Arguments) -> Reply:
     from skills.recall.indexing import KIND, TITLE
 
-    return await start(ctx, KIND, KIND, TITLE, {})
+    return await start(ctx, KIND, KIND, TITLE)
 
 
 @job("reindex")

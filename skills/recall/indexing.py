@@ -67,7 +67,7 @@ async def look_after(app: App) -> None:
         for space in spaces:
             if await make_cues(app, space.id, BATCH, pending=True) == BATCH or await top_up(app, space.id):
                 async with app.db.writing(space.id) as space_tx:
-                    await enqueue(space_tx, KIND, KIND, TITLE, {})
+                    await enqueue(space_tx, KIND, KIND, TITLE)
 
 
 async def reindex(job: Job) -> Reply:

@@ -15,7 +15,7 @@ from skills.core.hooks import Finding, chore, examines, follows_memories, follow
 from skills.core.jobs import Job, start
 from skills.core.ports.memory_servers import Sort, Target
 from skills.core.replies import Item, Reply, cmd
-from skills.servers import connections, pushing
+from skills.servers import connections, pulling, pushing
 from skills.servers.connections import chosen, where
 from skills.text.strings import count
 from store.database import SpaceTransaction
@@ -146,7 +146,7 @@ async def push(ctx: Context, args: One) -> Reply:
 
 
 async def _start_push(ctx: Context, server: Server, verify: bool = False) -> Reply:
-    payload = {"server": server.id, "verify": verify}
+    payload = pushing.PushPayload(server=server.id, verify=verify)
     return await start(ctx, pushing.KIND, f"{pushing.KIND}:{server.id}", pushing.title(server), payload)
 
 
@@ -155,7 +155,11 @@ async def pull(ctx: Context, args: One) -> Reply:
     async with ctx.read() as space_tx:
         server = await chosen(space_tx, args.server, args.id)
     return await start(
-        ctx, "pull", f"pull:{server.id}", f"Pull from {server.name}", {"server": server.id, "yes": args.yes}
+        ctx,
+        "pull",
+        f"pull:{server.id}",
+        f"Pull from {server.name}",
+        pulling.PullPayload(server=server.id, yes=args.yes),
     )
 
 
@@ -182,9 +186,7 @@ async def remove(ctx: Context, args: Remove) -> Reply:
 
 @job("pull")
 async def _pull(job: Job) -> Reply:
-    from skills.servers.pulling import pull
-
-    return await pull(job)
+    return await pulling.pull(job)
 
 
 @follows_permission

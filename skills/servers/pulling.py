@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter
 
 from skills.core.errors import Blocked
-from skills.core.jobs import Job
+from skills.core.jobs import Consent, Job
 from skills.core.ports.memory_servers import Entry
 from skills.core.replies import Reply
 from skills.distil import report
@@ -30,6 +30,10 @@ def _message(entry: Entry) -> Message:
     """Known by its words, so that one which is edited there comes again, and one which only moves does not."""
     text = clean(entry.text).strip()
     return Message(checksum(text)[:20], Author.ASSISTANT, text, entry.said_at)
+
+
+class PullPayload(Consent):
+    server: int
 
 
 async def _store(job: Job, server: Server) -> None:
@@ -63,7 +67,7 @@ async def pull(job: Job) -> Reply:
     from skills.distil.run import distil_waiting
 
     async with job.app.db.reading(job.space_id) as space_tx:
-        server = await space_tx.servers.get(job.payload["server"])
+        server = await space_tx.servers.get(PullPayload.of(job.task).server)
     if not server:
         return Reply("That server is no longer connected to this space.")
     if "pulled" not in job.state:

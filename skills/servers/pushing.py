@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from skills.core.app import App
 from skills.core.errors import Blocked
 from skills.core.hooks import job
-from skills.core.jobs import Job, enqueue
+from skills.core.jobs import Job, Payload, enqueue
 from skills.core.ports.memory_servers import MARK, Fact, MemoryServer
 from skills.core.replies import Reply
 from skills.memory.disclosure import Leaving, leaving, line, may_leave, sends_sensitive
@@ -23,6 +23,11 @@ from store.records import Memory
 from store.servers import Mode, Push, Server
 
 KIND = "push"
+
+
+class PushPayload(Payload):
+    server: int
+    verify: bool = False  # Check that the server still has what was pushed before.
 
 
 def text_digest(app: App, text: str) -> str:
@@ -66,7 +71,7 @@ async def difference(app: App, space_tx: SpaceTransaction, server: Server) -> Di
 
 
 async def queue(space_tx: SpaceTransaction, server: Server) -> None:
-    await enqueue(space_tx, KIND, f"{KIND}:{server.id}", title(server), {"server": server.id})
+    await enqueue(space_tx, KIND, f"{KIND}:{server.id}", title(server), PushPayload(server=server.id))
 
 
 def title(server: Server) -> str:
@@ -145,14 +150,15 @@ async def _verify(job: Job, server: Server, pushed: Sequence[Push]) -> None:
 
 @job(KIND)
 async def push(job: Job) -> Reply:
+    payload = PushPayload.of(job.task)
     tally = Counter[str](job.state.get("tally", {}))
     while True:  # Until nothing differs, as memories go on changing meanwhile.
         async with job.app.db.reading(job.space_id) as space_tx:
-            server = await space_tx.servers.get(job.payload["server"])
+            server = await space_tx.servers.get(payload.server)
             if not server or server.mode == Mode.IDLE:
                 return Reply("That server is no longer connected to this space.")
             change = await difference(job.app, space_tx, server)
-        if job.payload.get("verify") and change.pushed and not job.state.get("verified"):
+        if payload.verify and change.pushed and not job.state.get("verified"):
             await _verify(job, server, change.pushed)
             continue
         job.state["verified"] = True

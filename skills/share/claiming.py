@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from skills.core.jobs import Job
+from skills.core.jobs import Consent, Job
 from skills.core.replies import Button, Item, Reply, cmd
 from store.database import SpaceTransaction
 from store.records import Conversation, Form
@@ -23,7 +23,7 @@ async def unclaimed(job: Job, space_tx: SpaceTransaction, stored: Iterable[Conve
     """The shares among these that nobody has claimed. A task that was started with --yes claims them all."""
     ids = [each.id for each in stored if each.form == Form.SHARE]
     waiting = [each for each in await space_tx.conversations.get(ids, brief=True) if not each.claimed]
-    if not job.payload.get("yes"):
+    if not Consent.of(job.task).yes:
         return waiting
     for share in waiting:
         await space_tx.conversations.claim(share.id)

@@ -8,9 +8,10 @@ from skills.core.commands import POSITIONAL, Arguments, InSpace, command
 from skills.core.context import Context
 from skills.core.errors import Refusal
 from skills.core.hooks import job, listener
-from skills.core.jobs import Job, start
+from skills.core.jobs import Consent, Job, start
 from skills.core.ports.share_pages import Link
 from skills.core.replies import Button, Reply, cmd
+from skills.share.job import FetchPayload, run_fetch
 from skills.share.links import Request, links_in, request_in, share_link, share_link_or_none
 from skills.text.strings import count
 from store.records import Form
@@ -69,15 +70,13 @@ async def _start_one(ctx: Context, link: Link, into: str, yes: bool) -> Reply:
     async with ctx.read() as space_tx:
         earlier = await space_tx.tasks.keyed(key)
     if not into and earlier and earlier.block_kind not in ("name_taken", "cannot_write"):
-        into = earlier.payload.get("into", "")
-    payload = {"url": link.url, "into": into, "yes": yes}
+        into = FetchPayload.of(earlier).into
+    payload = FetchPayload(url=link.url, into=into, yes=yes)
     return await start(ctx, "fetch", key, f"Fetch {link.name} share {link.id}", payload)
 
 
 @job("fetch")
 async def fetch_job(job: Job) -> Reply:
-    from skills.share.job import run_fetch
-
     return await run_fetch(job)
 
 
@@ -90,4 +89,4 @@ async def claim(ctx: Context, args: Claim) -> Reply:
             raise Refusal(f"You have no such share. Bring it in with {cmd('fetch')}, or see {cmd('conversations')}.")
         for share in shares:
             await space_tx.conversations.claim(share.id)
-    return await start(ctx, "distil", "distil", "Distil", {"yes": False})
+    return await start(ctx, "distil", "distil", "Distil", Consent(yes=False))

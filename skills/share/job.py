@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from skills.core.errors import Blocked
-from skills.core.jobs import Job
+from skills.core.jobs import Consent, Job
 from skills.core.ports.share_pages import Link, Share, SharePages
 from skills.core.replies import Reply, cmd
 from skills.distil import report as distilled
@@ -28,6 +28,11 @@ LEFT_OUT = {
 }
 
 
+class FetchPayload(Consent):
+    url: str
+    into: str = ""  # The file or folder to write it to.
+
+
 async def run_fetch(job: Job) -> Reply:
     # A run that resumes, say after a question about a model's cost, does not open the page again.
     if job.state.get("run") != job.task.runs:
@@ -44,14 +49,15 @@ async def run_fetch(job: Job) -> Reply:
 
 
 async def _fetch(job: Job) -> None:
-    link, pages = share_link(job.payload["url"]), job.app.ports.share_pages()
+    payload = FetchPayload.of(job.task)
+    link, pages = share_link(payload.url), job.app.ports.share_pages()
     await job.progress("Fetching", None, f"Opening the share at {link.name}.")
     share = await pages.fetch(link)
     async with job.app.db.reading(job.space_id) as space_tx:
         intake = await Intake.of(job.app, space_tx)
     share, left_out = await asyncio.to_thread(_fit_to_keep, share, intake)
     link = share.link or link
-    paths = destination(job.app.folder(job.profile), link, job.payload["into"], job.app.options.data)
+    paths = destination(job.app.folder(job.profile), link, payload.into, job.app.options.data)
     await job.progress("Writing", None, count(len(share.turns), "turn"))
     written = await asyncio.to_thread(_write, pages, share, link, paths)
     conversation = as_conversation(share)

@@ -145,7 +145,7 @@ async def sync_now(ctx: Context, args: Sync) -> Reply:
     async with ctx.read() as space_tx:
         if not await standing.standing(space_tx):
             raise Refusal(NOT_CONNECTED)
-    return await start(ctx, standing.SYNC, standing.SYNC_KEY, standing.SYNC_TITLE, {})
+    return await start(ctx, standing.SYNC, standing.SYNC_KEY, standing.SYNC_TITLE)
 
 
 @command("hermes learn", "Say whether your new conversations with Hermes are distilled daily.", topic=TOPIC)
@@ -168,7 +168,7 @@ async def learn(ctx: Context, args: Learn) -> Reply:
             raise Refusal(text)
         return Reply(text, data={"learns": False})
     if args.choice == "now":
-        return await start(ctx, standing.LEARN, standing.LEARN_KEY, standing.LEARN_TITLE, {})
+        return await start(ctx, standing.LEARN, standing.LEARN_KEY, standing.LEARN_TITLE)
     text = (
         f"Each day I distil your own direct conversations with Hermes, from {day(since)} on, into your space "
         f"“{ctx.space.name}”. {cmd('hermes learn now')} does it at once."

@@ -55,7 +55,7 @@ async def ask_for_sync(app: App, space_tx: SpaceTransaction, *, soon: bool = Tru
         return
     last = await space_tx.tasks.keyed(SYNC_KEY)
     when = time.time() if soon or not last else max(time.time(), last.updated_at + PAUSE_IN_IMPORTS)
-    task, started = await enqueue(space_tx, SYNC, SYNC_KEY, SYNC_TITLE, {}, not_before=when)
+    task, started = await enqueue(space_tx, SYNC, SYNC_KEY, SYNC_TITLE, not_before=when)
     # A run that is under way may have read the memories already.
     if not started and (task.status == TaskStatus.RUNNING or when < task.not_before):
         await space_tx.tasks.update(task.id, status=TaskStatus.TODO, not_before=when)
@@ -139,13 +139,13 @@ async def look_after_hermes(app: App) -> None:
     for link in found:
         if link.files == "standing" and await _out_of_date(app, link):
             async with app.db.writing(link.space_id) as space_tx:
-                await enqueue(space_tx, SYNC, SYNC_KEY, SYNC_TITLE, {})
+                await enqueue(space_tx, SYNC, SYNC_KEY, SYNC_TITLE)
         if link.learns_since is not None and time.time() - (link.learnt_at or link.learns_since) >= DAY:
             async with app.db.writing(link.space_id) as space_tx:
                 task = await space_tx.tasks.keyed(LEARN_KEY)
                 # One that failed, was stopped or waits for an answer is not started again until tomorrow.
                 if not task or task.status == TaskStatus.DONE or time.time() - task.updated_at >= DAY:
-                    await enqueue(space_tx, LEARN, LEARN_KEY, LEARN_TITLE, {})
+                    await enqueue(space_tx, LEARN, LEARN_KEY, LEARN_TITLE)
 
 
 @removes_copies

@@ -9,10 +9,11 @@ from skills.core.commands import HIDDEN, LOCAL_ONLY, POSITIONAL, Arguments, Id, 
 from skills.core.context import Context
 from skills.core.disk import read_key
 from skills.core.errors import Refusal
-from skills.core.jobs import resume, start
+from skills.core.jobs import Consent, resume, start
 from skills.core.ports.endpoint import PROVIDERS, PURPOSES, Api, Endpoint, Provider, Purpose
 from skills.core.replies import Button, Input, Prompt, Reply, cmd
 from skills.distil.model.choice import choose, chosen, save_key
+from skills.distil.model.estimate import EstimateAnswer
 from skills.distil.model.examine import examine
 from skills.distil.model.metered import model_for, money
 from store.records import TaskStatus
@@ -150,7 +151,7 @@ async def redo(ctx: Context, args: Redo) -> Reply:
     await _present(ctx, "distil")
     async with ctx.write() as space_tx:
         await space_tx.model_cache.read_again(only_foreign=False)
-    return await start(ctx, "distil", "distil", "Distil", {"yes": args.yes})
+    return await start(ctx, "distil", "distil", "Distil", Consent(yes=args.yes))
 
 
 @command("model answer", "Answer an estimate.", topic=TOPIC, where="buttons")
@@ -159,7 +160,7 @@ async def answer(ctx: Context, args: Answer) -> Reply:
         task = await space_tx.tasks.get(args.id)
         if not task or task.status != TaskStatus.REVIEW or task.state.get("model", {}).get("offer") != args.offer:
             raise Refusal(f"That estimate is answered or out of date. See {cmd('board')}, or use {cmd('distil')}.")
-        await resume(space_tx, task, offer=args.offer, send=args.send)
+        await resume(space_tx, task, EstimateAnswer(offer=args.offer, send=args.send))
         await space_tx.tasks.comment(task.id, ctx.by, "Agreed to the estimate." if args.send else "Chose not to send.")
     text = "Distilling with the model." if args.send else "Distilling without the model. Nothing is sent."
     return Reply(text, private=False, replaces=True, task=task.id)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from skills.core.jobs import Payload
 from skills.core.ports.chat_models import Request, tokens
 from skills.core.ports.endpoint import Endpoint
 from skills.core.replies import Button, Reply, cmd
@@ -38,6 +39,13 @@ def question(run: Mapping[str, Any], endpoint: Endpoint, spent: float, task_id: 
         Button("Not now", "task cancel", {"id": task_id}, "no"),
     )
     return Reply(text, "Send this to the model?", facts=facts, buttons=buttons, data={"estimate": expected})
+
+
+class EstimateAnswer(Payload):
+    """The person's answer to an estimate, in the payload of whichever job distils."""
+
+    offer: str | None = None  # The estimate that was answered.
+    send: bool = True
 
 
 def preview(endpoint: Endpoint, requests: Sequence[Request]) -> tuple[tuple[str, str], ...]:

@@ -26,7 +26,8 @@ MOST_FAILURES_IN_A_ROW = 3  # Beyond this the model is at fault, not the text, a
 async def model_reader(job: Job, most: int | None, batch: int) -> "ModelReader | None":
     """None if the built-in distiller is to do the work. Raises Ask until the person has agreed to the estimate."""
     model = await model_for(job.app, job.profile, "distil")
-    if not model or job.payload.get("send") is False:
+    answer = estimate.EstimateAnswer.of(job.task)
+    if not model or not answer.send:
         return None
     reader = ModelReader(job, model)
     endpoint = model.endpoint
@@ -35,7 +36,7 @@ async def model_reader(job: Job, most: int | None, batch: int) -> "ModelReader |
     if (
         run.get("terms") == terms
         and run["runs"] == job.task.runs
-        and (run["offer"] == job.payload.get("offer") or not run["estimate"]["calls"])
+        and (run["offer"] == answer.offer or not run["estimate"]["calls"])
     ):
         return reader
     async with job.step() as space_tx:
