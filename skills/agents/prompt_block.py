@@ -31,7 +31,7 @@ def within(memories: Sequence[Memory], budget: int, *, admits_gaps: bool = True)
     """The earlier a memory, the better its claim. None is ever cut short, since its limits come last."""
 
     def drawn(lines: Sequence[str], rest: int) -> str:
-        return "\n".join([HEADING, *lines, *[f"({rest:,} more did not fit.)"] * bool(rest and admits_gaps)])
+        return "\n".join([HEADING, *lines, *([f"({rest:,} more did not fit.)"] if rest and admits_gaps else [])])
 
     chosen: list[Memory] = []
     lines: list[str] = []

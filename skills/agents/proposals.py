@@ -29,8 +29,8 @@ NOT_ADDED = "It was not added: the user has it already, or has decided against i
 
 class _Held(Gate):
     def judge(self, memory: Memory, author: Author, *, conflicts: bool) -> tuple[Status, str]:
-        reported = " The quote is its report of what you said." * (author != Author.PERSON)
-        return Status.PENDING, PROPOSED + reported + " It conflicts with another memory." * conflicts
+        reported = " The quote is its report of what you said." if author != Author.PERSON else ""
+        return Status.PENDING, PROPOSED + reported + (" It conflicts with another memory." if conflicts else "")
 
 
 async def _describe(ctx: Context, text: str) -> tuple[Checked, str | None]:

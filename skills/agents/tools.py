@@ -139,7 +139,7 @@ async def search_history(ctx: Context, args: Search) -> Json:
     async with ctx.read() as space_tx:
         barred = set() if await sends_sensitive(space_tx) else await space_tx.sensitive.conversations()
     found = await history.search_history(
-        ctx.app, ctx.space.id, args.query, filters, limit=args.limit + 50 * bool(barred)
+        ctx.app, ctx.space.id, args.query, filters, limit=args.limit + (50 if barred else 0)
     )
     results = []
     for hit in [each for each in found.hits if each.conversation.id not in barred][: args.limit]:

@@ -36,7 +36,7 @@ async def timezone(ctx: Context, args: TimeZone) -> Reply:
         await ctx.prefer(clock.PREFERENCE, name)
     now = datetime.fromtimestamp(time.time(), clock.zone_named(name))
     text = f"Your time zone is {name}, where it is {now:%H:%M}. Reminders come at {clock.MORNING:%H:%M} on the day."
-    return Reply(text + f" {cmd('timezone CITY')} changes it." * (not args.zone), data={"time_zone": name})
+    return Reply(text + ("" if args.zone else f" {cmd('timezone CITY')} changes it."), data={"time_zone": name})
 
 
 @command("snooze", "Be reminded of a task of your own on a later morning.", topic="Board")

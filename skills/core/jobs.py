@@ -213,9 +213,9 @@ async def start(ctx: Context, kind: str, key: str, title: str, payload: Payload 
         task, started = await enqueue(space_tx, kind, key, title, payload, place)
         if started:
             await show(ctx.app, space_tx, task, Reply("Waiting to start.", buttons=(stop(task),), private=False))
-    text = f"Got it: task {task.id}." + " Its progress is in the thread." * bool(
-        place and place != ctx.caller.place and place.thread
-    )
+    text = f"Got it: task {task.id}."
+    if place and place != ctx.caller.place and place.thread:
+        text += " Its progress is in the thread."
     return Reply(
         text if started else f"That is already task {task.id}. See {cmd('board')}.", private=False, task=task.id
     )

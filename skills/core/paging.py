@@ -40,7 +40,11 @@ class Page:
 
     def around(self, reply: Reply, command: str, args: Arguments) -> Reply:
         """Add the range to the title, and Back and Next buttons that turn the page in place."""
-        turns = [("Back", self.number - 1)] * (self.start > 0) + [("Next", self.number + 1)] * (self.end < self.total)
+        turns = []
+        if self.start > 0:
+            turns.append(("Back", self.number - 1))
+        if self.end < self.total:
+            turns.append(("Next", self.number + 1))
         buttons = tuple(Button(label, command, args.model_dump() | {"page": to}) for label, to in turns)
         title = f"{reply.title} ({self.start + 1:,} to {self.end:,})" if turns else reply.title
         return replace(reply, title=title, buttons=reply.buttons + buttons, replaces=self.asked is not None)

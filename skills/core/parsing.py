@@ -26,9 +26,10 @@ def synopsis(usage: Usage) -> str:
     words = [usage.name]
     for each in usage.parameters:
         word = "|".join(each.choices) if 0 < len(each.choices) <= 4 else each.name.rstrip("_").upper()
-        word += "..." * each.many
+        if each.many:
+            word += "..."
         if not each.positional:
-            word = flag_name(each) + f" {word}" * (each.type != "flag")
+            word = flag_name(each) + (f" {word}" if each.type != "flag" else "")
         words.append(word if each.required else f"[{word}]")
     return " ".join(words)
 

@@ -49,7 +49,7 @@ def reply(job: Job, title: str, facts: Iterable[tuple[str, str]], data: Mapping[
         title=title,
         facts=(*facts, *estimate.facts(job.state)),
         items=tuple(map(Item, lines)),
-        buttons=(Button("Review", "review"),) * waits,
+        buttons=(Button("Review", "review"),) if waits else (),
         private=False,
         data={**data, **estimate.data(job.state)},
     )

@@ -129,8 +129,11 @@ async def _decide(ctx: Context, act: Act, ids: list[int] | None, part: Part | No
         changed = await work(editor, chosen)
     left = len(set(ids) if ids else chosen) - changed
     text = f"{done.capitalize()} {count(changed, 'line')}." if act != "undo" else f"Took back {count(changed, 'line')}."
-    text += f" {left:,} left alone: decided already, out of date, or changed by you since." * bool(left)
-    undo = (Button("Undo", "tidy undo", {"lines": [each.id for each in chosen]}),) * (act == "apply" and changed > 0)
+    if left:
+        text += f" {left:,} left alone: decided already, out of date, or changed by you since."
+    undo: tuple[Button, ...] = ()
+    if act == "apply" and changed:
+        undo = (Button("Undo", "tidy undo", {"lines": [each.id for each in chosen]}),)
     return Reply(text, buttons=undo, private=False, data={done: changed, "unchanged": left})
 
 

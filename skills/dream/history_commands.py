@@ -80,7 +80,7 @@ async def history(ctx: Context, args: History) -> Reply:
         "" if shown else "There is nothing older." if entries else "Nothing has been decided yet.",
         f"History of memory {args.id}" if args.id else "History",
         items=tuple(item for _, item, _ in shown),
-        buttons=(older,) * (end is not None and len(entries) > end),
+        buttons=(older,) if end is not None and len(entries) > end else (),
         ephemeral=veiled(ctx.caller.place, memories.values()),
         data=[data for _, _, data in shown],
     )

@@ -94,7 +94,7 @@ async def page(
         data.append(_json(line, memories, state))
     # The button holds these lines, so that it cannot apply those of a later dream.
     everything = again | {"lines": [each.id for each in waiting], "act": "apply"}
-    buttons = (Button(f"Apply all {len(waiting):,}", "tidy press", everything, "yes"),) * bool(waiting)
+    buttons = (Button(f"Apply all {len(waiting):,}", "tidy press", everything, "yes"),) if waiting else ()
     if any(each not in here for each in waiting):
         buttons += (Button("Next", "tidy press", {"part": part, "after": here[-1].id}),)
     return Reply(

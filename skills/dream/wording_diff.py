@@ -11,5 +11,8 @@ def redline(before: str, after: str) -> str:
         if tag == "equal":
             parts.append(removed)
         else:
-            parts += [f"[-{removed}-]"] * bool(removed) + [f"{{+{added}+}}"] * bool(added)
+            if removed:
+                parts.append(f"[-{removed}-]")
+            if added:
+                parts.append(f"{{+{added}+}}")
     return " ".join(parts)

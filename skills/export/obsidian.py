@@ -39,7 +39,8 @@ def _topic_links(topics: Iterable[Topic]) -> list[str]:
 def _memory(memory: Memory, holdings: Holdings, people: list[Topic], projects: list[Topic]) -> str:
     tags = ["hearthkeep/memory", f"kind/{memory.kind}"]
     tags += [f"project/{slug(each.name) or mark(each.name)}" for each in projects]
-    tags += [f"sensitive/{memory.sensitivity}"] * (memory.sensitivity != Sensitivity.NONE)
+    if memory.sensitivity != Sensitivity.NONE:
+        tags.append(f"sensitive/{memory.sensitivity}")
     quotes = []
     for evidence in memory.evidence:
         source = holdings.sources[evidence.conversation_id]
@@ -59,8 +60,8 @@ def _memory(memory: Memory, holdings: Holdings, people: list[Topic], projects: l
             tags=tags,
         ),
         escape(memory.text),
-        f"Limits: {escape(limits(memory))}" * bool(limits(memory)),
-        f"About: {', '.join(about)}" * bool(about),
+        f"Limits: {escape(limits(memory))}" if limits(memory) else "",
+        f"About: {', '.join(about)}" if about else "",
         "## Evidence",
         "\n".join(quotes),
     )
@@ -76,7 +77,7 @@ def _conversation(source: Source) -> str:
         tags=["hearthkeep/conversation"],
     )
     memories = _listed({memory.id: memory for memory, _ in source.quotes}.values())
-    return page(head, f"# {escape(conversation.title)}", origin(source), "## Memories" * bool(memories), memories)
+    return page(head, f"# {escape(conversation.title)}", origin(source), "## Memories" if memories else "", memories)
 
 
 def pages(holdings: Holdings) -> Iterator[tuple[str, str]]:

@@ -34,10 +34,10 @@ def pages(holdings: Holdings, taken: Collection[str]) -> tuple[list[tuple[str, s
         else:
             chosen[REST].append(memory)
     searched = [*chosen[REST], *notes.values()]
-    more = f"More is in {REST}." * bool(searched)
+    more = f"More is in {REST}." if searched else ""
     found = [
         (USER, _page("About the user, in their words", chosen[USER])),
         (MEMORY, _page("What the user has told their assistants", chosen[MEMORY], more)),
     ]
-    rest = [(REST, _page("More that the user has told their assistants", searched))] * bool(searched)
+    rest = [(REST, _page("More that the user has told their assistants", searched))] if searched else []
     return found + rest, chosen[REST]

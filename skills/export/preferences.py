@@ -27,7 +27,8 @@ async def put(tx: Transaction, profile: Profile, saved: SavedSettings, forgotten
     chosen = {MODE: saved.mode} if saved.mode in get_args(Mode) else {}
     for each in saved.never:
         with suppress(Refusal):
-            rules += [rule(each)] * (not forgotten.scrub(each)[1])
+            if not forgotten.scrub(each)[1]:
+                rules.append(rule(each))
     with suppress(Refusal):
         chosen |= {clock.PREFERENCE: clock.understood(saved.time_zone)} if saved.time_zone else {}
     joined = list(dict.fromkeys([*here.get(RULES, []), *rules]))

@@ -46,7 +46,8 @@ def _question(job: Job, active: int, settings: int) -> Ask:
         f"It has {count(active, 'memory')} marked as active, which your agents would act on. "
         "If it is your own export, I restore them as they were. Otherwise they wait for your review."
     )
-    text += f" Only if it is yours do I take its {count(settings, 'setting')}." * bool(settings)
+    if settings:
+        text += f" Only if it is yours do I take its {count(settings, 'setting')}."
     return Ask(Reply(text, "Is this your own export?", buttons=buttons, private=False))
 
 
@@ -82,7 +83,10 @@ async def _settings(job: Job, space_tx: SpaceTransaction, exports: Sequence[Save
     forgotten = (await Intake.of(job.app, space_tx)).forgotten
     counts = [await preferences.put(space_tx.tx, job.profile, saved.settings, forgotten) for saved in exports]
     added, unfit = map(sum, zip(*counts, strict=True))
-    return [count(added, "setting")] * bool(added) + [f"{count(unfit, 'setting')} kept out"] * bool(unfit)
+    parts = [count(added, "setting")] if added else []
+    if unfit:
+        parts.append(f"{count(unfit, 'setting')} kept out")
+    return parts
 
 
 class _Known:
@@ -274,5 +278,6 @@ async def _mark_distilled(space_tx: SpaceTransaction, marks: Sequence[Distilled]
             fresh = any(message.id > each.distilled_through for message in each.messages)
             if each.source == mark.source and len(each.messages) <= mark.messages and fresh:
                 done.append(each)
-                needing += [each.id] * mark.needs_model
+                if mark.needs_model:
+                    needing.append(each.id)
     await space_tx.conversations.mark_distilled(done, needing)

@@ -122,12 +122,12 @@ async def to_folder(ctx: Context, order: Order, root: Path) -> Reply:
     same = len(outcome.paths) - len(outcome.written)
     lines = [
         f"{root} has your export: {count(len(outcome.paths), 'file')}."
-        + f" {count(same, 'file')} needed no change." * bool(same)
-        + f" I removed {count(len(outcome.removed), 'obsolete file')}." * bool(outcome.removed),
+        + (f" {count(same, 'file')} needed no change." if same else "")
+        + (f" I removed {count(len(outcome.removed), 'obsolete file')}." if outcome.removed else ""),
         contents.text,
     ]
     if theirs := [str(each.relative_to(root)) for each in outcome.left_alone]:
-        named = ", ".join(theirs[:_NAMED]) + f" and {len(theirs) - _NAMED:,} more" * (len(theirs) > _NAMED)
+        named = ", ".join(theirs[:_NAMED]) + (f" and {len(theirs) - _NAMED:,} more" if len(theirs) > _NAMED else "")
         alone = (
             f"I left alone what I did not write, or what was changed since: {named}. "
             "Move or delete a file to have it brought up to date."

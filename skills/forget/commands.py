@@ -73,7 +73,9 @@ async def erase_me(ctx: Context, args: EraseMe) -> Reply:
     text = (
         f"This removes everything of {', '.join(accounts)}, in every space: {held}.\n"
         f"It cannot be undone. To keep a copy, use {cmd('export')} first, and save the file."
-    ) + " An export holds one space, so take one of each." * (len(spaces) > 1)
+    )
+    if len(spaces) > 1:
+        text += " An export holds one space, so take one of each."
     preview = Reply(text, "Erase your profile?", ephemeral=True)
     asked = question(preview, "Erase everything", "erase-me", accounts=accounts)
     exports = [Button(f"Export {name}" if spaces[1:] else "Export first", "export", {"space": name}) for name in spaces]
@@ -106,7 +108,8 @@ async def _erase(ctx: Context, accounts: list[str]) -> Reply:
         lines.append(Line("Some files in your folder that I could not delete. Ask the operator.", reached=False))
     memories = sum(map(len, held.values()))
     said = [f"Your profile is gone, with {count(memories, 'memory')} and {count(conversations, 'conversation')}."]
-    said += [f"I am taking {count(messages, 'message')} of mine out of the chat."] * bool(messages)
+    if messages:
+        said.append(f"I am taking {count(messages, 'message')} of mine out of the chat.")
     said += [each.text for each in lines if each.reached]
     unreached = [*(each.text for each in lines if not each.reached), *out_of_reach(app)]
     if any(each.startswith("matrix:") for each in accounts):

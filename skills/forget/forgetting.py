@@ -96,7 +96,9 @@ def _nth(value: Any, number: int) -> Iterator[str]:
 def out_of_reach(app: App) -> list[str]:
     held = len(list((app.options.data / "backups").glob("[!.]*")))
     return [
-        "Backups made before now" + f" (the data folder has {held:,})" * bool(held) + ", and your own export files.",
+        "Backups made before now"
+        + (f" (the data folder has {held:,})" if held else "")
+        + ", and your own export files.",
         "What you typed or uploaded in chat.",
     ]
 
@@ -116,13 +118,16 @@ def counts(plan: Plan) -> dict[str, int]:
 
 def summary(plan: Plan) -> str:
     places = len({plan.root(each) for each in plan.touched})
-    return erasures.summary(counts(plan)) + f" (cut from {count(places, 'conversation')})" * bool(places)
+    return erasures.summary(counts(plan)) + (f" (cut from {count(places, 'conversation')})" if places else "")
 
 
 def preview(plan: Plan, *, whole: bool) -> Reply:
     """With `whole`, every memory is listed."""
     items = [
-        Item(each.text, note(each) + " · goes too, as its words do" * (each.id not in plan.asked and bool(plan.asked)))
+        Item(
+            each.text,
+            note(each) + (" · goes too, as its words do" if each.id not in plan.asked and plan.asked else ""),
+        )
         for each in sorted(plan.going, key=lambda each: each.id in plan.asked and len(plan.going) > SHOWN)
     ]
     headings = [plan.headings[each] for each in sorted(plan.conversations) if not plan.headings[each].folded_into]
@@ -168,7 +173,7 @@ async def _delete_share_files(ctx: Context, plan: Plan) -> list[Line]:
     changed = [plan.headings[each] for each in plan.conversations | plan.touched]
     urls = [each.url for each in changed if each.form == Form.SHARE]
     deleted = sum([await asyncio.to_thread(delete_copies, root, urls) for root in roots])
-    return [Line(f"Deleted {count(deleted, 'file')} of fetched shares.")] * bool(deleted)
+    return [Line(f"Deleted {count(deleted, 'file')} of fetched shares.")] if deleted else []
 
 
 async def forget(ctx: Context, plan: Plan, *, bar: bool) -> Reply:
@@ -184,9 +189,11 @@ async def forget(ctx: Context, plan: Plan, *, bar: bool) -> Reply:
     unreached = [each.text for each in lines if not each.reached] + left + unreached
     confirmed = not left and all(each.reached for each in lines)
     said = [f"I erased {summary(plan)}.", *(each.text for each in lines if each.reached)]
-    said += [f"I am taking {count(answered, 'answer')} that showed it out of the chat."] * bool(answered)
+    if answered:
+        said.append(f"I am taking {count(answered, 'answer')} that showed it out of the chat.")
     if confirmed:
-        said.append("I read everything back, and it is gone." + " No import into this space will bring it back." * bar)
+        barred = " No import into this space will bring it back." if bar else ""
+        said.append(f"I read everything back, and it is gone.{barred}")
     buttons: tuple[Button, ...] = ()
     others = {"conversations": len(elsewhere.conversations), "memories": len(elsewhere.memories)}
     if where := whereabouts(elsewhere):

@@ -122,7 +122,7 @@ def read_topic(text: str) -> Needles:
     topics: list[tuple[str, ...]] = []
     for part in filter(str.strip, text.replace("，", ",").split(",")):
         found = words(part)
-        found = [word for word in found if word not in FILLERS] or found * part.strip().istitle()
+        found = [word for word in found if word not in FILLERS] or (found if part.strip().istitle() else [])
         if len("".join(found)) < 2 and "".join(found).isascii():
             topics = []
             break

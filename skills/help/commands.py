@@ -40,7 +40,7 @@ def overview(*, local: bool) -> Reply:
     for topic in TOPICS:
         names = dict.fromkeys(c.name.split()[0] for c in commands if c.topic == topic and c.name not in LEADING)
         facts += [(topic, ", ".join(names))] if names else []
-    shell = " From a shell, add --profile NAME to each, or start `hearthkeep chat`." * local
+    shell = " From a shell, add --profile NAME to each, or start `hearthkeep chat`." if local else ""
     return Reply(
         f"{text}\n\nThere are more. {cmd('help COMMAND')} explains any of them.{shell}",
         "Hearthkeep",

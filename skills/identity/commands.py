@@ -50,7 +50,7 @@ async def whoami(ctx: Context, args: Arguments) -> Reply:
         "Profile": ctx.profile.name,
         "Accounts": ", ".join(accounts),
         "Cards and reminders go to": home.peer if home else "nowhere yet",
-        "Spaces": ", ".join(name + " (selected)" * (name == ctx.space.name) for name in spaces),
+        "Spaces": ", ".join(name + (" (selected)" if name == ctx.space.name else "") for name in spaces),
     }
     data = {"profile": ctx.profile.name, "aliases": accounts, "spaces": spaces, "space": ctx.space.name}
     return Reply(
@@ -93,8 +93,9 @@ async def profiles(ctx: Visit, args: Arguments) -> Reply:
         for profile in await tx.profiles.all():
             accounts = await tx.profiles.aliases(profile.id)
             in_chat = any(each.startswith(outbox.CHAT_PLATFORMS) for each in accounts)
-            unlinked += [profile.name] * (not in_chat)
-            note = await describe_contents(tx, profile) + ", no chat account" * (not in_chat)
+            if not in_chat:
+                unlinked.append(profile.name)
+            note = await describe_contents(tx, profile) + ("" if in_chat else ", no chat account")
             items.append(Item(f"{profile.name}: {', '.join(accounts)}", note))
             data.append({"profile": profile.name, "aliases": accounts})
     advice = how_to_link(unlinked[0]) if unlinked else ""

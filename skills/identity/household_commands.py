@@ -50,7 +50,8 @@ async def household(ctx: Context, args: Arguments) -> Reply:
         "" if shared else f"Nothing is shared. {cmd('share-memory')} copies one memory here.",
         count(len(shared), "shared memory") if shared else "",
         items=tuple(
-            Item(each.text, each.reason + f" Yours: #{mine.get(each.id)}" * (each.id in mine)) for each in shared
+            Item(each.text, each.reason + (f" Yours: #{mine.get(each.id)}" if each.id in mine else ""))
+            for each in shared
         ),
         ephemeral=veiled(ctx.caller.place, shared),
         data=[memory_json(memory) for memory in shared],

@@ -22,7 +22,7 @@ async def status(ctx: Context, args: Arguments) -> Reply:
 
     facts = {
         "Space": ctx.space.name,
-        "Conversations": f"{stored:,}" + f", {waiting:,} waiting for {cmd('distil')}" * bool(waiting),
+        "Conversations": f"{stored:,}" + (f", {waiting:,} waiting for {cmd('distil')}" if waiting else ""),
         "Memories": listed(memories),
         "Tasks": listed(columns),
         "Mode": mode,

@@ -50,7 +50,7 @@ class Answer(Arguments):
 
 @command("import", "Bring in an export from ChatGPT, Claude or another assistant.", topic=TOPIC, creates=True)
 async def import_(ctx: Context, args: Import) -> Reply:
-    sources = args.file + [EXAMPLE] * args.example
+    sources = args.file + ([EXAMPLE] if args.example else [])
     if args.claude_code:
         sources.append(folder := ctx.app.ports.exports().claude_code_folder())
         if not folder.is_dir():
@@ -98,5 +98,5 @@ async def answer(ctx: Context, args: Answer) -> Reply:
             return Reply("That question has been answered.", private=False)
         await change_rules(ctx, space_tx, add=args.topics)
         await show(ctx.app, space_tx, task, Reply("Going on.", buttons=(stop(task),), private=False))
-    kept_out = f"I will keep out {' and '.join(args.topics)}; {cmd('never')} changes that. " * bool(args.topics)
+    kept_out = f"I will keep out {' and '.join(args.topics)}; {cmd('never')} changes that. " if args.topics else ""
     return Reply(f"{kept_out}The import goes on.", private=bool(args.topics), task=task.id)

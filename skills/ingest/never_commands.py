@@ -49,7 +49,11 @@ async def never(ctx: Context, args: NeverRule) -> Reply:
         else f"You have no rules. Add one with {cmd('never WORDS')}."
     )
     items = tuple(
-        Item(each, "A topic" * (each in TOPICS), buttons=(Button("Remove", "never", {"words": each, "remove": True}),))
+        Item(
+            each,
+            "A topic" if each in TOPICS else "",
+            buttons=(Button("Remove", "never", {"words": each, "remove": True}),),
+        )
         for each in rules[-10:]
     )
     unused = [each for each in TOPICS if each not in rules]

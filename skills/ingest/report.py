@@ -48,7 +48,7 @@ def reply(job: Job) -> Reply:
     others = {"instructions": "set of instructions", "summary": "saved memory"}
     plurals = {"instructions": "sets of instructions"}
     facts = {
-        "Conversations": f"{found:,} found: {parts}" * bool(found),
+        "Conversations": f"{found:,} found: {parts}" if found else "",
         "Not looked at": _parts(tally, _PASSED_OVER),
         "Also read": ", ".join(
             f"{count(tally[form], noun, plurals.get(form, ''))} ({tally[f'new_{form}']:,} new)"
@@ -56,11 +56,11 @@ def reply(job: Job) -> Reply:
             if tally[form]
         ),
         "Text": _shares(tally),
-        "Secrets blanked": f"{tally['secrets']:,}" * bool(tally["secrets"]),
+        "Secrets blanked": f"{tally['secrets']:,}" if tally["secrets"] else "",
         "Sentences kept out": _parts(tally, {"never": "by your never rules", "forgotten": "forgotten before"}),
         "Restored": state.get("restored", ""),
-        "Next": f"{cmd('distil')} finds the memories in it." * bool(options.no_distil and not dry),
-        "Memories": distilled.summary(state) * bool(state.get("restored") or not (dry or options.no_distil)),
+        "Next": f"{cmd('distil')} finds the memories in it." if options.no_distil and not dry else "",
+        "Memories": distilled.summary(state) if state.get("restored") or not (dry or options.no_distil) else "",
     }
     data = {
         "conversations": {"found": found} | outcomes,
@@ -71,7 +71,10 @@ def reply(job: Job) -> Reply:
         "kept_out": {key: tally[key] for key in ("secrets", "never", "forgotten")},
         "dry_run": dry,
     }
-    title = "Dry run: nothing was stored" if dry else "Import done" + ", with failures" * bool(tally[Outcome.FAILED])
+    if dry:
+        title = "Dry run: nothing was stored"
+    else:
+        title = "Import done, with failures" if tally[Outcome.FAILED] else "Import done"
     return distilled.reply(job, title, ((label, value) for label, value in facts.items() if value), data)
 
 

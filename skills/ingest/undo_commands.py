@@ -27,7 +27,9 @@ class UndoImport(Arguments):
 
 async def _undoable(space_tx: SpaceTransaction, task_id: int | None) -> Task:
     stored = await space_tx.imports.latest()
-    for each in stored if task_id is None else [task_id] * (task_id in stored):
+    if task_id is not None:
+        stored = [task_id] if task_id in stored else []
+    for each in stored:
         if (task := await space_tx.tasks.get(each)) and task.kind == "import":
             return task
     which = "No import has" if task_id is None else f"Task {task_id} is not an import that has"

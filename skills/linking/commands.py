@@ -225,7 +225,7 @@ async def unmerge(ctx: Context, args: Unmerge) -> Reply:
         told = Reply(f"{ctx.by} undid the link with your account. Each has its own profile again.")
         await _tell(ctx, tx, staying + leaving, told)
     await unmerging.clear_files(ctx.app, ctx.profile, last)
-    unreached = [ctx.profile.name] * (not staying) + [last.log["name"]] * (not leaving)
+    unreached = [name for name, accounts in ((ctx.profile.name, staying), (last.log["name"], leaving)) if not accounts]
     text = " ".join([f"{accounts} is its own profile again.", *map(how_to_link, unreached)])
     return Reply(text, replaces=True, data={"profile": last.log["name"]})
 

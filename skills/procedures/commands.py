@@ -48,14 +48,14 @@ async def _named(ctx: Context, name: str) -> "Skill":
 
 def _note(skill: "Skill") -> str:
     use = f"used {count(skill.uses, 'time')}, last on {day(skill.used_at)}" if skill.used_at else "no use seen"
-    parts = (f"#{skill.memory.id}", skill.standing, "pinned" * skill.memory.pinned, use, limits(skill.memory))
+    parts = (f"#{skill.memory.id}", skill.standing, "pinned" if skill.memory.pinned else "", use, limits(skill.memory))
     return " · ".join(filter(None, parts))
 
 
 def _buttons(skill: "Skill") -> tuple[Button, ...]:
     pin = "Unpin" if skill.memory.pinned else "Pin"
     restore = Button("Restore", "skill restore", {"name": str(skill.memory.id)}, "yes")
-    return (Button(pin, pin.lower(), {"ids": [skill.memory.id]}), *[restore] * (skill.standing != "active"))
+    return (Button(pin, pin.lower(), {"ids": [skill.memory.id]}), *([restore] if skill.standing != "active" else []))
 
 
 @command("skills", "List the skills made from your procedures, and how much they are used.", topic=TOPIC)

@@ -31,7 +31,9 @@ async def _pin(ctx: Context, ids: list[int], *, pinned: bool) -> Reply:
         await find(space_tx, ids)
     changed = len(await decide(ctx, ids, change))
     unchanged = len(set(ids)) - changed
-    text = f"{done.capitalize()} {count(changed, 'memory')}." + f" {unchanged:,} needed no change." * bool(unchanged)
+    text = f"{done.capitalize()} {count(changed, 'memory')}."
+    if unchanged:
+        text += f" {unchanged:,} needed no change."
     return Reply(text, private=False, data={done: changed, "unchanged": unchanged})
 
 

@@ -64,7 +64,7 @@ def _entry(number: int, hit: Hit) -> dict[str, Any]:
     memory = hit.memory
     entry = {"n": number, "memory": memory.text, "date": day(memory.said_at), "limits": limits(memory)}
     # Its "I" is whoever shared it.
-    entry["from the household, maybe about someone else"] = memory.reason * hit.shared
+    entry["from the household, maybe about someone else"] = memory.reason if hit.shared else ""
     return {name: value for name, value in entry.items() if value}
 
 
@@ -123,7 +123,7 @@ async def answer(ctx: Context, args: Ask) -> Reply:
         return _best(
             ctx,
             hits,
-            caveat or f"For an answer in words, choose a model with {cmd('model use')}." * (not args.no_model),
+            caveat or ("" if args.no_model else f"For an answer in words, choose a model with {cmd('model use')}."),
         )
     request, sent = _request(args, hits, model)
     if not args.yes:

@@ -30,7 +30,10 @@ class Search(Query):
 
 
 def _text(hits: Sequence[MemoryHit | MessageHit], nothing: str, caveat: str) -> str:
-    opening = NEAREST * (not any(hit.close for hit in hits)) if hits else nothing
+    if not hits:
+        opening = nothing
+    else:
+        opening = "" if any(hit.close for hit in hits) else NEAREST
     return f"{opening} {caveat}".strip()
 
 

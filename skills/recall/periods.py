@@ -109,7 +109,7 @@ def _near(found: re.Match[str], today: date) -> Days:
     if unit == "month":
         return _months(today.year, today.month - back)
     monday = today - timedelta(today.weekday() + 7 * back)
-    return monday + timedelta(5 * (unit == "weekend")), monday + timedelta(7)
+    return monday + timedelta(5 if unit == "weekend" else 0), monday + timedelta(7)
 
 
 def _weekday(found: re.Match[str], today: date) -> Days:

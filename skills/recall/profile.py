@@ -53,7 +53,7 @@ def projects(memories: Sequence[Memory]) -> dict[str, list[int]]:
 
 def _cut(lines: list[str], most: int | None, joiner: str = "\n") -> str:
     rest = len(lines[most:]) if most else 0
-    return joiner.join([*lines[:most], *[f"and {rest:,} more"] * bool(rest)])
+    return joiner.join([*lines[:most], *([f"and {rest:,} more"] if rest else [])])
 
 
 def _line(memory: Memory, longest: int) -> str:

@@ -33,7 +33,8 @@ class MessageHit:
     @property
     def quote(self) -> str:
         start, end = self.span
-        return "…" * bool(start) + squeeze(self.message.text[start:end]) + "…" * (end < len(self.message.text))
+        before, after = "…" if start else "", "…" if end < len(self.message.text) else ""
+        return before + squeeze(self.message.text[start:end]) + after
 
     @property
     def said_at(self) -> float | None:

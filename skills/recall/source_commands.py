@@ -55,8 +55,8 @@ def _item(message: Message, start: int, longest: int | None, *, meant: bool) -> 
     text = message.text
     if longest and len(text) > longest:
         start = max(0, min(start - longest // 4, len(text) - longest))
-        text = "…" * bool(start) + shorten(text[start:], longest)
-    parts = (SPEAKERS[message.author], day(message.said_at), f"m{message.id}", "this one" * meant)
+        text = ("…" if start else "") + shorten(text[start:], longest)
+    parts = (SPEAKERS[message.author], day(message.said_at), f"m{message.id}", "this one" if meant else "")
     return Item(text, " · ".join(filter(None, parts)))
 
 
@@ -72,7 +72,7 @@ async def source(ctx: Context, args: Source) -> Reply:
     for message in shown:
         this = message.id == marked
         longest = None if ctx.local else LONGEST_IN_CHAT // (1 if this else 3)
-        items.append(_item(message, start * this, longest, meant=this))
+        items.append(_item(message, start if this else 0, longest, meant=this))
     turns = {"Earlier": max(0, first - 1 - around)} if first else {}
     turns |= {"Later": min(len(messages) - 1, after + around)} if after < len(messages) else {}
     return Reply(

@@ -36,7 +36,7 @@ def _periods(moments: Sequence[float | None]) -> tuple[str, list[str], list[str]
     span = range(min(dated), max(dated) + 1) if dated else range(0)
     unit = next((unit for unit, (length, _) in _SCALES.items() if len(span) <= MOST_BARS * length), "year")
     names = {month: _SCALES[unit][1](*divmod(month, 12)) for month in span}
-    periods = [*dict.fromkeys(names.values()), *[UNDATED] * (None in months)]
+    periods = [*dict.fromkeys(names.values()), *([UNDATED] if None in months else [])]
     return unit, periods, [UNDATED if each is None else names[each] for each in months]
 
 

@@ -81,9 +81,9 @@ async def _decided(ctx: Context, ids: list[int], decision: Decision, done: str, 
     if from_card:
         return await _card(ctx, ids[0])
     unchanged = len(set(ids)) - len(changed)
-    text = f"{done.capitalize()} {count(len(changed), 'memory')}." + f" {unchanged:,} needed no change." * bool(
-        unchanged
-    )
+    text = f"{done.capitalize()} {count(len(changed), 'memory')}."
+    if unchanged:
+        text += f" {unchanged:,} needed no change."
     buttons = (Button("Undo", "undo", {"ids": changed}),) if changed and decision is not decisions.undo else ()
     return Reply(text, buttons=buttons, private=False, data={done: len(changed), "unchanged": unchanged})
 

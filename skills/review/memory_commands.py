@@ -43,7 +43,7 @@ async def remember(ctx: Context, args: Remember) -> Reply:
     async with ctx.read() as space_tx:
         (memory,) = await find(space_tx, [memory_id])
         reply = Reply(
-            "Remembered." + " I left out what looked like a secret." * blanked,
+            "Remembered." + (" I left out what looked like a secret." if blanked else ""),
             items=(item(memory, quoted=False),),
         )
         if memory.status == Status.PENDING:

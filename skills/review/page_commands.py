@@ -108,7 +108,7 @@ async def _page(ctx: Context, kind: Kind | None, skipped: int = 0, ids: Sequence
     if waiting > PAGE:
         buttons.append(Button(f"Approve all {waiting:,}", "review", {"kind": kind, "all": "approve"}))
     return Reply(
-        "The two sides of a conflict count as one." * any(each.status == Status.PENDING for each in rivals),
+        "The two sides of a conflict count as one." if any(each.status == Status.PENDING for each in rivals) else "",
         title=f"{count(waiting, f'{kind} memory' if kind else 'memory')} to review",
         items=items,
         buttons=tuple(buttons),
@@ -124,8 +124,9 @@ async def review(ctx: Context, args: Review) -> Reply:
     async with ctx.read() as space_tx:
         waiting = await space_tx.memories.all([Status.PENDING], kind=args.kind)
     ids = [memory.id for memory in waiting if args.all == "reject" or not needs_care(memory)]
-    left = f" {len(waiting) - len(ids):,} in conflict or granting powers must be decided one by one."
-    left *= len(ids) < len(waiting)
+    left = ""
+    if len(ids) < len(waiting):
+        left = f" {len(waiting) - len(ids):,} in conflict or granting powers must be decided one by one."
     if ids and not args.yes:
         # The button holds these ids, so that it cannot decide memories that arrive after the question.
         preview = Reply(f"{args.all.capitalize()} {count(len(ids), 'memory')}?{left}", private=False)

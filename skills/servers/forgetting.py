@@ -18,7 +18,7 @@ async def _reach(app: App, server: Server, stale: list[Push], erased: Erased) ->
     async with await reach(app, server) as remote:
         removed = await withdraw(app, server, remote, stale, settle=erased.everything)
         entries = [each async for page in remote.pages() for each in page.entries]
-    lines = [Line(f"Removed {count(removed, 'entry')} from {server.name}.")] * bool(removed)
+    lines = [Line(f"Removed {count(removed, 'entry')} from {server.name}.")] if removed else []
     left = [each for each in entries if (each.ours if erased.everything else erased.holds(each.text))]
     if left:
         text = f"{count(len(left), 'entry')} that {server.name} made by itself, or got elsewhere. Delete them there."

@@ -55,7 +55,7 @@ async def _store(job: Job, server: Server) -> None:
             admitted = await asyncio.to_thread(intake.admit, summary)
             async with job.step() as space_tx:
                 (new,) = await space_tx.conversations.add([summary], job.task.id) if admitted else [0]
-            kept = len(summary.messages) * admitted
+            kept = len(summary.messages) if admitted else 0
             tally.update(ours=len(page.entries) - len(theirs), too_long=len(theirs) - len(messages))
             tally.update(new=new, unchanged=kept - new, kept_out=len(messages) - kept)
             await job.progress("Pulling", None, count(tally["found"], "entry"))
@@ -88,4 +88,4 @@ async def pull(job: Job) -> Reply:
         facts.append(("Warning", f"{server.kind} lists no more than this, and has no paging. It may hold others."))
     entries = {name: tally[name] for name in ("found", *_OUTCOMES)}
     data = {"entries": entries, "capped": bool(tally["capped"]), "memories": report.counts(job.state)}
-    return report.reply(job, "Pull done" + ", but not to the end" * bool(tally["capped"]), facts, data)
+    return report.reply(job, "Pull done" + (", but not to the end" if tally["capped"] else ""), facts, data)

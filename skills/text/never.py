@@ -72,7 +72,7 @@ class Never:
             return text, 0
         sentences = _SENTENCE.split(text)
         kept = "".join(
-            "\n" * sentence.endswith("\n") if self.matches(sentence) else sentence for sentence in sentences
+            ("\n" if sentence.endswith("\n") else "") if self.matches(sentence) else sentence for sentence in sentences
         ).strip()
         # A phrase can run over a line's end, where no one sentence holds it.
         return "" if self.matches(kept) else kept, max(1, sum(map(self.matches, sentences)))

@@ -45,7 +45,7 @@ class Cues(Filtering):
 
     async def lacking(self, model: str, limit: int, *, pending: bool) -> list[int]:
         """Memories that could be recalled, or that wait for review, but have no cue by this model."""
-        recallable = memories.c.status.in_([Status.ACTIVE, *ENDED] + [Status.PENDING] * pending)
+        recallable = memories.c.status.in_([Status.ACTIVE, *ENDED] + ([Status.PENDING] if pending else []))
         uncued = ~select(cues.c.id).where(self._made_by(model)).exists()
         query = select(memories.c.id).where(self.mine(memories, VISIBLE, recallable, uncued))
         return list(await self.connection.scalars(query.limit(limit)))

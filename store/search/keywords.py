@@ -79,7 +79,9 @@ class Fts5Index(Bound):
     async def search(self, terms: Sequence[str], limit: int, among: Query | None = None) -> dict[int, float]:
         if not terms:
             return {}
-        expression = " OR ".join('"' + term.replace('"', '""') + '"' + "*" * open_ended(term) for term in terms)
+        expression = " OR ".join(
+            '"' + term.replace('"', '""') + '"' + ("*" if open_ended(term) else "") for term in terms
+        )
         score = func.bm25(self.table.c[self.name]).label("score")
         query = select(self.table.c.rowid, score).where(self.table.c[self.name].match(expression))
         query = query.order_by(score, self.table.c.rowid)

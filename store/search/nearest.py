@@ -122,7 +122,7 @@ class SignIndex(Filtering):
                 # Searches during an import each add a small part, so now and then it is all read afresh.
                 grown &= len(shelf.parts) < 50 + stored[0] // ROWS_AT_ONCE
                 fresh = await self._load(model, width, last if grown else 0)
-                shelf.model, shelf.seen, shelf.parts = model, stored, shelf.parts * grown + fresh
+                shelf.model, shelf.seen, shelf.parts = model, stored, (shelf.parts if grown else []) + fresh
             shelf.used = time.monotonic()
             if shelf.timer:
                 shelf.timer.cancel()

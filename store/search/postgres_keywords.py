@@ -62,7 +62,9 @@ class TsIndex(Bound):
         await self.add(self.source.c.id > 0)
 
     async def search(self, terms: Sequence[str], limit: int, among: Query | None = None) -> dict[int, float]:
-        phrases = [" <-> ".join(_plain(term).split()) + ":*" * open_ended(term) for term in terms if _plain(term)]
+        phrases = [
+            " <-> ".join(_plain(term).split()) + (":*" if open_ended(term) else "") for term in terms if _plain(term)
+        ]
         if not phrases:
             return {}
         asked = func.unnest(cast(phrases, ARRAY(TEXT))).table_valued("phrase").render_derived()

@@ -107,7 +107,8 @@ async def disconnect(ctx: Context, args: Disconnect) -> Reply:
             await space_tx.hermes_links.update(link.id, files=files, recall=False, terminal=False, learns_since=None)
     said, failed = ["Hermes has no access now."], 0
     for number, link in enumerate(found, 1):
-        said += [f"In {link.path if ctx.local else f'Hermes profile {number}'}:"] * (len(found) > 1)
+        if len(found) > 1:
+            said.append(f"In {link.path if ctx.local else f'Hermes profile {number}'}:")
         try:
             lines = retracting.lines(await retracting.withdraw(ctx.app, link))
             told = [each.text if each.reached else f"Out of my reach: {each.text}" for each in lines]

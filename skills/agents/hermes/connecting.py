@@ -52,13 +52,14 @@ async def _cloned(ctx: Context, home: Home, outcome: Outcome) -> int:
 
 
 async def _warnings(ctx: Context, home: Home, outcome: Outcome, *, mcp: bool) -> list[str]:
-    said = [EVERYONE + " They can also use its tools to search your history." * mcp]
+    said = [EVERYONE + (" They can also use its tools to search your history." if mcp else "")]
     if home.foreign and not ctx.app.ports.agent_server().served:
         said.append(f"{UNREACHABLE} to add MCP.")
     if (provider := home.setting("memory", "provider")) and provider != NAME:
         said.append(f"Its memory provider, {provider}, stays as it is.")
     for key, name in (("user_profile_enabled", "USER.md"), ("memory_enabled", "MEMORY.md")):
-        said += [f"Hermes will not read {name} until memory.{key} is true."] * (home.setting("memory", key) is False)
+        if home.setting("memory", key) is False:
+            said.append(f"Hermes will not read {name} until memory.{key} is true.")
     if cloned := await _cloned(ctx, home, outcome):
         said.append(
             f"{count(cloned, 'entry')} there came from another space's Hermes profile, probably by cloning. "
@@ -77,12 +78,13 @@ async def preview(ctx: Context, path: Path, *, mcp: bool, take_over: bool) -> Re
         mcp = _with_mcp(ctx, home, mcp)
         outcome = await sync.preview(ctx.app, ctx.space.id, home, afresh=True, mcp=mcp)
         warnings = await _warnings(ctx, home, outcome, mcp=mcp)
-        server = f", and {'replace' if home.setting(*SERVER) else 'add'} the MCP server “{NAME}” in config.yaml" * mcp
-    removes = f" It removes {count(len(outcome.changes.removed), 'entry')} that I wrote before."
+        server = ""
+        if mcp:
+            server = f", and {'replace' if home.setting(*SERVER) else 'add'} the MCP server “{NAME}” in config.yaml"
+    if removed := len(outcome.changes.removed):
+        plan += f" It removes {count(removed, 'entry')} that I wrote before."
     plan = f"This will keep its memory files and skills in step with your space “{ctx.space.name}”{server}."
-    reply = report.reply(
-        ctx, outcome, path, f"Connect {path}?", plan + removes * bool(outcome.changes.removed), *warnings
-    )
+    reply = report.reply(ctx, outcome, path, f"Connect {path}?", plan, *warnings)
     entries = [Item(shorten(entry, 200), name) for name, sheet in outcome.fit.sheets.items() for entry in sheet.ours]
     entries += [Item(name, "skill") for name in outcome.skills]
     return replace(reply, items=(*entries[:PREVIEWED], *reply.items))
@@ -115,8 +117,10 @@ async def connect(ctx: Context, path: Path, *, mcp: bool, take_over: bool) -> Re
     async with ctx.write() as space_tx:
         await space_tx.hermes_links.update(link.id, told=outcome.troubling)
     said = [f"I will keep its files up to date. {NEXT_SESSION}"]
-    said += ["Its MCP tools need Hermes's mcp extra. Without that, Hermes leaves them out silently."] * bool(transport)
-    said += [f"{cmd('hermes learn on')} distils your new conversations with it daily."] * (link.learns_since is None)
+    if transport:
+        said.append("Its MCP tools need Hermes's mcp extra. Without that, Hermes leaves them out silently.")
+    if link.learns_since is None:
+        said.append(f"{cmd('hermes learn on')} distils your new conversations with it daily.")
     reply = report.reply(ctx, outcome, path, f"Connected {path}", *said, *warnings)
     return replace(reply, data=reply.data | {"home": str(path), "mcp": transport})
 

@@ -87,7 +87,8 @@ def fit(
         else:
             sheet.ours[entry] = memory
             said.add(_plain(entry))
-            result.spilled += [memory] * (name != _file(memory))
+            if name != _file(memory):
+                result.spilled.append(memory)
         return True
 
     ranked = by_value([each for each in memories if each.destination not in _ELSEWHERE])

@@ -161,8 +161,12 @@ async def _remove(app: App, erased: Erased) -> list[Line]:
 
 def doings(link: Link) -> list[str]:
     files = {"none": "", "once": "has an export", "standing": "is kept up to date"}[link.files]
-    recall = "recalls through the plugin" + ", also at its terminal" * link.terminal
-    return list(filter(None, (files, recall * link.recall, "is learnt from daily" * (link.learns_since is not None))))
+    said = [files] if files else []
+    if link.recall:
+        said.append("recalls through the plugin" + (", also at its terminal" if link.terminal else ""))
+    if link.learns_since is not None:
+        said.append("is learnt from daily")
+    return said
 
 
 async def trouble(app: App, link: Link) -> str:
@@ -194,5 +198,5 @@ async def examine_hermes(app: App, profile: Profile) -> list[Finding]:
             f"{'with' if sensitive else 'without'} those about health or money. {wrong}"
         )
         fix = f"Use {cmd('connect hermes')} or {cmd('hermes plugin')} again, or {cmd('disconnect hermes')}."
-        findings.append(Finding("Hermes", not wrong, detail.strip(), fix * bool(wrong)))
+        findings.append(Finding("Hermes", not wrong, detail.strip(), fix if wrong else ""))
     return findings

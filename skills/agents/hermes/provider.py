@@ -67,14 +67,17 @@ async def install(ctx: Context, path: Path, *, budget: int, terminal: bool, repl
         f"Each other member allows that for themselves, with {cmd('hermes recall on')}.",
         "Strangers, shared threads and scheduled jobs get nothing.",
     ]
-    said += ["To recall at Hermes's own terminal too, run this again with --terminal."] * (not terminal)
+    if not terminal:
+        said.append("To recall at Hermes's own terminal too, run this again with --terminal.")
     if has_files:
         said.append(
             "This Hermes also has one person's memories in its files, and everyone who talks to it gets those. "
             f"If it is shared, they should use {cmd('disconnect hermes')} first, then {cmd('hermes recall on')}."
         )
-    said += [f"It replaces {before}, whose data is untouched."] * bool(before and before != NAME)
-    said += ["Each turn starts Hearthkeep afresh. It is quicker with mcp.port set."] * (not server.served)
+    if before and before != NAME:
+        said.append(f"It replaces {before}, whose data is untouched.")
+    if not server.served:
+        said.append("Each turn starts Hearthkeep afresh. It is quicker with mcp.port set.")
     data = {"plugin": str(folder), "transport": "http" if server.served else "command"}
     return Reply("\n".join(said), f"Installed in {folder}", data=data)
 

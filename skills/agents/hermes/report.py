@@ -18,7 +18,7 @@ NO_ROOM = "It stays in Hearthkeep, where an agent can recall it."
 
 
 def _use(sheet: Sheet) -> str:
-    own = f", and {count(length(sheet.theirs), 'character')} of Hermes's own" * bool(sheet.theirs)
+    own = f", and {count(length(sheet.theirs), 'character')} of Hermes's own" if sheet.theirs else ""
     return f"{sheet.used:,} of {sheet.cap:,} characters. {count(len(sheet.ours), 'memory')}{own}."
 
 
@@ -32,7 +32,7 @@ def facts(outcome: Outcome) -> tuple[tuple[str, str], ...]:
         "Moved to MEMORY.md": (len(fit.spilled), ", as USER.md is full"),
         "Did not fit": (
             len(fit.no_room),
-            f", {pinned:,} of them pinned" * bool(pinned)
+            (f", {pinned:,} of them pinned" if pinned else "")
             + ". They stay in Hearthkeep, where Hermes can recall them through MCP or the plugin",
         ),
         "Project notes": (len(fit.looked_up), ", which Hermes recalls when it needs them"),
@@ -51,7 +51,7 @@ def _absent(outcome: Outcome) -> Iterator[tuple[Memory, str, Button]]:
 
     fit = outcome.fit
     yield from ((each, f"Hermes's scanner would block {why}", edit_button(each)) for each, why in fit.blocked)
-    yield from ((each, "did not fit" + ", though pinned" * each.pinned, pin(each)) for each in fit.no_room)
+    yield from ((each, "did not fit" + (", though pinned" if each.pinned else ""), pin(each)) for each in fit.no_room)
     yield from ((each, "Hermes removed or reworded it", pin(each)) for each in fit.declined)
 
 

@@ -30,7 +30,7 @@ class Outcome:
     def troubling(self) -> list[int]:
         """The memories whose absence the person should hear of. 0 stands for all that simply had no room."""
         pinned = [each.id for each in self.fit.no_room if each.pinned]
-        return sorted([*pinned, *(each.id for each, _ in self.fit.blocked), *[0] * bool(self.fit.no_room)])
+        return sorted([*pinned, *(each.id for each, _ in self.fit.blocked), *([0] if self.fit.no_room else [])])
 
 
 async def _gather(app: App, space_id: int) -> tuple[Leaving, SkillFiles]:

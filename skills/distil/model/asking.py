@@ -20,7 +20,8 @@ class Answered:
 
 def request(model: Asker, pieces: Sequence[Piece], *, repair: bool = False) -> Request:
     text = prompt.render([piece.transcript for piece in pieces])
-    return Request(prompt.INSTRUCTIONS + prompt.REPAIR * repair, text, room(model.endpoint)[1], prompt.SCHEMA)
+    instructions = prompt.INSTRUCTIONS + prompt.REPAIR if repair else prompt.INSTRUCTIONS
+    return Request(instructions, text, room(model.endpoint)[1], prompt.SCHEMA)
 
 
 async def ask(model: Asker, pieces: Sequence[Piece]) -> AsyncIterator[Answered]:

@@ -68,7 +68,8 @@ async def show(ctx: Context, args: Arguments) -> Reply:
         if model := await model_for(ctx.app, ctx.profile, purpose):
             endpoint, spent = model.endpoint, await model.spent()
             line = f"{endpoint.model}, at {endpoint.where}"
-            line += f"; {money(spent)} of {money(endpoint.cap)} spent this month" * bool(endpoint.price(1, 1))
+            if endpoint.price(1, 1):
+                line += f"; {money(spent)} of {money(endpoint.cap)} spent this month"
             data[purpose] = endpoint.model_dump(exclude={"key"}) | {"has_key": bool(endpoint.key), "spent": spent}
         facts.append((purpose.capitalize(), line))
     text = f"Choose one like this: {cmd('model use distil ollama qwen3:8b')}. Providers: {', '.join(_providers(ctx))}."
@@ -110,7 +111,7 @@ async def cap(ctx: Context, args: Cap) -> Reply:
     endpoint = _endpoint((await _present(ctx, args.job)).model_dump() | {"cap": args.dollars})
     await choose(ctx.app, ctx.profile, args.job, endpoint)
     held = (await _present(ctx, args.job)).cap
-    why = " The operator's settings allow no more on their key." * (held < args.dollars)
+    why = " The operator's settings allow no more on their key." if held < args.dollars else ""
     return Reply(f"The cap to {args.job} is {money(held)} a month.{why}", data={"cap": held})
 
 
@@ -201,5 +202,5 @@ def _save(ctx: Context, endpoint: Endpoint, text: str) -> Reply:
     if not endpoint.key:
         raise Refusal("There is no key there. Check the name, and give it again.")
     save_key(ctx.app, ctx.profile, endpoint)
-    typed = " If you typed it as a message, delete that message now." * (not ctx.local)
+    typed = "" if ctx.local else " If you typed it as a message, delete that message now."
     return Reply(f"Saved the key for {endpoint.host}.{typed} {cmd('model test')} tries it.", data={"has_key": True})

@@ -27,7 +27,7 @@ def question(run: Mapping[str, Any], endpoint: Endpoint, spent: float, task_id: 
         ("Conversations", conversations),
         ("Size", f"about {_use(expected)}"),
         ("Price", f"about {money(price)}" if price else "free"),
-        *[("Cap", f"{money(endpoint.cap)} a month, of which {money(spent)} is spent")] * bool(price),
+        *([("Cap", f"{money(endpoint.cap)} a month, of which {money(spent)} is spent")] if price else []),
     )
     text = "I send what you typed, and replies that you took up. Attachments and secrets stay here."
     if price and spent + price > endpoint.cap:
@@ -71,7 +71,7 @@ def facts(state: Mapping[str, Any]) -> list[tuple[str, str]]:
     """Lines for the report of a run that used a model."""
     if not (use := data(state).get("model")):
         return []
-    guessed = "about " * bool(state["model"]["used"].get("guessed"))
+    guessed = "about " if state["model"]["used"].get("guessed") else ""
     return [
         ("Model, estimated", f"{_use(use['estimate'])}, {money(use['estimate']['dollars'])}"),
         ("Model, used", f"{guessed}{_use(use['used'])}, {money(use['used']['dollars'])}"),
