@@ -30,10 +30,9 @@ class Search(Query):
 
 
 def _text(hits: Sequence[MemoryHit | MessageHit], nothing: str, caveat: str) -> str:
-    if not hits:
-        opening = nothing
-    else:
-        opening = "" if any(hit.close for hit in hits) else NEAREST
+    if any(hit.close for hit in hits):
+        return caveat.strip()
+    opening = NEAREST if hits else nothing
     return f"{opening} {caveat}".strip()
 
 

@@ -81,9 +81,9 @@ async def preview(ctx: Context, path: Path, *, mcp: bool, take_over: bool) -> Re
         server = ""
         if mcp:
             server = f", and {'replace' if home.setting(*SERVER) else 'add'} the MCP server “{NAME}” in config.yaml"
+    plan = f"This will keep its memory files and skills in step with your space “{ctx.space.name}”{server}."
     if removed := len(outcome.changes.removed):
         plan += f" It removes {count(removed, 'entry')} that I wrote before."
-    plan = f"This will keep its memory files and skills in step with your space “{ctx.space.name}”{server}."
     reply = report.reply(ctx, outcome, path, f"Connect {path}?", plan, *warnings)
     entries = [Item(shorten(entry, 200), name) for name, sheet in outcome.fit.sheets.items() for entry in sheet.ours]
     entries += [Item(name, "skill") for name in outcome.skills]
