@@ -1,112 +1,111 @@
-"""When a commitment ends, reckoned from the day on which it was mentioned."""
+"""When a commitment ends. Patterns pick out the phrases that name a day, and dateparser reckons them."""
 
 import re
-from calendar import monthrange
-from datetime import UTC, date, datetime, time, timedelta
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import cache
+from typing import Any
 
-from skills.text.english import MONTHS, NUMBERS, WEEKDAYS
+from skills.text.english import MONTHS, WEEKDAYS
 
-_MONTH = rf"(?:{'|'.join(MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?"
-_DAY = r"[0-3]?\d(?:st|nd|rd|th)?\b"
-_YEAR = r"(?:,? (?:20\d\d\b|next year))?"
-_AMOUNTS = {"a": 1, "an": 1, "a couple of": 2, "a few": 3} | {word: n for n, word in enumerate(NUMBERS, 1)}
-_DAYS_IN = {"day": 1, "week": 7, "fortnight": 14, "month": 31, "year": 366}
-_MEANS = {"today": 0, "tonight": 0, "tomorrow": 1, "tmrw": 1, "day after tomorrow": 2}
-_FEASTS = {"christmas": (12, 25), "xmas": (12, 25), "halloween": (10, 31), "new year": (1, 1)}
-
-_CALENDAR = re.compile(
-    rf"\b(?:20\d\d-\d\d-\d\d|{_DAY}(?: of)? {_MONTH}{_YEAR}|{_MONTH} (?:the )?{_DAY}{_YEAR}"
-    rf"|\d\d?[/.]\d\d?[/.](?:20)?\d\d\b"
-    r"|(?:(?<=on )|(?<=by )|(?<=due )|(?<=until ))\d\d?/\d\d?\b)"
+_SAME = {  # Wordings that dateparser lacks, put as ones that it knows.
+    r"\ba couple of\b": "2",
+    r"\ba few\b": "3",
+    r"\b(within|another|next|in about|in just) (?=\w+ (day|week|month|year))": "in ",
+    r"\b(\w+ (day|week|month)s?) (from now|from today|away|to go|left)\b": r"in \1",
+    r"\bend of (the )?(?=week|month|year)": "this ",
+    r"(?<=week)end\b|\b(la|esta) mañana|(guten|heute) morgen": "",
+    r"\btonight\b": "today",
+    r"\btmrw\b": "tomorrow",
+    r"pasado mañana": "day after tomorrow",
+    r"\b(?:a|next) week (?:on )?(\w+day)|\b(\w+day) week\b": r"\1\2 next week",
+    r"\b(пятниц|сред|суббот)[ые]\b": r"\1у",
+    r"(понедельник|вторник|четверг)[ау]": r"\1",
+} | {
+    rf"\b(at|by|for|before|until|over|this) ({feast})\b": rf"\1 {day}"
+    for feast, day in {"christmas|xmas": "25 dec", "halloween": "31 oct", "new year": "1 jan"}.items()
+}
+_DUE = re.compile(r"\b(by|due|until|till?|before|bis|antes del?|hasta|avant|до|к)( the| on| zum| el| le)? $")
+_NOT_DUE = re.compile(  # The line break stands for the phrase.
+    r"(\b(last|since|every|seit|letzte.|jede.|desde|cada|los|depuis|chaque|прошл..|кажд..) |[上每]个?|[先毎]週の?)\n"
+    r"|\n (last (week|month|year)|pasado|dernier|inch)\b"
 )
-_IN_MONTH = re.compile(
-    rf"\b(?:in|by|until|till|til|of|for|this|next|before|due|is|early|late|mid"
-    rf"|through)[ -]({_MONTH})(?: (20\d\d|next year))?"
-)
-_AHEAD = re.compile(
-    rf"\b(?:(?:in|within|next|another) (?:about |just )?(?P<a>\d{{1,3}}|{'|'.join(_AMOUNTS)})"
-    rf" (?P<b>{'|'.join(_DAYS_IN)})s?\b"
-    rf"|(?P<c>\d{{1,3}}|{'|'.join(_AMOUNTS)}) (?P<d>{'|'.join(_DAYS_IN)})s? (?:from now|from today|away|to go|left))"
-)
-_WEEKDAY = re.compile(
-    rf"\b(?<!last )(?<!every )(?<!since )(next |week on )?({'|'.join(WEEKDAYS)})\b( week\b| next week)?"
-)
-_NEAR = re.compile(r"\b(day after tomorrow|today|tonight|tomorrow|tmrw)\b")
-_PERIOD = re.compile(r"\b(this|next|end of(?: the)?) (weekend|week|month|year)\b")
-_OF_MONTH = re.compile(r"\b(?:on|by|until|due|is|before) the ([0-3]?\d)(?:st|nd|rd|th)\b(?! (?:floor|grade|time|year))")
-_FEAST = re.compile(rf"\b(?:at|by|for|before|until|over|this) ({'|'.join(_FEASTS)})\b")
 
 
-def deadline(text: str, said_at: float) -> float | None:
-    """The end of the last day that the text names. Where it can be read two ways, the later day is taken."""
-    text = text.lower()
-    today = datetime.fromtimestamp(said_at, UTC).date()
-    try:
-        found = _calendar(text, today) or _month(text, today) or _relative(text, today)
-    except (ValueError, OverflowError):  # "31 February", or a year out of range.
-        return None
-    return datetime.combine(found, time(23, 59, 59), UTC).timestamp() if found else None
+def deadline(text: str, said_at: float, zone: tzinfo = UTC, language: str = "en") -> float | None:
+    """The end, in UTC, of the due day: the one after "by", else a day before a week or month, else the latest."""
+    language = language[:2] if language[:2] in ("de", "es", "fr", "ru", "zh", "ja") else "en"
+    text = " ".join(text.lower().replace("’", "'").split())
+    for wording, same in _SAME.items():
+        text = re.sub(wording, same, text)
+    days = []
+    for found in list(_phrases(language).finditer(text))[:8]:
+        with suppress(ValueError, OverflowError):  # "31 February", or a year out of range.
+            today = datetime.fromtimestamp(said_at, zone).date()
+            day, exact = _reckon(found, today, language)
+            before, after = text[: found.start("month" if found["month"] else 0)], text[found.end() :]
+            if (today - day).days <= 7 and not _NOT_DUE.search(f"{before}\n{after}"):
+                days.append((bool(_DUE.search(before)), exact and day > today, day))
+    return datetime.combine(max(days)[-1], time(23, 59, 59), UTC).timestamp() if days else None
 
 
-def _calendar(text: str, today: date) -> date | None:
-    found = [day for phrase in _CALENDAR.findall(text)[:4] if (day := _parse(phrase, today))]
-    return max(found, default=None)
+@cache
+def _phrases(language: str) -> re.Pattern[str]:
+    """Made of dateparser's words. Its own search would find dates in "may", "sat" and prices."""
+    from dateparser.languages.loader import default_loader  # Slow to load.
+
+    known = [default_loader.get_locale(each).info for each in (language, "en")]
+    letter = "a-z" if language in ("zh", "ja") else r"\w"
+
+    def words(*keys: str, least: int = 1) -> str:
+        found = [word for info in known for key in keys for word in (info | info["relative-type"]).get(key, ())]
+        found = sorted((word.lower() for word in found if len(word.encode()) >= least), key=len, reverse=True)
+        return f"(?:{'|'.join(map(re.escape, found))})"
+
+    units = ("day", "week", "fortnight", "month", "year")
+    month, near = words(*MONTHS), words("in 2 day", *(key % u for key in ("0 %s ago", "in 1 %s") for u in units))
+    nth, year = r"[0-3]?\d(?:st|nd|rd|th|er|\.)?", r"(?:(?:,| de)? (?:\d{4}|next year))?"
+    return re.compile(
+        rf"(?<![{letter}])(?<!\d(?=\d))(?:(?P<date>(?:{nth}(?: of| de)? {month}|{month}\.? (?:the )?{nth}){year}"
+        r"|(?:\d{4}年)?\d\d?月\d\d?[日号]|20\d\d-\d\d-\d\d|\d\d?[/.]\d\d?[/.]20\d\d"
+        r"|(?:(?<=on |by )|(?<=due )|(?<=until ))\d\d?/\d\d?(?:/\d\d)?)"
+        r"|(?:(?:next|nächste.|próximo|следующ..) |下个?|来週の?)?"
+        rf"(?P<weekday>{words(*WEEKDAYS, least=5)}|(?<=on |by )(?:mon|tue|wed|thu|fri|sat))"
+        r"(?: next week| prochain| que viene)?"
+        r"|(?:(?<=on |by |is )|(?<=due )|(?<=until )|(?<=before ))the (?P<nth>\d\d?)(?:st|nd|rd|th)"
+        r"(?: of next month|(?! (?:of|floor|grade|time|year)))"
+        rf"|(?P<ahead>(?:{words('in')}|dentro de) (?:\w+ )?{words(*units)}|\d+个?{words(*units)}[后後])"
+        rf"|(?P<near>{near})"
+        r"|(?:in|by|until|till?|of|for|this|next|before|due|is|early|late|mid|through|im|bis|en)[ -]"
+        rf"(?P<month>{month}(?!\.? \d\d?(?!\d)){year}))(?![{letter}]|(?<=\d)\d)(?!(?<=may) (?:be|not|have|take|need)\b)"
+    )
 
 
-def _parse(phrase: str, today: date) -> date | None:
-    import dateparser  # Slow to load, and most batches hold no calendar date.
+def _reckon(found: re.Match[str], today: date, language: str) -> tuple[date, bool]:
+    """The last day of the phrase, and whether it names just one."""
+    from dateparser.date import DateDataParser
 
+    phrase = found[found.lastgroup or 0].replace(" next year", f" {today.year + 1}").replace("号", "日")
+    if found[0] == f"next {MONTHS[today.month - 1]}":
+        phrase += f" {today.year + 1}"
+    if found["nth"]:
+        phrase = MONTHS[(today.month - 1 + (int(phrase) < today.day or "next" in found[0])) % 12]
     # A date a few days past is a deadline just missed, not one nearly a year away.
-    base = datetime.combine(today - timedelta(7), time())
-    phrase = phrase.replace("next year", str(today.year + 1))
-    found = []
-    for order in ("DMY", "MDY") if re.match(r"\d\d?[/.]", phrase) else ("YMD",) if "-" in phrase else ("DMY",):
-        settings = {"RELATIVE_BASE": base, "PREFER_DATES_FROM": "future", "DATE_ORDER": order}
-        if parsed := dateparser.parse(phrase, languages=["en"], settings=settings):
-            found.append(parsed.date())
+    back = 7 if found["date"] else today.day - 1 if found["month"] or found["nth"] else 0
+    base = datetime.combine(today - timedelta(back), time())
+    settings: Any = {"RELATIVE_BASE": base, "PREFER_DATES_FROM": "future"}
+    settings["PREFER_DAY_OF_MONTH"] = "current" if found["ahead"] else "last"
+    languages = ["ja" if "日" in phrase else language, "en"]  # Its Chinese lacks "4月5日".
+    orders = ["YMD"] if re.search("-|月", phrase) else ["DMY", "MDY"] if language == "en" else ["DMY"]
+    read = [DateDataParser(languages, settings=settings | {"DATE_ORDER": o}).get_date_data(phrase) for o in orders]
     # 3/4 is March or April. People speak of what is near, so take the first that is still to come.
-    return min((day for day in found if day >= base.date()), default=max(found, default=None))
-
-
-def _month(text: str, today: date) -> date | None:
-    found = []
-    for each in _IN_MONTH.finditer(text):
-        month = [name[:3] for name in MONTHS].index(each[1][:3]) + 1
-        year = today.year + (month < today.month or (month == today.month and each[0].startswith("next")))
-        if each[2]:
-            year = int(each[2]) if each[2].isdigit() else today.year + 1
-        found.append(_end_of(year, month))
-    return max(found, default=None)
-
-
-def _relative(text: str, today: date) -> date | None:
-    if found := _OF_MONTH.search(text):
-        day = int(found[1])
-        last = _end_of(today.year, today.month + (day < today.day or "next month" in text))
-        return last.replace(day=min(day, last.day))
-    if found := _AHEAD.search(text):
-        amount, unit = found["a"] or found["c"], found["b"] or found["d"]
-        return today + timedelta((_AMOUNTS.get(amount) or int(amount)) * _DAYS_IN[unit])
-    if found := _WEEKDAY.search(text):
-        weekday = WEEKDAYS.index(found[2])
-        if found[1] == "next " or found[3] == " next week":
-            return today + timedelta(7 - today.weekday() + weekday)
-        return today + timedelta(((weekday - today.weekday()) % 7 or 7) + 7 * bool(found[1] or found[3]))
-    if found := _PERIOD.search(text):
-        later = found[1] == "next"
-        if found[2] == "year":
-            return date(today.year + later, 12, 31)
-        if found[2] == "month":
-            return _end_of(today.year, today.month + later)
-        return today + timedelta(6 - today.weekday() + 7 * later)
-    if found := _NEAR.search(text):
-        return today + timedelta(_MEANS[found[1]])
-    if found := _FEAST.search(text):
-        feast = date(today.year, *_FEASTS[found[1]])
-        return feast if feast >= today else feast.replace(year=today.year + 1)
-    return None
-
-
-def _end_of(year: int, month: int) -> date:
-    year, month = year + (month - 1) // 12, (month - 1) % 12 + 1
-    return date(year, month, monthrange(year, month)[1])
+    _, day, period = min((r.date_obj < base, r.date_obj.date(), r.period) for r in read if r.date_obj)
+    if found["weekday"] and found[0] != phrase:  # "Next Friday" is in next week.
+        return today + timedelta(7 - today.weekday() + day.weekday()), True
+    if found["nth"]:
+        return day.replace(day=min(int(found["nth"]), day.day)), True
+    if found["ahead"] or period == "day":
+        return day, True
+    if period == "week":
+        day += timedelta(6 - day.weekday())
+    return date(day.year, 12, 31) if period == "year" else day, False
