@@ -28,6 +28,7 @@ from store.memory_history import Journal
 from store.merging import SpaceMerge
 from store.model_cache import ModelCache
 from store.notes import Notes, SpaceNotes
+from store.postgres import open_engine
 from store.posts import Deliveries, Posts
 from store.procedures import Uses
 from store.profiles import Profiles
@@ -39,6 +40,7 @@ from store.servers import Servers
 from store.stats import Stats
 from store.tasks import Tasks
 from store.traces import Traces
+from store.transfer import snapshot
 
 if TYPE_CHECKING:
     from store.search.nearest import VectorIndex
@@ -53,8 +55,6 @@ _DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "XX001", "XX002")
 def engine_for(folder: Path, url: str | None) -> AsyncEngine:
     if not url:
         return sqlite.open_engine(folder / FILE_NAME)
-    from store.postgres import open_engine
-
     return open_engine(url)
 
 
@@ -217,8 +217,6 @@ class Database:
                 await tx.profiles.add_space(None, "household")
 
     async def _migrate(self, backup: Path) -> None:
-        from store.transfer import snapshot
-
         backup.parent.mkdir(mode=0o700, exist_ok=True)
         await snapshot(self.engine, backup)
         async with self.engine.connect() as connection:

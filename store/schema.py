@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, inspect, text
 
 from store.errors import StoreError
+from store.search.postgres_nearest import set_up
 from store.tables import metadata
 
 if TYPE_CHECKING:
@@ -44,8 +45,6 @@ def create(connection: Connection, wanted: str | None = None) -> None:
         connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"))
         connection.execute(text("INSERT INTO alembic_version VALUES (:newest)"), {"newest": REVISIONS[-1]})
     if connection.dialect.name == "postgresql":
-        from store.search.postgres_nearest import set_up
-
         set_up(connection)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from skills.agents import snippets, tokens
+from skills.agents import prompt_block, snippets, tokens
 from skills.core.app import App
 from skills.core.commands import POSITIONAL, Arguments, Id, InSpace, command
 from skills.core.context import Context
@@ -66,8 +66,6 @@ async def send_sensitive(ctx: Context, args: Switch) -> Reply:
 
 @command("context", "Print your memories as a block to put in any prompt.", topic=TOPIC)
 async def context(ctx: Context, args: Prompt) -> Reply:
-    from skills.agents import prompt_block
-
     found = await prompt_block.context(ctx.app, ctx.space.id, args.query, args.project, args.tokens)
     if found.left_out and not found.memories:
         raise Refusal(f"Not one memory fits in {args.tokens} tokens. Allow more, with {cmd('context --tokens 800')}.")

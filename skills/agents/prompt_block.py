@@ -48,7 +48,7 @@ def within(memories: Sequence[Memory], budget: int, *, admits_gaps: bool = True)
 
 async def recalled(app: App, space_id: int, query: str, filters: Filters, limit: int) -> tuple[list[Memory], str]:
     """What fits the query and may leave, best first, with a caveat. The household's memories are another space's."""
-    from skills.recall.memories import recall_memories
+    from skills.recall.memories import recall_memories  # It loads NumPy.
 
     found = await recall_memories(app, space_id, query, filters, limit=limit + _SPARE, shared=False)
     async with app.db.reading(space_id) as space_tx:

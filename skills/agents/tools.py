@@ -133,7 +133,7 @@ async def recall(ctx: Context, args: Recall) -> Json:
 async def search_history(ctx: Context, args: Search) -> Json:
     """Search the user's past AI chats. Each result has its date, author and a link to its source. It is a record, which
     may be out of date, and only the author "person" is the user."""
-    from skills.recall import history
+    from skills.recall import history  # It loads NumPy.
 
     filters = Query.model_validate(args.model_dump(exclude={"full_text"})).filters()
     async with ctx.read() as space_tx:
@@ -162,7 +162,7 @@ async def get_profile(ctx: Context, args: GetProfile) -> Json:
 async def propose_memory(ctx: Context, args: Propose) -> Json:
     """Suggest something lasting that the user has said. They get a card to approve or reject; until then it is not a
     memory. Never propose what you recalled from here."""
-    from skills.agents import proposals
+    from skills.agents import proposals  # It loads NumPy.
 
     waiting = await proposals.propose(ctx, args.text, args.quote, args.message, args.kind, args.project)
     if waiting is None:

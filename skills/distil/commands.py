@@ -34,7 +34,7 @@ async def distil(ctx: Context, args: Distil) -> Reply:
 
 @job("distil")
 async def distil_job(job: Job) -> Reply:
-    from skills.distil.run import distil_waiting
+    from skills.distil.run import distil_waiting  # It loads NumPy.
 
     await distil_waiting(job)
     counts = report.counts(job.state)

@@ -12,6 +12,8 @@ from skills.core.errors import Refusal
 from skills.core.hooks import chore, job
 from skills.core.jobs import Job, start
 from skills.core.replies import Button, Reply, cmd
+from skills.distil.model import estimate
+from skills.distil.model.metered import model_for
 from skills.dream import lines, pages, schedule
 from skills.dream.inputs import Stock
 from skills.dream.lines import PARTS, Part
@@ -58,9 +60,7 @@ class Press(Arguments):
 
 @command("dream", "Look for repeats, outdated facts and things to promote, and propose a diff.", topic=TOPIC)
 async def dream(ctx: Context, args: Dream) -> Reply:
-    from skills.distil.model import estimate
-    from skills.distil.model.metered import model_for
-    from skills.dream import rewording
+    from skills.dream import rewording  # It loads NumPy.
 
     payload = schedule.DreamPayload(part=args.part, model=args.model != "no")
     if args.model == "no" and not args.consent:
@@ -93,7 +93,7 @@ async def dream(ctx: Context, args: Dream) -> Reply:
 
 @job(schedule.KIND)
 async def dream_job(job: Job) -> Reply:
-    from skills.dream.run import dream
+    from skills.dream.run import dream  # It loads NumPy.
 
     return await dream(job)
 

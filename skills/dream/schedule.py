@@ -7,6 +7,7 @@ from skills.core import outbox
 from skills.core.app import App
 from skills.core.jobs import BOT, Payload, enqueue
 from skills.core.replies import Item, Reply, cmd
+from skills.dream import pages
 from store.database import SpaceTransaction, Transaction
 from store.records import DAY, Profile, Status, Task, TaskStatus
 from store.tasks import OPEN
@@ -89,8 +90,6 @@ async def announce(app: App) -> None:
 
 
 async def _tell(app: App, tx: Transaction, profile: Profile) -> None:
-    from skills.dream import pages
-
     spaces, items = await tx.profiles.spaces(profile.id), []
     for space in spaces:
         space_tx = tx.space(space.id)

@@ -39,7 +39,7 @@ class Answer(Arguments):
 
 @command("export", "Take your memories away as files.", topic=TOPIC)
 async def export(ctx: Context, args: Export) -> Reply:
-    from skills.export import writing
+    from skills.export import writing  # Slow to load.
 
     if args.conversations and args.format not in ("jsonl", "markdown", "obsidian"):
         raise Refusal(f"The {args.format} format has no place for conversations. Use markdown, obsidian or jsonl.")
@@ -58,7 +58,7 @@ async def export(ctx: Context, args: Export) -> Reply:
         return await writing.to_folder(ctx, order, root)
     if args.sensitive:
         raise Refusal(f"For Hermes, {cmd('send-sensitive on')} decides that. Leave out --sensitive.")
-    from skills.agents.hermes.export import export_hermes
+    from skills.agents.hermes.export import export_hermes  # Slow to load.
 
     return await export_hermes(ctx, root)
 

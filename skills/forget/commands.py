@@ -10,7 +10,7 @@ from skills.core.commands import HIDDEN, POSITIONAL, Arguments, Id, Ids, InSpace
 from skills.core.context import Context
 from skills.core.hooks import Erased, Line, chore
 from skills.core.replies import Button, Reply, cmd
-from skills.forget import sweep
+from skills.forget import chat_replies, sweep
 from skills.memory import sharing
 from skills.memory.joining import describe_contents
 from skills.text.strings import count
@@ -46,7 +46,7 @@ class Forget(Arguments):
 
 @command("forget", "Erase memories, a topic, a conversation or an import for good.", topic="Tidy")
 async def forget(ctx: Context, args: Forget) -> Reply:
-    from skills.forget.request import answer
+    from skills.forget.request import answer  # It loads NumPy.
 
     return await answer(ctx, args)
 
@@ -84,8 +84,7 @@ async def erase_me(ctx: Context, args: EraseMe) -> Reply:
 
 
 async def _erase(ctx: Context, accounts: list[str]) -> Reply:
-    from skills.forget import chat_replies
-    from skills.forget.forgetting import out_of_reach
+    from skills.forget.forgetting import out_of_reach  # It loads NumPy.
 
     app, lines = ctx.app, list[Line]()
     async with app.db.read() as tx:

@@ -24,6 +24,7 @@ from skills.ingest.payload import ImportPayload
 from skills.text.fingerprints import FILE_NAMES, Forgotten, digest
 from skills.text.spans import FORGOTTEN
 from skills.text.strings import count
+from store.compaction import compact
 from store.database import Transaction
 from store.errors import DiskFull
 from store.records import Profile
@@ -75,8 +76,6 @@ async def pay(app: App, debts: Sequence[Debt], holds: Holds | None = None) -> li
 
 
 async def _clear_database(app: App, debts: Sequence[Debt]) -> bool:
-    from store.compaction import compact
-
     if spaces := {each for debt in debts for each in debt["spaces"]}:
         await _reindex(app, spaces)
     # A debt may name an erased profile's folder, so a bare one takes its place before the file is compacted.
@@ -106,8 +105,6 @@ async def _reindex(app: App, space_ids: set[int]) -> None:
 
 
 async def _outside(app: App, debt: Debt, holds: Holds | None) -> list[Line]:
-    from skills.text.fingerprints import Forgotten
-
     lines = []
     for space_id in debt["spaces"]:
         async with app.db.reading(space_id) as space_tx:

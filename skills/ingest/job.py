@@ -161,7 +161,7 @@ def _asks(job: Job, question: str) -> bool:
 
 
 async def _distil(job: Job) -> None:
-    from skills.distil.run import distil_waiting
+    from skills.distil.run import distil_waiting  # It loads NumPy.
 
     if _asks(job, "trial") and job.state["intake"].get(Outcome.IMPORTED, 0) > questions.TRIAL:
         await distil_waiting(job, most=questions.TRIAL)

@@ -17,6 +17,7 @@ from skills.core.context import Context
 from skills.core.errors import Refusal
 from skills.core.replies import Button, Item, Reply, cmd
 from skills.forget import sweep
+from skills.linking import unmerging
 from skills.memory.joining import describe_contents, must_find
 from skills.text.strings import count, day
 from store.database import Transaction
@@ -173,7 +174,7 @@ async def _merged(ctx: Context, counts: Counter[str]) -> Reply:
 
 @command("confirm-link", "Answer whether two accounts are one person.", topic=TOPIC, where="buttons")
 async def confirm(ctx: Context, args: Confirm) -> Reply:
-    from skills.linking import merging
+    from skills.linking import merging  # It loads NumPy.
 
     async with ctx.app.db.write() as tx:
         if not (other := await _entered(ctx, tx, args.digest)):
@@ -191,7 +192,7 @@ async def confirm(ctx: Context, args: Confirm) -> Reply:
 
 @command("merge", "Move all of another profile into this one.", topic="Operator", where="terminal")
 async def merge(ctx: Context, args: MergeOther) -> Reply:
-    from skills.linking import merging
+    from skills.linking import merging  # It loads NumPy.
 
     async with ctx.app.db.write() as tx:
         if (other := await must_find(tx, args.other)) == ctx.profile:
@@ -205,8 +206,6 @@ async def merge(ctx: Context, args: MergeOther) -> Reply:
 
 @command("unmerge", "Undo the last link or merge: each account gets back what it brought.", topic=TOPIC)
 async def unmerge(ctx: Context, args: Unmerge) -> Reply:
-    from skills.linking import unmerging
-
     async with ctx.app.db.write() as tx:
         last = await tx.links.last_merge(ctx.profile.id)
         if not last or args.merge not in (None, last.id):

@@ -9,6 +9,7 @@ from skills.core.app import App
 from skills.core.jobs import BOT
 from skills.core.options import Options
 from skills.memory.changes import Editor, editing
+from skills.procedures.skill import Standing, draft
 from store.database import SpaceTransaction
 from store.procedures import Use
 from store.records import DAY, Destination, Kind, Memory, Status
@@ -34,8 +35,6 @@ def idle_days(memory: Memory, use: Use) -> float:
 
 
 async def skills(space_tx: SpaceTransaction, *, archived: bool = False, stale_days: int = STALE_DAYS) -> list["Skill"]:
-    from skills.procedures.skill import Standing, draft  # Its patterns would slow every start.
-
     active = await space_tx.memories.all([Status.ACTIVE], bare=True)
     wanted = [each.id for each in active if is_skill(each) or (archived and is_archived(each))]
     uses, found = await space_tx.skill_uses.all(), []

@@ -9,6 +9,7 @@ from skills.core.context import Context
 from skills.core.paging import PageNumber
 from skills.core.replies import Reply
 from skills.recall.arguments import Ask
+from skills.recall.profile import about, overview
 
 
 class Stats(Arguments):
@@ -23,8 +24,6 @@ class Profile(Arguments):
 
 @command("profile", "See who I think you are, with your people and projects.", topic="Find")
 async def profile(ctx: Context, args: Profile) -> Reply:
-    from skills.recall.profile import about, overview
-
     if not args.name:
         return await overview(ctx)
     reply, page = await about(ctx, args.name, args.page)
@@ -33,13 +32,13 @@ async def profile(ctx: Context, args: Profile) -> Reply:
 
 @command("ask", "Ask a question about yourself, and get an answer with its evidence.", topic="Find")
 async def ask(ctx: Context, args: Ask) -> Reply:
-    from skills.recall.answering import answer
+    from skills.recall.answering import answer  # It loads NumPy.
 
     return await answer(ctx, args)
 
 
 @command("stats", "Draw your memories over time, by kind and by source.", topic="Find")
 async def stats(ctx: Context, args: Stats) -> Reply:
-    from skills.recall import stats
+    from skills.recall import stats  # It loads Pillow.
 
     return await stats.stats(ctx)

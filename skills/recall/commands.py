@@ -38,7 +38,7 @@ def _text(hits: Sequence[MemoryHit | MessageHit], nothing: str, caveat: str) -> 
 
 @command("recall", "Ask your memories.", topic="Find")
 async def recall(ctx: Context, args: Recall) -> Reply:
-    from skills.recall.memories import recall_memories
+    from skills.recall.memories import recall_memories  # It loads NumPy.
 
     filters = args.filters(superseded=args.superseded)
     found = await recall_memories(ctx.app, ctx.space.id, args.query, filters, limit=args.most(ctx), today=args.anchor())
@@ -58,8 +58,8 @@ async def recall(ctx: Context, args: Recall) -> Reply:
 
 @command("search", "Search all your imported conversations.", topic="Find")
 async def search(ctx: Context, args: Search) -> Reply:
-    from skills.recall.history import search_history
-    from skills.recall.indexing import top_up
+    from skills.recall.history import search_history  # It loads NumPy.
+    from skills.recall.indexing import top_up  # It loads NumPy.
 
     filters = args.filters(author=args.author)
     # At the terminal there may be no running bot to keep the index up.
@@ -77,21 +77,21 @@ async def search(ctx: Context, args: Search) -> Reply:
 
 @command("reindex", "Index the meaning of whatever can be found by keywords only.", topic="Tidy")
 async def reindex(ctx: Context, args: Arguments) -> Reply:
-    from skills.recall.indexing import KIND, TITLE
+    from skills.recall.indexing import KIND, TITLE  # It loads NumPy.
 
     return await start(ctx, KIND, KIND, TITLE)
 
 
 @job("reindex")
 async def reindex_job(job: Job) -> Reply:
-    from skills.recall import indexing
+    from skills.recall import indexing  # It loads NumPy.
 
     return await indexing.reindex(job)
 
 
 @chore(600)
 async def keep_indexed(app: App) -> None:
-    from skills.recall.indexing import look_after
+    from skills.recall.indexing import look_after  # It loads NumPy.
 
     await look_after(app)
 

@@ -17,6 +17,7 @@ from skills.memory.changes import editing
 from skills.memory.decisions import Decision, Side, decide, find
 from skills.memory.gate import DESTINATIONS, LONGEST_MEMORY, placed
 from skills.memory.showing import memory_json, veiled
+from skills.text.dates import deadline
 from skills.text.secrets import blank
 from skills.text.strings import count, day
 from store.records import Durability, Kind, Memory, Sensitivity, Status
@@ -129,8 +130,6 @@ async def _changed(ctx: Context, memory_id: int) -> Reply:
 
 def _new_deadline(memory: Memory, text: str) -> dict[str, Any]:
     """A commitment's date follows its wording. "Friday" keeps the day it first meant, unless the edit names another."""
-    from skills.text.dates import deadline
-
     now = datetime.now(UTC).timestamp()
     ends = deadline(text, now)
     if not ends or (memory.expires_at and ends == deadline(memory.text, now)):
@@ -150,7 +149,7 @@ async def edit(ctx: Context, args: Edit) -> Reply:
         moved = replace(memory, kind=args.kind, destination=DESTINATIONS[args.kind])
         values |= {"kind": args.kind, "destination": placed(moved)}
     if args.text and (text := keepable(args.text)[0]) != memory.text:
-        from skills.distil.builtin import describe
+        from skills.distil.builtin import describe  # It loads NumPy.
 
         seen = describe(text, None, said_at=memory.said_at)
         values |= {"text": text} | ({} if seen.sensitivity == Sensitivity.NONE else {"sensitivity": seen.sensitivity})

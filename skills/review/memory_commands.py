@@ -36,7 +36,7 @@ class Memories(Arguments):
 
 @command("remember", "Add a memory in your own words.", topic="Review", creates=True)
 async def remember(ctx: Context, args: Remember) -> Reply:
-    from skills.distil.remember import remember as keep
+    from skills.distil.remember import remember as keep  # It loads NumPy.
 
     text, blanked = keepable(args.text)
     memory_id = await keep(ctx, text, args.kind, args.project)

@@ -64,7 +64,7 @@ async def _store(job: Job, server: Server) -> None:
 
 
 async def pull(job: Job) -> Reply:
-    from skills.distil.run import distil_waiting
+    from skills.distil.run import distil_waiting  # It loads NumPy.
 
     async with job.app.db.reading(job.space_id) as space_tx:
         server = await space_tx.servers.get(PullPayload.of(job.task).server)

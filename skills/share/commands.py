@@ -11,6 +11,7 @@ from skills.core.hooks import job, listener
 from skills.core.jobs import Consent, Job, start
 from skills.core.ports.share_pages import Link
 from skills.core.replies import Button, Reply, cmd
+from skills.share.files import destination
 from skills.share.job import FetchPayload, run_fetch
 from skills.share.links import Request, links_in, request_in, share_link, share_link_or_none
 from skills.text.strings import count
@@ -52,8 +53,6 @@ async def hear_links(ctx: Context, text: str) -> Reply | None:
 
 
 async def _start(ctx: Context, request: Request, yes: bool) -> Reply:
-    from skills.share.files import destination
-
     links = list(dict.fromkeys(map(share_link, request.links)))
     most = 1 if ctx.local else MOST_LINKS  # The terminal waits for one task.
     if len(links) > most:

@@ -42,7 +42,7 @@ async def run_fetch(job: Job) -> Reply:
     if not found:
         raise Blocked("forgotten", "That share was forgotten while I worked on it. Fetch it again if you want it.")
     if found[0].claimed:
-        from skills.distil.run import distil_waiting
+        from skills.distil.run import distil_waiting  # It loads NumPy.
 
         await distil_waiting(job)
     return _report(job, found[0])

@@ -6,7 +6,7 @@ This runs on every message, so a pattern is only tried where a cheap search has 
 import re
 from collections.abc import Iterator
 
-from skills.text.passwords import Span, mentioned
+from skills.text.spans import Span
 
 BLANK = "[secret]"
 _ECHOES = 50
@@ -80,6 +80,8 @@ def blank_together(texts: list[str]) -> tuple[list[str], int]:
 
 
 def _cut(text: str) -> tuple[str, list[str]]:
+    from skills.text.passwords import mentioned  # Its patterns are slow to compile.
+
     plain = text.encode("latin-1", "replace")
     spans: list[Span] = []
     for start, end in sorted([*_shaped(text, plain), *mentioned(text, plain)]):

@@ -40,7 +40,7 @@ class KeywordIndex(Protocol):
 
 def keyword_index(connection: AsyncConnection, space_id: int, source: Table) -> KeywordIndex:
     if connection.dialect.name == "postgresql":
-        from store.search.postgres_keywords import TsIndex
+        from store.search.postgres_keywords import TsIndex  # It loads SQLAlchemy's PostgreSQL dialect.
 
         return TsIndex(connection, space_id, source)
     return Fts5Index(connection, space_id, source)

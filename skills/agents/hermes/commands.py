@@ -8,7 +8,7 @@ from pydantic import Field
 
 from skills.agents.commands import TOPIC, Switch
 from skills.agents.hermes import jobs as standing
-from skills.agents.hermes import links
+from skills.agents.hermes import links, speakers
 from skills.core.commands import LOCAL_ONLY, POSITIONAL, Arguments, InSpace, Yes, command, question
 from skills.core.context import Context, Visit
 from skills.core.errors import Refusal, Unavailable
@@ -74,7 +74,7 @@ class Learn(Sync):
 
 @command("connect hermes", "Keep a Hermes profile supplied: its files, skills and MCP.", topic=TOPIC, where="terminal")
 async def connect(ctx: Context, args: Connect) -> Reply:
-    from skills.agents.hermes import connecting
+    from skills.agents.hermes import connecting  # Slow to load.
 
     path = args.path(ctx)
     if args.yes:
@@ -85,7 +85,7 @@ async def connect(ctx: Context, args: Connect) -> Reply:
 
 @command("disconnect hermes", "Take your memories out of Hermes, and end its access.", topic=TOPIC)
 async def disconnect(ctx: Context, args: Disconnect) -> Reply:
-    from skills.agents.hermes import retracting
+    from skills.agents.hermes import retracting  # Slow to load.
 
     async with ctx.read() as space_tx:
         found = args.among(ctx, await links.with_lapsed(space_tx))
@@ -121,7 +121,7 @@ async def disconnect(ctx: Context, args: Disconnect) -> Reply:
 
 @command("budget", "Show how full Hermes's two files are, and what did not fit.", topic=TOPIC)
 async def budget(ctx: Context, args: Budget) -> Reply:
-    from skills.agents.hermes import report, sync
+    from skills.agents.hermes import report, sync  # Slow to load.
 
     async with ctx.read() as space_tx:
         found = sorted((each for each in await links.of(space_tx) if each.files != "none"), key=lambda each: -each.id)
@@ -179,7 +179,7 @@ async def learn(ctx: Context, args: Learn) -> Reply:
 
 @command("hermes plugin", "Install the memory provider that recalls for each speaker.", topic=TOPIC, where="terminal")
 async def plugin(ctx: Context, args: Plugin) -> Reply:
-    from skills.agents.hermes import provider
+    from skills.agents.hermes import provider  # Slow to load.
 
     if args.remove:
         return await provider.remove(ctx, args.path(ctx))
@@ -190,7 +190,7 @@ async def plugin(ctx: Context, args: Plugin) -> Reply:
 
 @command("hermes recall", "Say whether Hermes may recall from this space in your direct chats with it.", topic=TOPIC)
 async def recall(ctx: Context, args: Switch) -> Reply:
-    from skills.agents.hermes import provider, speakers
+    from skills.agents.hermes import provider, speakers  # Slow to load.
 
     async with ctx.write() as space_tx:
         if args.choice == "on":
@@ -211,8 +211,6 @@ async def recall(ctx: Context, args: Switch) -> Reply:
 
 @command("hermes status", "List every Hermes home, and the speakers who are nobody's.", topic=TOPIC, where="terminal")
 async def status(ctx: Visit, args: Arguments) -> Reply:
-    from skills.agents.hermes import speakers
-
     async with ctx.app.db.read() as tx:
         found = [each for each in await tx.agents.every_link() if standing.doings(each)]
         live = await links.in_force(tx, found)

@@ -6,6 +6,7 @@ from pathlib import Path
 from weakref import WeakSet
 
 from skills.agents.hermes import links
+from skills.agents.hermes.learning import learn
 from skills.core import outbox
 from skills.core.app import App
 from skills.core.errors import Refusal, Unavailable
@@ -70,7 +71,7 @@ async def _follow(app: App, space_tx: SpaceTransaction, before: Memory | None, a
 
 @job(SYNC)
 async def sync_job(job: Job) -> Reply:
-    from skills.agents.hermes import report, sync
+    from skills.agents.hermes import report, sync  # Slow to load.
 
     async with job.app.db.reading(job.space_id) as space_tx:
         homes = await standing(space_tx)
@@ -114,14 +115,12 @@ async def bad_news(tx: Transaction, profile: Profile, since: float) -> list[Repl
 
 @job(LEARN)
 async def learn_job(job: Job) -> Reply:
-    from skills.agents.hermes.learning import learn
-
     return await learn(job)
 
 
 async def _out_of_date(app: App, link: Link) -> bool:
     """Memories expire, Hermes fills its files and uses its skills, and none of that is announced."""
-    from skills.agents.hermes import sync
+    from skills.agents.hermes import sync  # Slow to load.
 
     try:
         async with app.ports.hermes().open(Path(link.path)) as home:
@@ -154,7 +153,7 @@ async def _remove(app: App, erased: Erased) -> list[Line]:
         reached = await links.with_lapsed(space_tx)
     if not reached:
         return []
-    from skills.agents.hermes.retracting import forget
+    from skills.agents.hermes.retracting import forget  # Slow to load.
 
     return await forget(app, erased, reached)
 

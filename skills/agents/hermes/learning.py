@@ -62,7 +62,7 @@ async def learn(job: Job) -> Reply:
             await _store(job, link, link.learns_since)
     if not (new := job.state.get("new", 0)):
         return Reply("You have no new conversation with Hermes.", private=False, data={"conversations": 0})
-    from skills.distil.run import distil_waiting
+    from skills.distil.run import distil_waiting  # It loads NumPy.
 
     await distil_waiting(job)
     facts = (("Read", count(new, "conversation")), ("Memories", report.summary(job.state)))
