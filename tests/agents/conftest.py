@@ -7,9 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.household import household
-from tests.support.peers import PEERS, free_port
-
-PYTHON = PEERS / "hermes" / "bin" / "python"
+from tests.support.peers import free_port, installed
 
 
 class Hermes:
@@ -25,11 +23,10 @@ class Hermes:
         return f'"{self.path}"'
 
     def run(self, function, *arguments):
-        assert PYTHON.exists(), "tests/run installs Hermes."
         answer = self.path.parent / f"{function}.json"
         env = {"PATH": os.environ["PATH"], "HOME": str(self.path.parent), "HERMES_HOME": str(self.path)}
         done = subprocess.run(
-            [PYTHON, "-P", Path(__file__).with_name("in_hermes.py"), answer],
+            [installed("hermes") / "python", "-P", Path(__file__).with_name("in_hermes.py"), answer],
             input=json.dumps([function, *arguments]),
             env=env | {"HERMES_DISABLE_LAZY_INSTALLS": "1"},
             cwd=self.path.parent,

@@ -8,7 +8,7 @@ import pytest
 from skills.core.errors import Refusal
 from skills.core.ports.exports import WhichAccount
 from tests.exports.invented import ISO, WHEN, claude, collect, jsonl, load, read, save, turn, zipped
-from tests.support.peers import PEERS
+from tests.support.peers import installed
 
 
 def user(key, content, **fields):
@@ -214,8 +214,7 @@ memory.add("user", "Lives in Oslo.")
 
 
 def test_what_the_real_hermes_writes(tmp_path):
-    if not (python := PEERS / "hermes/bin/python").exists():
-        pytest.skip("Hermes is not installed: tests/run does that")
+    python = installed("hermes") / "python"
     home = {"HOME": str(tmp_path), "HERMES_HOME": str(tmp_path), "HERMES_DISABLE_LAZY_INSTALLS": "1"}
     subprocess.run([python, "-c", WRITE_WITH_HERMES], env=home, cwd=tmp_path, check=True)
     result = collect(read(tmp_path))

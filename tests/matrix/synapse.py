@@ -9,9 +9,8 @@ import urllib.request
 
 import pytest
 
-from tests.support.peers import PEERS, free_port
+from tests.support.peers import free_port, installed
 
-PYTHON = PEERS / "synapse" / "bin" / "python"
 PLENTY = {"per_second": 1000, "burst_count": 1000}
 NO_LIMITS = {
     **dict.fromkeys(["rc_message", "rc_room_creation", "rc_joins_per_room"], PLENTY),
@@ -23,8 +22,7 @@ NO_LIMITS = {
 
 class Synapse:
     def __init__(self, folder, limits):
-        if not PYTHON.exists():
-            pytest.fail("Synapse is not installed. Run tests/run, or tests/peers/synapse.sh.")
+        self.python = installed("synapse") / "python"
         port = free_port()
         self.address = f"http://127.0.0.1:{port}"
         self.folder = folder
@@ -57,7 +55,7 @@ class Synapse:
 
     def __enter__(self):
         with (self.folder / "output.txt").open("w") as output:
-            command = [PYTHON, "-m", "synapse.app.homeserver", "-c", "homeserver.yaml"]
+            command = [self.python, "-m", "synapse.app.homeserver", "-c", "homeserver.yaml"]
             self.process = subprocess.Popen(command, cwd=self.folder, stdout=output, stderr=output)
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         deadline = time.monotonic() + 180

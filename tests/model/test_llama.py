@@ -13,7 +13,7 @@ from skills.core.ports.endpoint import Endpoint
 from skills.memory.evidence import bears_on
 from store.records import Author
 from tests.support.chatgpt import chat
-from tests.support.peers import PEERS, free_port
+from tests.support.peers import PEERS, free_port, installed, missing
 
 KEY = "made-up-key-123"
 both = pytest.mark.parametrize("api", ["openai", "anthropic"])
@@ -22,9 +22,9 @@ pytestmark = pytest.mark.xdist_group("llama")
 
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
-    program, model = PEERS / "llama" / "bin" / "llama-server", PEERS / "smollm2.gguf"
-    if not (program.exists() and model.exists()):
-        pytest.skip("llama.cpp is not installed: run tests/peers/llama.sh")
+    program, model = installed("llama") / "llama-server", PEERS / "smollm2.gguf"
+    if not model.exists():
+        missing("The chat model for llama.cpp")
     port, log = free_port(), tmp_path_factory.mktemp("llama") / "log"
     # One thread: several spin while they wait for each other, which is ruinous on a busy machine.
     options = f"--host 127.0.0.1 --port {port} --api-key {KEY} --ctx-size 2048 --parallel 1 --threads 1 --no-webui"

@@ -11,7 +11,7 @@ from skills.core.ports.memory_servers import Fact, Target
 from store.records import Kind
 from tests.servers import standins
 from tests.servers.journey import journey
-from tests.support.peers import PEERS
+from tests.support.peers import installed
 
 HOLOGRAPHIC = """
 import sys
@@ -59,7 +59,7 @@ async def test_with_a_stand_in(home, small_pages, kind):
 async def test_with_hermess_own_holographic_store(home, small_pages, tmp_path):
     env = {"HOME": str(tmp_path), "HERMES_HOME": str(tmp_path / "hermes"), "HERMES_DISABLE_LAZY_INSTALLS": "1"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([PEERS / "hermes/bin/python", "-c", HOLOGRAPHIC], env=env, **pipes) as hermes:
+    with subprocess.Popen([installed("hermes") / "python", "-c", HOLOGRAPHIC], env=env, **pipes) as hermes:
 
         async def ask(line):
             print(line, file=hermes.stdin, flush=True)
@@ -84,7 +84,7 @@ async def test_with_hermess_own_holographic_store(home, small_pages, tmp_path):
 async def test_our_requests_are_the_ones_that_the_vendors_client_makes(kind, namespace, script):
     async with getattr(standins, kind)().running() as theirs, getattr(standins, kind)().running() as ours:
         theirs.key = ours.key = "key"
-        command = [PEERS / "sdks/bin/python", "-c", script, theirs.address]
+        command = [installed("sdks") / "python", "-c", script, theirs.address]
         done = await asyncio.to_thread(
             subprocess.run, command, capture_output=True, text=True, env={"PATH": os.defpath}
         )

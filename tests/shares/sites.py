@@ -4,14 +4,14 @@ import shlex
 import shutil
 from urllib.parse import unquote
 
-import pytest
+from tests.support.peers import missing
 
 
 def offline_chromium(folder, *switches, rules=""):
     """Interception does not see redirects. With this program even those cannot leave the machine."""
     chromium = shutil.which("chromium")
     if chromium is None:
-        pytest.skip("Chromium is not on the PATH")
+        missing("Chromium")
     switches = [f"--host-resolver-rules={rules}MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", *switches]
     program = folder / "chromium"
     program.write_text(f'#!/bin/sh\nexec {shlex.join([chromium, *switches])} "$@"\n')

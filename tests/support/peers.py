@@ -4,7 +4,22 @@ import os
 import socket
 from pathlib import Path
 
+import pytest
+
 PEERS = Path(os.environ.get("PEERS") or Path.home() / ".cache" / "hearthkeep-tests")
+
+
+def missing(what):
+    """Skip the test that needs this peer. In CI, where every peer is installed, fail it."""
+    reason = f"{what} is not installed. tests/run installs it, or says what it needs."
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def installed(name, folder=PEERS):
+    """The `bin` folder of a peer that a script in tests/peers has finished installing."""
+    if not (folder / name / "installed.txt").exists():
+        missing(f"The peer {name}")
+    return folder / name / "bin"
 
 
 def free_port():

@@ -9,10 +9,11 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.support.peers import PEERS, free_port
+from tests.support.peers import PEERS, free_port, installed
 
 # As in tests/peers/postgres.sh.
-BIN = (Path("/opt/hearthkeep-tests") if os.geteuid() == 0 else PEERS) / "postgres" / "bin"
+HOME = Path("/opt/hearthkeep-tests") if os.geteuid() == 0 else PEERS
+BIN = HOME / "postgres" / "bin"
 
 
 class Server:
@@ -32,6 +33,7 @@ class Server:
 
 @contextmanager
 def running():
+    installed("postgres", HOME)
     folder = Path(tempfile.mkdtemp(prefix="hearthkeep-postgres-"))
     # PostgreSQL refuses to run as root, so root runs it as nobody.
     user = {"user": "nobody", "cwd": "/"} if os.geteuid() == 0 else {}

@@ -14,8 +14,8 @@ from store.records import TaskStatus
 from tests.support.chatgpt import chat
 from tests.support.cli import ROOT
 from tests.support.household import household
-from tests.support.peers import free_port
-from tests.support.postgres import Server
+from tests.support.peers import free_port, installed
+from tests.support.postgres import HOME, Server
 from tests.support.waiting import until
 
 
@@ -107,6 +107,7 @@ def test_a_worker_without_the_households_folder_says_so(cli, postgres):
 
 
 async def test_the_tests_server_does_not_outlive_a_run_that_is_killed():
+    installed("postgres", HOME)
     script = "from tests.support.postgres import running\nwith running() as it: input(f'{it.port} {it.folder}\\n')"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", script], cwd=ROOT, **pipes) as run:
