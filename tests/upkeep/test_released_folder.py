@@ -66,6 +66,7 @@ async def test_its_waiting_jobs_run_and_its_post_is_delivered(home, sam, tmp_pat
     async with ctx.read() as space:
         ended = {task.kind: (await space.tasks.get(task.id)).status for task in waiting}
         conversations = {each.key for each in await space.conversations.newest()}
+    del ended["sync"]  # The new memories have queued it again.
     assert ended == dict.fromkeys(ended, TaskStatus.DONE)
     assert {"oslo", "nurse", ID} <= conversations
     assert "mistake" not in conversations
