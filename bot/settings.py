@@ -15,10 +15,9 @@ from adapters.discord.settings import DiscordSettings
 from adapters.matrix.settings import MatrixSettings
 from adapters.shares.settings import ShareSettings
 from adapters.web.settings import WebSettings
-from skills.core.disk import expanded, write_whole
+from skills.core.disk import decode, expanded, write_whole
 from skills.core.errors import Refusal
 from skills.core.options import Options
-from skills.text.decoding import decode
 
 FILE_NAME = "hearthkeep.toml"
 PREFIX = "HEARTHKEEP_"

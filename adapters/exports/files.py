@@ -12,11 +12,12 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from adapters.exports import limits
+from skills.core.disk import decode, encoding_of
 from skills.core.errors import Refusal
-from skills.text.decoding import decode, encoding_of
 from skills.text.strings import size
 
 HEAD_BYTES = 65_536
+_LOOK_AHEAD = 4096
 READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, UnicodeError)
 
 
@@ -74,18 +75,23 @@ class Text:
     def __init__(self, file: File, stream: IO[bytes]) -> None:
         self._file = file
         self._stream = stream
-        self._first = stream.read(16)
-        name, errors = encoding_of(self._first)
-        self._decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(name)(errors), translate=True)
+        self._line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+        self._use("ascii")
         file.position = 0
+
+    def _use(self, encoding: str) -> None:
+        self._encoding = encoding
+        self._decoder = codecs.getincrementaldecoder(encoding)("replace")
 
     def read(self, length: int) -> str:
         """The text of about `length` more bytes. It is empty only at the end."""
         while True:
             data = self._stream.read(length)
-            if self._first:
-                data, self._first = self._first + data, b""
+            # A file's first accent may come after any amount of ASCII, and the block may end in the middle of it.
+            if data and self._encoding == "ascii" and encoding_of(data) != "ascii":
+                data += self._stream.read(_LOOK_AHEAD)
+                self._use(encoding_of(data))
             self._file.position += len(data)
-            text = self._decoder.decode(data, final=not data)
+            text = self._line_ends.decode(self._decoder.decode(data, final=not data), final=not data)
             if text or not data:
                 return text

@@ -16,8 +16,7 @@ _MEMORY_FILE = re.compile(r"(memory|user)(?: ?\(\d+\)| copy)?\.(?:md|markdown|tx
 # An agent's persona, rules and musings say nothing of the person.
 _AGENTS_OWN = {"agents", "soul", "tools", "identity", "heartbeat", "dreams", "bootstrap", "boot", "skill", "claude"}
 _WIKILINK = re.compile(r"(!?)\[\[(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]")
-# As we write them for Obsidian, and for GBrain.
-_OUR_TAG = re.compile(r'\bhearthkeep/(?:memory|conversation|person|project|index)\b|\A\["hearthkeep"\]\Z')
+_OUR_OBSIDIAN_TAG = re.compile(r"\bhearthkeep/(?:memory|conversation|person|project|index)\b")
 _ASSISTANTS_TURN = re.compile(r"^#{1,6} Assistant[ \t]*$", re.MULTILINE)
 _SECTION = re.compile(r"^(?=#{1,6} )", re.MULTILINE)
 
@@ -41,7 +40,11 @@ def is_note(file: File, head: str) -> bool:
 
 def is_our_page(file: File, head: str) -> bool:
     """An export may lie in the vault that is imported. It holds an assistant's words, and our own wording."""
-    return is_note(file, head) and _OUR_TAG.search(front_matter(head)[0].get("tags", "")) is not None
+    if not is_note(file, head) or "hearthkeep" not in head:
+        return False
+    fields = front_matter(head)[0]
+    for_gbrain = list(fields) == ["type", "title", "tags"] and fields["tags"] == "hearthkeep"
+    return for_gbrain or _OUR_OBSIDIAN_TAG.search(fields.get("tags", "")) is not None
 
 
 def pass_over(file: File, reading: Reading) -> Iterator[Entry]:

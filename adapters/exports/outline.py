@@ -2,7 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from adapters.exports.fields import moment
 from adapters.exports.transcript import Transcript
@@ -55,11 +60,26 @@ def unstyled(text: str) -> str:
 
 
 def front_matter(text: str) -> tuple[dict[str, str], str]:
-    """The simple fields at the top, and the rest. Real front matter is too often invalid to parse as YAML."""
+    """The fields at the top, and the rest. A list is given as its elements, with spaces between them."""
     found = _FRONT_MATTER.match(text)
     if not found:
         return {}, text
-    return {name.lower(): value.strip().strip("\"'") for name, value in _FIELD.findall(found[1])}, text[found.end() :]
+    fields = {str(name).lower(): _flattened(value) for name, value in _load_fields(found[1]).items()}
+    return fields, text[found.end() :]
+
+
+def _load_fields(block: str) -> dict[Any, Any]:
+    yaml = YAML(typ="base", pure=True)  # Every scalar stays a string.
+    yaml.composer.warn_double_anchors = False  # The warning would quote the note.
+    with suppress(YAMLError, ValueError, OverflowError, AssertionError, RecursionError):
+        if isinstance(fields := yaml.load(block), dict):
+            return fields
+    # People and agents often write what is not YAML, such as "title: Re: plans". A clipping must still be known as one.
+    return {name: value.strip().strip("\"'") for name, value in _FIELD.findall(block)}
+
+
+def _flattened(value: object) -> str:
+    return " ".join(each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)).strip()
 
 
 def items(markdown: str) -> Iterator[Item]:

@@ -1,4 +1,4 @@
-"""Files: the folders in a profile's own, writing a file in one step, and reading the paths that an operator types."""
+"""Files: the folders in a profile's own, writing one in one step, and reading text and typed paths."""
 
 import asyncio
 import os
@@ -8,10 +8,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 from skills.core.errors import Refusal
-from skills.text.decoding import decode
 
 PRIVATE = 0o600
 _LONGEST_KEY_FILE = 10_000
+# With more code pages to choose from, short notes in Windows-1252 are often taken for another.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5"),
+)
 
 # The folders that the bot keeps for itself inside a profile's own.
 UPLOADS = "uploads"
@@ -58,6 +62,18 @@ def expanded(typed: str | Path) -> Path:
         return Path(typed).expanduser()
     except RuntimeError:
         raise Refusal(f"I cannot find the home folder in {typed}. Give the whole path.") from None
+
+
+def encoding_of(raw: bytes) -> str:
+    """The name of a codec. What is not text at all counts as UTF-8."""
+    import chardet
+
+    found = chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1, compat_names=False)
+    return found["encoding"] or "utf-8"
+
+
+def decode(raw: bytes) -> str:
+    return raw.decode(encoding_of(raw), "replace")
 
 
 def read_key(name: str) -> str:

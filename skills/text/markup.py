@@ -1,7 +1,8 @@
 """Putting people's words into Markdown, YAML and file names so that they stay words."""
 
-import json
+import io
 import re
+import sys
 import unicodedata
 from typing import Any
 from urllib.parse import quote
@@ -13,7 +14,6 @@ _MARKUP = re.compile(
     r"[\\`*\[\]<>|]|(?<![^\W_])_|_(?![^\W_])|(?<!\w)#|&(?=#?\w+;)|(?<!\S)\^|[~%=](?=[~%=])|(?<=[~%=])[~%=]"
 )
 _OPENER = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[-+=]))")
-_NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _NOT_IN_NAMES = re.compile(r'[<>:"/\\|?*#^\[\]%`$~=]')
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.I)
 _NAME_BYTES = 120
@@ -37,9 +37,23 @@ def link(label: str, url: str | None) -> str:
 
 
 def front_matter(**values: Any) -> str:
-    """JSON is YAML too, and is written the same way by every version of Python."""
-    lines = [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in values.items() if value]
-    return _NOT_IN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", "\n".join(["---", *lines, "---"]))
+    """Empty values are left out. Text is always quoted, so that no version of YAML takes it for a date or a flag."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.comments import CommentedSeq
+    from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
+    def styled(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: styled(each) for name, each in value.items() if each}
+        if isinstance(value, list):
+            (on_one_line := CommentedSeq(map(styled, value))).fa.set_flow_style()
+            return on_one_line
+        return DoubleQuotedScalarString(value) if isinstance(value, str) else value
+
+    yaml = YAML()
+    yaml.width = sys.maxsize
+    yaml.dump(styled(values), written := io.StringIO())
+    return f"---\n{written.getvalue()}---"
 
 
 def page(*parts: str) -> str:
