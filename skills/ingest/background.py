@@ -6,22 +6,30 @@ gets a process of its own.
 
 import asyncio
 import os
-import pickle
 import signal
 import sys
 from collections.abc import AsyncGenerator, Callable, Generator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
+
+from tblib import Traceback
 
 from skills.core.errors import Blocked
 
 T = TypeVar("T")
 Work = Callable[[], Generator[T, None, None]]
 
-_AHEAD = 2 << 20
+# multiprocessing.Process would load the whole command line again in the child, and hand it the terminal's Ctrl-C.
 # With -P, a folder that the person happens to be in cannot stand in for a module.
 _CHILD = ("-P", "-c", f"import sys; sys.path.append(sys.argv[1]); import {__name__} as child; child.serve()")
+
+
+class _Failure(NamedTuple):
+    error: Exception
+    traceback: Traceback
 
 
 async def in_thread(work: Work[T]) -> AsyncGenerator[T, None]:
@@ -36,51 +44,52 @@ async def in_thread(work: Work[T]) -> AsyncGenerator[T, None]:
 
 async def in_process(work: Work[T], *, stand_back: bool = False) -> AsyncGenerator[T, None]:
     """`work`, what it yields and what it raises must all pickle. With `stand_back`, buttons get the cores first."""
-    pipe = asyncio.subprocess.PIPE
-    root = Path(__file__).parents[2]
-    # In a process group of its own, Ctrl-C does not reach it. If this process dies, its next write ends it.
-    child = await asyncio.create_subprocess_exec(
-        sys.executable, *_CHILD, root, stdin=pipe, stdout=pipe, limit=_AHEAD, process_group=0
-    )
-    assert child.stdin
-    assert child.stdout
+    root, loop = Path(__file__).parents[2], asyncio.get_running_loop()
+    ours, theirs = Pipe()
+    with theirs:
+        # In a process group of its own, Ctrl-C does not reach it. If this process dies, its next write ends it.
+        child = await asyncio.create_subprocess_exec(
+            sys.executable, *_CHILD, root, stdin=theirs.fileno(), stdout=asyncio.subprocess.DEVNULL, process_group=0
+        )
     if stand_back:
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, child.pid, 10)
+    thread = ThreadPoolExecutor(1)
+
+    async def over_pipe(call: Callable[..., Any], *arguments: object) -> Any:
+        try:
+            return await loop.run_in_executor(thread, call, *arguments)
+        except (EOFError, OSError):
+            raise Blocked(
+                "reader_died", "The reader was stopped, probably for lack of memory. Free some, then retry."
+            ) from None
+
     try:
-        child.stdin.write(pickle.dumps(work))
-        child.stdin.close()
-        while length := int.from_bytes(await child.stdout.readexactly(8)):
-            item = pickle.loads(await child.stdout.readexactly(length))
-            if isinstance(item, Exception):
-                raise item
+        await over_pipe(ours.send, work)
+        while (item := await over_pipe(ours.recv)) is not None:
+            if isinstance(item, _Failure):
+                raise item.error.with_traceback(item.traceback.as_traceback())
             yield item
-    except asyncio.IncompleteReadError:
-        raise Blocked(
-            "reader_died", "The reader was stopped, probably for lack of memory. Free some, then retry."
-        ) from None
     finally:
         if child.returncode is None:
             with suppress(ProcessLookupError):
                 os.kill(child.pid, signal.SIGKILL)  # child.kill() could reap it behind asyncio's back.
-        await child.stdout.read()
+        thread.submit(ours.close)  # After a cancellation the thread may still be reading from it.
+        thread.shutdown(wait=False)
         await child.wait()
 
 
 def serve() -> None:
-    def send(item: Any) -> None:
-        data = b"" if item is None else pickle.dumps(item)
-        out.write(len(data).to_bytes(8))
-        out.write(data)
-        out.flush()
-
-    out, sys.stdout = sys.stdout.buffer, sys.stderr
-    try:
+    """The child's side. It prints no error, because an error's message may quote someone."""
+    parent = Connection(sys.stdin.fileno())
+    with suppress(EOFError, ConnectionError):
         try:
-            for item in pickle.load(sys.stdin.buffer)():
-                send(item)
+            for item in parent.recv()():
+                parent.send(item)
+            parent.send(None)
         except Exception as error:
-            send(error)
-        send(None)
-    except BrokenPipeError:
-        os._exit(0)
+            traceback = Traceback(error.__traceback__)
+            try:
+                parent.send(_Failure(error, traceback))
+            except Exception:  # Not every library's error pickles.
+                parent.send(_Failure(RuntimeError(type(error).__name__), traceback))

@@ -1,6 +1,9 @@
 """The real command, in processes of its own."""
 
+import asyncio
+import ipaddress
 import json
+import logging
 import os
 import sqlite3
 import subprocess
@@ -11,7 +14,7 @@ from functools import partial
 
 import pytest
 
-from skills.core.errors import Blocked
+from skills.core.errors import Blocked, log_fault
 from skills.ingest.background import in_process
 from tests.support.chatgpt import chat
 from tests.support.shared import shared
@@ -64,6 +67,23 @@ def test_a_refusal_from_the_readers_process_has_no_traceback(cli, tmp_path):
 async def test_a_reader_that_dies_blocks_the_task():
     with pytest.raises(Blocked, match="reader was stopped"):
         await anext(in_process(partial(os._exit, 1)))
+
+
+async def test_a_fault_in_the_reader_is_logged_with_its_place_and_without_its_words(caplog, capfd, faults):
+    work = partial(ipaddress.ip_address, "Otley")
+    with pytest.raises(ValueError, match="Otley") as caught:
+        await anext(in_process(work))
+    log_fault(logging.getLogger(__name__), "a test", caught.value)
+    faults.clear()
+    assert "in ip_address" in caplog.text
+    assert "ValueError" in caplog.text
+    assert "Otley" not in caplog.text + capfd.readouterr().err
+
+
+async def test_a_reader_can_be_cancelled_while_it_is_silent():
+    with pytest.raises(TimeoutError):
+        async with asyncio.timeout(0.5):
+            await anext(in_process(partial(time.sleep, 1000)))
 
 
 async def test_the_reader_can_stand_back_for_people():
