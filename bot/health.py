@@ -1,6 +1,5 @@
 """What lets a supervisor look after the running bot: one at a time, a pulse, and patience after crashes."""
 
-import fcntl
 import hashlib
 import json
 import time
@@ -9,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
+from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
 from skills.core.disk import write_whole
@@ -43,11 +43,11 @@ def _write(path: Path, value: object) -> None:
 @contextmanager
 def alone(data: Path) -> Iterator[None]:
     """Two bots on one folder would answer everything twice, and spoil each other's Matrix keys."""
-    with _file(data, "bot").open("a") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise Refusal(f"The bot is running on {data}. Stop it first.") from None
+    try:
+        held = FileLock(_file(data, "bot"), mode=0o600).acquire(blocking=False)
+    except Timeout:
+        raise Refusal(f"The bot is running on {data}. Stop it first.") from None
+    with held:
         yield
 
 

@@ -1,8 +1,10 @@
 """Which processes on this machine are alive. Each holds a lock on a file, which the system frees however it dies."""
 
-import fcntl
 import secrets
+from contextlib import suppress
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 
 class Presence:
@@ -11,9 +13,8 @@ class Presence:
         self._folder = data / "run"
         self._folder.mkdir(mode=0o700, exist_ok=True)
         draft = self._folder / f"{self.name}.new"
-        draft.touch(mode=0o600)
-        self._file = draft.open()
-        fcntl.flock(self._file, fcntl.LOCK_EX)
+        self._lock = FileLock(draft, mode=0o600, thread_local=False)
+        self._lock.acquire()
         # Named only once it is locked, so that nobody takes it for dead in between.
         draft.rename(self._path(self.name))
 
@@ -23,18 +24,14 @@ class Presence:
     def dead(self) -> set[str]:
         names = set()
         for path in self._folder.glob("*.lock"):
-            try:
-                with path.open() as file:
-                    fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except OSError:
-                continue
-            names.add(path.stem)
+            with suppress(Timeout, OSError), FileLock(path, mode=0o600, blocking=False):
+                names.add(path.stem)
         return names
 
-    def bury(self, names: set[str]) -> None:
+    def remove(self, names: set[str]) -> None:
         for name in names:
             self._path(name).unlink(missing_ok=True)
 
     def close(self) -> None:
-        self.bury({self.name})
-        self._file.close()
+        self.remove({self.name})
+        self._lock.release()

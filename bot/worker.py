@@ -89,7 +89,7 @@ class Worker:
                 task = await tx.queue.claim(
                     kinds, f"{self.presence.name}:{next(self._numbers)}", self.lease_seconds, only
                 )
-        self.presence.bury(dead)
+        self.presence.remove(dead)
         return task
 
     def _lost(self, lease: str, until: float, dead: set[str]) -> bool:

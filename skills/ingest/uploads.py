@@ -1,7 +1,6 @@
 """The bot's own copies of uploads. Their secrets are not blanked, so they are kept as briefly as can be."""
 
 import errno
-import fcntl
 import hashlib
 import os
 import re
@@ -11,6 +10,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from filelock import lock_descriptor
 
 from skills.core.app import App
 from skills.core.chat import Upload
@@ -69,12 +70,11 @@ async def count_uploads(ctx: Context, number: int) -> None:
 
 
 @contextmanager
-def _locked(folder: Path, how: int) -> Iterator[None]:
+def _lock(folder: Path, *, wait: bool) -> Iterator[bool]:
     """The system frees the lock when its process dies, which tells an upload in flight from one left by a crash."""
     handle = os.open(folder, os.O_RDONLY)
     try:
-        fcntl.flock(handle, how)
-        yield
+        yield lock_descriptor(handle, blocking=wait)
     finally:
         os.close(handle)
 
@@ -85,7 +85,7 @@ def arriving(ctx: Context) -> Iterator[Path]:
     folder = None
     try:
         folder = ctx.app.folder(ctx.profile, UPLOADS, f"{_ARRIVING}{secrets.token_hex(6)}")
-        with _locked(folder, fcntl.LOCK_SH):
+        with _lock(folder, wait=True):
             yield folder
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
@@ -134,8 +134,9 @@ async def sweep(app: App) -> None:
     for folder in app.options.data.glob(f"profiles/*/{UPLOADS}/*"):
         with suppress(OSError):
             if folder.name.startswith(_ARRIVING) and any(folder.iterdir()):
-                with _locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB):
-                    shutil.rmtree(folder)
+                with _lock(folder, wait=False) as abandoned:
+                    if abandoned:
+                        shutil.rmtree(folder)
                 continue
             touched = max(each.lstat().st_mtime for each in (folder, *folder.iterdir()))
             if folder.name not in busy and touched < time.time() - KEPT_HOURS * 3600:

@@ -205,7 +205,7 @@ async def test_a_dead_process_loses_its_lease_at_once_and_a_live_one_does_not(ho
     other = Worker(home.app)
     held = await other._claim()
     assert await home.bot.worker.drain() == 0
-    other.presence._file.close()
+    other.presence._lock.release()
     assert await home.bot.worker.drain() == 1
     with pytest.raises(LeaseLost):
         async with Job(home.app, held, (await sam.context()).profile).step():
@@ -218,7 +218,7 @@ async def test_a_task_that_keeps_killing_its_worker_is_blocked(home, sam, work):
     for _ in range(outcomes.MOST_ATTEMPTS):
         other = Worker(home.app)
         assert await other._claim()
-        other.presence._file.close()
+        other.presence._lock.release()
     await home.bot.drain()
     assert (await task(sam, task_id)).block_kind == "crashed"
 

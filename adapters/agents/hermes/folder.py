@@ -1,19 +1,22 @@
 """Files in a folder that may belong to another system user, who must still be able to use them."""
 
-import fcntl
 import os
 import shutil
 import stat
 import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
+from typing import Any
+
+from filelock import lock_descriptor
+from tenacity import AsyncRetrying, Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from skills.core.errors import Refusal, Unavailable
 
 LOCK_SECONDS = 10.0
 LARGEST_FILE = 4 << 20
+_WHILE_HELD: dict[str, Any] = {"retry": retry_if_exception_type(Unavailable), "wait": wait_fixed(0.02), "reraise": True}
 
 
 class Folder:
@@ -101,7 +104,7 @@ class Folder:
         else:
             path.unlink(missing_ok=True)
 
-    def open_lock(self, *parts: str) -> int:
+    def _open_lock(self, *parts: str) -> int:
         path = self.path(*parts)
         self._make(path.parent)
         try:
@@ -113,23 +116,30 @@ class Folder:
 
     @contextmanager
     def locked(self, *parts: str) -> Iterator[None]:
-        descriptor, deadline = self.open_lock(*parts), time.monotonic() + LOCK_SECONDS
+        descriptor = self._open_lock(*parts)
         try:
-            while not take(descriptor, deadline):
-                time.sleep(0.02)
+            Retrying(stop=stop_after_delay(LOCK_SECONDS), **_WHILE_HELD)(_lock, descriptor)
+            yield
+        finally:
+            os.close(descriptor)
+
+    @asynccontextmanager
+    async def locked_async(self, *parts: str) -> AsyncIterator[None]:
+        """Waits longer, and lets the event loop run meanwhile."""
+        descriptor = self._open_lock(*parts)
+        try:
+            async for attempt in AsyncRetrying(stop=stop_after_delay(3 * LOCK_SECONDS), **_WHILE_HELD):
+                with attempt:
+                    _lock(descriptor)
             yield
         finally:
             os.close(descriptor)
 
 
-def take(descriptor: int, deadline: float) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        if time.monotonic() > deadline:
-            raise Unavailable("Another program is holding Hermes's files. Try again in a moment.") from None
-        return False
-    return True
+def _lock(descriptor: int) -> None:
+    """By descriptor, because a FileLock needs to write to the file, which may be another user's."""
+    if not lock_descriptor(descriptor, blocking=False):
+        raise Unavailable("Another program is holding Hermes's files. Try again in a moment.")
 
 
 def make_home(path: Path) -> None:

@@ -1,12 +1,10 @@
 """A Hermes home on this machine."""
 
-import asyncio
 import json
 import os
 import re
-import time
 from collections.abc import AsyncIterator, Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -14,7 +12,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from adapters.agents.hermes import config, sessions
-from adapters.agents.hermes.folder import LOCK_SECONDS, Folder, make_home, take
+from adapters.agents.hermes.folder import Folder, make_home
 from skills.core.errors import Blocked, Refusal
 from skills.core.ports.hermes import CAPS, DELIMITER, MEMORY, NAME, USER, Ledger
 
@@ -131,24 +129,17 @@ class Homes:
 
     @asynccontextmanager
     async def open(self, path: Path, *, to_write: bool = False, create: bool = False) -> AsyncIterator[HermesHome]:
-        lock = None
         try:
             if create:
                 make_home(path)
             if not path.is_dir():
                 raise Blocked("no_home", f"There is no Hermes home at {path}. Start Hermes once, or name its folder.")
             home = HermesHome(path)
-            if to_write:
-                lock, deadline = home.folder.open_lock(".hearthkeep.lock"), time.monotonic() + 3 * LOCK_SECONDS
-                while not take(lock, deadline):
-                    await asyncio.sleep(0.05)
-            yield home
+            async with home.folder.locked_async(".hearthkeep.lock") if to_write else nullcontext():
+                yield home
         except OSError as error:
             fix = (
                 "Run Hearthkeep as the user that Hermes runs as" if isinstance(error, PermissionError) else "Mend that"
             )
             said = f"I cannot use {error.filename or path}: {error.strerror}. {fix}, then try again."
             raise Blocked("hermes_files", said) from error
-        finally:
-            if lock is not None:
-                os.close(lock)
