@@ -21,7 +21,7 @@ from skills.core.hooks import CHORES
 from skills.forget import sweep
 
 log = logging.getLogger(__name__)
-LONGEST_PAUSE = 300.0
+FIRST_PAUSE, LONGEST_PAUSE = 5.0, 300.0
 
 
 class Bot:
@@ -77,18 +77,20 @@ class Bot:
 
     async def _connect(self, platform: Platform) -> None:
         """Keep one platform connected, whatever happens to the other, unless its settings are refused."""
-        pause = 5.0
-        while True:
+        from tenacity import retry, retry_if_result, wait_exponential
+
+        @retry(retry=retry_if_result(lambda ended: ended is None), wait=wait_exponential(FIRST_PAUSE, LONGEST_PAUSE))
+        async def serve() -> Refusal | None:
             try:
                 await platform.serve(self.host)
             except Refusal as refusal:
-                log.error("%s is off: %s", platform.name, refusal)
-                self.refused[platform.name] = str(refusal)
-                return
+                return refusal
             except Exception as error:
                 log_fault(log, platform.name, error)
-            await asyncio.sleep(pause)
-            pause = min(2 * pause, LONGEST_PAUSE)
+            return None
+
+        self.refused[platform.name] = str(await serve())
+        log.error("%s is off: %s", platform.name, self.refused[platform.name])
 
 
 @asynccontextmanager

@@ -20,6 +20,7 @@ from adapters.discord.people import NAME, TRY_AGAIN, People, account, sent_to
 from adapters.discord.settings import DiscordSettings
 from adapters.discord.slash import SlashCommands
 from adapters.discord.uploads import Download, as_upload
+from adapters.retrying import while_unavailable
 from skills.core.chat import Host, Undeliverable
 from skills.core.errors import Unavailable
 from skills.core.replies import Button, Reply
@@ -55,20 +56,16 @@ class Messages:
         await self.backlog.heard(message.id)
 
     async def catch_up(self) -> None:
-        gap, pause = self.backlog.fall_behind(), _FIRST_PAUSE
-        while not self.client.is_closed():
-            try:
+        gap = self.backlog.fall_behind()
+        async for attempt in while_unavailable("Looking for missed messages", _FIRST_PAUSE, _LONGEST_PAUSE):
+            if self.client.is_closed():
+                return
+            with attempt:
                 missed = await self._missed()
-            except Unavailable as error:
-                log.warning("%s Looking again for missed messages in %.0f s.", error, pause)
-                await asyncio.sleep(pause)
-                pause = min(2 * pause, _LONGEST_PAUSE)
-                continue
-            for message in sorted(missed, key=lambda each: each.id):
-                if message.id > self.backlog.floor and (meant := self._meant(message)):
-                    await self.backlog.once(message.id, partial(self._handle, message, *meant))
-            self.backlog.caught_up(gap)
-            return
+        for message in sorted(missed, key=lambda each: each.id):
+            if message.id > self.backlog.floor and (meant := self._meant(message)):
+                await self.backlog.once(message.id, partial(self._handle, message, *meant))
+        self.backlog.caught_up(gap)
 
     async def _missed(self) -> list[discord.Message]:
         channels: list[discord.abc.Messageable | int] = []

@@ -1,6 +1,5 @@
 """Discord as a `skills.core.chat.Platform`: the connection, and the messages that nobody has just asked for."""
 
-import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -14,6 +13,7 @@ from adapters.discord.drawing import draw
 from adapters.discord.failures import ARCHIVED, sorted_failures
 from adapters.discord.people import NAME, account, direct, is_thread_of_two
 from adapters.discord.settings import DiscordSettings
+from adapters.retrying import while_unavailable
 from skills.core.chat import Caller, Host, Place, Sent, Undeliverable
 from skills.core.errors import Refusal, Unavailable
 from skills.core.replies import Reply
@@ -47,16 +47,11 @@ class DiscordPlatform:
     async def serve(self, host: Host) -> None:
         if self._settings.token is None:
             raise Refusal("Discord has no token. Run `hearthkeep setup`.")
-        pause = _FIRST_PAUSE
-        while True:
-            try:
-                await self._connect(host, self._settings.token.get_secret_value())
-            except Unavailable as error:
-                log.warning("%s Trying again in %.0f s.", error, pause)
-            except Undeliverable as error:
-                raise Refusal(f"{error} The bot could not sign in or register its commands.") from error
-            await asyncio.sleep(pause)
-            pause = min(2 * pause, _LONGEST_PAUSE)
+        retrying = while_unavailable("Connecting to Discord", _FIRST_PAUSE, _LONGEST_PAUSE)
+        try:
+            await retrying(self._connect, host, self._settings.token.get_secret_value())
+        except Undeliverable as error:
+            raise Refusal(f"{error} The bot could not sign in or register its commands.") from error
 
     async def _connect(self, host: Host, token: str) -> None:
         with sorted_failures():

@@ -6,22 +6,19 @@ import traceback
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
+from adapters.retrying import while_unavailable
 from skills.core.chat import Undeliverable
-from skills.core.errors import Unavailable
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
 async def patiently(action: Callable[[], Awaitable[T]]) -> T:
-    pause = 0.5
-    while True:
-        try:
-            return await action()
-        except Unavailable as error:
-            log.warning("Matrix: %s Trying again.", error)
-            await asyncio.sleep(error.retry_after or pause)
-            pause = min(pause * 2, 30)
+    """Try until the homeserver is available."""
+    async for attempt in while_unavailable("Matrix", 0.5, 30, as_told=True):
+        with attempt:
+            result = await action()
+    return result
 
 
 async def contained(action: Callable[[], Awaitable[object]]) -> None:

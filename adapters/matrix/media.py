@@ -1,6 +1,5 @@
 """Attachments, streamed in both directions so that a large file never sits in memory."""
 
-import asyncio
 import hashlib
 import mimetypes
 import re
@@ -11,6 +10,7 @@ from typing import BinaryIO
 
 from Crypto.Cipher import AES
 from nio.crypto.attachments import encrypted_attachment_generator
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 from unpaddedbase64 import decode_base64
 
 from adapters.matrix.homeserver import Homeserver, Json, Rejected, path
@@ -20,7 +20,12 @@ from skills.text.strings import size
 
 _MXC = re.compile(r"mxc://((?:\[[0-9a-fA-F:.]+\]|[A-Za-z0-9][A-Za-z0-9.-]*)(?::\d+)?)/([A-Za-z0-9_-]+)")
 _CHUNK = 256 * 1024
-_PAUSES = (1, 4, None)
+_THREE_TRIES = AsyncRetrying(
+    retry=retry_if_exception_type(Unavailable),
+    stop=stop_after_attempt(3),
+    wait=wait_exponential(exp_base=4),
+    reraise=True,
+)
 
 
 class TooLarge(Refusal):
@@ -64,17 +69,15 @@ async def download(server: Homeserver, content: Json, target: Path, limit: int) 
         raise Refusal("That message does not point to a file on Matrix. Send the file again.")
     source = path("media", "download", *address.groups(), version="v1")
     try:
-        for pause in _PAUSES:
-            try:
-                return await _fetch(server, source, None if sealed is None else _Seal(sealed), target, limit)
-            except Rejected:
-                raise Refusal("The homeserver no longer has that file, or will not give it. Send it again.") from None
-            except Unavailable:
-                if pause is None:
-                    raise Refusal("The homeserver kept failing to hand over that file. Send it again later.") from None
-                await asyncio.sleep(pause)
-    except BaseException:
+        async for attempt in _THREE_TRIES.copy():
+            with attempt:
+                await _fetch(server, source, None if sealed is None else _Seal(sealed), target, limit)
+    except BaseException as error:
         target.unlink(missing_ok=True)
+        if isinstance(error, Rejected):
+            raise Refusal("The homeserver no longer has that file, or will not give it. Send it again.") from None
+        if isinstance(error, Unavailable):
+            raise Refusal("The homeserver kept failing to hand over that file. Send it again later.") from None
         raise
 
 
