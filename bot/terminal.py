@@ -28,7 +28,10 @@ class Terminal:
         if reply.task is not None and not reply.refused:
             async with self.bot.app.db.read() as tx:
                 space_id = await tx.queue.space_of(reply.task)
-            reply = await self.bot.worker.finish(space_id or 0, reply.task, self.screen)
+            try:
+                reply = await self.bot.worker.finish(space_id or 0, reply.task, self.screen)
+            finally:
+                self.screen.clear()
         await self._run_waiting()
         return reply
 

@@ -5,11 +5,14 @@ import signal
 import sys
 import time
 from contextlib import suppress
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from adapters.console.drawing import draw
 from skills.core.progress import Meter
 from skills.core.replies import Reply
+
+if TYPE_CHECKING:
+    from adapters.console.progress_bar import ProgressBar
 
 SECONDS_BETWEEN_LINES = 10.0
 
@@ -24,17 +27,19 @@ class Screen:
         self._meter = Meter()
         self._stage = ""
         self._printed = 0.0
-        self._live = False
+        self._bar: ProgressBar | None = None
         self.watched = False
 
     def progress(self, stage: str, done: float | None, counts: str) -> None:
         self.watched = True
-        line = f"{stage}: {self._meter.read(stage, done, counts)}".replace("\n", "  ")
         if sys.stderr.isatty():
-            # Wrapping is switched off for the line, so that a narrow window can still overwrite it.
-            print(f"\r\x1b[?7l{line}\x1b[K\x1b[?7h", end="", file=sys.stderr, flush=True)
-            self._live = True
-        elif stage != self._stage or time.monotonic() - self._printed > SECONDS_BETWEEN_LINES:
+            from adapters.console.progress_bar import ProgressBar  # Loads rich.
+
+            self._bar = self._bar or ProgressBar()
+            self._bar.show(stage, done, counts)
+            return
+        line = f"{stage}: {self._meter.read(stage, done, counts)}".replace("\n", "  ")
+        if stage != self._stage or time.monotonic() - self._printed > SECONDS_BETWEEN_LINES:
             print(line, file=sys.stderr, flush=True)
             self._stage, self._printed = stage, time.monotonic()
 
@@ -47,9 +52,9 @@ class Screen:
             print(text, file=out, flush=True)
 
     def clear(self) -> None:
-        if self._live:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
-        self._live, self._stage = False, ""
+        if self._bar:
+            self._bar.close()
+        self._bar, self._stage = None, ""
 
 
 def ask(question: str, secret: bool = False) -> str:
