@@ -39,6 +39,16 @@ async def ask(client, name, **values):
     return json.loads(result.content[0].text)
 
 
+async def test_only_a_small_post_with_a_token_is_served(served):
+    issued = (await served.member("sam").do("token new")).data
+    async with http(issued["token"]) as web, http("wrong") as stranger:
+        assert (await stranger.get(issued["url"])).status_code == 401
+        assert (await web.get(issued["url"])).status_code == 405
+        assert (await web.post(issued["url"], json="x" * 300_000)).status_code == 413
+        assert (await web.post(issued["url"], json="not a request")).status_code == 400
+    assert await works(issued | {"url": issued["url"] + "/"})
+
+
 async def works(issued):
     async with http(issued["token"]) as web:
         request = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}

@@ -6,14 +6,10 @@ import os
 import socket
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from adapters.agents.mcp.settings import USUAL_PORT, McpSettings
 from skills.core.app import App
 from skills.core.errors import Refusal
-
-if TYPE_CHECKING:
-    from adapters.agents.mcp.web import WebServer
 
 # Settings that change which data is meant, or where its model lies. An agent passes on only a few variables itself.
 _PASSED_ON = ("HEARTHKEEP_EMBEDDER", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE")
@@ -25,7 +21,7 @@ class Listener:
         self.settings = settings
         self.served = bool(settings.port)
         self.port = settings.port or USUAL_PORT
-        self._running: tuple[WebServer, asyncio.Task[None]] | None = None
+        self._running: tuple[asyncio.Event, asyncio.Task[None]] | None = None
 
     @property
     def address(self) -> str:
@@ -56,11 +52,12 @@ class Listener:
                 f"{os.strerror(error.errno) if error.errno and error.errno > 0 else error}. "
                 "If the bot is running, it serves them already. Otherwise change mcp.port or mcp.listen."
             ) from error
-        server = web.WebServer(self.app)
-        self._running = server, asyncio.create_task(server.serve([listening]))
+        stop = asyncio.Event()
+        self._running = stop, asyncio.create_task(web.WebServer(self.app).serve(listening, stop))
 
     async def close(self) -> None:
         if self._running:
-            server, serving = self._running
-            self._running, server.should_exit = None, True
+            stop, serving = self._running
+            self._running = None
+            stop.set()
             await serving

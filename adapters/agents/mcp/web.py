@@ -1,18 +1,16 @@
 """MCP over HTTP at /mcp, and the Hermes plugin's one question at /hermes. Both need a bearer token."""
 
+import asyncio
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+import socket
+from collections.abc import MutableMapping
+from typing import Any
 
-import uvicorn
+import httpx
+from aiohttp import web
+from aiohttp.typedefs import Handler
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-from mcp.server.transport_security import RequestBodyLimitMiddleware
 from pydantic import ValidationError
-from starlette.applications import Starlette
-from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
-from starlette.routing import Route
-from starlette.types import Receive, Scope, Send
 
 from adapters.agents.mcp.server import Asked, build
 from skills.agents import tokens
@@ -25,74 +23,77 @@ log = logging.getLogger(__name__)
 LARGEST_REQUEST = 256 << 10
 
 
-def _bearer(request: Request) -> str:
-    scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-    return secret.strip() if scheme.lower() == "bearer" else ""
-
-
-def _unauthorised(refusal: Refusal) -> Response:
-    return JSONResponse({"error": str(refusal)}, 401, {"WWW-Authenticate": "Bearer"})
-
-
-class _Mcp:
-    """No session outlives its request, so there is none to carry from one token to another.
+class WebServer:
+    """No MCP session outlives its request, so there is none to carry from one token to another.
 
     The Host header is not checked: a web page that rebinds a name to this port still has no token.
     """
 
     def __init__(self, app: App) -> None:
         self.app = app
-        self.manager = StreamableHTTPSessionManager(
-            build(self._admitted), json_response=True, stateless=True, max_request_body_size=LARGEST_REQUEST
+        self._sessions = StreamableHTTPSessionManager(
+            build(_admitted), json_response=True, stateless=True, max_request_body_size=LARGEST_REQUEST
         )
 
-    @staticmethod
-    async def _admitted(asked: Asked) -> Context:
-        assert asked.request
-        ctx: Context = asked.request.scope["hearthkeep"]
-        return ctx
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        try:
-            scope["hearthkeep"] = await tokens.admit(self.app, _bearer(Request(scope)))
-        except Refusal as refusal:
-            await _unauthorised(refusal)(scope, receive, send)
-        else:
-            await self.manager.handle_request(scope, receive, send)
-
-
-def application(app: App) -> Starlette:
-    async def hermes(request: Request) -> Response:
-        body = await request.body()
-        try:
-            asked = speakers.Request.model_validate_json(body)
-        except ValidationError:
-            return JSONResponse({"error": "That is not the plugin's request. Install the plugin again."}, 400)
-        try:
-            return JSONResponse({"text": await speakers.answer(app, _bearer(request), asked)})
-        except Refusal as refusal:
-            return _unauthorised(refusal)
-        except Exception as error:
-            return JSONResponse({"error": f"Fault {log_fault(log, 'the Hermes plugin', error)}."}, 500)
-
-    mcp = _Mcp(app)
-    routes = [Route("/mcp", mcp), Route("/hermes", hermes, methods=["POST"])]
-    return Starlette(routes=routes, lifespan=lambda _: mcp.manager.run())
-
-
-class WebServer(uvicorn.Server):
-    def __init__(self, app: App) -> None:
+    async def serve(self, listening: socket.socket, stop: asyncio.Event) -> None:
         # These libraries' messages can quote a request, and so a person.
-        for name in ("mcp", "uvicorn"):
-            logging.getLogger(name).setLevel(logging.CRITICAL)
-        limited = RequestBodyLimitMiddleware(application(app), LARGEST_REQUEST)
-        super().__init__(
-            uvicorn.Config(
-                limited, log_config=None, access_log=False, ws="none", lifespan="on", timeout_graceful_shutdown=3
-            )
-        )
+        (silent := log.getChild("aiohttp")).setLevel(logging.CRITICAL)
+        logging.getLogger("mcp").setLevel(logging.CRITICAL)
+        site = web.Application(middlewares=[_answer_errors], client_max_size=LARGEST_REQUEST)
+        site.add_routes([web.route("*", "/mcp{slash:/?}", self._mcp), web.post("/hermes{slash:/?}", self._hermes)])
+        runner = web.AppRunner(site, access_log=None, logger=silent, shutdown_timeout=3, auto_decompress=False)
+        async with self._sessions.run():
+            await runner.setup()
+            try:
+                await web.SockSite(runner, listening).start()
+                await stop.wait()
+            finally:
+                await runner.cleanup()
 
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """Stopping is the process's business."""
-        yield
+    async def _mcp(self, request: web.Request) -> web.Response:
+        """The SDK is an ASGI application, which httpx calls in this process."""
+        ctx = await tokens.admit(self.app, _bearer(request))
+        if request.method != "POST":
+            # GET would open a stream for the server's own messages, and DELETE end a session. There are none of either.
+            raise web.HTTPMethodNotAllowed(request.method, ["POST"])
+
+        async def sdk(scope: MutableMapping[str, Any], receive: Any, send: Any) -> None:
+            await self._sessions.handle_request({**scope, "hearthkeep": ctx}, receive, send)
+
+        asked = httpx.Request("POST", "http://localhost/mcp", headers=request.raw_headers, content=await request.read())
+        answer = await httpx.ASGITransport(sdk).handle_async_request(asked)
+        return web.Response(status=answer.status_code, headers=answer.headers, body=await answer.aread())
+
+    async def _hermes(self, request: web.Request) -> web.Response:
+        try:
+            asked = speakers.Request.model_validate_json(await request.read())
+        except ValidationError:
+            return _error(400, "That is not the plugin's request. Install the plugin again.")
+        return web.json_response({"text": await speakers.answer(self.app, _bearer(request), asked)})
+
+
+@web.middleware
+async def _answer_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except (web.HTTPException, ConnectionResetError):
+        raise
+    except Refusal as refusal:
+        return _error(401, str(refusal), {"WWW-Authenticate": "Bearer"})
+    except Exception as error:
+        return _error(500, f"Fault {log_fault(log, 'a request from an agent', error)}.")
+
+
+def _error(status: int, text: str, headers: dict[str, str] | None = None) -> web.Response:
+    return web.json_response({"error": text}, status=status, headers=headers)
+
+
+def _bearer(request: web.Request) -> str:
+    scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
+
+
+async def _admitted(asked: Asked) -> Context:
+    assert asked.request
+    ctx: Context = asked.request.scope["hearthkeep"]
+    return ctx
