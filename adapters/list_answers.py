@@ -17,13 +17,15 @@ _NEW_TEXT = re.compile(r"[.:]?[ \t]*(.*)")
 
 
 @dataclass(frozen=True)
-class Order:
+class ListAnswer:
     number: int
     choice: Choice
     text: str = ""
 
 
-def read_orders(text: str, items: Sequence[Sequence[Choice]], closed: Iterable[str] = ()) -> list[Order] | None:
+def read_list_answers(
+    text: str, items: Sequence[Sequence[Choice]], closed: Iterable[str] = ()
+) -> list[ListAnswer] | None:
     """None if the text is no answer to the list. A Refusal if it is a faulty one, so that none of it is acted on.
 
     `closed` are words that the list once took, and that deserve a refusal rather than silence.
@@ -32,7 +34,7 @@ def read_orders(text: str, items: Sequence[Sequence[Choice]], closed: Iterable[s
     if not labels:
         return None
     verb = re.compile(rf"({'|'.join(map(re.escape, labels))})(?![^\W\d]):?", re.IGNORECASE)
-    orders: list[Order] = []
+    answers: list[ListAnswer] = []
     sweeps: list[str] = []
     at = _skip(text, 0)
     while at < len(text):
@@ -42,7 +44,7 @@ def read_orders(text: str, items: Sequence[Sequence[Choice]], closed: Iterable[s
             # Entry 1 may well be memory #2.
             raise Refusal("Use the numbers at the start of the lines, not those after #. I did nothing.")
         if not found or not selection:
-            if orders or sweeps:
+            if answers or sweeps:
                 raise Refusal("I could not read all of that, so I did nothing. Write a word, then numbers: 1 3-5.")
             return None
         label = found[1]
@@ -54,39 +56,39 @@ def read_orders(text: str, items: Sequence[Sequence[Choice]], closed: Iterable[s
                 first, last = sorted((int(selection["first"]), int(selection["last"] or selection["first"])))
                 if first < 1 or last > len(items):
                     raise Refusal(f"The list goes from 1 to {len(items)}, so I did nothing. Check the numbers.")
-                orders += _applying(label, range(first, last + 1), items)
-                if orders[-1].choice.takes_text and (rest := _NEW_TEXT.match(text, at)):
+                answers += _applying(label, range(first, last + 1), items)
+                if answers[-1].choice.takes_text and (rest := _NEW_TEXT.match(text, at)):
                     if first != last:
                         raise Refusal(f"“{label}” takes one number at a time, so I did nothing.")
-                    orders[-1], at = Order(first, orders[-1].choice, rest[1].strip()), rest.end()
+                    answers[-1], at = ListAnswer(first, answers[-1].choice, rest[1].strip()), rest.end()
                     break
             selection = _NUMBERS.match(text, _skip(text, at))
         at = _skip(text, at)
-    return _consistent(orders, sweeps, items) if orders or sweeps else None
+    return _consistent(answers, sweeps, items) if answers or sweeps else None
 
 
-def _consistent(orders: list[Order], sweeps: list[str], items: Sequence[Sequence[Choice]]) -> list[Order]:
+def _consistent(answers: list[ListAnswer], sweeps: list[str], items: Sequence[Sequence[Choice]]) -> list[ListAnswer]:
     """ "all" and "rest" cover what no number names, so "approve all, reject 2" means what it says."""
-    by_number: dict[int, Order] = {}
-    for order in orders:
-        if by_number.setdefault(order.number, order) != order:
-            raise Refusal(f"You gave two answers for {order.number}, so I did nothing. Give it one.")
+    by_number: dict[int, ListAnswer] = {}
+    for answer in answers:
+        if by_number.setdefault(answer.number, answer) != answer:
+            raise Refusal(f"You gave two answers for {answer.number}, so I did nothing. Give it one.")
     if len(sweeps) > 1:
         raise Refusal("Only one word can go with “all” or “rest”, so I did nothing. Give numbers for the others.")
     for label in sweeps:
-        for order in _applying(label, range(1, len(items) + 1), items):
-            if order.choice.takes_text:
+        for answer in _applying(label, range(1, len(items) + 1), items):
+            if answer.choice.takes_text:
                 raise Refusal(f"“{label}” takes one number at a time, so I did nothing.")
-            by_number.setdefault(order.number, order)
+            by_number.setdefault(answer.number, answer)
     return list(by_number.values())
 
 
-def _applying(label: str, numbers: range, items: Sequence[Sequence[Choice]]) -> list[Order]:
+def _applying(label: str, numbers: range, items: Sequence[Sequence[Choice]]) -> list[ListAnswer]:
     """A range passes over the entries that are already decided."""
-    orders = [Order(number, choice) for number in numbers if (choice := named(items[number - 1], label))]
-    if not orders:
+    answers = [ListAnswer(number, choice) for number in numbers if (choice := named(items[number - 1], label))]
+    if not answers:
         raise Refusal(f"“{label}” is not open for {spans(numbers)}, so I did nothing. Check the numbers.")
-    return orders
+    return answers
 
 
 def _skip(text: str, at: int) -> int:

@@ -11,6 +11,7 @@ from pydantic import Field, ValidationError
 from bot.programs import Launch
 from bot.wiring import wire
 from skills.agents import tokens
+from skills.agents.hermes import speakers
 from skills.core.app import App
 from skills.core.commands import Arguments, command
 from skills.core.context import Context, local_caller
@@ -65,8 +66,6 @@ async def _over_stdio(app: App, launch: Launch, secret: str) -> None:
 
 
 async def _answer_plugin(app: App, secret: str) -> Reply:
-    from skills.agents.hermes import speakers
-
     try:
         request = speakers.Request.model_validate_json(sys.stdin.buffer.read())
     except ValidationError:

@@ -23,7 +23,7 @@ PASSING = (UPLOADS, INBOX)
 BESIDE_A_DATABASE = ("-wal", "-shm", "-journal")
 
 
-class Unsound(Exception):
+class DamagedDatabase(Exception):
     """The database is not sound. The message says how."""
 
 
@@ -99,7 +99,7 @@ async def opened(folder: Path) -> AsyncIterator[Database]:
 
 
 async def _checked(folder: Path) -> int:
-    """How many profiles the database there has. Raises Unsound unless it is sound."""
+    """How many profiles the database there has. Raises DamagedDatabase unless it is sound."""
     try:
         async with opened(folder) as db, db.read() as tx:
             if not (damage := await tx.integrity_problems()):
@@ -108,7 +108,7 @@ async def _checked(folder: Path) -> int:
         if isinstance(error, DiskFull) or not (cause := getattr(error.__cause__, "orig", None)):
             raise
         damage = [str(cause)]
-    raise Unsound(squeeze(damage[0])[:200])
+    raise DamagedDatabase(squeeze(damage[0])[:200])
 
 
 async def _inhabited(data: Path) -> bool:
@@ -141,7 +141,7 @@ async def restore(backup: Path, data: Path, url: str | None) -> int:
             ) from error
         try:
             people = await _checked(folder)
-        except Unsound as damage:
+        except DamagedDatabase as damage:
             raise Refusal(f"That backup is damaged: {damage}. Try an earlier one.") from None
         if url:
             async with opened(folder) as db:

@@ -19,6 +19,7 @@ from skills.core.context import LOCAL, Context, Visit
 from skills.core.errors import Refusal, Unavailable, log_fault
 from skills.core.hooks import LISTENERS
 from skills.core.replies import Reply, cmd
+from skills.forget import chat_replies
 from skills.help.commands import listed
 from skills.memory.joining import NOT_ADMITTED, enter, known, welcome
 from skills.text.strings import clean
@@ -74,13 +75,9 @@ class Dispatcher:
         return [peer for peer in peers if peer.startswith(f"{platform}:")]
 
     async def answered(self, sent: Sent, reply: Reply, at: float) -> None:
-        from skills.forget import chat_replies
-
-        await loops.survived("noting an answer", lambda: chat_replies.note(self.app, sent, reply, at))
+        await loops.run_logging_faults("noting an answer", lambda: chat_replies.note(self.app, sent, reply, at))
 
     async def outdated(self, peer: str, at: float) -> bool:
-        from skills.forget import chat_replies
-
         async with self.app.db.read() as tx:
             return await chat_replies.outdated(tx, peer, at)
 

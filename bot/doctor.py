@@ -72,7 +72,7 @@ def _disk(data: Path) -> Finding:
     free = shutil.disk_usage(data).free
     # Forgetting rewrites the database, which needs room for a second copy.
     needed = max(LITTLE_ROOM, 2 * sum(path.stat().st_size for path in data.glob("*.db")))
-    fix = f"Free at least {size(needed)}, for imports, forgetting and backups." * (free < needed)
+    fix = f"Free at least {size(needed)}, for imports, forgetting and backups." if free < needed else ""
     return Finding("Disk", not fix, f"{size(free)} free in {data}.", fix)
 
 
@@ -120,7 +120,7 @@ async def _profile(app: App, profile: Profile, settings: Settings) -> list[Findi
     for examiner in EXAMINERS:
         outside += await _guarded(subject, examiner(app, profile))
     chats = [name.capitalize() for name in CHAT_PLATFORMS if any(each.startswith(f"{name}:") for each in accounts)]
-    leaves = f" {how_to_link(profile.name)}" * settings.has_chat
+    leaves = f" {how_to_link(profile.name)}" if settings.has_chat else ""
     leaves = f" Its cards and answers pass through {' and '.join(chats)}." if chats else leaves
     leaves += "" if outside else " It is connected to no model, agent or server."
     stuck = "".join(f" Task {task.id} is blocked ({task.block_kind})." for task in blocked if task.kind)

@@ -1,4 +1,4 @@
-"""What lets a supervisor look after the running bot: one at a time, a pulse, and patience after crashes."""
+"""Supervising the bot: a lock against a second one, a heartbeat file, and a delay after repeated crashes."""
 
 import hashlib
 import json
@@ -41,7 +41,7 @@ def _write(path: Path, value: object) -> None:
 
 
 @contextmanager
-def alone(data: Path) -> Iterator[None]:
+def only_bot(data: Path) -> Iterator[None]:
     """Two bots on one folder would answer everything twice, and spoil each other's Matrix keys."""
     try:
         held = FileLock(_file(data, "bot"), mode=0o600).acquire(blocking=False)
@@ -82,7 +82,7 @@ def pulse(data: Path, refused: dict[str, str]) -> None:
     _write(_file(data, "pulse.json"), [time.time(), refused])
 
 
-def trouble(data: Path) -> str | None:
+def why_unhealthy(data: Path) -> str | None:
     """Why the bot is not healthy, if it is not."""
     if not (last := _read(data / "run" / "pulse.json", tuple[float, dict[str, str]])):
         return "The bot is not running."

@@ -1,4 +1,4 @@
-"""What the process's loops share: waking on a commit, and outliving a fault."""
+"""Background loops that run after each commit or on a timer, and go on after a fault."""
 
 import asyncio
 import logging
@@ -21,7 +21,7 @@ async def on_each_commit(db: Database, name: str, turn: Callable[[], Awaitable[o
     try:
         while True:
             committed.clear()
-            if not await survived(name, turn):
+            if not await run_logging_faults(name, turn):
                 await asyncio.sleep(PAUSE_AFTER_FAULT)
             # A busy import commits all the time, and looking after each one would only slow it.
             await asyncio.sleep(0.05)
@@ -34,11 +34,12 @@ async def on_each_commit(db: Database, name: str, turn: Callable[[], Awaitable[o
 
 async def every(seconds: float, name: str, turn: Callable[[], Awaitable[object]]) -> None:
     while True:
-        await survived(name, turn)
+        await run_logging_faults(name, turn)
         await asyncio.sleep(seconds)
 
 
-async def survived(name: str, turn: Callable[[], Awaitable[object]]) -> bool:
+async def run_logging_faults(name: str, turn: Callable[[], Awaitable[object]]) -> bool:
+    """Whether it ran without a fault."""
     try:
         await turn()
     except Exception as error:

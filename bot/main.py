@@ -154,7 +154,8 @@ async def _tell_what_was_made(bot: Bot, name: str, before: list[Space], screen: 
     """A mistyped name makes a new profile or space, which must not pass unnoticed."""
     after = await _spaces(bot, name)
     if after and not before:
-        screen.tell(Reply(f"Made a new profile, “{name}”." + f" {how_to_link(name)}" * bot.settings.has_chat))
+        advice = f" {how_to_link(name)}" if bot.settings.has_chat else ""
+        screen.tell(Reply(f"Made a new profile, “{name}”.{advice}"))
     for space in after[len(before) or 1 :]:
         screen.tell(
             Reply(f"Made a new space, “{space.name}”. Name it with --space, or switch to it with {cmd('space')}.")

@@ -46,7 +46,7 @@ async def run(launch: Launch, args: Run) -> Reply:
     _log_what_happens()
     data = launch.settings.data
     wiring.make_data_folder(launch.settings)
-    with health.alone(data):
+    with health.only_bot(data):
         if wait := health.note_start(data):
             log.warning("The bot keeps stopping, so it waits %.0f s before it connects.", wait)
         try:

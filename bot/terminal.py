@@ -4,7 +4,7 @@ import os
 import sys
 import time
 
-from adapters.console.presses import labelled, meant
+from adapters.console.presses import labelled, presses_in
 from adapters.console.screen import Screen, ask
 from bot.process import Bot
 from skills.core import parsing
@@ -50,7 +50,9 @@ class Terminal:
         if reply.form:
             values = {}
             for each in reply.form.inputs:
-                hint = f" ({', '.join(each.choices)})" * bool(each.choices) + f" [{each.value}]" * bool(each.value)
+                hint = f" ({', '.join(each.choices)})" if each.choices else ""
+                if each.value:
+                    hint += f" [{each.value}]"
                 values[each.name] = ask(f"{each.label}{hint}: ", each.secret) or each.value
             reply = await self.bot.host.press(self.caller, button.token, values)
         return await self.follow(reply)
@@ -101,7 +103,7 @@ class Terminal:
 
     async def _answer(self, line: str, last: Reply, numbered: Reply) -> Reply | None:
         try:
-            if presses := meant(line, last) or meant(line, numbered):
+            if presses := presses_in(line, last) or presses_in(line, numbered):
                 return [await self.press(button, text) for button, text in presses][-1]
         except Refusal as refusal:
             return Reply(str(refusal), refused=True)

@@ -1,4 +1,4 @@
-"""Keeping an installation alive: checks, backups, and the move to PostgreSQL."""
+"""The operator's commands for checks, backups, and the move to PostgreSQL."""
 
 import time
 from dataclasses import asdict
@@ -43,7 +43,7 @@ async def doctor(launch: Launch, args: Arguments) -> Reply:
     findings = await examine(launch.settings, launch.profile)
     failed = sum(not each.ok for each in findings)
     items = [
-        Item(f"{'ok  ' if each.ok else 'FAIL'} {each.subject}: {each.detail}", f"Fix: {each.fix}" * bool(each.fix))
+        Item(f"{'ok  ' if each.ok else 'FAIL'} {each.subject}: {each.detail}", f"Fix: {each.fix}" if each.fix else "")
         for each in findings
     ]
     data = {"ok": not failed, "findings": [asdict(each) for each in findings]}
@@ -54,7 +54,7 @@ async def doctor(launch: Launch, args: Arguments) -> Reply:
 
 @command("health", "Exit with 0 if the running bot is well. For supervisors.", topic=TOPIC, where="terminal")
 async def health_(launch: Launch, args: Arguments) -> Reply:
-    trouble = health.trouble(launch.settings.data)
+    trouble = health.why_unhealthy(launch.settings.data)
     return Reply(trouble or "The bot is running.", refused=bool(trouble), data={"ok": not trouble, "trouble": trouble})
 
 
@@ -80,7 +80,7 @@ async def backup(launch: Launch, args: Backup) -> Reply:
             files = await backups.write(app.db, data, target)
         except OSError as error:
             raise Refusal(f"I cannot write {target}: {error.strerror}. Name another place.") from error
-        except backups.Unsound as damage:
+        except backups.DamagedDatabase as damage:
             raise Refusal(
                 f"The database is damaged, so a backup could not be restored, and I made none: {damage}. "
                 f"Keep your earlier backups, and copy {data} as it is."
@@ -95,7 +95,7 @@ async def restore(launch: Launch, args: Restore) -> Reply:
     from bot import backups
 
     wiring.make_data_folder(launch.settings)
-    with health.alone(launch.settings.data):
+    with health.only_bot(launch.settings.data):
         people = await backups.restore(args.backup, launch.settings.data, launch.settings.url)
     text = (
         f"Restored {count(people, 'profile')}. Whatever was forgotten after this backup is back. Run {cmd('doctor')}."
@@ -113,7 +113,7 @@ async def move(launch: Launch, args: Move) -> Reply:
         raise Refusal(f"Name the database: {cmd('move-to-postgres postgresql://user:password@host/name')}.")
     if not (data / FILE_NAME).exists():
         raise Refusal(f"{data} holds no SQLite database to move. To start on PostgreSQL, just set database_url.")
-    with health.alone(data):
+    with health.only_bot(data):
         async with backups.opened(data) as db:
             # Holding the write lock keeps a terminal command from adding what the copy would miss.
             async with db.write():

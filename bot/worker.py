@@ -100,7 +100,7 @@ class Worker:
 
     def _start(self, task: Task, watcher: Watcher | None = None) -> asyncio.Task[object]:
         lease = task.lease or ""
-        work = asyncio.create_task(loops.survived(f"task {task.id}", partial(self._run, task, watcher)))
+        work = asyncio.create_task(loops.run_logging_faults(f"task {task.id}", partial(self._run, task, watcher)))
         self._running[lease] = work
         work.add_done_callback(lambda _: self._running.pop(lease))
         return work
@@ -125,4 +125,4 @@ class Worker:
 
         while True:
             await asyncio.sleep(self.lease_seconds / 4)
-            await loops.survived("a heartbeat", extend)
+            await loops.run_logging_faults("a heartbeat", extend)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from adapters.choices import choices
-from adapters.list_answers import read_orders
+from adapters.list_answers import read_list_answers
 from skills.core.errors import Refusal
 from skills.core.replies import Button, Reply
 
@@ -15,7 +15,7 @@ def labelled(buttons: Iterable[Button], label: str) -> Button | None:
     return next((button for button in buttons if button.label.lower() == label.lower()), None)
 
 
-def meant(line: str, last: Reply) -> list[tuple[Button, str | None]]:
+def presses_in(line: str, last: Reply) -> list[tuple[Button, str | None]]:
     """Each button, with the text typed for its form."""
     only_item = last.items[0].buttons if len(last.items) == 1 else ()
     if button := labelled((*last.buttons, *only_item), line):
@@ -25,7 +25,7 @@ def meant(line: str, last: Reply) -> list[tuple[Button, str | None]]:
     if not (buttons := {button.token: button for item in last.items for button in item.buttons}):
         return []
     try:
-        orders = read_orders(line, [choices(item.buttons) for item in last.items], _DECISIONS)
+        answers = read_list_answers(line, [choices(item.buttons) for item in last.items], _DECISIONS)
     except Refusal as refusal:
         raise Refusal(f"{refusal} To name a memory by its own number, start with a slash.") from None
-    return [(buttons[order.choice.token], order.text or None) for order in orders or ()]
+    return [(buttons[answer.choice.token], answer.text or None) for answer in answers or ()]

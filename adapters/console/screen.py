@@ -1,4 +1,4 @@
-"""Someone at the terminal: shows them replies and progress, and reads their answers."""
+"""Shows replies and progress in the terminal, and reads typed answers."""
 
 import getpass
 import signal

@@ -1,4 +1,4 @@
-"""Sorts Discord's errors into those that pass and those that stay."""
+"""Turns Discord's errors into `Unavailable`, which is temporary, or `Undeliverable`, which is permanent."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

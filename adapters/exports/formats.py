@@ -69,7 +69,7 @@ FILES = [
 # Tried last, and beside a vendor's export only if it stands out.
 # A reader here that yields nothing passes the file on to the next.
 LOOSE = [
-    FileFormat(notes.is_our_page, notes.pass_over),
+    FileFormat(notes.is_our_page, notes.skip_our_page),
     FileFormat(saved.is_markdown, saved.read_markdown_file),
     FileFormat(saved.is_page, saved.read_page_file),
     FileFormat(notes.is_memory, notes.read_memory),

@@ -82,7 +82,7 @@ def _time(stamp: re.Match[str]) -> float | None:
     hour = int(stamp["hour"])
     half = (stamp["after"] or stamp["before"] or "").strip().lower()
     if half.startswith(("a", "p")) or half in ("上午", "下午", "午前", "午後", "오전", "오후"):
-        hour = hour % 12 + 12 * (half.startswith("p") or half in ("下午", "午後", "오후"))
+        hour = hour % 12 + (12 if half.startswith("p") or half in ("下午", "午後", "오후") else 0)
     offset = next((hours for hours, names in _ZONES.items() if stamp["zone"] in names.split()), 0.0)
     if stamp["offset"]:
         offset = (int(stamp["offset"][1:]) + int(stamp["part"] or 0) / 60) * (1 if stamp["offset"][0] == "+" else -1)

@@ -47,7 +47,7 @@ def is_our_page(file: File, head: str) -> bool:
     return for_gbrain or _OUR_OBSIDIAN_TAG.search(fields.get("tags", "")) is not None
 
 
-def pass_over(file: File, reading: Reading) -> Iterator[Entry]:
+def skip_our_page(file: File, reading: Reading) -> Iterator[Entry]:
     yield Remark("I left out the notes that Hearthkeep exported. To bring those memories back, import a jsonl export.")
 
 

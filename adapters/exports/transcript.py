@@ -1,4 +1,4 @@
-"""Builds the conversation that a reader hands over, so that every format keeps the same promises."""
+"""Builds the conversation that a reader hands over, with the same cleaning and limits for every format."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Work that goes on in the background and outlasts a homeserver's outage."""
+"""Background tasks, and retrying them while the homeserver is down."""
 
 import asyncio
 import logging
@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
-async def patiently(action: Callable[[], Awaitable[T]]) -> T:
+async def with_retries(action: Callable[[], Awaitable[T]]) -> T:
     """Try until the homeserver is available."""
     async for attempt in while_unavailable("Matrix", 0.5, 30, as_told=True):
         with attempt:
@@ -21,7 +21,7 @@ async def patiently(action: Callable[[], Awaitable[T]]) -> T:
     return result
 
 
-async def contained(action: Callable[[], Awaitable[object]]) -> None:
+async def logging_errors(action: Callable[[], Awaitable[object]]) -> None:
     """One message that cannot be handled must not stop the rest."""
     try:
         await action()
@@ -45,7 +45,7 @@ class Chores:
             try:
                 if before:
                     await asyncio.wait([before])
-                await contained(action)
+                await logging_errors(action)
             finally:
                 if lane and self._last.get(lane) is task:
                     del self._last[lane]

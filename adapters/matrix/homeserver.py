@@ -1,4 +1,4 @@
-"""Requests to the homeserver, with its failures sorted into those that pass and those that do not.
+"""Requests to the homeserver, with its failures sorted into temporary and permanent.
 
 matrix-nio keeps the encryption keys. Its own requests return errors instead of raising them, retry without end and
 sleep through rate limits, so everything else goes through here.

@@ -13,7 +13,7 @@ from functools import partial
 
 from pydantic import BaseModel
 
-from adapters.matrix.chores import Chores, contained, patiently
+from adapters.matrix.chores import Chores, logging_errors, with_retries
 from adapters.matrix.device import Device
 from adapters.matrix.homeserver import Homeserver, Json, LoggedOut, Rejected, path
 from adapters.matrix.rooms import Rooms
@@ -92,7 +92,7 @@ class Inbox:
                 raise Refusal(f"{error} Check the bot's Matrix account, then start the bot again.") from None
             return True
 
-        while await patiently(step):
+        while await with_retries(step):
             pass
 
     async def _sync(self, wait: int) -> dict[Arrival, Json | None]:
@@ -174,7 +174,7 @@ class Inbox:
                     raise Undeliverable(f"Gave up on an event in {arrival.room}. {error}") from None
                 raise
 
-        await contained(lambda: patiently(attempt))
+        await logging_errors(lambda: with_retries(attempt))
         self._position.waiting.remove(arrival)
         saving = asyncio.ensure_future(self._save())
         try:

@@ -1,4 +1,4 @@
-"""Spends the homeserver's allowance of events on what people are waiting for.
+"""Keeps within the homeserver's rate limit, sending first what people are waiting for.
 
 Synapse allows a burst of ten events and then one every five seconds, for all of the bot's rooms together.
 """

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from adapters.matrix import media
 from adapters.matrix.account import Account, log_in, resume
-from adapters.matrix.chores import Chores, patiently
+from adapters.matrix.chores import Chores, with_retries
 from adapters.matrix.device import Device
 from adapters.matrix.homeserver import Homeserver
 from adapters.matrix.inbox import Inbox
@@ -43,7 +43,7 @@ class MatrixPlatform:
     async def serve(self, host: Host) -> None:
         async with Homeserver(self._settings.homeserver) as server:
             while True:
-                await patiently(lambda: self._serve_one_login(server, host))
+                await with_retries(lambda: self._serve_one_login(server, host))
 
     async def _serve_one_login(self, server: Homeserver, host: Host) -> None:
         account = await self._account(server)

@@ -85,8 +85,12 @@ class Posts:
 
     async def shown(self, post: Post, *, new: bool = True) -> None:
         await self.put(post)
-        asks = asks_yes_or_no(post.buttons) and not post.is_card
-        for kind in ["message"] * new + (["list"] if post.items else ["question"] * asks):
+        kinds = ["message"] if new else []
+        if post.items:
+            kinds.append("list")
+        elif asks_yes_or_no(post.buttons) and not post.is_card:
+            kinds.append("question")
+        for kind in kinds:
             await self._notebook.put(f"{kind}:{post.room}:{post.user}", post.event)
 
     async def latest(self, kind: Literal["message", "question", "list"], room: str, user: str) -> Post | None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from adapters.choices import BACK, NO, PENCIL, YES, Choice, choices, named, plain
-from adapters.list_answers import Order, read_orders, spans
+from adapters.list_answers import ListAnswer, read_list_answers, spans
 from adapters.matrix.pacer import Urgency
 from adapters.matrix.posts import Post, Posts, Question
 from adapters.matrix.responder import Responder
@@ -40,7 +40,7 @@ class Presses:
             about = await self.posts.settled(post.question.about)
             await self._press(caller, about, post.question.token, _form_values(text, post.question))
             return True
-        if await self._ordered(caller, post, text):
+        if await self._answered_list(caller, post, text):
             return True
         edit = next((choice for choice in post.buttons if choice.takes_text), None)
         if edit is None:
@@ -68,21 +68,21 @@ class Presses:
             await self._press(caller, asked, choice.token)
             return True
         page = await self.posts.latest("list", room, user_of(caller.place))
-        return page is not None and await self._ordered(caller, page, text)
+        return page is not None and await self._answered_list(caller, page, text)
 
-    async def _ordered(self, caller: Caller, post: Post, text: str) -> bool:
+    async def _answered_list(self, caller: Caller, post: Post, text: str) -> bool:
         """Act on text that names a button of `post` or of its numbered items, and say whether it did."""
         if choice := named(post.buttons, text):
             await self._press(caller, post, choice.token)
             return True
         try:
-            orders = read_orders(text, post.items, post.words)
+            answers = read_list_answers(text, post.items, post.words)
         except Refusal as refusal:
             self.answers.give(caller, Reply(str(refusal), refused=True))
             return True
-        if orders:
-            await self._carry_out(caller, post, orders)
-        return bool(orders)
+        if answers:
+            await self._carry_out(caller, post, answers)
+        return bool(answers)
 
     async def _press(
         self,
@@ -111,29 +111,29 @@ class Presses:
             )
         self.answers.give(caller, reply, question)
 
-    async def _carry_out(self, caller: Caller, post: Post, orders: list[Order]) -> None:
+    async def _carry_out(self, caller: Caller, post: Post, answers: list[ListAnswer]) -> None:
         """However many entries are decided, the receipt is one event. The list is redrawn when one is to spare."""
         outcomes: defaultdict[str, list[int]] = defaultdict(list)
         items, page, undoable, done = list(post.items), None, None, False
-        for order in orders:
-            values = {"text": order.text} if order.text else None
-            reply = await self.host.press(replace(caller, message=post.event), order.choice.token, values)
-            at, offered, outcome = order.number - 1, choices(reply.buttons), order.choice.label
+        for answer in answers:
+            values = {"text": answer.text} if answer.text else None
+            reply = await self.host.press(replace(caller, message=post.event), answer.choice.token, values)
+            at, offered, outcome = answer.number - 1, choices(reply.buttons), answer.choice.label
             if reply.refused:
-                outcomes[reply.text].append(order.number)
+                outcomes[reply.text].append(answer.number)
                 continue
             if _replaces(caller, post, reply) and len(reply.items) == len(items) and reply.items[at].buttons:
                 page, offered = reply, choices(reply.items[at].buttons)
                 outcome = outcome if offered != items[at] else "No change"
-            elif _needs_reading(order.choice, reply, offered):
-                self._show(caller, order.choice.token, reply)
+            elif _needs_reading(answer.choice, reply, offered):
+                self._show(caller, answer.choice.token, reply)
                 continue
-            outcomes[outcome].append(order.number)
+            outcomes[outcome].append(answer.number)
             done = True
             # Numbers stay: 3 now answers to "undo 3", and is no longer among "the rest".
-            if not order.choice.takes_text:
+            if not answer.choice.takes_text:
                 items[at] = offered
-                undoable = order.number if named(offered, BACK) else undoable
+                undoable = answer.number if named(offered, BACK) else undoable
         if items != post.items:
             await self.posts.change(post, items=items)
         if outcomes:

@@ -4,7 +4,7 @@ import secrets
 import time
 from dataclasses import dataclass, replace
 
-from adapters.matrix.chores import patiently
+from adapters.matrix.chores import with_retries
 from adapters.matrix.pacer import Urgency
 from adapters.matrix.posts import Post, Question
 from adapters.matrix.sender import Sender
@@ -30,7 +30,7 @@ class Responder:
         nonce, at = secrets.token_urlsafe(), time.time()
 
         async def send() -> None:
-            sent = await patiently(lambda: self.sender.send(place, reply, nonce, urgency, question))
+            sent = await with_retries(lambda: self.sender.send(place, reply, nonce, urgency, question))
             await self.host.answered(sent, reply, at)
             if sent.place.channel != place.channel:
                 note = Reply(_ANSWERED_ELSEWHERE, private=False)
@@ -45,11 +45,11 @@ class Responder:
         async def edit() -> None:
             # Noted first, since the edit may wait long for its turn.
             await self.host.answered(sent, reply, at)
-            await patiently(lambda: self.sender.edit(sent, reply, nonce, urgency))
+            await with_retries(lambda: self.sender.edit(sent, reply, nonce, urgency))
 
         if post.ephemeral:
             # An edit would leave the earlier version readable.
             self.give(caller, reply)
-            self.sender.chores.start(lambda: patiently(lambda: self.sender.remove(sent)), f"to {caller.place.peer}")
+            self.sender.chores.start(lambda: with_retries(lambda: self.sender.remove(sent)), f"to {caller.place.peer}")
         else:
             self.sender.chores.start(edit)

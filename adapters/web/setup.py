@@ -50,8 +50,10 @@ async def examine(settings: WebSettings) -> Finding:
             return Finding(SUBJECT, False, f"{settings.address} does not lead to the page from this machine.", fix)
     finally:
         await server.close()
-    plain = " It is not encrypted, so use it only on a network that you trust." * settings.address.startswith("http:")
-    return Finding(SUBJECT, True, f"{settings.address} leads to the page.{plain}")
+    detail = f"{settings.address} leads to the page."
+    if settings.address.startswith("http:"):
+        detail += " It is not encrypted, so use it only on a network that you trust."
+    return Finding(SUBJECT, True, detail)
 
 
 async def _no_file(token: str) -> None:

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adapters.choices import choices
-from adapters.list_answers import read_orders, spans
+from adapters.list_answers import read_list_answers, spans
 from adapters.matrix import events
 from adapters.matrix.drawing import as_edit, draw
 from skills.core.errors import Refusal
@@ -18,7 +18,7 @@ quick = settings(derandomize=True, max_examples=60, deadline=None, database=None
 
 
 def tokens(text):
-    return " ".join(f"{order.choice.token} {order.text}".strip() for order in read_orders(text, ITEMS))
+    return " ".join(f"{order.choice.token} {order.text}".strip() for order in read_list_answers(text, ITEMS))
 
 
 @pytest.mark.parametrize(
@@ -52,18 +52,18 @@ def test_answers_to_a_digest(text, meaning):
 )
 def test_a_faulty_answer_does_nothing(text):
     with pytest.raises(Refusal, match="I did nothing"):
-        read_orders(text, ITEMS)
+        read_list_answers(text, ITEMS)
 
 
 @pytest.mark.parametrize("text", ["", "approve", "approved 2 loans", "I reject 2 things", "edit my notes", "3"])
 def test_other_text_is_no_answer(text):
-    assert read_orders(text, ITEMS) is None
+    assert read_list_answers(text, ITEMS) is None
 
 
 @quick
 @given(st.sets(st.integers(1, 6), min_size=1))
 def test_the_numbers_of_a_receipt_read_back_the_same(numbers):
-    assert {order.number for order in read_orders(f"reject {spans(numbers)}", ITEMS)} == numbers
+    assert {order.number for order in read_list_answers(f"reject {spans(numbers)}", ITEMS)} == numbers
 
 
 @quick

@@ -14,14 +14,14 @@ async def test_the_bot_is_healthy_runs_once_and_stops_cleanly(cli):
     assert cli.attempt("health").returncode == 1
     with subprocess.Popen(cli.command("run", "--headless"), env=cli.env, stderr=subprocess.PIPE, text=True) as bot:
         try:
-            await until(lambda: not health.trouble(cli.data))
+            await until(lambda: not health.why_unhealthy(cli.data))
             assert cli("health", profile=None)["ok"]
             assert "Stop it first" in cli.attempt("run", "--headless").stderr
         finally:
             bot.send_signal(signal.SIGTERM)
         assert "Traceback" not in bot.stderr.read()
     assert bot.returncode == 0
-    assert health.trouble(cli.data) == "The bot is not running."
+    assert health.why_unhealthy(cli.data) == "The bot is not running."
 
 
 def test_setup_skips_what_is_not_wanted_and_saves_the_rest(cli):
@@ -35,16 +35,16 @@ def test_damaged_notes_of_an_earlier_run_do_not_stop_the_next(tmp_path):
     (tmp_path / "run").mkdir()
     for name in ("pulse.json", "starts.json"):
         (tmp_path / "run" / name).write_text('{"at": "noon"}')
-    assert health.trouble(tmp_path) == "The bot is not running." and health.note_start(tmp_path) == 0
+    assert health.why_unhealthy(tmp_path) == "The bot is not running." and health.note_start(tmp_path) == 0
 
 
 def test_a_stuck_bot_and_a_refused_platform_are_unhealthy(tmp_path, monkeypatch):
     health.pulse(tmp_path, {"discord": "Its token is wrong."})
-    assert health.trouble(tmp_path) == "Discord is off: Its token is wrong."
+    assert health.why_unhealthy(tmp_path) == "Discord is off: Its token is wrong."
     health.pulse(tmp_path, {})
     later = time.time() + 200
     monkeypatch.setattr(time, "time", lambda: later)
-    assert "has not reached its database" in health.trouble(tmp_path)
+    assert "has not reached its database" in health.why_unhealthy(tmp_path)
 
 
 def test_crashes_make_it_wait_longer_until_a_clean_stop(tmp_path):

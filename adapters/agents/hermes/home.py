@@ -117,7 +117,7 @@ class HermesHome:
         self.folder.remove("plugins", NAME)
 
     def sessions_holding(self, texts: Collection[str]) -> int:
-        return sessions.holding(self.folder.path("state.db"), texts)
+        return sessions.count_containing(self.folder.path("state.db"), texts)
 
     def copy_sessions(self, to: Path, is_own: Callable[[Mapping[str, Any]], bool], since: float, after: float) -> int:
         return sessions.copy(self.folder.path("state.db"), to, is_own, since, after)

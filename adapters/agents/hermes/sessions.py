@@ -1,4 +1,4 @@
-"""Looking into the state.db of a Hermes that may be running."""
+"""Reads the state.db of a Hermes that may be running."""
 
 import sqlite3
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -33,7 +33,7 @@ def _columns(database: sqlite3.Connection, table: str, wanted: Collection[str]) 
     return ", ".join(name if name in present else f"NULL AS {name}" for name in wanted)
 
 
-def holding(path: Path, texts: Collection[str]) -> int:
+def count_containing(path: Path, texts: Collection[str]) -> int:
     """How many sessions keep one of these in a prompt that was sent."""
     if not texts or not path.is_file():
         return 0
