@@ -75,7 +75,7 @@ def explained(engine: AsyncEngine) -> Iterator[None]:
 
 @contextmanager
 def _faults_of_the_disk() -> Iterator[None]:
-    """These are no bugs, and the operator can mend them."""
+    """Raise a full disk or a damaged file as such: they are no bugs, and the operator can mend them."""
     try:
         yield
     except DBAPIError as error:
@@ -230,7 +230,7 @@ class Database:
     async def close(self) -> None:
         await self.engine.dispose()
 
-    async def lull(self) -> None:
+    async def wait_until_idle(self) -> None:
         """Wait, for a quarter of a second at most, until nobody else is using the database.
 
         A press is several transactions. Taking turns would put a whole step of a job between each two of them.
@@ -249,7 +249,7 @@ class Database:
 
     @asynccontextmanager
     async def write(self, *, brief: bool = False) -> AsyncIterator[Transaction]:
-        """Keep it short, with no network call and no second transaction inside: there is one writer at a time.
+        """A write transaction. There is one writer at a time, so keep it short: no network call, no other one inside.
 
         `brief` promises that each statement touches only a few rows. SQLite then runs them on the event loop, because
         on busy cores a change of threads takes longer than they do, and every other writer would wait for it.

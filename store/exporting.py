@@ -40,7 +40,7 @@ class ExportRows(Bound):
         return set(await self.connection.scalars(query))
 
     async def put_history(self, memory_id: int, history: Sequence[Change]) -> None:
-        """In place of whatever the memory has."""
+        """Replace a memory's history."""
         await self._delete(changes, changes.c.memory_id == memory_id)
         names = ("batch", "at", "by", "action", "before", "after")
         await self._insert_new(

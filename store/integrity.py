@@ -7,7 +7,7 @@ from store.tables.memory import evidence, memories
 
 
 async def problems(connection: AsyncConnection) -> list[str]:
-    """PostgreSQL checks its own files and keys as it goes, so there only the product's rule is checked."""
+    """What is wrong with the database. PostgreSQL checks its own files and keys, so there only evidence is checked."""
     found = []
     try:
         if connection.dialect.name == "sqlite":

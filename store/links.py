@@ -33,7 +33,7 @@ class Links:
         self.connection = connection
 
     async def issue(self, digest: str, profile_id: int, peer: str, expires_at: float) -> None:
-        """A profile has one code at a time."""
+        """Store a new code in place of the profile's last one."""
         stale = (link_codes.c.profile_id == profile_id) | (link_codes.c.expires_at < time.time())
         await self.connection.execute(link_codes.delete().where(stale))
         values = {"digest": digest, "profile_id": profile_id, "peer": peer, "expires_at": expires_at}

@@ -39,7 +39,7 @@ WORTH = {
 
 
 def _open_conflicts(here: str, there: str, *, rival_pending: bool = False) -> Query:
-    """A conflict is open while both sides are live and one of them waits. Two active sides were both kept."""
+    """The conflicts in which both sides are live and one of them waits. Two active sides were both kept."""
     one, other = memories.alias(), memories.alias()
     waits = other.c.status == Status.PENDING
     return (
@@ -230,14 +230,14 @@ class Memories(Bound):
         return spans
 
     async def vectors(self, model: str | None) -> dict[int, bytes]:
-        """With None, those of the embedder that was used last."""
+        """The memories' vectors by an embedder. With None, by the one that was used last."""
         known = select(memories.c.vector_model).where(self.mine(memories, memories.c.vector_model.is_not(None)))
         model = model or await self.connection.scalar(known.order_by(memories.c.id.desc()).limit(1)) or ""
         query = select(*memories.c["id", "vector"]).where(self.mine(memories, memories.c.vector_model == model))
         return {row.id: row.vector for row in await self.connection.execute(query)}
 
     async def put_vectors(self, model: str, vectors: Sequence[tuple[Memory, bytes]]) -> None:
-        """A memory whose text has changed since it was embedded is left without one."""
+        """Store vectors, except for a memory whose text has changed since it was embedded."""
         if vectors:
             same = self.mine(memories, memories.c.id == bindparam("memory"), memories.c.text == bindparam("words"))
             statement = memories.update().where(same).values(vector_model=model, vector=bindparam("packed"))

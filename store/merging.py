@@ -22,8 +22,8 @@ Log = dict[str, Any]
 _WATERMARKED = (memories, conversations, tasks, fingerprints, actions)
 
 
-def _travelling() -> list[Table]:
-    """Parents before their children."""
+def _moved_tables() -> list[Table]:
+    """The tables whose rows a merge moves, parents before their children."""
     return [table for table in metadata.sorted_tables if table.name in PRIVATE and PRIVATE[table.name].merge != "stay"]
 
 
@@ -48,7 +48,7 @@ class SpaceMerge:
     async def move(self) -> Log:
         """Move everything, and fold the conversations that both have. Returns what `move_back` needs."""
         twins = await self._twins()
-        for table in _travelling():
+        for table in _moved_tables():
             await self.connection.execute(table.update().filter_by(space_id=self.source).values(space_id=self.target))
         await self.connection.execute(spaces.update().filter_by(id=self.source).values(merged_into=self.target))
         await Tasks(self.connection, self.target).interrupt()
@@ -142,14 +142,14 @@ class SpaceMerge:
         )
 
     async def _split(self, origins: set[int]) -> None:
-        for table in _travelling():
+        for table in _moved_tables():
             rule = PRIVATE[table.name]
             leaving = table.c.origin_id.in_(origins)
             if rule.merge == "follow":
                 column, parent = rule.keys[0]
                 leaving = table.c[column].in_(self._ids(metadata.tables[parent], self.source))
             await self._set(table, leaving, space_id=self.source)
-        for table in _travelling():
+        for table in _moved_tables():
             for column, parent in PRIVATE[table.name].keys:
                 for here, there in ((self.source, self.target), (self.target, self.source)):
                     across = (table.c.space_id == here) & table.c[column].in_(self._ids(metadata.tables[parent], there))

@@ -22,12 +22,12 @@ class ModelCache(Bound):
         return found
 
     async def put(self, answers: Sequence[tuple[int, str, Any]]) -> None:
-        """Each is a conversation's id, a digest and the claims."""
+        """Store answers, each as a conversation's id, a digest and the claims."""
         names = ("conversation_id", "digest", "claims")
         await self._insert_new(model_answers, [dict(zip(names, each, strict=True)) for each in answers])
 
     async def forget(self, conversation_ids: Iterable[int]) -> None:
-        """Answers quote the conversation, so they must go when any of its words do."""
+        """Delete the answers about these conversations. They quote them, so they must go when any of their words do."""
         for some in chunks(conversation_ids):
             await self._delete(model_answers, model_answers.c.conversation_id.in_(some))
 

@@ -10,7 +10,7 @@ from store.tables.people import notes, space_notes
 
 
 class Notes:
-    """Never private text."""
+    """The installation's notes, which never hold private text."""
 
     def __init__(self, connection: AsyncConnection) -> None:
         self.connection = connection
@@ -26,7 +26,7 @@ class Notes:
 
 
 class SpaceNotes(Bound):
-    """These are not handed on by a merge."""
+    """One space's notes, which a merge does not hand on."""
 
     async def get(self, key: str) -> Any:
         row = (await self._select(space_notes, key=key)).first()

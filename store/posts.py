@@ -47,7 +47,7 @@ class Posts(Bound):
         return await self._insert(posts, **values, body=body, nonce=secrets.token_hex(8), not_before=time.time())
 
     async def rewrite(self, key: str, body: Json) -> int | None:
-        """The id of the post that has this key, if one has."""
+        """Replace the body of the post with this key. Returns its id, or None if there is no such post."""
         post_id: int | None = (await self._run(_REWRITE, name=key, body=body, now=time.time())).scalar()
         return post_id
 
@@ -71,7 +71,7 @@ class Posts(Bound):
         return await self._find(_OPEN_CARDS)
 
     async def add_marks(self, place: Json, message: str, marks: bytes) -> int:
-        """An adapter has put an answer into this message, which may be a post already."""
+        """Record the fingerprints of an answer that an adapter has put into this message. Returns its post's id."""
         query = select(posts.c.id, posts.c.marks).where(self.mine(posts, STANDING, posts.c.message == message))
         if not (row := (await self.connection.execute(query)).first()):
             sent = {"platform": place["platform"], "place": place, "message": message, "due": False, "nonce": ""}
@@ -117,7 +117,7 @@ class Deliveries:
         await self.settle(post)
 
     async def settle(self, post: Post, failure: str | None = None) -> None:
-        """This version needs no more tries. If the post was rewritten meanwhile, it stays due."""
+        """Stop trying to deliver this version of a post. If it was rewritten meanwhile, it stays due."""
         if post.withdrawn:
             await self.connection.execute(posts.delete().filter_by(id=post.id))
         else:

@@ -49,7 +49,7 @@ class Profiles:
         return await self._one(_PROFILES.filter_by(name=name))
 
     async def name_taken(self, name: str) -> bool:
-        """Merged profiles keep their names."""
+        """Whether any profile has this name. Merged profiles keep theirs."""
         return await self.connection.scalar(select(profiles.c.id).where(profiles.c.name == name)) is not None
 
     async def of_peer(self, peer: str) -> Profile | None:
@@ -116,7 +116,7 @@ class Profiles:
         return {row.key: row.value for row in await self.connection.execute(_PREFERENCES, {"key": profile_id})}
 
     async def prefer(self, profile_id: int, key: str, value: Any) -> None:
-        """None goes back to the default."""
+        """Set a preference. None goes back to the default."""
         if value is None:
             await self.connection.execute(preferences.delete().filter_by(profile_id=profile_id, key=key))
             return

@@ -31,7 +31,7 @@ def revision(connection: Connection) -> str | None:
 
 
 def declared(table: str) -> bool:
-    """Search indexes are made from the other tables, and come and go with spaces."""
+    """Whether the schema declares this table. Search indexes are not declared: they come and go with spaces."""
     return not table.startswith(("words_", "alembic_"))
 
 

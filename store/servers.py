@@ -53,12 +53,12 @@ class Servers(Bound):
         rows = await self._select(pushes, pushes.c.server_id == server_id)
         return [Push(row.digest, row.memory_id, row.remote_id) for row in rows]
 
-    async def note(self, server_id: int, push: Push) -> None:
-        await self.strike(server_id, push.digest)
+    async def put_push(self, server_id: int, push: Push) -> None:
+        await self.delete_push(server_id, push.digest)
         if await self._count(servers, servers.c.id == server_id):
             await self._insert(
                 pushes, server_id=server_id, digest=push.digest, memory_id=push.memory_id, remote_id=push.remote_id
             )
 
-    async def strike(self, server_id: int, digest: str) -> None:
+    async def delete_push(self, server_id: int, digest: str) -> None:
         await self._delete(pushes, pushes.c.server_id == server_id, pushes.c.digest == digest)

@@ -40,14 +40,17 @@ class Tasks(Bound):
         return await self._find(tasks.c.status.in_(list(statuses)), *([tasks.c.kind == kind] if kind else []))
 
     async def update(self, task_id: int, *, holding: str | None = None, **values: Any) -> bool:
-        """With `holding`, only while that lease is still the task's. Any status but running ends the lease."""
+        """Change a task.
+
+        With `holding`, only while that lease is still the task's. Any status but running ends the lease.
+        """
         if values.get("status", TaskStatus.RUNNING) != TaskStatus.RUNNING:
             values = {"lease": None, "lease_until": None, "block_kind": None, "block_reason": None} | values
         held = [tasks.c.lease == holding] if holding else []
         return bool(await self._update(tasks, tasks.c.id == task_id, *held, updated_at=time.time(), **values))
 
     async def interrupt(self) -> None:
-        """A running job holds what it read before, so it loses its lease and resumes from its last step."""
+        """Make running jobs resume from their last step, so that none goes on with what it read before."""
         await self._update(tasks, tasks.c.lease.is_not(None), status=TaskStatus.TODO, lease=None, lease_until=None)
 
     async def delete(self, task_id: int) -> None:

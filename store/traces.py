@@ -95,7 +95,7 @@ class Traces(Bound):
         return {row.id: row.text for row in await self._select(comments, comments.c.by != but_by)}
 
     async def drop_cues(self, memory_ids: Iterable[int]) -> None:
-        """Recall makes them again, from the quotes and titles as they are then."""
+        """Delete recall's cues. It makes them again, from the quotes and titles as they are then."""
         for some in chunks(memory_ids):
             await self._delete(cues, cues.c.memory_id.in_(some))
 
@@ -113,7 +113,7 @@ class Traces(Bound):
             await self._delete(table, table.c.id.in_(some))
 
     async def rewrite_messages(self, texts: Mapping[int, str]) -> None:
-        """Their vectors and hints go too, since both were made from the old words."""
+        """Replace the text of messages, and delete their vectors and hints, which were made from the old words."""
         index = keyword_index(self.connection, self.space_id, messages)
         for some in chunks(texts):
             await index.remove(messages.c.id.in_(some))
@@ -140,8 +140,8 @@ class Traces(Bound):
         keyed = posts.c.key.like(f"task:{task_id:d}:%") | (posts.c.key == f"trouble:{task_id:d}")
         return [row.id for row in await self._select(posts, keyed)]
 
-    async def bequeath_withdrawn(self, heir_id: int) -> int:
-        """This space is about to go. Another keeps the ids of its messages until they are out of the chat."""
+    async def move_withdrawn_posts(self, heir_id: int) -> int:
+        """Move withdrawn posts to another space, so that they still leave the chat once this one is erased."""
         await self._delete(post_subjects)
         blank = {"key": None, "card": None, "fallback": None}
         return await self._update(posts, posts.c.withdrawn, space_id=heir_id, origin_id=heir_id, **blank)

@@ -25,7 +25,7 @@ async def snapshot(source: AsyncEngine, path: Path) -> None:
 
 
 async def copy(source: AsyncEngine, target: AsyncEngine) -> dict[str, int]:
-    """All or nothing, in the source's format. Returns the number of rows in each table."""
+    """Copy every row or none, in the source's format. Returns the number of rows in each table."""
     async with source.connect() as old, target.connect() as new:
         await new.execution_options(writes=True)
         async with new.begin():
@@ -64,7 +64,7 @@ async def _copy_rows(old: AsyncConnection, theirs: Table, new: AsyncConnection, 
 
 
 async def _last_id(connection: AsyncConnection, name: str) -> int | None:
-    """Including deleted rows': an id is never used twice, or an old button could reach a new memory."""
+    """The highest id ever used, deleted rows included. Using one twice could lead an old button to a new memory."""
     query = "SELECT pg_sequence_last_value(CAST(pg_get_serial_sequence(:name, 'id') AS regclass))"
     if connection.dialect.name == "sqlite":
         query = "SELECT seq FROM sqlite_sequence WHERE name = :name"

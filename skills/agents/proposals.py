@@ -15,7 +15,7 @@ from skills.memory.changes import editing
 from skills.memory.evidence import check
 from skills.memory.gate import DESTINATIONS, Gate
 from skills.memory.intake import Intake
-from skills.memory.keeper import Checked, Keeper, embed_missing, load_comparer, prints
+from skills.memory.keeper import Checked, Keeper, embed_missing, fingerprints_of, load_comparer
 from store.database import SpaceTransaction
 from store.records import Author, Conversation, Form, Kind, Memory, Message, Status
 
@@ -77,7 +77,7 @@ async def propose(
             raise Refusal(UNFOUNDED if message_id is None else NO_SUCH_QUOTE)
         checked = Checked.at(memory, source, located.message, located.start, located.end)
         barred = await space_tx.fingerprints.all("forgotten", "rejected")
-        if not barred.isdisjoint(prints(ctx.app.db.key, checked.memory)):
+        if not barred.isdisjoint(fingerprints_of(ctx.app.db.key, checked.memory)):
             return None
         # A repeat must not even add evidence: the agent may only be echoing what it recalled.
         while (same := comparer.relate(checked.memory, found.vector).same) is not None:

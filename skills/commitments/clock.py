@@ -1,4 +1,4 @@
-"""A person's own time of day."""
+"""Time zones, and when in a person's day a reminder comes."""
 
 import difflib
 import re
@@ -23,7 +23,7 @@ def zone_named(name: str) -> tzinfo:
     return ZoneInfo(name)
 
 
-def understood(typed: str) -> str:
+def canonical_zone(typed: str) -> str:
     """The proper name of a zone that is given by its name, its city or its offset."""
     if _OFFSET.fullmatch(typed):
         return str(zone_named(typed))
@@ -42,7 +42,7 @@ def zone_of(app: App, preferences: Mapping[str, Any]) -> tzinfo:
 
 
 def due_day(due_at: float) -> date:
-    """A day is stored as a moment of that same day in UTC, wherever its owner is."""
+    """The day on which something is due. It is stored as a moment of that day in UTC, wherever its owner is."""
     return datetime.fromtimestamp(due_at, UTC).date()
 
 
@@ -51,7 +51,7 @@ def morning(day: date, zone: tzinfo) -> float:
 
 
 def remind_at(due_at: float, title: str, zone: tzinfo) -> float:
-    """At nine on the day, or an hour before an earlier time that the title names."""
+    """When to remind: at nine on the day, or an hour before an earlier time that the title names."""
     at = morning(due_day(due_at), zone)
     if found := _HOUR.search(title):
         named = time(int(found[1] or found[3]) % 12, int(found[2] or found[4] or 0))
@@ -60,4 +60,5 @@ def remind_at(due_at: float, title: str, zone: tzinfo) -> float:
 
 
 def over(due_at: float, zone: tzinfo, now: float) -> bool:
+    """Whether the due day has ended in this zone."""
     return now > due_at and datetime.fromtimestamp(now, zone).date() > due_day(due_at)

@@ -31,7 +31,7 @@ class Snooze(Arguments):
 
 @command("timezone", "Show or set the time zone of your reminders.", topic="You")
 async def timezone(ctx: Context, args: TimeZone) -> Reply:
-    name = clock.understood(args.zone) if args.zone else str(clock.zone_of(ctx.app, ctx.preferences))
+    name = clock.canonical_zone(args.zone) if args.zone else str(clock.zone_of(ctx.app, ctx.preferences))
     if args.zone:
         await ctx.prefer(clock.PREFERENCE, name)
     now = datetime.fromtimestamp(time.time(), clock.zone_named(name))
@@ -66,7 +66,7 @@ async def _where_due(
     due: Callable[[App, SpaceTransaction], Awaitable[object]],
     act: Callable[[App, SpaceTransaction], Awaitable[None]],
 ) -> None:
-    """Looking first spares the one writer a turn for each space."""
+    """Call `act` for each space in which something is `due`. Reading first saves a write for each of the rest."""
     async with app.db.read() as tx:
         spaces = [each.id for each in await tx.profiles.all_spaces() if await due(app, tx.space(each.id))]
     for space_id in spaces:

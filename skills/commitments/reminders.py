@@ -46,7 +46,7 @@ async def due(app: App, space_tx: SpaceTransaction) -> list[Task]:
 
 
 async def send(app: App, space_tx: SpaceTransaction) -> None:
-    """Each is queued in the transaction that marks it as sent."""
+    """Queue the reminders that are due, in the transaction that marks them as sent."""
     if not (place := await outbox.home(space_tx)):
         return
     today = datetime.fromtimestamp(time.time(), await zone(app, space_tx)).date()

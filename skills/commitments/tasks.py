@@ -10,7 +10,7 @@ from store.tasks import OPEN
 
 
 def is_commitment(memory: Memory | None) -> bool:
-    """One whose day has passed is still to be done."""
+    """Whether a memory belongs on the board. One whose day has passed is still to be done."""
     return bool(
         memory and memory.destination == Destination.SCHEDULED_TASK and memory.status in (Status.ACTIVE, Status.EXPIRED)
     )
@@ -26,7 +26,7 @@ def _title(memory: Memory) -> str:
 
 
 async def follow(space_tx: SpaceTransaction, memory_id: int, memory: Memory | None) -> None:
-    """`memory` is as it is now, or None if it is being erased."""
+    """Add, change or delete a memory's task. `memory` is as it is now, or None if it is being erased."""
     key = key_of(memory_id)
     if not (task := await space_tx.tasks.keyed(key)):
         if memory and is_commitment(memory) and memory.status == Status.ACTIVE:

@@ -87,7 +87,7 @@ class Job:
     async def _held(self, *, brief: bool) -> AsyncIterator[SpaceTransaction]:
         async with self.app.db.jobs_turn:
             if not self.watcher:
-                await self.app.db.lull()
+                await self.app.db.wait_until_idle()
             async with self.app.db.writing(self.space_id, brief=brief) as space_tx:
                 if not await space_tx.tasks.update(self.task.id, holding=self.task.lease):
                     raise LeaseLost

@@ -19,7 +19,7 @@ from store.records import Author, Conversation, Durability, Form, Kind, Message,
 
 
 async def remember(ctx: Context, text: str, kind: Kind | None, project: str | None) -> int:
-    """Returns the id of the memory that carries it."""
+    """Store the person's words as a memory. Returns its id, or that of the memory which it repeats."""
     now = time.time()
     embedder: Embedder | None = ctx.app.ports.embedder()
     try:

@@ -80,7 +80,7 @@ def advice(state: Mapping[str, Any]) -> list[str]:
 
 
 async def tell_what_landed(job: Job, space_tx: SpaceTransaction) -> None:
-    """Each memory once, however many times the task runs."""
+    """Tell the owner which memories became active without review: each once, however often the task runs."""
     note = f"told through {job.task.id}"
     earlier = await space_tx.notes.get(note) or 0
     active = await space_tx.memories.all([Status.ACTIVE], task_id=job.task.id, bare=True)

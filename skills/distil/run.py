@@ -78,7 +78,7 @@ def _read(conversations: Sequence[Conversation], embedder: Embedder | None, read
 
 
 async def working_embedder(job: Job) -> Embedder | None:
-    """None if it cannot be had, in which case the report says so."""
+    """The embedder, or None if it cannot be loaded, in which case the report says so."""
     embedder = job.app.ports.embedder()
     try:
         await asyncio.to_thread(embedder.embed, ["ready"])
@@ -90,7 +90,7 @@ async def working_embedder(job: Job) -> Embedder | None:
 
 
 async def store(job: Job, keeper: Keeper, batch: Batch) -> None:
-    """One step: the batch's memories and vectors, and the mark that it is done."""
+    """Store a batch's memories and vectors, and mark it as distilled, in one step."""
     async with job.step(brief=not job.watcher) as space_tx:
         async with editing(job.app, space_tx, BOT, deal=False) as editor:
             await keeper.keep(editor, batch.found)
@@ -120,7 +120,10 @@ async def _waiting(job: Job, size: int, but: Sequence[Conversation]) -> list[Con
 async def _batches(
     job: Job, read: Callable[[Sequence[Conversation]], Batch], reader: ModelReader | None, room: int
 ) -> AsyncGenerator[Batch, None]:
-    """The next batch is read while the caller stores the last, to keep the cores busy. No model is asked ahead."""
+    """Read the waiting conversations in batches.
+
+    The next batch is read while the caller stores the last, to keep the cores busy. No model is asked ahead.
+    """
 
     async def following(last: Sequence[Conversation]) -> asyncio.Future[Batch] | None:
         nonlocal room
@@ -142,7 +145,10 @@ async def _batches(
 
 
 async def distil_waiting(job: Job, *, most: int | None = None) -> None:
-    """Leaves its counts in `job.state["tally"]`. With `most`, it stops after that many conversations in all."""
+    """Distil and index the conversations that wait.
+
+    Leaves its counts in `job.state["tally"]`. With `most`, it stops after that many conversations in all.
+    """
     room = most - job.state.get("tally", {}).get("distilled", 0) if most else sys.maxsize
     reader = await model_reader(job, most and room, BATCH) if room > 0 else None
     async with job.app.db.reading(job.space_id) as space_tx:

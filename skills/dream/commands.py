@@ -15,7 +15,7 @@ from skills.core.replies import Button, Reply, cmd
 from skills.distil.model import estimate
 from skills.distil.model.metered import model_for
 from skills.dream import lines, pages, schedule
-from skills.dream.inputs import Stock
+from skills.dream.inputs import Snapshot
 from skills.dream.lines import PARTS, Part
 from skills.memory.changes import editing
 from skills.text.strings import count
@@ -71,7 +71,9 @@ async def dream(ctx: Context, args: Dream) -> Reply:
     if model:
         consent = rewording.consent(ctx.app.db.key, model.endpoint)
         async with ctx.read() as space_tx:
-            wordy = rewording.wordy(await Stock.of(ctx.app, space_tx), await space_tx.notes.get(schedule.ASKED) or ())
+            wordy = rewording.wordy(
+                await Snapshot.of(ctx.app, space_tx), await space_tx.notes.get(schedule.ASKED) or ()
+            )
         if args.consent == consent or (args.yes and not args.consent):
             payload = payload.model_copy(update={"consent": consent, "memories": args.memories})
             if args.model == "always":
@@ -115,13 +117,16 @@ async def show(ctx: Context, args: Show) -> Reply:
     if len(filled := [each for each in shown if each.items]) < 2:
         return next(iter(filled), Reply(f"No line waits for you. {cmd('dream')} looks again.", data=[]))
     if not ctx.local:
-        return Reply(f"I propose {pages.counted(waiting)}.", buttons=pages.openers(waiting), private=False)
+        return Reply(f"I propose {pages.counted(waiting)}.", buttons=pages.part_buttons(waiting), private=False)
     text = "\n".join(f"{each.title}. {each.text}" for each in filled)
     return Reply(text, items=filled[0].items + filled[1].items, data=filled[0].data + filled[1].data)
 
 
 async def _decide(ctx: Context, act: Act, ids: list[int] | None, part: Part | None = None) -> Reply:
-    """In one transaction, so that a diff is never half applied. With no ids: all of a part, or of the last dream."""
+    """Apply, skip or undo lines of a diff.
+
+    In one transaction, so that a diff is never half applied. With no ids: all of a part, or of the last dream.
+    """
     work, done = _ACTS[act]
     async with ctx.write() as space_tx, editing(ctx.app, space_tx, ctx.by) as editor:
         ready = await space_tx.proposals.all("applied" if act == "undo" else "open")

@@ -10,7 +10,7 @@ from skills.core.commands import POSITIONAL, Arguments, Id, command
 from skills.core.context import Context
 from skills.core.paging import PAGE
 from skills.core.replies import Button, Item, Reply
-from skills.dream.wording_diff import redline
+from skills.dream.pages import redline
 from skills.memory import erasures
 from skills.memory.decisions import find
 from skills.memory.showing import veiled

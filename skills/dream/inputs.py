@@ -11,18 +11,21 @@ from store.records import Author, Conversation, Evidence, Form, Memory, Status
 
 
 def basis(key: bytes, memories: list[Memory]) -> str:
+    """A digest of these memories as they are now, by which a later change to them is noticed."""
     seen = [(m.id, m.text, m.kind, m.status, m.destination, m.project, m.expires_at, m.pinned) for m in memories]
     return digest(key, repr(seen).encode().hex())
 
 
 def cited(proposal: Proposal, memories: list[Memory]) -> list[Evidence]:
-    """Empty if any of what it cites has gone since."""
+    """The evidence that a proposal cites. Empty if any of it has gone since."""
     found = {each.message_id: each for memory in memories for each in memory.evidence}
     return [found[each] for each in proposal.cites] if found.keys() >= set(proposal.cites) else []
 
 
 @dataclass
-class Stock:
+class Snapshot:
+    """All that a dream needs to know of a space, read at one moment."""
+
     key: bytes
     now: float
     memories: dict[int, Memory]  # The active and the pending.
@@ -38,7 +41,7 @@ class Stock:
     turned_down: set[str]
 
     @classmethod
-    async def of(cls, app: App, space_tx: SpaceTransaction) -> "Stock":
+    async def of(cls, app: App, space_tx: SpaceTransaction) -> "Snapshot":
 
         embedder = app.ports.embedder().name
         memories, journal = await space_tx.memories.all(), space_tx.journal
@@ -83,7 +86,7 @@ class Stock:
         return list({each.conversation_id: each for each in self.own_words(memory)}.values())
 
     def stamp(self, proposal: Proposal) -> bool:
-        """Fill in its digests. False if it may not be proposed."""
+        """Fill in a proposal's digests. False if it may not be proposed."""
         memories = [self.memories[each] for each in (proposal.memory_id, proposal.other_id) if each]
         proposal.cites = list(dict.fromkeys(proposal.cites))
         proposal.basis = basis(self.key, memories)

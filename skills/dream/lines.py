@@ -25,6 +25,7 @@ MOST_DROPPED = 0.25
 
 
 def drops(lines: Iterable[Proposal]) -> int:
+    """How many of these lines drop a memory."""
     return sum(each.action in DROPPING for each in lines)
 
 
@@ -48,7 +49,7 @@ def holds(key: bytes, line: Proposal, memories: list[Memory]) -> bool:
 
 
 async def apply(editor: Editor, lines: Sequence[Proposal]) -> int:
-    """Returns how many were applied. The rest were out of date."""
+    """Apply the lines that are not out of date. Returns how many."""
     space_tx, key = editor.space_tx, editor.app.db.key
     sound = [(line, memories) for line in lines if holds(key, line, memories := await memories_of(space_tx, line))]
     # The store may have shrunk since the dream. What this diff has already dropped counts on both sides.
@@ -61,13 +62,14 @@ async def apply(editor: Editor, lines: Sequence[Proposal]) -> int:
         await space_tx.proposals.update(line.id, state="outdated")
     for line, memories in sound:
         editor.next_decision()
-        lent = await _lend(space_tx, *memories) if line.action == "merge" else []
+        lent = await _copy_evidence(space_tx, *memories) if line.action == "merge" else []
         await _change(editor, line, memories)
         await space_tx.proposals.update(line.id, state="applied", batch=editor.batch, lent=lent)
     return len(sound)
 
 
-async def _lend(space_tx: SpaceTransaction, repeat: Memory, kept: Memory) -> list[int]:
+async def _copy_evidence(space_tx: SpaceTransaction, repeat: Memory, kept: Memory) -> list[int]:
+    """Give the kept memory its repeat's evidence. Returns the ids of the messages that it gained."""
     quoted = {each.message_id for each in (await space_tx.memories.get(kept.id) or kept).evidence}
     new = [each for each in repeat.evidence if each.message_id not in quoted]
     for each in new:
@@ -111,7 +113,7 @@ async def skip(editor: Editor, lines: Sequence[Proposal]) -> int:
 
 
 async def undo(editor: Editor, lines: Sequence[Proposal]) -> int:
-    """Returns how many were taken back. A memory that its owner has changed since is left alone."""
+    """Take back applied lines, and return how many. A memory that its owner has changed since is left alone."""
     space_tx, undone = editor.space_tx, 0
     for line in reversed(lines):
         editor.next_decision()

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from typing import Any
 
 from skills.core.chat import Place
 from skills.core.replies import Button, Item, Reply, cmd
 from skills.dream.inputs import cited
 from skills.dream.lines import PARTS, Part, holds, memories_of
-from skills.dream.wording_diff import redline
 from skills.memory.showing import last_said, quote, veiled
 from skills.text.strings import count, day
 from store.database import SpaceTransaction
@@ -28,7 +28,8 @@ def counted(lines: Sequence[Proposal], *, zeros: bool = False) -> str:
     return ", ".join(count(number, noun) for noun, number in counts(lines).items() if number or zeros)
 
 
-def openers(lines: Sequence[Proposal], space: str | None = None) -> tuple[Button, ...]:
+def part_buttons(lines: Sequence[Proposal], space: str | None = None) -> tuple[Button, ...]:
+    """A button for each part of the diff that has lines."""
     numbers = {part: sum(each.action in actions for each in lines) for part, actions in PARTS.items()}
     where = {"space": space} if space else {}
     return tuple(
@@ -65,7 +66,10 @@ def _json(line: Proposal, memories: list[Memory], state: str) -> dict[str, Any]:
 async def page(
     space_tx: SpaceTransaction, key: bytes, part: Part, place: Place | None, shown: Sequence[int] = (), after: int = 0
 ) -> Reply:
-    """The open lines after one, or those that were `shown` before. With no place, all of them and nothing veiled."""
+    """A page of a diff: the open lines after a given one, or again those that were `shown`.
+
+    With no place, it has all of them and hides nothing sensitive.
+    """
     lines = [
         each
         for each in await space_tx.proposals.all("open", "applied", "skipped", "undone")
@@ -105,3 +109,18 @@ async def page(
         ephemeral=place is not None and veiled(place, [each for line in here for each in loaded[line.id]]),
         data=data,
     )
+
+
+def redline(before: str, after: str) -> str:
+    """Show how a wording changed, with [-removed words-] and {+added ones+}, which every platform can show."""
+    old, new, parts = before.split(), after.split(), []
+    for tag, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        removed, added = " ".join(old[old_from:old_to]), " ".join(new[new_from:new_to])
+        if tag == "equal":
+            parts.append(removed)
+        else:
+            if removed:
+                parts.append(f"[-{removed}-]")
+            if added:
+                parts.append(f"{{+{added}+}}")
+    return " ".join(parts)

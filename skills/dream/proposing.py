@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from skills.dream.inputs import Stock
+from skills.dream.inputs import Snapshot
 from skills.dream.shortening import may_shorten, shortened, trimmed
 from skills.memory.compare import Comparer
 from skills.memory.decisions import needs_care
@@ -19,13 +19,16 @@ MOST_CITED = 3
 TO_KEEP, TO_LOAD = 2, 3  # In how many conversations it must have been said.
 
 
-def propose(stock: Stock) -> list[Proposal]:
-    """At most one line changes each memory, and none drops a memory that another line leans on. Blocks."""
+def propose(snapshot: Snapshot) -> list[Proposal]:
+    """Work out a dream's lines.
+
+    At most one line changes each memory, and none drops a memory that another line leans on. Blocks.
+    """
     lines: list[Proposal] = []
     changed: set[int] = set()
     leaned_on: set[int | None] = set()
-    for line in (*_pairs(stock), *_expiries(stock), *_promotions(stock), *_shorter(stock)):
-        if line.memory_id not in changed | leaned_on and line.other_id not in changed and stock.stamp(line):
+    for line in (*_pairs(snapshot), *_expiries(snapshot), *_promotions(snapshot), *_shorter(snapshot)):
+        if line.memory_id not in changed | leaned_on and line.other_id not in changed and snapshot.stamp(line):
             lines.append(line)
             changed.add(line.memory_id)
             leaned_on.add(line.other_id)
@@ -36,75 +39,81 @@ def _ids(*quotes: Evidence) -> list[int]:
     return [each.message_id for each in quotes]
 
 
-def _pairs(stock: Stock) -> list[Proposal]:
-    """Each against those said before it, as an import reads them.
+def _pairs(snapshot: Snapshot) -> list[Proposal]:
+    """Compare each memory with those said before it, as an import would.
 
     Those that wait or have ended are compared too. Without the fact that a change really replaced, the next most
     alike would be taken for it.
     """
-    comparer, lines = Comparer(stock.embedder), []
-    active = {each.id: each for each in stock.active if each.evidence}
-    for memory in sorted((*stock.memories.values(), *stock.ended), key=lambda m: (m.said_at or 0, m.id)):
-        vector = unpack(stock.vectors[memory.id]) if memory.id in stock.vectors else None
+    comparer, lines = Comparer(snapshot.embedder), []
+    active = {each.id: each for each in snapshot.active if each.evidence}
+    for memory in sorted((*snapshot.memories.values(), *snapshot.ended), key=lambda m: (m.said_at or 0, m.id)):
+        vector = unpack(snapshot.vectors[memory.id]) if memory.id in snapshot.vectors else None
         if memory.id in active:
             while (relation := comparer.relate(memory, vector)).same and relation.same not in active:
                 comparer.remove(relation.same)  # This one stands for it from here on.
             if relation.same:
-                lines.append(_merge(stock, active[relation.same], memory))
-            lines += [_supersession(stock, active[each], memory) for each in relation.conflicts if each in active]
+                lines.append(_merge(snapshot, active[relation.same], memory))
+            lines += [_supersession(snapshot, active[each], memory) for each in relation.conflicts if each in active]
         comparer.add(memory, vector)
     # The latest first, so that in a chain of changes it is the present that is left standing.
     return [each for each in reversed(lines) if each]
 
 
-def _merge(stock: Stock, one: Memory, other: Memory) -> Proposal | None:
+def _merge(snapshot: Snapshot, one: Memory, other: Memory) -> Proposal | None:
     def worth(memory: Memory) -> tuple[object, ...]:
         said = read(memory.text)
-        return memory.pinned, memory.id in stock.edited, len(said.stems | said.numbers), not memory.inferred, -memory.id
+        return (
+            memory.pinned,
+            memory.id in snapshot.edited,
+            len(said.stems | said.numbers),
+            not memory.inferred,
+            -memory.id,
+        )
 
     repeat, kept = sorted((one, other), key=worth)
     bounds = {
         (each.project, each.expires_at, each.grants_power, each.ask_first, each.destination) for each in (one, other)
     }
-    if repeat.pinned or len(bounds) > 1 or frozenset((one.id, other.id)) in stock.weighed:
+    if repeat.pinned or len(bounds) > 1 or frozenset((one.id, other.id)) in snapshot.weighed:
         return None
     if read(repeat.text).numbers - read(kept.text).numbers or read(repeat.text).names - read(kept.text).stems:
         return None  # It says something that the other does not.
     return Proposal("merge", repeat.id, _ids(repeat.evidence[0], kept.evidence[0]), kept.id)
 
 
-def _supersession(stock: Stock, old: Memory, new: Memory) -> Proposal | None:
+def _supersession(snapshot: Snapshot, old: Memory, new: Memory) -> Proposal | None:
     """Newer wins only with evidence: the person's own dated words, after the last time that they said the older."""
-    then, proof = last_said(old), stock.own_words(new)[-1:]
+    then, proof = last_said(old), snapshot.own_words(new)[-1:]
     if not then or not proof or (proof[0].said_at or 0) <= then or old.pinned or new.inferred:
         return None
     # Two that are both active after a conflict card were both kept on purpose. A project's way is not everyone's.
-    if frozenset((old.id, new.id)) in stock.weighed or old.project != new.project:
+    if frozenset((old.id, new.id)) in snapshot.weighed or old.project != new.project:
         return None
     return Proposal("supersede", old.id, _ids(max(old.evidence, key=lambda e: e.said_at or 0), *proof), new.id)
 
 
-def _expiries(stock: Stock) -> Iterator[Proposal]:
-    for memory in (each for each in stock.active if not each.pinned):
+def _expiries(snapshot: Snapshot) -> Iterator[Proposal]:
+    for memory in (each for each in snapshot.active if not each.pinned):
         latest = sorted(memory.evidence, key=lambda each: each.said_at or 0)[-1:]
         if memory.expires_at:
-            over = memory.expires_at < stock.now
+            over = memory.expires_at < snapshot.now
         else:
-            heard = max(last_said(memory) or stock.now, stock.vouched_at.get(memory.id, 0))
+            heard = max(last_said(memory) or snapshot.now, snapshot.vouched_at.get(memory.id, 0))
             days = PASSING_DAYS.get(memory.kind, YEAR_DAYS)
-            over = memory.durability == Durability.PASSING and heard < stock.now - days * DAY
+            over = memory.durability == Durability.PASSING and heard < snapshot.now - days * DAY
         if over:
             yield Proposal("expire", memory.id, _ids(*latest))
 
 
-def _promotions(stock: Stock) -> Iterator[Proposal]:
-    for memory in stock.memories.values():
-        said = stock.occasions(memory)
-        if needs_care(memory) or (memory.expires_at or stock.now) < stock.now or len(said) < TO_KEEP:
+def _promotions(snapshot: Snapshot) -> Iterator[Proposal]:
+    for memory in snapshot.memories.values():
+        said = snapshot.occasions(memory)
+        if needs_care(memory) or (memory.expires_at or snapshot.now) < snapshot.now or len(said) < TO_KEEP:
             continue
         cites = _ids(*said[-MOST_CITED:])
-        recent = (said[-1].said_at or 0) > stock.now - YEAR_DAYS * DAY
-        projects = {stock.conversations[each.conversation_id].project: each for each in said}
+        recent = (said[-1].said_at or 0) > snapshot.now - YEAR_DAYS * DAY
+        projects = {snapshot.conversations[each.conversation_id].project: each for each in said}
         if memory.status == Status.PENDING:
             if not adds_to(memory.text, "\n".join(each.quote for each in said)):
                 yield Proposal("keep", memory.id, cites)
@@ -117,7 +126,7 @@ def _promotions(stock: Stock) -> Iterator[Proposal]:
             yield Proposal("load", memory.id, cites)
 
 
-def _shorter(stock: Stock) -> Iterator[Proposal]:
-    for memory in stock.active:
-        if may_shorten(stock, memory) and (line := shortened(stock, memory, trimmed(memory.text))):
+def _shorter(snapshot: Snapshot) -> Iterator[Proposal]:
+    for memory in snapshot.active:
+        if may_shorten(snapshot, memory) and (line := shortened(snapshot, memory, trimmed(memory.text))):
             yield line

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from skills.core.ports.chat_models import Request, tokens
 from skills.core.ports.endpoint import Endpoint
 from skills.distil.model.prompt import escaped
-from skills.dream.inputs import Stock
+from skills.dream.inputs import Snapshot
 from skills.dream.shortening import may_shorten, shortened
 from skills.text.fingerprints import digest
 from store.dreams import Proposal
@@ -35,21 +35,21 @@ SCHEMA = {
 }
 
 
-def mark(key: bytes, memory: Memory) -> str:
-    """By which a wording that has been sent once is known, so that it is not paid for twice."""
+def wording_digest(key: bytes, memory: Memory) -> str:
+    """A digest by which a wording that was sent once is recognised, so that it is not paid for twice."""
     return digest(key, memory.text)[:12]
 
 
 def consent(key: bytes, endpoint: Endpoint) -> str:
-    """Leave to send is given for one model at one address."""
+    """The token that stands for permission to send to this one model at this one address."""
     return digest(key, f"{endpoint.url} {endpoint.model}".encode().hex())
 
 
-def wordy(stock: Stock, asked: Collection[str]) -> list[Memory]:
-    """The longest first. Nothing about health or money is sent."""
-    long = [each for each in stock.active if len(each.text) > LONG and each.sensitivity == Sensitivity.NONE]
-    fresh = [each for each in long if may_shorten(stock, each) and mark(stock.key, each) not in asked]
-    return sorted((each for each in fresh if stock.own_words(each)), key=lambda each: -len(each.text))[:MOST]
+def wordy(snapshot: Snapshot, asked: Collection[str]) -> list[Memory]:
+    """The long memories to have shortened, longest first. Nothing about health or money is among them."""
+    long = [each for each in snapshot.active if len(each.text) > LONG and each.sensitivity == Sensitivity.NONE]
+    fresh = [each for each in long if may_shorten(snapshot, each) and wording_digest(snapshot.key, each) not in asked]
+    return sorted((each for each in fresh if snapshot.own_words(each)), key=lambda each: -len(each.text))[:MOST]
 
 
 def _request(memories: Sequence[Memory]) -> Request:
@@ -72,13 +72,13 @@ def requests(memories: Sequence[Memory], endpoint: Endpoint) -> Iterator[tuple[l
         yield batch, _request(batch)
 
 
-def lines_of(stock: Stock, sent: Sequence[Memory], answer: str) -> list[Proposal]:
+def lines_of(snapshot: Snapshot, sent: Sequence[Memory], answer: str) -> list[Proposal]:
     try:
         notes = json.loads(answer[answer.find("{") : answer.rfind("}") + 1])["notes"]
         texts = {each["n"]: each["text"] for each in notes}
     except (ValueError, KeyError, TypeError):
         return []
     lines = [
-        shortened(stock, memory, text) for n, memory in enumerate(sent, 1) if isinstance(text := texts.get(n), str)
+        shortened(snapshot, memory, text) for n, memory in enumerate(sent, 1) if isinstance(text := texts.get(n), str)
     ]
-    return [each for each in lines if each and stock.stamp(each)]
+    return [each for each in lines if each and snapshot.stamp(each)]

@@ -8,7 +8,7 @@ from skills.core.replies import Reply, cmd
 from skills.distil.model import estimate
 from skills.distil.model.metered import Model, model_for
 from skills.dream import pages, rewording
-from skills.dream.inputs import Stock
+from skills.dream.inputs import Snapshot
 from skills.dream.lines import DROPPING, MOST_DROPPED, PARTS, drops, holds, memories_of, too_much
 from skills.dream.proposing import propose
 from skills.dream.schedule import ASKED, CONSENT, UNTOLD, DreamPayload
@@ -21,8 +21,8 @@ async def dream(job: Job) -> Reply:
     unasked = DreamPayload.of(job.task).scheduled
     await job.progress("Dreaming")
     async with job.app.db.reading(job.space_id) as space_tx:
-        stock = await Stock.of(job.app, space_tx)
-    if not job.state.get("proposed") and (refusal := await _propose(job, stock)):
+        snapshot = await Snapshot.of(job.app, space_tx)
+    if not job.state.get("proposed") and (refusal := await _propose(job, snapshot)):
         # Blocking would send a message, and one that nobody asked for waits for its week.
         if unasked:
             return Reply(refusal, "Dream refused")
@@ -30,7 +30,7 @@ async def dream(job: Job) -> Reply:
     facts, trouble = [], ""
     if model := await _allowed_model(job):
         try:
-            await _reword(job, stock, model)
+            await _reword(job, snapshot, model)
         except (Refusal, Unavailable) as error:
             if not unasked:
                 raise
@@ -38,33 +38,33 @@ async def dream(job: Job) -> Reply:
         facts += [estimate.used(model)] if model.used else []
     async with job.step() as space_tx:
         lines = await space_tx.proposals.all("open")
-        read = f"I read {count(len(stock.active), 'active memory')} and propose"
+        read = f"I read {count(len(snapshot.active), 'active memory')} and propose"
         text = f"{read} {pages.counted(lines) or 'no change'}.{trouble}"
         await space_tx.tasks.comment(job.task.id, BOT, f"{read} {pages.counted(lines, zeros=True)}.{trouble}")
         await space_tx.notes.put(UNTOLD, ("diff" if lines else "trouble" if trouble else None) if unasked else None)
         if not unasked:
             await _show(job, space_tx, lines)
     advice = f" Nothing changes until you say so. {cmd('tidy show')} has the lines." if lines else ""
-    data = {"dream": job.task.id, "read": len(stock.active), "proposed": pages.counts(lines)}
+    data = {"dream": job.task.id, "read": len(snapshot.active), "proposed": pages.counts(lines)}
     return Reply(
-        text + advice, "Dream done", facts=tuple(facts), buttons=pages.openers(lines), private=False, data=data
+        text + advice, "Dream done", facts=tuple(facts), buttons=pages.part_buttons(lines), private=False, data=data
     )
 
 
-async def _propose(job: Job, stock: Stock) -> str | None:
+async def _propose(job: Job, snapshot: Snapshot) -> str | None:
     """Store the diff, or say why it is refused."""
     payload = DreamPayload.of(job.task)
-    lines = await asyncio.to_thread(propose, stock)
+    lines = await asyncio.to_thread(propose, snapshot)
     if payload.part:
-        surplus = [each for each in lines if each.action in DROPPING][int(len(stock.active) * MOST_DROPPED) :]
+        surplus = [each for each in lines if each.action in DROPPING][int(len(snapshot.active) * MOST_DROPPED) :]
         lines = [each for each in lines if each not in surplus]
-    refusal = too_much(drops(lines), len(stock.active))
+    refusal = too_much(drops(lines), len(snapshot.active))
     async with job.step() as space_tx:
         # A model's wording is paid for once, so one that still waits is carried over.
         carried = [
             each
             for each in await space_tx.proposals.all("open")
-            if each.action == "shorten" and holds(stock.key, each, await memories_of(space_tx, each))
+            if each.action == "shorten" and holds(snapshot.key, each, await memories_of(space_tx, each))
         ]
         await space_tx.proposals.drop_undecided()
         if refusal:
@@ -98,22 +98,22 @@ async def _allowed_model(job: Job) -> Model | None:
     return model if rewording.consent(job.app.db.key, model.endpoint) in (standing, payload.consent) else None
 
 
-async def _reword(job: Job, stock: Stock, model: Model) -> None:
+async def _reword(job: Job, snapshot: Snapshot, model: Model) -> None:
     async with job.app.db.reading(job.space_id) as space_tx:
         asked: list[str] = await space_tx.notes.get(ASKED) or []
         taken = {key for each in await space_tx.proposals.all("open") for key in (each.memory_id, each.other_id)}
     agreed = DreamPayload.of(job.task).memories
     wordy = [
-        each for each in rewording.wordy(stock, asked) if each.id not in taken and (not agreed or each.id in agreed)
+        each for each in rewording.wordy(snapshot, asked) if each.id not in taken and (not agreed or each.id in agreed)
     ]
     for sent, request in rewording.requests(wordy, model.endpoint):
         await job.progress("Asking the model for shorter wordings")
         answer = await model.ask(request)
         async with job.step() as space_tx:
             await _add(
-                job, space_tx, rewording.lines_of(stock, sent, answer.text) if answer.ending == "complete" else []
+                job, space_tx, rewording.lines_of(snapshot, sent, answer.text) if answer.ending == "complete" else []
             )
-            asked += [rewording.mark(stock.key, each) for each in sent]
+            asked += [rewording.wording_digest(snapshot.key, each) for each in sent]
             await space_tx.notes.put(ASKED, asked)
 
 

@@ -96,7 +96,9 @@ async def _tell(app: App, tx: Transaction, profile: Profile) -> None:
         news, lines = await space_tx.notes.get(UNTOLD), await space_tx.proposals.all("open")
         await space_tx.notes.put(UNTOLD, None)
         if text := _NEWS.get(news) or (news and lines and f"I propose {pages.counted(lines)}."):
-            items.append(Item(text, space.name if len(spaces) > 1 else "", buttons=pages.openers(lines, space.name)))
+            items.append(
+                Item(text, space.name if len(spaces) > 1 else "", buttons=pages.part_buttons(lines, space.name))
+            )
     if items and (place := await outbox.home(first := tx.space(spaces[0].id))):
         await outbox.post(app, first, place, Reply("Nothing changes until you say so.", "I dreamt", items=tuple(items)))
         await tx.profiles.prefer(profile.id, SPOKE, time.time())

@@ -2,7 +2,7 @@
 
 import re
 
-from skills.dream.inputs import Stock
+from skills.dream.inputs import Snapshot
 from skills.memory.evidence import adds_to, bears_on
 from skills.text.strings import clean, squeeze
 from skills.text.wording import listed, read
@@ -35,21 +35,21 @@ _NOT_PROSE = re.compile(r"[`\"“]")
 
 
 def trimmed(text: str) -> str:
-    """Without the words that only lead in or fill."""
+    """The text without its lead-in and filler words."""
     if _NOT_PROSE.search(text):
         return text
     short = _ASKING.sub("", squeeze(_PADDING.sub("", text)))
     return text if short == text else short[:1].upper() + short[1:].replace("?", ".")
 
 
-def may_shorten(stock: Stock, memory: Memory) -> bool:
-    """A wording that its owner chose stays, and so does every word of a power or a procedure."""
-    fixed = memory.pinned or memory.grants_power or memory.kind == Kind.PROCEDURE or memory.id in stock.edited
+def may_shorten(snapshot: Snapshot, memory: Memory) -> bool:
+    """Whether a memory may be reworded: not if its owner chose the wording, nor a power or a procedure."""
+    fixed = memory.pinned or memory.grants_power or memory.kind == Kind.PROCEDURE or memory.id in snapshot.edited
     told = any(each.source == "hearthkeep" for each in memory.evidence)
     return not fixed and not told and bool(memory.evidence)
 
 
-def shortened(stock: Stock, memory: Memory, text: str) -> Proposal | None:
+def shortened(snapshot: Snapshot, memory: Memory, text: str) -> Proposal | None:
     """The line for this wording, if a quote bears it out and it loses no name, number, denial or limit."""
     text = squeeze(clean(text))
     if not text or len(memory.text) - len(text) < max(FEWEST_SAVED, LEAST_SAVED * len(memory.text)):
@@ -60,7 +60,7 @@ def shortened(stock: Stock, memory: Memory, text: str) -> Proposal | None:
     lost_limits = _LIMITS.intersection(old.words).difference(new.words)
     if lost_limits or len(old.stems & new.stems) < LEAST_KEPT * len(old.stems):
         return None
-    for each in stock.own_words(memory):
+    for each in snapshot.own_words(memory):
         if bears_on(text, each.quote) and not adds_to(text, each.quote):
             return Proposal("shorten", memory.id, [each.message_id], text=text)
     return None

@@ -30,7 +30,7 @@ async def put(tx: Transaction, profile: Profile, saved: SavedSettings, forgotten
             if not forgotten.scrub(each)[1]:
                 rules.append(rule(each))
     with suppress(Refusal):
-        chosen |= {clock.PREFERENCE: clock.understood(saved.time_zone)} if saved.time_zone else {}
+        chosen |= {clock.PREFERENCE: clock.canonical_zone(saved.time_zone)} if saved.time_zone else {}
     joined = list(dict.fromkeys([*here.get(RULES, []), *rules]))
     unfit = len(saved) - len(rules) - len(chosen) + len(joined[MOST_RULES:])
     added = {name: value for name, value in chosen.items() if name not in here}

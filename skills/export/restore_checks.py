@@ -9,7 +9,7 @@ from skills.distil.builtin import describe
 from skills.memory.candidate import Candidate
 from skills.memory.evidence import bears_on, check
 from skills.memory.intake import Intake
-from skills.memory.keeper import Checked, prints
+from skills.memory.keeper import Checked, fingerprints_of
 from skills.text.strings import squeeze
 from store.records import Author, Change, Conversation, Evidence, Memory, Message, Sensitivity, Status
 
@@ -85,7 +85,7 @@ def vet(saved: SavedMemory, conversations: Conversations, intake: Intake, truste
     memory.evidence = list(filter(None, found))
     if not memory.evidence:
         return "no_evidence"
-    if not intake.forgotten.fingerprints.isdisjoint(prints(intake.forgotten.key, memory)):
+    if not intake.forgotten.fingerprints.isdisjoint(fingerprints_of(intake.forgotten.key, memory)):
         return "barred"
     if not trusted:
         seen = describe(memory.text, None, said_at=memory.said_at)

@@ -21,7 +21,7 @@ from skills.memory import gate
 from skills.memory.changes import Editor, editing
 from skills.memory.compare import Comparer
 from skills.memory.intake import Intake
-from skills.memory.keeper import link_conflicts, prints
+from skills.memory.keeper import fingerprints_of, link_conflicts
 from skills.recall.cues import make_cues
 from skills.recall.indexing import BATCH, top_up
 from skills.text.fingerprints import digest
@@ -177,7 +177,7 @@ class _Restorer:
         )
         if known := await memories.get(self.known.same(memory) or 0):
             memory.id, outcome = known.id, "merged"
-        elif memory.status in LIVE and not self.rejected.isdisjoint(prints(editor.app.db.key, memory)):
+        elif memory.status in LIVE and not self.rejected.isdisjoint(fingerprints_of(editor.app.db.key, memory)):
             return "barred"
         else:
             rivals = []

@@ -134,7 +134,7 @@ async def _remove(tx: Transaction, profile: Profile) -> int:
         posts = await space_tx.posts.all()
         messages += sum(bool(post.message) for post in posts)
         await space_tx.posts.withdraw(post.id for post in posts)
-        await traces.bequeath_withdrawn(common.space_id)
+        await traces.move_withdrawn_posts(common.space_id)
     await tx.notes.put(f"guesses:{profile.id}", None)
     await tx.profiles.erase(profile.id)
     return messages

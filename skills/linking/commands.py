@@ -82,7 +82,7 @@ async def _both(tx: Transaction, *profiles: Profile) -> tuple[Item, ...]:
 
 
 async def _tell(ctx: Context, tx: Transaction, accounts: Iterable[str], reply: Reply) -> None:
-    """In their direct messages. The caller gets an answer instead."""
+    """Send a direct message to each of these accounts but the caller's."""
     for account in accounts:
         platform, profile = account.partition(":")[0], await tx.profiles.of_peer(account)
         if profile and account != ctx.by and platform in outbox.CHAT_PLATFORMS:

@@ -6,7 +6,7 @@ from typing import Any
 
 from skills.core.app import App
 from skills.forget.before_merge import keep_barred_out
-from skills.linking.unmerging import rule_print
+from skills.linking.unmerging import rule_digest
 from skills.memory import sharing
 from skills.memory.cards import is_newest
 from skills.memory.changes import Editor, editing
@@ -43,7 +43,7 @@ async def merge(app: App, tx: Transaction, profile: Profile, other: Profile, by:
         else:
             log["whole"].append(space.id)
     log["preferences"] = await _merge_preferences(tx, profile, other)
-    log["rules"] = [rule_print(app, each) for each in (await tx.profiles.preferences(profile.id)).get(RULES, [])]
+    log["rules"] = [rule_digest(app, each) for each in (await tx.profiles.preferences(profile.id)).get(RULES, [])]
     await tx.profiles.hand_over(log["peers"], log["whole"], profile.id)
     await tx.profiles.retire(other.id, profile.id)
     await tx.links.record(profile.id, other.id, log)

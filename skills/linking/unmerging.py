@@ -20,7 +20,7 @@ from store.merging import Log
 from store.records import Form, Profile, Status
 
 
-def rule_print(app: App, rule: str) -> str:
+def rule_digest(app: App, rule: str) -> str:
     return digest(app.db.key, rule)
 
 
@@ -58,7 +58,10 @@ async def unmerge(app: App, tx: Transaction, last: Merge, by: str) -> None:
 
 
 async def clear_files(app: App, profile: Profile, last: Merge) -> None:
-    """What the bot wrote meanwhile lies in the first profile's folder, where the second could never forget it."""
+    """Delete the exports, and the leaving profile's fetched shares, from the folder of the one that stays.
+
+    What the bot wrote meanwhile lies in the first profile's folder, where the second could never forget it.
+    """
     async with app.db.read() as tx:
         theirs = await _share_links(tx, last.other_id) - await _share_links(tx, profile.id)
     await asyncio.to_thread(copies.clear, app.folder(profile, EXPORTS), keeping=0)
@@ -73,7 +76,7 @@ async def _share_links(tx: Transaction, profile_id: int) -> set[str | None]:
 async def _part_preferences(app: App, tx: Transaction, last: Merge) -> None:
     ours, theirs = await tx.profiles.preferences(last.profile_id), await tx.profiles.preferences(last.other_id)
     # Nobody can tell whose `never` rule was made meanwhile, so both keep it.
-    if since := [each for each in ours.get(RULES, []) if rule_print(app, each) not in last.log["rules"]]:
+    if since := [each for each in ours.get(RULES, []) if rule_digest(app, each) not in last.log["rules"]]:
         await tx.profiles.prefer(last.other_id, RULES, list(dict.fromkeys(theirs.get(RULES, []) + since)))
     for key, added in last.log["preferences"].items():
         if isinstance(added, list):
@@ -95,6 +98,7 @@ async def _has_added(space_tx: SpaceTransaction, peers: Collection[str], newest:
 
 
 async def _part(app: App, tx: Transaction, part: Log, peers: Collection[str], by: str) -> None:
+    """Undo the merge of one pair of spaces."""
     ours, theirs = tx.space(part["target"]), tx.space(part["source"])
     await tx.space_merge(theirs.space_id, ours.space_id).move_back(part, peers)
     _, shared = await sharing.household(tx)

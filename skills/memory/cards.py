@@ -100,7 +100,7 @@ async def refresh(app: App, space_tx: SpaceTransaction, memory_ids: Iterable[int
 
 
 async def deal(app: App, space_tx: SpaceTransaction) -> None:
-    """Bring the number of cards that are out up to the platform's. Only a process that serves it does so."""
+    """Post cards until as many are out as the platform shows at once. Only a process that serves it does so."""
     if not app.platforms or not (place := await outbox.home(space_tx)) or place.platform not in app.platforms:
         return
     out = await space_tx.posts.open_cards()

@@ -30,7 +30,7 @@ class Editor:
         await self._tell(None, memory)
 
     async def change(self, memory: Memory, action: str, **values: Any) -> bool:
-        """False if nothing differs, or if the memory's status is no longer the one that was read."""
+        """Change a memory. False if nothing differs, or if its status is no longer the one that was read."""
         values = {name: value for name, value in values.items() if getattr(memory, name) != value}
         if not values or not await self.space_tx.memories.update(
             memory, values, by=self.by, action=action, batch=self.batch
@@ -47,12 +47,12 @@ class Editor:
         await self.space_tx.memories.delete([memory.id])
 
     async def hide(self, memory: Memory) -> None:
-        """A merge is about to fold it into its repeat. To whatever follows it, that is as good as erased."""
+        """Announce that a merge is about to fold this memory into its repeat. Its followers take it as erased."""
         await self._tell(memory, None)
         await self.space_tx.posts.withdraw(post.id for post in await self.space_tx.posts.cards([memory.id]))
 
     async def reveal(self, memory: Memory) -> None:
-        """It is back, because the merge was undone."""
+        """Announce that a folded memory is back, because the merge was undone."""
         await self._tell(None, memory)
 
     async def _tell(self, before: Memory | None, after: Memory | None) -> None:

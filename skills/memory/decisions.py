@@ -24,7 +24,7 @@ PAGED = "paged"  # A space's note: when a memory was last decided on a review pa
 
 
 async def find(space_tx: SpaceTransaction, ids: Sequence[int]) -> list[Memory]:
-    """Someone else's memory is refused in the same words as one that does not exist."""
+    """The memory with this id. Someone else's is refused in the same words as one that does not exist."""
     found = await space_tx.memories.some(ids)
     if missing := set(ids) - {memory.id for memory in found}:
         raise Refusal(f"You have no memory {min(missing)} in this space. Nothing was changed. See {cmd('memories')}.")

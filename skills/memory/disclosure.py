@@ -46,7 +46,10 @@ def may_leave(memory: Memory, *, sensitive: bool) -> bool:
 
 
 async def leaving(space_tx: SpaceTransaction, *, bare: bool = False) -> Leaving:
-    """`bare` leaves out the evidence, and so dates each memory by when it was first said."""
+    """The active memories that may go to an agent, and those held back as sensitive.
+
+    `bare` leaves out the evidence, and so dates each memory by when it was first said.
+    """
     sensitive = await sends_sensitive(space_tx)
     found = Leaving([], [])
     for memory in await space_tx.memories.all([Status.ACTIVE], bare=bare):
@@ -56,7 +59,7 @@ async def leaving(space_tx: SpaceTransaction, *, bare: bool = False) -> Leaving:
 
 
 def is_detail(memory: Memory) -> bool:
-    """A project note is there to be looked up, not to be in every prompt."""
+    """Whether it is a project note, which is there to be looked up and not to be in every prompt."""
     return memory.destination == Destination.PROJECT_NOTE and not memory.pinned
 
 
@@ -79,7 +82,10 @@ def by_value(memories: list[Memory]) -> list[Memory]:
         fading = 0.5 if memory.durability == Durability.PASSING else 0.9
         return WORTH[memory.kind] * memory.confidence * float(fading**years)
 
-    def stands(memory: Memory) -> bool:
+    def is_standing_instruction(memory: Memory) -> bool:
+        """Whether it is a standing instruction: one that lasts, and holds in every project."""
         return memory.kind == Kind.INSTRUCTION and not memory.project and memory.durability != Durability.PASSING
 
-    return sorted(memories, key=lambda each: (not each.pinned, not stands(each), -value(each), each.id))
+    return sorted(
+        memories, key=lambda each: (not each.pinned, not is_standing_instruction(each), -value(each), each.id)
+    )

@@ -1,4 +1,4 @@
-"""That something was forgotten, when and by whom. It has counts and no words."""
+"""The record that something was forgotten, when and by whom. It has counts and no words."""
 
 import time
 

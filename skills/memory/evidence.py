@@ -93,7 +93,7 @@ def _among(stems: Iterable[str], wording: Wording) -> set[str]:
 
 
 def _named(names: frozenset[str], wording: Wording) -> set[str]:
-    """A name may take an ending, as Kraków does in "w Krakowie", but Austria is not Australia."""
+    """The names that occur. One may take an ending, as Kraków does in "w Krakowie", but Austria is not Australia."""
 
     def one_name(name: str, other: str) -> bool:
         shorter, longer = sorted((name, other), key=len)

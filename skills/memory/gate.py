@@ -32,8 +32,11 @@ UNSURE = "I am not sure that it is worth keeping."
 OWN_WORDS = "You said it yourself."
 
 
-def placed(memory: Memory) -> Destination:
-    """Agents read the profile and their memory in every conversation, so one project's details would crowd them."""
+def destination_of(memory: Memory) -> Destination:
+    """Where a memory goes. A project's details become project notes.
+
+    Agents read the profile and their memory in every conversation, so one project's details would crowd them.
+    """
     always_loaded = memory.destination in (Destination.USER_PROFILE, Destination.AGENT_MEMORY)
     detail = memory.project and memory.kind != Kind.INSTRUCTION
     return Destination.PROJECT_NOTE if detail and always_loaded else memory.destination

@@ -21,7 +21,7 @@ _NAME = re.compile(r"[^\W_][\w .'@+-]{0,63}")
 
 
 def checked_name(name: str, what: str) -> str:
-    """Names are also folder names, and differ only if they differ in more than case."""
+    """A valid name, or a Refusal. Names are also folder names, so two must differ in more than case."""
     name = unicodedata.normalize("NFC", name).strip().lower()
     if not _NAME.fullmatch(name):
         raise Refusal(

@@ -68,7 +68,7 @@ async def link_conflicts(editor: Editor, memory: Memory, rivals: Iterable[Memory
 
 
 class Keeper:
-    """Lives for one run. `tally` counts each candidate once: active, pending, merged, or why it was dropped."""
+    """Stores the candidates of one run. `tally` counts each once: active, pending, merged, or why it was dropped."""
 
     def __init__(self, comparer: Comparer, judge: Gate, model: str | None, task_id: int | None) -> None:
         self.comparer = comparer
@@ -90,7 +90,7 @@ class Keeper:
                 self.tally["no_evidence"] += 1
             elif each.memory.status == Status.EXPIRED:
                 self.tally["expired"] += 1
-            elif barred and not barred.isdisjoint(prints(editor.app.db.key, each.memory)):
+            elif barred and not barred.isdisjoint(fingerprints_of(editor.app.db.key, each.memory)):
                 self.tally["barred"] += 1
             elif any(_overlaps(evidence, *span) for span in quoted):
                 # These words were distilled before, and whatever was decided about them stands.
@@ -99,9 +99,9 @@ class Keeper:
                 await self.keep_one(editor, each)
 
     async def keep_one(self, editor: Editor, found: Checked) -> int:
-        """Returns the id of the memory that now carries it."""
+        """Store one candidate. Returns the id of the memory that now carries it."""
         memory, memories = found.memory, editor.space_tx.memories
-        memory.destination = gate.placed(memory)
+        memory.destination = gate.destination_of(memory)
         while (relation := self.comparer.relate(memory, found.vector)).same is not None:
             known = await memories.get(relation.same)
             if known and not _true_again(known, memory):
@@ -145,7 +145,7 @@ def confirmed(confidence: float, other: float) -> float:
     return 1 - (1 - max(confidence, other)) * DOUBT_LEFT
 
 
-def prints(key: bytes, memory: Memory) -> set[str]:
+def fingerprints_of(key: bytes, memory: Memory) -> set[str]:
     """The fingerprints of a memory's text and of its quotes."""
     return {digest(key, memory.text)}.union(*(digests(key, each.quote) for each in memory.evidence))
 
@@ -156,6 +156,6 @@ def _overlaps(evidence: Evidence, message_id: int, start: int, end: int) -> bool
 
 
 def _true_again(known: Memory, memory: Memory) -> bool:
-    """Said anew after it had ended, as when someone moves back."""
+    """Whether it was said anew after it had ended, as when someone moves back."""
     ended = known.status in (Status.SUPERSEDED, Status.EXPIRED)
     return ended and (memory.said_at or 0) > (known.ended_at or known.expires_at or last_said(known) or 0)

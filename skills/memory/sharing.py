@@ -9,12 +9,13 @@ from store.records import Author, Conversation, Form, Memory, Message, Profile
 
 
 async def household(tx: Transaction) -> tuple[SpaceTransaction, Copies]:
+    """The household's space, and its record of which memory each copy came from."""
     common = tx.space((await tx.profiles.household()).id)
     return common, common.household_copies
 
 
 async def share(tx: Transaction, owner: Profile, memory: Memory) -> None:
-    """Sharing it again replaces the copy. A later edit of the original does not cross by itself."""
+    """Copy a memory to the household, in place of any earlier copy. Later edits do not follow by themselves."""
     await take_back(tx, memory.id)
     common, copies = await household(tx)
     key, now = f"shared-{memory.id}", time.time()

@@ -14,7 +14,7 @@ _WHO = {Author.PERSON: "", Author.PASTED: "pasted text, ", Author.ASSISTANT: "th
 
 
 def veiled(place: Place, memories: Iterable[Memory]) -> bool:
-    """Whether these may be shown here only in a message that is not kept."""
+    """Whether any of these is sensitive on a platform where that may be shown only in an ephemeral message."""
     return place.platform in VEILING_PLATFORMS and any(each.sensitivity != Sensitivity.NONE for each in memories)
 
 

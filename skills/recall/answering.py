@@ -16,7 +16,7 @@ from skills.distil.model.metered import Model, model_for
 from skills.distil.model.prompt import escaped
 from skills.memory.showing import limits
 from skills.recall.arguments import Ask
-from skills.recall.drawing import SPEAKERS, fleeting, memory_item, message_item
+from skills.recall.drawing import SPEAKERS, history_is_ephemeral, memory_item, message_item
 from skills.recall.history import search_history
 from skills.recall.memories import recall_memories
 from skills.recall.results import MemoryHit, MessageHit
@@ -69,7 +69,7 @@ def _entry(number: int, hit: Hit) -> dict[str, Any]:
 
 
 def _request(args: Ask, hits: list[Hit], model: Model) -> tuple[Request, list[Hit]]:
-    """With as much of the evidence as the model has room for."""
+    """The request to the model, with as much of the evidence as it has room for."""
     while True:
         entries = [_entry(number, hit) for number, hit in enumerate(hits, 1)]
         today = day(args.anchor() or time.time())
@@ -95,7 +95,7 @@ def _reply(ctx: Context, text: str, hits: Sequence[Hit], answer: str | None = No
     return Reply(
         text.strip(),
         items=tuple(memory_item(hit) if isinstance(hit, MemoryHit) else message_item(hit) for hit in hits),
-        ephemeral=fleeting(ctx),
+        ephemeral=history_is_ephemeral(ctx),
         data={
             "answer": answer,
             "memories": [hit.json() for hit in hits if isinstance(hit, MemoryHit)],
@@ -133,7 +133,7 @@ async def answer(ctx: Context, args: Ask) -> Reply:
         asking = question(preview, "Send", "ask", **again)
         send, cancel = asking.buttons
         plain = Button("Just the evidence", "ask", again | {"no_model": True})
-        return replace(asking, buttons=(send, plain, cancel), ephemeral=fleeting(ctx))
+        return replace(asking, buttons=(send, plain, cancel), ephemeral=history_is_ephemeral(ctx))
     try:
         said = await model.ask(request)
     except (Blocked, Unavailable) as error:

@@ -12,7 +12,7 @@ from skills.core.jobs import Job, start
 from skills.core.replies import Reply, cmd
 from skills.memory.showing import veiled
 from skills.recall.arguments import Query
-from skills.recall.drawing import fleeting, memory_item, message_item
+from skills.recall.drawing import history_is_ephemeral, memory_item, message_item
 from skills.recall.results import MemoryHit, MessageHit
 from store.database import SpaceTransaction
 from store.records import Author, Memory, Status
@@ -70,7 +70,7 @@ async def search(ctx: Context, args: Search) -> Reply:
     return Reply(
         _text(found.hits, f"Nothing in your history fits that. {advice}", found.caveat or caveat),
         items=tuple(map(message_item, found.hits)),
-        ephemeral=fleeting(ctx),
+        ephemeral=history_is_ephemeral(ctx),
         data=[hit.json() for hit in found.hits],
     )
 

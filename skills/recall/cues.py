@@ -25,8 +25,8 @@ WEIGHTS = (1.0, 1.2, 0.5, 0.5)  # Of the memory's words, its bearings, its quote
 _EDITION = zlib.crc32(repr((LISTING, WEIGHTS, MOST_FACETS)).encode())
 
 
-def maker(model: str) -> str:
-    """What cues are filed under, so that those made in another way are made again."""
+def cue_version(model: str) -> str:
+    """The label under which cues are stored. It changes with the model and the method, so old cues are made again."""
     return f"{model} {_EDITION:x}"
 
 
@@ -43,7 +43,7 @@ def _parts(memory: Memory) -> tuple[list[str], ...]:
 
 
 def _stored_quotes(memories: Sequence[Memory], passages: Iterable[Passage]) -> dict[str, Vectors]:
-    """The sentences of a quote were embedded when it was distilled."""
+    """The vector of each quote, from the sentence vectors that were stored when it was distilled."""
     by_id, known = {each.id: each for each in passages}, {}
     for quote in (each for memory in memories for each in memory.evidence[:MOST_QUOTES]):
         passage = by_id.get(quote.message_id)
@@ -76,7 +76,7 @@ async def make_cues(app: App, space_id: int, most: int, *, pending: bool = False
     while done < most:
         async with app.db.reading(space_id) as space_tx:
             cues = space_tx.cues
-            if not (ids := await cues.lacking(maker(embedder.name), min(BATCH, most - done), pending=pending)):
+            if not (ids := await cues.lacking(cue_version(embedder.name), min(BATCH, most - done), pending=pending)):
                 break
             memories = await space_tx.memories.some(ids)
             plain = await cues.plain_vectors(embedder.name, ids)
@@ -93,7 +93,7 @@ async def make_cues(app: App, space_id: int, most: int, *, pending: bool = False
                 for pair in zip(memories, vectors, strict=True)
                 if now.get(pair[0].id) == (pair[0].text, pair[0].evidence)
             ]
-            await space_tx.cues.put(maker(embedder.name), {m.id: (pack(v[0]), pack(v[1:])) for m, v in same})
+            await space_tx.cues.put(cue_version(embedder.name), {m.id: (pack(v[0]), pack(v[1:])) for m, v in same})
             await space_tx.memories.put_vectors(
                 embedder.name, [(m, pack(known[m.text])) for m, _ in same if m.id not in plain]
             )

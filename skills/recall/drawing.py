@@ -12,8 +12,8 @@ from store.records import Author
 SPEAKERS = {Author.PERSON: "you", Author.PASTED: "pasted text", Author.ASSISTANT: "the assistant"}
 
 
-def fleeting(ctx: Context) -> bool:
-    """Whether passages of the history are shown without being kept. Nothing marks the sensitive ones."""
+def history_is_ephemeral(ctx: Context) -> bool:
+    """Whether passages of the history go in an ephemeral message, as nothing marks the sensitive ones."""
     return ctx.caller.place.platform in VEILING_PLATFORMS
 
 

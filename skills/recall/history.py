@@ -8,7 +8,7 @@ from skills.core.app import App
 from skills.core.ports.embedder import Embedder
 from skills.core.replies import cmd
 from skills.recall.question import Question, embed, read
-from skills.recall.quoting import quote_from, wordiest
+from skills.recall.quoting import best_sentence, quote_from
 from skills.recall.ranking import GIST, Meaning, Ranked, cosines, meanings, rank
 from skills.recall.results import Found, MessageHit
 from skills.text.strings import count
@@ -64,7 +64,7 @@ async def _neighbours(app: App, space_id: int, question: Question, filters: Filt
 
 def _read_on_the_spot(question: Question, embedder: Embedder, texts: dict[int, str]) -> dict[int, Meaning]:
     """Replies and attachments have no vectors, so the sentence that matched is embedded now, to rank among the rest."""
-    if not (spans := {key: span for key, text in texts.items() if (span := wordiest(question, text))}):
+    if not (spans := {key: span for key, text in texts.items() if (span := best_sentence(question, text))}):
         return {}
     vectors = embedder.embed([texts[key][start:end][:200] for key, (start, end) in spans.items()])
     found = NOT_OWN_WORDS * cosines(question, vectors, list(spans.values()))
@@ -82,7 +82,7 @@ def _rank(
 
 def _hit(question: Question, ranked: Ranked, chat: Conversation, message: Message) -> MessageHit:
     meaning, text = ranked.meaning, message.text
-    sentence = meaning.span if meaning.cosine >= CLOSE else wordiest(question, text) or meaning.span
+    sentence = meaning.span if meaning.cosine >= CLOSE else best_sentence(question, text) or meaning.span
     start, end = quote_from(text, sentence)
     close = meaning.cosine >= CLOSE or question.share_in(f"{chat.title} {text[start:end]}") >= MOST_OF_IT
     return MessageHit(chat, message, (start, end), ranked.score, close or question.only_when)

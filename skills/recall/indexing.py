@@ -25,7 +25,7 @@ BATCH = 200
 
 
 def embedded(embedder: Embedder, messages: Sequence[Message]) -> list[Embedded]:
-    """The same sentences as distilling embeds. A message without any gets one vector, so that it counts as done."""
+    """Embed the same sentences as distilling does. A message with none gets one vector, so that it counts as done."""
     spans = [sentence_spans(each.text) or [(0, min(len(each.text), LONGEST))] for each in messages]
     vectors = embedder.embed([m.text[a:b] for m, each in zip(messages, spans, strict=True) for a, b in each])
     parts = np.split(vectors, np.cumsum([len(each) for each in spans[:-1]], dtype=int))
@@ -59,7 +59,7 @@ async def top_up(app: App, space_id: int) -> bool:
 
 
 async def look_after(app: App) -> None:
-    """A little is done on the spot, and a lot becomes a task on its owner's board."""
+    """Embed what lacks a vector: a little on the spot, and a lot as a task on its owner's board."""
     async with app.db.read() as tx:
         spaces, household = await tx.profiles.all_spaces(), await tx.profiles.household()
     with suppress(NoEmbedder):

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from skills.core.app import App
-from skills.recall.cues import make_cues, maker, unit
+from skills.recall.cues import cue_version, make_cues, unit
 from skills.recall.people import mentions
 from skills.recall.question import Question, embed, read
 from skills.recall.ranking import dots, timeliness
@@ -60,7 +60,7 @@ async def _candidates(
     cues: list[Cue] = []
     keywords: dict[int, float] = {}
     for each in repositories:
-        cues += await each.all(question.model and maker(question.model), filters, time.time())
+        cues += await each.all(question.model and cue_version(question.model), filters, time.time())
         scores = await each.with_words(question.terms, max(limit, KEYWORD_HITS), filters, time.time())
         # Scores from two indexes are not on one scale, so each is taken as a share of its index's best.
         best = max(scores.values(), default=1)
@@ -76,12 +76,15 @@ async def _candidates(
 
 
 async def _nearest_facets(repositories: Sequence[Cues], question: Question, ids: list[int]) -> dict[int, float]:
-    """A question is mostly about one side of a memory, which the mixture blurs."""
+    """Each memory's cosine by its nearest facet.
+
+    A question is mostly about one side of a memory, which the mixture blurs.
+    """
     if not question.model:
         return {}
     wanted, found = unit(question.blend(GIST)), {}
     for each in repositories:
-        for key, packed in (await each.facets(maker(question.model), ids)).items():
+        for key, packed in (await each.facets(cue_version(question.model), ids)).items():
             found[key] = max(0.0, float(dots(unpack(packed).reshape(-1, len(wanted)), wanted).max()))
     return found
 

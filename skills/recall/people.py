@@ -65,7 +65,7 @@ def mentions(text: str, name: str) -> bool:
 
 
 def people(memories: Sequence[Memory]) -> list[Person]:
-    """Those with the most memories first. "My son" is the named son, if only one has been named."""
+    """The people in these memories, the most mentioned first. "My son" is the named son, if only one is named."""
     ids: dict[tuple[str | None, str], set[int]] = defaultdict(set)
     relation_of: dict[str, str] = {}
     for memory in memories:

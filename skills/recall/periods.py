@@ -151,7 +151,7 @@ def _read(text: str, today: date) -> tuple[Days, int, int] | None:
 
 
 def period(question: str, now: float) -> Period | None:
-    """None if the question names no time, or only one that is still to come."""
+    """The period that a question names. None if it names no time, or only one that is still to come."""
     today, text = datetime.fromtimestamp(now, UTC).date(), " ".join(question.lower().split())
     for english, pattern in _IDEOGRAPHS.items():
         if (named := re.search(pattern, text)) and (meant := _period(english, today)):

@@ -40,7 +40,7 @@ class Question:
 
     @property
     def terse(self) -> bool:
-        """A word or two on their own lie near many things, even when they are nonsense."""
+        """Whether it has at most two words. Those lie near many things, even when they are nonsense."""
         return sum(bool(_WORD.search(each)) for each in self.text.split()) <= 2
 
     def blend(self, gist: float) -> Vectors:

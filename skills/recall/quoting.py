@@ -8,7 +8,7 @@ LONGEST_QUOTE = 320
 LOOK_BACK, LOOK_AHEAD = 1000, 5000  # From the first word of the question, as a pasted message can be a whole book.
 
 
-def wordiest(question: Question, text: str) -> Span | None:
+def best_sentence(question: Question, text: str) -> Span | None:
     """The sentence that repeats most of the question, if any repeats some."""
     lower = text.lower()
     # Cut short, so that "running" leads to "runs".

@@ -66,7 +66,7 @@ def timeliness(period: Period | None, things: Sequence[Dated]) -> Vectors:
 
 
 def dots(rows: Vectors, vector: Vectors) -> Vectors:
-    """Not with @, whose threads would wait for cores that an import is using."""
+    """Each row's dot product with the vector. Not with @, whose threads would wait for cores that an import uses."""
     products: Vectors = np.einsum("ij,j->i", rows, vector)
     return products
 
@@ -78,7 +78,7 @@ def cosines(question: Question, vectors: Vectors, spans: Sequence[Span]) -> Vect
 
 
 def meanings(question: Question, passages: Sequence[Passage]) -> dict[int, Meaning]:
-    """Of those that have vectors."""
+    """How near each passage is to the question in meaning, for those that have vectors."""
     if not (spans := [span for each in passages for span in each.spans or ()]):
         return {}
     vectors = unpack(b"".join(each.vectors or b"" for each in passages)).reshape(len(spans), -1)
@@ -100,7 +100,7 @@ def _tells(text: str, start: int, end: int) -> bool:
 def rank(
     question: Question, passages: Sequence[Passage], keywords: Mapping[int, float], meant: Mapping[int, Meaning]
 ) -> Iterator[Ranked]:
-    """Those that fit, best first."""
+    """The passages that fit the question, best first."""
     if not passages:
         return
     found = [meant.get(each.id, _NONE) for each in passages]

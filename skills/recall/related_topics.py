@@ -1,4 +1,4 @@
-"""What a fact bears on, from the list beside this file."""
+"""The topics that a fact bears on, from the list beside this file."""
 
 import re
 from collections import defaultdict

@@ -10,7 +10,7 @@ from skills.core.context import Context
 from skills.core.errors import Refusal
 from skills.core.replies import Button, Item, Reply, cmd
 from skills.memory.decisions import find
-from skills.recall.drawing import SPEAKERS, fleeting
+from skills.recall.drawing import SPEAKERS, history_is_ephemeral
 from skills.text.strings import day, shorten, squeeze
 from store.database import SpaceTransaction
 from store.records import Conversation, Message
@@ -84,7 +84,7 @@ async def source(ctx: Context, args: Source) -> Reply:
             Button(label, "source", {"id": f"m{messages[to].id}", "around": around, "turned": True})
             for label, to in turns.items()
         ),
-        ephemeral=fleeting(ctx),
+        ephemeral=history_is_ephemeral(ctx),
         replaces=args.turned,
         data={
             "conversation": chat.key,

@@ -15,7 +15,7 @@ from skills.memory import decisions
 from skills.memory.cards import card
 from skills.memory.changes import editing
 from skills.memory.decisions import Decision, Side, decide, find
-from skills.memory.gate import DESTINATIONS, LONGEST_MEMORY, placed
+from skills.memory.gate import DESTINATIONS, LONGEST_MEMORY, destination_of
 from skills.memory.showing import memory_json, veiled
 from skills.text.dates import deadline
 from skills.text.secrets import blank
@@ -147,7 +147,7 @@ async def edit(ctx: Context, args: Edit) -> Reply:
     values: dict[str, Any] = {}
     if args.kind and args.kind != memory.kind:
         moved = replace(memory, kind=args.kind, destination=DESTINATIONS[args.kind])
-        values |= {"kind": args.kind, "destination": placed(moved)}
+        values |= {"kind": args.kind, "destination": destination_of(moved)}
     if args.text and (text := keepable(args.text)[0]) != memory.text:
         from skills.distil.builtin import describe  # It loads NumPy.
 

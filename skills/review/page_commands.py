@@ -189,7 +189,7 @@ async def cards(ctx: Context, args: Cards) -> Reply:
 
 @chore(30)
 async def deal_for_all(app: App) -> None:
-    """Memories also arrive through other processes, which cannot deal cards themselves."""
+    """Post cards for memories that arrived through other processes, which cannot post cards themselves."""
     async with app.db.read() as tx:
         spaces = [
             space.id

@@ -105,7 +105,7 @@ async def withdraw(app: App, server: Server, remote: MemoryServer, stale: Sequen
                 )
         if push.remote_id or settle:
             async with app.db.writing(server.space_id) as space_tx:
-                await space_tx.servers.strike(server.id, push.digest)
+                await space_tx.servers.delete_push(server.id, push.digest)
     return len(stale)
 
 
@@ -122,7 +122,7 @@ async def _send(job: Job, server: Server, remote: MemoryServer, change: Differen
             allowed = memory and now == server and may_leave(memory, sensitive=await sends_sensitive(space_tx))
             if not memory or not allowed or text_digest(app, line(memory)) != digest:
                 continue
-            await space_tx.servers.note(server.id, push)
+            await space_tx.servers.put_push(server.id, push)
             job.state["tally"] = dict(tally)
         if remote.named and digest in unsure:
             await remote.remove(_name(digest))  # Some servers append to an id that they know.
@@ -131,7 +131,7 @@ async def _send(job: Job, server: Server, remote: MemoryServer, change: Differen
         )
         # Not a step: the server has it now, and that must be known even if the task has just been stopped.
         async with app.db.writing(server.space_id) as space_tx:
-            await space_tx.servers.note(server.id, replace(push, remote_id=remote_id))
+            await space_tx.servers.put_push(server.id, replace(push, remote_id=remote_id))
         tally["added"] += 1
         await job.give_way()
 
@@ -143,7 +143,7 @@ async def _verify(job: Job, server: Server, pushed: Sequence[Push]) -> None:
             await job.progress("Checking", done / len(pushed))
             if each.remote_id and not await remote.has(each.remote_id):
                 async with job.step() as space_tx:
-                    await space_tx.servers.strike(server.id, each.digest)
+                    await space_tx.servers.delete_push(server.id, each.digest)
     async with job.step():
         job.state["verified"] = True
 

@@ -57,7 +57,7 @@ class Cues(Filtering):
         return {row.id: row.vector for row in rows}
 
     async def put(self, model: str, made: Mapping[int, tuple[bytes, bytes]]) -> None:
-        """Each memory's vector and facets."""
+        """Store each memory's vector and facets."""
         await self.drop(made)
         rows = [{"memory_id": key, "vector": vector, "facets": facets} for key, (vector, facets) in made.items()]
         await self._insert_new(cues, [row | {"model": model} for row in rows])
@@ -71,5 +71,5 @@ class Cues(Filtering):
             await self._delete(cues, cues.c.memory_id.in_(some))
 
     async def clear(self) -> None:
-        """For when quotes or titles have changed. The cues are made again as they are needed."""
+        """Delete the cues, because quotes or titles have changed. They are made again as they are needed."""
         await self._delete(cues)

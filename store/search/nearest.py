@@ -35,7 +35,7 @@ def vector_index(connection: AsyncConnection, space_id: int) -> VectorIndex:
 
 @dataclass(frozen=True)
 class _Signs:
-    """A row for each sentence."""
+    """The signs of sentence vectors, a row for each sentence."""
 
     bits: NDArray[np.uint64]  # Whether each dimension is positive: an eighth of the stored size.
     message: NDArray[np.int64]

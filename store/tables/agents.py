@@ -1,4 +1,4 @@
-"""What lets an agent at a space. Each row names the profile that allowed it, and lapses if the space changes hands."""
+"""Agents' tokens and Hermes links. Each names the profile that allowed it, and lapses if the space changes hands."""
 
 from sqlalchemy import UniqueConstraint
 

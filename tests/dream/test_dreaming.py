@@ -1,8 +1,8 @@
 import pytest
 
 from skills.dream import proposing
+from skills.dream.pages import redline
 from skills.dream.shortening import trimmed
-from skills.dream.wording_diff import redline
 from skills.memory.compare import Relation
 from store.records import Destination, Durability, Form, Kind, Sensitivity, Status
 from tests.dream.people import PADDED, lines, settled, state, untidy

@@ -25,7 +25,7 @@ def request(model: Asker, pieces: Sequence[Piece], *, repair: bool = False) -> R
 
 
 async def ask(model: Asker, pieces: Sequence[Piece]) -> AsyncIterator[Answered]:
-    """Each usable answer as soon as it is paid for. A piece that is in none of them was not read."""
+    """Ask the model, and yield each usable answer as it comes. A piece that is in none of them was not read."""
     answer = await model.ask(request(model, pieces))
     if answer.ending == "complete" and (answered := _read(answer.text, pieces)):
         yield answered

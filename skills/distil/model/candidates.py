@@ -27,7 +27,7 @@ _AT_THE_READER = re.compile(
 
 
 def candidates(answers: Iterable[tuple[Piece, list[Claim]]], now: float) -> Iterator[Candidate | None]:
-    """None for each claim that fails the evidence check, or is about a secret."""
+    """A candidate for each claim, or None where it fails the evidence check or is about a secret."""
     framed: dict[int, Turn] = {}
     for piece, claims in answers:
         typed = [message for message in piece.conversation.messages if message.author is Author.PERSON]

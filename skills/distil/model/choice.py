@@ -28,7 +28,7 @@ async def chosen(app: App, profile: Profile, purpose: Purpose) -> Endpoint | Non
 
 
 async def choose(app: App, profile: Profile, purpose: Purpose, endpoint: Endpoint | None) -> None:
-    """A key that no job uses any more is deleted."""
+    """Set a job's model, and delete any key that no job uses any more."""
     async with app.db.write() as tx:
         choice = endpoint.model_dump(exclude={"key"}) if endpoint else BUILT_IN
         await tx.profiles.prefer(profile.id, f"model {purpose}", choice)
@@ -44,5 +44,5 @@ def save_key(app: App, profile: Profile, endpoint: Endpoint) -> None:
 
 
 def _key_file(app: App, profile: Profile, endpoint: Endpoint) -> Path:
-    """Named for the address, so that choosing another provider never sends it this one's key."""
+    """Where a key is kept. It is named for the address, so that another provider is never sent this key."""
     return app.folder(profile, KEYS) / f"model-{checksum(endpoint.url)[:16]}"

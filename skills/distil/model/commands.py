@@ -168,7 +168,7 @@ async def answer(ctx: Context, args: Answer) -> Reply:
 
 
 def _providers(ctx: Context) -> dict[str, Provider]:
-    """The operator's servers may move a known provider, as when Ollama runs in another container."""
+    """The known providers, at the operator's address for any that has one, such as Ollama in a container."""
     added = {
         name.lower(): PROVIDERS.get(name.lower(), Provider(url, context=8192))._replace(url=url)
         for name, url in ctx.app.options.model_servers.items()

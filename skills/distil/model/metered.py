@@ -17,7 +17,10 @@ _TEMPLATE_TOKENS = 500  # What a server may add: its chat template, and the sche
 
 
 class Model:
-    """`used` counts calls, tokens_in and tokens_out, and `guessed` the calls whose tokens the server did not report."""
+    """A chat model whose calls are counted and charged against its cap.
+
+    `used` counts calls, tokens_in and tokens_out, and `guessed` the calls whose tokens the server did not report.
+    """
 
     def __init__(self, app: App, profile: Profile, purpose: Purpose, endpoint: Endpoint) -> None:
         self.app = app
@@ -27,7 +30,10 @@ class Model:
         self.used: Counter[str] = Counter()
 
     async def ask(self, request: Request) -> Answer:
-        """The most that the call could cost is set aside first, so neither a crash nor a second task can overspend."""
+        """Call the model and charge for it.
+
+        The most that the call could cost is set aside first, so neither a crash nor a second task can overspend.
+        """
         sent = request.instructions + request.text
         # No token is shorter than a byte.
         held = self.endpoint.price(len(sent.encode(errors="replace")) + _TEMPLATE_TOKENS, request.most_tokens)

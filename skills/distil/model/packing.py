@@ -18,7 +18,7 @@ _LINE_TOKENS = 8  # The JSON around a line.
 
 @dataclass(frozen=True, slots=True)
 class Piece:
-    """A conversation or a part of one: what is cached."""
+    """A conversation or a part of one. The model's answers are cached by piece."""
 
     conversation: Conversation
     lines: tuple[Line, ...]
@@ -33,7 +33,10 @@ class Piece:
         return prompt.Transcript(self.date, [(line.message.author.value, line.text) for line in self.lines])
 
     def digest(self, endpoint: Endpoint) -> str:
-        """Equal for the same words, read by the same model under the same instructions."""
+        """The key of a piece in the cache.
+
+        Equal for the same words, read by the same model under the same instructions.
+        """
         content = "\0".join((endpoint.url, endpoint.model, prompt.INSTRUCTIONS, prompt.render([self.transcript])))
         return checksum(content)
 
@@ -46,7 +49,10 @@ def room(endpoint: Endpoint) -> tuple[int, int]:
 
 
 def pieces(conversation: Conversation, limit: int) -> list[Piece]:
-    """Each later piece begins with the conversation's opening, which says what sort of talk it is."""
+    """Cut a conversation into pieces that fit a call.
+
+    Each later piece begins with the conversation's opening, which says what sort of talk it is.
+    """
     lines = triage(conversation)
     if not lines:
         return []

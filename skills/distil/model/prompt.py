@@ -106,7 +106,7 @@ def escaped(value: object) -> str:
 
 
 def render(transcripts: Sequence[Transcript]) -> str:
-    """Messages are numbered from 1, straight through all the chats."""
+    """The conversations as the model sees them. Messages are numbered from 1, straight through all the chats."""
     chats, number = [], 1
     for date, lines in transcripts:
         messages = [{"n": n, author: text} for n, (author, text) in enumerate(lines, number)]

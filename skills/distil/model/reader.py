@@ -24,7 +24,10 @@ MOST_FAILURES_IN_A_ROW = 3  # Beyond this the model is at fault, not the text, a
 
 
 async def model_reader(job: Job, most: int | None, batch: int) -> "ModelReader | None":
-    """None if the built-in distiller is to do the work. Raises Ask until the person has agreed to the estimate."""
+    """The reader that uses the profile's model for this job.
+
+    None if the built-in distiller is to do the work. Raises Ask until the person has agreed to the estimate.
+    """
     model = await model_for(job.app, job.profile, "distil")
     answer = estimate.EstimateAnswer.of(job.task)
     if not model or not answer.send:
@@ -210,7 +213,7 @@ class ModelReader:
 
 
 def _ranges(ids: Sequence[int]) -> list[list[int]]:
-    """As first and last of each run, since the task's state is saved at every step."""
+    """Ids as the first and last of each run, which keeps the task's state small."""
     runs: list[list[int]] = []
     for each in sorted(ids):
         if runs and runs[-1][1] == each - 1:
@@ -227,5 +230,5 @@ def _covered(conversation: Conversation, run: dict[str, Any]) -> bool:
 
 
 def _is_for_model(conversation: Conversation) -> bool:
-    """A vendor's summary and a note to the bot are memories already."""
+    """Whether to send it to the model. A vendor's summary and a note to the bot are memories already."""
     return conversation.form not in (Form.SUMMARY, Form.NOTE)

@@ -51,7 +51,10 @@ class Line:
 
 
 def triage(conversation: Conversation) -> list[Line]:
-    """Every turn is considered, however long the conversation. Attachments are never sent."""
+    """The parts of a conversation to send.
+
+    Every turn is considered, however long the conversation. Attachments are never sent.
+    """
     lines: list[Line] = []
     opening: Line | None = None
     reply: Message | None = None
@@ -78,7 +81,10 @@ def triage(conversation: Conversation) -> list[Line]:
 
 
 def _may_hold_memory(text: str) -> bool:
-    """People drop the subject ("been vegan for years"), so any clause that is not a request or a question counts."""
+    """Whether a turn may say something about the person.
+
+    People drop the subject ("been vegan for years"), so any clause that is not a request or a question counts.
+    """
     if _PERSONAL.search(text):
         return True
     for start, end in sentences.split(text[:WHOLE]):
@@ -92,7 +98,7 @@ def _may_hold_memory(text: str) -> bool:
 
 
 def _trimmed(text: str) -> str:
-    """Without the thanks before and the plain questions after. A request that frames the words stays."""
+    """A turn without its opening thanks and closing questions. A request that frames the words stays."""
     spans = sentences.split(text)
     while len(spans) > 1 and _THANKS.fullmatch(text, *spans[0]):
         del spans[0]
