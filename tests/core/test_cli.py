@@ -84,7 +84,7 @@ def test_the_readmes_first_lines_end_in_the_right_answer(cli):
 
 
 def test_starting_loads_no_heavy_library():
-    heavy = "numpy discord nio playwright httpx aiohttp mcp onnxruntime dateparser bs4 PIL alembic"
-    code = "import sys, bot.main as m; m.registry.commands(); m.programs.load(); print(*sys.modules)"
+    heavy = "numpy discord nio playwright httpx aiohttp mcp onnxruntime dateparser bs4 PIL alembic chardet rich ruamel"
+    code = "import sys, bot.command_line as c; c.load_commands(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True).stdout
     assert set(heavy.split()).isdisjoint(loaded.split())

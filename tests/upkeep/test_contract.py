@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from bot import main, settings
+from bot import command_line, settings
 from skills.core.replies import cmd
 
 
@@ -15,7 +15,7 @@ def test_the_terminal_chat_leaves_standard_output_to_the_json(cli):
 
 
 def test_a_command_that_is_mentioned_in_json_is_spelt_out():
-    found = json.loads(main._json({"findings": [{"fix": f"See {cmd('board')}.", "ok": False}]}))
+    found = json.loads(command_line._json({"findings": [{"fix": f"See {cmd('board')}.", "ok": False}]}))
     assert found == {"findings": [{"fix": "See `hearthkeep board`.", "ok": False}]}
 
 
@@ -28,13 +28,13 @@ def test_closed_and_full_streams(cli, redirection, code):
 
 async def test_a_data_folder_in_nobodys_home(monkeypatch, capsys):
     monkeypatch.setenv("HEARTHKEEP_DATA", "~nobody-at-all/data")
-    assert await main.run(["profiles"]) == 1
+    assert await command_line.run(["profiles"]) == 1
     assert "home folder" in capsys.readouterr().err
 
 
 async def test_a_fault_in_an_operators_command_is_logged_without_its_words(monkeypatch, capsys, caplog, faults):
     monkeypatch.setattr(settings, "load", lambda: {}[" ".join(["private", "words"])])
-    assert await main.run(["health"]) == 1
+    assert await command_line.run(["health"]) == 1
     said = capsys.readouterr().err
     assert "fault" in said and "private words" not in said + caplog.text
     faults.clear()
