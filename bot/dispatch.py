@@ -167,7 +167,7 @@ class Dispatcher:
         return await self._bound(ctx, await command.handler(ctx, arguments))
 
     async def _bound(self, ctx: Context, reply: Reply) -> Reply:
-        reply, actions = outbox.tokened(self.app, ctx.space.id, reply)
+        reply, actions = outbox.with_tokens(self.app, ctx.space.id, reply)
         if actions:
             # They are often stored already, and reading does not have to wait its turn.
             async with ctx.read() as space_tx:

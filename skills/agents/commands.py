@@ -1,4 +1,4 @@
-"""What a person allows their agents, and the ways in for those that are not Hermes."""
+"""Commands for agents' access: tokens, MCP, the prompt block, and whether sensitive memories may go."""
 
 import logging
 from dataclasses import replace

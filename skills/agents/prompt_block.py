@@ -28,7 +28,7 @@ class Block:
 
 
 def within(memories: Sequence[Memory], budget: int, *, admits_gaps: bool = True) -> Block:
-    """The earlier a memory, the better its claim. None is ever cut short, since its limits come last."""
+    """A block of as many memories as fit the budget, the earlier first. None is cut short, as its limits come last."""
 
     def drawn(lines: Sequence[str], rest: int) -> str:
         return "\n".join([HEADING, *lines, *([f"({rest:,} more did not fit.)"] if rest and admits_gaps else [])])
@@ -75,7 +75,7 @@ async def standing(app: App, space_id: int, project: str | None, *, recalls: boo
 
 
 async def context(app: App, space_id: int, query: str, project: str | None, budget: int) -> Block:
-    """With a query, what fits it comes straight after what is pinned."""
+    """The block for a space. With a query, what fits it comes straight after what is pinned."""
     memories = await standing(app, space_id, project, recalls=False)
     if query:
         fitting, _ = await recalled(app, space_id, query, Filters(project=project), MOST_RECALLED)

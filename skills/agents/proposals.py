@@ -52,7 +52,7 @@ async def _source(space_tx: SpaceTransaction, message_id: int) -> Conversation:
 async def propose(
     ctx: Context, text: str, quote: str, message_id: int | None, kind: Kind | None, project: str | None
 ) -> int | None:
-    """The id of the memory that now waits. Without a message, the agent's own report is stored as the source."""
+    """Store a proposed memory for review, and return its id. With no message, the agent's own report is its source."""
     now, key = time.time(), secrets.token_hex(8)
     said = [Message(key, Author.ASSISTANT, quote, now), Message("claim", Author.ASSISTANT, text)]
     note = Conversation("agent", key, "Reported by an agent", said, now, project=project, form=Form.NOTE)

@@ -36,7 +36,7 @@ def _claude_code(entry: dict[str, Any]) -> str:
 
 
 def lines(entry: dict[str, Any]) -> dict[Client, str]:
-    """Claude Desktop's file can only start a program, so it has no lines for HTTP."""
+    """How to set up each client. Claude Desktop's file can only start a program, so it has no lines for HTTP."""
     settings = "".join(f"\n    {name}: {json.dumps(value, ensure_ascii=False)}" for name, value in entry.items())
     found: dict[Client, str] = {"hermes": f"mcp_servers:\n  {NAME}:{settings}", "claude-code": _claude_code(entry)}
     if "command" in entry:

@@ -20,12 +20,12 @@ _MARKED_EVERY = 3600.0
 
 
 def new_secret() -> str:
-    """It is too long to guess, so its plain checksum may be stored."""
+    """A new token's secret. It is too long to guess, so its plain checksum may be stored."""
     return f"hk_{secrets.token_urlsafe(32)}"
 
 
 async def issue(ctx: Context, space_tx: SpaceTransaction, title: str, link_id: int | None = None) -> tuple[int, str]:
-    """Its id, and the secret, which is not kept."""
+    """Make a token. Returns its id and its secret, which is not kept."""
     if len(await space_tx.tokens.all()) >= MOST_TOKENS:
         raise Refusal(f"A space has at most {MOST_TOKENS} tokens. End one with {cmd('token revoke')}.")
     secret = new_secret()
@@ -41,7 +41,7 @@ async def works(tx: Transaction, token: Token) -> bool:
 
 
 def as_agent(app: App, profile: Profile, space: Space, name: str = "stdio") -> Context:
-    """An agent is never local: it may name no file on this machine."""
+    """The context in which an agent acts. It is never local, so it may name no file on this machine."""
     return Context(app, Caller(Place(AGENT, f"{AGENT}:{name}"), name, admitted=True), profile, space, {})
 
 

@@ -50,7 +50,7 @@ TOOLS: dict[str, Tool] = {}
 
 
 def tool(*, writes: bool = False) -> Callable[[H], H]:
-    """The function's name and docstring are what the agent reads."""
+    """Declare a tool. The function's name and docstring are what the agent reads."""
 
     def declare(handler: H) -> H:
         arguments = inspect.signature(handler).parameters["args"].annotation
@@ -61,7 +61,7 @@ def tool(*, writes: bool = False) -> Callable[[H], H]:
 
 
 async def call(ctx: Context, name: str, values: Mapping[str, Any]) -> Json:
-    """Every failure is a Refusal in plain words."""
+    """Run a tool by name. Every failure is a Refusal in plain words."""
     if name not in TOOLS:
         raise Refusal(f"There is no such tool. These are: {', '.join(TOOLS)}.")
     given = {key: clean(value) if isinstance(value, str) else value for key, value in values.items()}
@@ -113,7 +113,7 @@ class ListTasks(Arguments):
 
 
 def _memory(memory: Memory) -> Json:
-    """Without its quotes, which may say more than the wording that was approved."""
+    """A memory as JSON, without its quotes, which may say more than the wording that was approved."""
     sources = {each.conversation: {"source": each.source, "url": each.url} for each in memory.evidence}
     about = {"id": memory.id, "text": memory.text, "kind": memory.kind.value, "date": day(last_said(memory))}
     return about | {"limits": limits(memory), "sources": list(sources.values())[:3]}

@@ -27,7 +27,7 @@ POSITIONAL, HIDDEN, LOCAL_ONLY, FILE = Mark
 
 
 class Arguments(BaseModel):
-    """Describe each field. Mark it with Annotated[..., POSITIONAL] and so on."""
+    """The base of a command's arguments. Describe each field, and mark it with Annotated[..., POSITIONAL] and so on."""
 
     model_config = ConfigDict(extra="forbid", defer_build=True, str_strip_whitespace=True)
 

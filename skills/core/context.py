@@ -19,7 +19,7 @@ def local_caller(name: str) -> Caller:
 
 @dataclass(frozen=True)
 class Visit:
-    """For a command that needs no profile."""
+    """The context of a command that needs no profile."""
 
     app: App
     caller: Caller

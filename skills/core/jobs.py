@@ -127,7 +127,7 @@ class Job:
             await outbox.post(self.app, space_tx, place, reply, about=about, fallback=self.place)
 
     async def give_way(self) -> None:
-        """Call this between steps where resuming is cheap, so that a huge job starves nobody."""
+        """Raise GiveWay if the job has had its turn and others wait. Call it between steps where resuming is cheap."""
         if not self.watcher and time.monotonic() - self._began > SLICE_SECONDS:
             async with self.app.db.read() as tx:
                 if await tx.queue.anyone_waiting(JOBS):
@@ -154,7 +154,7 @@ async def show(
     *,
     public: str = "I sent you the details in private.",
 ) -> None:
-    """Update the task's one message. Where others can read it, a private reply goes apart and `public` stands there."""
+    """Update the task's one message. Where others can read it, it says `public`, and a private reply is sent apart."""
     place = Place(**task.place) if task.place else None
     if not place:
         return

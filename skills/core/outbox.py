@@ -33,7 +33,7 @@ def load(body: dict[str, Any]) -> Reply:
     return _codec().validate_python(body)
 
 
-def tokened(app: App, space_id: int, reply: Reply) -> tuple[Reply, list[Action]]:
+def with_tokens(app: App, space_id: int, reply: Reply) -> tuple[Reply, list[Action]]:
     """Give each button its token, which only this space's owner can use once its action is stored."""
     actions = []
 
@@ -52,7 +52,7 @@ def tokened(app: App, space_id: int, reply: Reply) -> tuple[Reply, list[Action]]
 
 
 async def bind(app: App, space_tx: SpaceTransaction, reply: Reply) -> Reply:
-    reply, actions = tokened(app, space_tx.space_id, reply)
+    reply, actions = with_tokens(app, space_tx.space_id, reply)
     await space_tx.actions.add(actions)
     return reply
 
@@ -81,7 +81,7 @@ async def post(
 
 
 async def cut_off(tx: Transaction, profile_id: int, peers: Collection[str]) -> None:
-    """These accounts are no longer the profile's. They get nothing more, and what they were sent is taken back."""
+    """Stop sending to accounts that have left the profile, and delete the messages that they were sent."""
     for space in await tx.profiles.spaces(profile_id):
         space_tx = tx.space(space.id)
         await space_tx.posts.withdraw(post.id for post in await space_tx.posts.all() if post.place["peer"] in peers)

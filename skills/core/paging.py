@@ -26,7 +26,7 @@ class Page:
 
     @classmethod
     def of(cls, ctx: Visit, asked: int | None, total: int, size: int = PAGE, *, whole: bool = True) -> "Page":
-        """With `whole`, the terminal gets the whole list unless it asks for a page.
+        """The page that was asked for. With `whole`, the terminal gets the whole list unless it asks for a page.
 
         A page past the end is the last one, as the list may have shrunk since its button was drawn.
         """

@@ -65,7 +65,7 @@ def paths(text: str) -> list[str]:
 
 
 def parse(usage: Usage, text: str, *, local: bool) -> dict[str, Any]:
-    """At the terminal, files are typed by name. Otherwise they come attached."""
+    """Read a command's arguments from a line. At the terminal, files are typed by name; otherwise they are attached."""
     options = {flag_name(each)[2:]: each for each in usage.parameters if not each.positional}
     values: dict[str, Any] = {}
     rest = ""

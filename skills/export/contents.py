@@ -81,7 +81,7 @@ async def gather(ctx: Context, *, sensitive: bool, whole: bool) -> Holdings:
         conversations = await space_tx.conversations.get(quoted, brief=True)
         conversations += await space_tx.conversations.newest(brief=True) if whole else []
     sources = {each.id: Source(each) for each in conversations}
-    _veil(going, held, sources)
+    _blank_withheld(going, held, sources)
     for memory in going.memories:
         for evidence in memory.evidence:
             sources[evidence.conversation_id].quotes.append((memory, evidence))
@@ -98,8 +98,8 @@ def _by_name(topics: list[Topic]) -> list[Topic]:
     return sorted(topics, key=lambda each: each.name.casefold())
 
 
-def _veil(going: Leaving, staying: Sequence[Memory], sources: dict[int, Source]) -> None:
-    """What is held back must not get out in a neighbour's quote, or in the title of its conversation."""
+def _blank_withheld(going: Leaving, staying: Sequence[Memory], sources: dict[int, Source]) -> None:
+    """Blank the quotes and titles that would give away a memory which is held back."""
     held = defaultdict(list)
     for evidence in (each for memory in staying for each in memory.evidence):
         held[evidence.message_id].append(evidence)
@@ -115,7 +115,7 @@ def _veil(going: Leaving, staying: Sequence[Memory], sources: dict[int, Source])
 
 
 async def in_full(ctx: Context, ids: Sequence[int]) -> AsyncIterator[Conversation]:
-    """A few at a time, so that a huge history is never all in memory."""
+    """Load conversations with their messages, a few at a time, so that a huge history is never all in memory."""
     for some in chunks(ids, BATCH):
         async with ctx.read() as space_tx:
             found = {each.id: each for each in await space_tx.conversations.get(some)}
@@ -124,7 +124,7 @@ async def in_full(ctx: Context, ids: Sequence[int]) -> AsyncIterator[Conversatio
 
 
 async def transcripts(ctx: Context, holdings: Holdings) -> AsyncIterator[Conversation]:
-    """Summaries stay behind even then: they are lists of memories that the person has not approved."""
+    """The conversations to export whole. Never summaries: they list memories that the person has not approved."""
     chats = [key for key, each in holdings.sources.items() if each.conversation.form != Form.SUMMARY]
     async for conversation in in_full(ctx, chats if holdings.whole else []):
         yield conversation

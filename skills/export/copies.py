@@ -1,4 +1,4 @@
-"""The exports that lie about afterwards: those made for chat are deleted, and forgetting names the others."""
+"""Earlier exports: those made for chat are deleted in time, and forgetting reports the others."""
 
 import asyncio
 import re
@@ -48,7 +48,10 @@ def _still_has(root: Path, format: str, holds: Callable[[str], bool]) -> bool:
 
 @removes_copies
 async def name_those_holding(app: App, erased: Erased) -> list[Line]:
-    """A folder that someone named is theirs, and may be their only backup, so it is never changed unasked."""
+    """Report the export folders that still hold forgotten words.
+
+    A folder that someone named is theirs, and may be their only backup, so it is never changed unasked.
+    """
     async with app.db.read() as tx:
         spaces = [erased.space_id, *await tx.profiles.merged_spaces(erased.space_id)]
         known = [each for space in spaces for each in await tx.space(space).notes.get(_NOTE) or []]

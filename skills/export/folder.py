@@ -61,7 +61,7 @@ class Folder:
                 ) from None
 
     def _inside(self, name: str) -> bool:
-        """A link, or a name in a list that someone changed, could lead anywhere."""
+        """Whether a path stays in the folder. A link, or a name in a list that someone changed, could lead anywhere."""
         relative = PurePosixPath(name)
         if relative.is_absolute() or ".." in relative.parts or not relative.parts or "\0" in name:
             return False

@@ -50,7 +50,7 @@ async def _memories(space_tx: SpaceTransaction, tally: Counter[str]) -> list[str
 
 
 async def _tasks(space_tx: SpaceTransaction) -> list[str]:
-    """The person's own. The bot's work means nothing anywhere else."""
+    """The lines for the person's own tasks. The bot's jobs mean nothing anywhere else."""
     names = ("title", "status", "created_at", "due_at", "memory_id")
     return [
         _line(
@@ -79,7 +79,10 @@ def _conversation(conversation: Conversation, needs_model: bool) -> str:
 
 
 async def lines(ctx: Context, tally: Counter[str]) -> AsyncIterator[str]:
-    """Memories come first: in a file that is cut short, a conversation marked as distilled then has its memories."""
+    """The lines of the export.
+
+    Memories come first: in a file that is cut short, a conversation marked as distilled then has its memories.
+    """
     yield _line("export", {"version": VERSION})
     if settings := preferences.of(ctx.preferences):
         yield _line("settings", asdict(settings))

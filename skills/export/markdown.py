@@ -23,7 +23,10 @@ def cited(evidence: Evidence, where: str) -> str:
 
 
 def transcript(conversation: Conversation) -> str:
-    """Each message is fenced, so that none can pose as another speaker or load a picture from outside."""
+    """A conversation as Markdown.
+
+    Each message is fenced, so that none can pose as another speaker or load a picture from outside.
+    """
     return "\n" + page(
         *(f"## {_SPEAKERS[each.author]}\n\n{fenced(each.text, 'text')}" for each in conversation.messages)
     )

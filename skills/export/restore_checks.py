@@ -66,7 +66,7 @@ def clean_history(intake: Intake, history: Sequence[Change], memory: Memory) -> 
     return [each for each in history if admitted(each.before, each.after)]
 
 
-def vet(saved: SavedMemory, conversations: Conversations, intake: Intake, trusted: bool) -> str | None:
+def prepare(saved: SavedMemory, conversations: Conversations, intake: Intake, trusted: bool) -> str | None:
     """Make the memory fit to store, with its evidence. Otherwise give the name under which its loss is counted."""
     memory, quotes = saved.memory, saved.quotes
     places = [(each.source, each.conversation) for each in quotes]

@@ -15,7 +15,7 @@ from skills.core.ports.saved import Distilled, Saved, SavedMemory, SavedTask
 from skills.core.replies import Button, Reply
 from skills.export import preferences
 from skills.export.jsonl import installation
-from skills.export.restore_checks import clean_history, cleaned, vet
+from skills.export.restore_checks import clean_history, cleaned, prepare
 from skills.ingest.payload import ImportOptions, RestoreAnswer
 from skills.memory import gate
 from skills.memory.changes import Editor, editing
@@ -36,7 +36,7 @@ _PLACE = "restoring"
 
 
 def _question(job: Job, active: int, settings: int) -> Ask:
-    """A file can say that anything was approved. Only its owner can say that it is theirs."""
+    """Ask whether the export is the person's own, since a file can say that anything was approved."""
     buttons = (
         Button("It is mine", "restore-answer", {"id": job.task.id, "trusted": True}, "yes"),
         Button("Review them first", "restore-answer", {"id": job.task.id, "trusted": False}),
@@ -102,7 +102,7 @@ class _Known:
                 self.alike[mark].append(memory)
 
     def _marks(self, memory: Memory) -> list[object]:
-        """The surest first. The same quote in other words is a memory that has been edited since."""
+        """The keys by which a memory is recognised, surest first. The same quote in other words is an edited memory."""
         words = (digest(self.key, memory.text), memory.project)
         spans = [(each.message_id, each.start, each.end) for each in memory.evidence]
         return [*((words, span) for span in spans), words, *spans]
@@ -162,7 +162,9 @@ class _Restorer:
                 for c in await space_tx.conversations.keyed(key)
             ]
         conversations = {(each.source, each.key): each for each in found}
-        losses = await asyncio.to_thread(lambda: [vet(each, conversations, self.intake, self.trusted) for each in some])
+        losses = await asyncio.to_thread(
+            lambda: [prepare(each, conversations, self.intake, self.trusted) for each in some]
+        )
         async with job.step() as space_tx, editing(job.app, space_tx, BOT, deal=False) as editor:
             for each, loss in zip(some, losses, strict=True):
                 outcome = loss or await self._keep(editor, each)
@@ -170,7 +172,7 @@ class _Restorer:
             self.place["done"] += len(some)
 
     async def _keep(self, editor: Editor, saved: SavedMemory) -> str:
-        """Returns the name under which it is counted."""
+        """Store one memory. Returns the name under which it is counted."""
         memories, memory = (
             editor.space_tx.memories,
             replace(saved.memory, id=0, superseded_by=None, task_id=self.job.task.id),
@@ -198,7 +200,7 @@ class _Restorer:
         return self.ids.get(str(saved)) if saved else None
 
     def _values(self, values: dict[str, Any]) -> dict[str, Any]:
-        """With the store's id for the memory that took another's place."""
+        """These fields, with the file's id in `superseded_by` and in the reason replaced by the store's."""
         if not (old := values.get("superseded_by")):
             return values
         new = self._id(old)
@@ -210,12 +212,12 @@ class _Restorer:
         return values | worded | {"superseded_by": new}
 
     def _change(self, change: Change) -> Change:
-        """Its batch is made new, so that an undo cannot reach a decision that the space already had."""
+        """A line of history in a new batch, so that an undo cannot reach a decision that the space already had."""
         batch = digest(b"", f"{self.place['batch']} {change.batch}")[:16]
         return replace(change, batch=batch, before=self._values(change.before), after=self._values(change.after))
 
     async def _link(self, space_tx: SpaceTransaction, saved: SavedMemory) -> None:
-        """Its conflicts and history come apart from adding it, as they may name a memory that is later in the file."""
+        """Restore a memory's conflicts and history. This comes after adding, as they may name one later in the file."""
         memory = await space_tx.memories.get(self._id(saved.memory.id) or 0)
         if not memory or memory.id <= self.place["newest"]:
             return
@@ -270,7 +272,7 @@ def _add(counts: dict[str, int], name: str) -> None:
 
 
 async def _mark_distilled(space_tx: SpaceTransaction, marks: Sequence[Distilled]) -> None:
-    """One that has more messages here than in the file goes on waiting."""
+    """Mark what the file says was distilled. A conversation with more messages here goes on waiting."""
     done: list[Conversation] = []
     needing = []
     for mark in marks:

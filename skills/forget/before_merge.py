@@ -29,7 +29,7 @@ async def keep_barred_out(app: App, target: SpaceTransaction, source: SpaceTrans
         async with editing(app, space_tx, by, deal=False) as editor:
             if forgotten and (plan := await _plan(editor, Forgotten(app.db.key, forgotten))):
                 await carry_out(editor, plan, bar=False)
-                await sweep.owe(space_tx.tx, spaces=[target.space_id], memories=sorted(plan.memories), files=None)
+                await sweep.schedule(space_tx.tx, spaces=[target.space_id], memories=sorted(plan.memories), files=None)
                 erased += len(plan.going)
             for memory in await space_tx.memories.all(Status) if rejected else ():
                 if _prints(app.db.key, memory) & rejected:

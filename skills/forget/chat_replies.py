@@ -1,4 +1,4 @@
-"""Answers that stay in a chat. Each is known by keyed marks of its words, so that forgetting can take it back."""
+"""Answers that stay in a chat. Each is recorded by keyed digests of its words, so that forgetting can delete it."""
 
 import asyncio
 import hashlib
@@ -19,12 +19,12 @@ _RUN = 3  # An answer may shorten what it quotes, so this many words in a row co
 
 
 async def shelf(tx: Transaction, profile_id: int) -> SpaceTransaction:
-    """A chat has no spaces, so the answers from all of them are noted in the first."""
+    """The space in which a profile's answers are recorded: its first, because a chat has no spaces."""
     return tx.space((await tx.profiles.spaces(profile_id))[0].id)
 
 
 async def note(app: App, sent: Sent, reply: Reply, at: float) -> None:
-    """`at` is when the reply was made."""
+    """Record the digests of an answer that was sent. `at` is when the reply was made."""
     # A file is an export, which may be the person's only copy once they have erased their profile.
     if not reply.private or reply.files:
         return
@@ -49,7 +49,7 @@ async def outdated(tx: Transaction, peer: str, at: float) -> bool:
 async def take_back(
     app: App, space_tx: SpaceTransaction, texts: Iterable[str], topics: Iterable[Sequence[str]] = ()
 ) -> int:
-    """Withdraw a shelf's answers that show part of a text, or all the words of a topic. Returns how many."""
+    """Delete the chat answers that show part of a text, or all the words of a topic. Returns how many."""
     if not (answers := await space_tx.posts.marks()):
         return 0
 
@@ -73,7 +73,7 @@ async def take_back(
 
 
 async def take_back_shared(app: App, tx: Transaction, memory_ids: Collection[int]) -> None:
-    """Any member may have recalled the household's copies of these. How many did is not for their owner to know."""
+    """Delete every member's answers that show the household's copies of these. The owner is told no count."""
     common, copies = await sharing.household(tx)
     shared = await common.memories.some(copy for key, copy in (await copies.originals()).items() if key in memory_ids)
     for profile in await tx.profiles.all() if shared else ():
@@ -96,7 +96,7 @@ def _units(text: str) -> list[str]:
 
 
 def _grams(units: Sequence[str]) -> list[str]:
-    """What a text has to have for these to stand in it in a row."""
+    """Each pair of neighbouring units, or the unit itself if there is only one."""
     return [*map(" ".join, pairwise(units))] or list(units)
 
 

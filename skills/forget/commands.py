@@ -101,8 +101,8 @@ async def _erase(ctx: Context, accounts: list[str]) -> Reply:
         names = [each.name for each in (ctx.profile, *await tx.profiles.former(ctx.profile.id))]
         await chat_replies.take_back_shared(app, tx, {each for ids in held.values() for each in ids})
         messages = await _remove(tx, ctx.profile)
-        debt = await sweep.owe(tx, spaces=list(held), folders=names)
-    lines += await sweep.pay(app, [debt])
+        pending = await sweep.schedule(tx, spaces=list(held), folders=names)
+    lines += await sweep.run(app, [pending])
     if any((app.options.data / "profiles" / name).exists() for name in names):
         lines.append(Line("Some files in your folder that I could not delete. Ask the operator.", reached=False))
     memories = sum(map(len, held.values()))
@@ -123,7 +123,7 @@ async def _erase(ctx: Context, accounts: list[str]) -> Reply:
 
 
 async def _remove(tx: Transaction, profile: Profile) -> int:
-    """Returns how many messages are to be taken out of the chat."""
+    """Erase the profile's rows. Returns how many messages are to be deleted from the chat."""
     common, shared = await sharing.household(tx)
     messages = 0
     for space in await tx.profiles.spaces(profile.id):

@@ -57,7 +57,10 @@ def worded(cell: Cell) -> Any:
 
 
 async def carry_out(editor: Editor, plan: Plan, *, bar: bool) -> int:
-    """Returns how many answers leave the chat. The caller owes a sweep, in the same transaction."""
+    """Erase what the plan names, and return how many answers leave the chat.
+
+    The caller must schedule a sweep in the same transaction.
+    """
     space_tx = editor.space_tx
     traces = space_tx.traces
     await _check(traces, plan)
@@ -95,7 +98,9 @@ async def carry_out(editor: Editor, plan: Plan, *, bar: bool) -> int:
 
 async def _check(traces: Traces, plan: Plan) -> None:
     now = await Plan.of(traces)
-    if (now.known, now.folded) != (plan.known, plan.folded) and _stakes(now, plan) != _stakes(plan, plan):
+    if (now.known, now.folded) != (plan.known, plan.folded) and _affected_memories(now, plan) != _affected_memories(
+        plan, plan
+    ):
         raise Outdated
     for key, each in plan.cuts.items():
         if await traces.value("messages", key, "text") != each.said.text:
@@ -104,7 +109,7 @@ async def _check(traces: Traces, plan: Plan) -> None:
     plan.known |= now.known
 
 
-def _stakes(state: Plan, plan: Plan) -> object:
+def _affected_memories(state: Plan, plan: Plan) -> object:
     """The wording and evidence of the memories that a plan bears on."""
     return [
         (memory.id, memory.text, memory.evidence, state.folded.get(memory.id))
@@ -115,7 +120,7 @@ def _stakes(state: Plan, plan: Plan) -> object:
 
 
 async def _take_back_answers(editor: Editor, plan: Plan) -> int:
-    """When in doubt an answer goes, as it can be asked for again."""
+    """Delete the chat answers that showed it. When in doubt one goes, as it can be asked for again."""
     tx = editor.space_tx.tx
     texts = [" ".join(phrase) for phrase in plan.wordings.phrases]
     texts += [plan.known[each].text for each in plan.memories]
@@ -135,7 +140,7 @@ async def _take_back_answers(editor: Editor, plan: Plan) -> int:
 
 
 async def _take_back(editor: Editor, traces: Traces, plan: Plan) -> None:
-    """Messages and copies of memories that stay may still show what goes. Cards that still wait are dealt anew."""
+    """Delete the chat messages and household copies that show what goes. Cards that still wait are posted again."""
     space_tx = editor.space_tx
     retitled = {key for key, memory in plan.known.items() for e in memory.evidence if e.conversation_id in plan.titles}
     await traces.drop_cues(retitled | plan.requoted)

@@ -122,7 +122,7 @@ def summary(plan: Plan) -> str:
 
 
 def preview(plan: Plan, *, whole: bool) -> Reply:
-    """With `whole`, every memory is listed."""
+    """Show what a plan would erase. With `whole`, every memory is listed."""
     items = [
         Item(
             each.text,
@@ -167,7 +167,7 @@ async def doomed_files(ctx: Context, plan: Plan) -> list[Path]:
 
 
 async def _delete_share_files(ctx: Context, plan: Plan) -> list[Line]:
-    """They go first, as their link is known only until the erasure, and fetching again writes them anew."""
+    """Delete the files of fetched shares. They go first, as their link is known only until the erasure."""
     async with ctx.read() as space_tx:
         roots = await sweep.profile_folders(ctx.app, space_tx.tx, ctx.profile)
     changed = [plan.headings[each] for each in plan.conversations | plan.touched]
@@ -177,14 +177,16 @@ async def _delete_share_files(ctx: Context, plan: Plan) -> list[Line]:
 
 
 async def forget(ctx: Context, plan: Plan, *, bar: bool) -> Reply:
-    """Raises Outdated, with nothing changed, if the plan no longer fits."""
+    """Carry out a plan, read back, and report. Raises Outdated, with nothing changed, if the plan no longer fits."""
     shares = await _delete_share_files(ctx, plan)
-    doomed = [sweep.path_print(ctx.app, path) for path in await doomed_files(ctx, plan)]
+    doomed = [sweep.path_fingerprint(ctx.app, path) for path in await doomed_files(ctx, plan)]
     async with ctx.write() as space_tx, editing(ctx.app, space_tx, ctx.by) as editor:
         answered = await carry_out(editor, plan, bar=bar)
-        debt = await sweep.owe(space_tx.tx, spaces=[space_tx.space_id], memories=sorted(plan.memories), files=doomed)
+        pending = await sweep.schedule(
+            space_tx.tx, spaces=[space_tx.space_id], memories=sorted(plan.memories), files=doomed
+        )
         await erasures.add(space_tx, ctx.by, counts(plan))
-    lines = [*shares, *await sweep.pay(ctx.app, [debt], _holder(ctx, plan))]
+    lines = [*shares, *await sweep.run(ctx.app, [pending], _holder(ctx, plan))]
     left, elsewhere, unreached = await _read_back(ctx, plan)
     unreached = [each.text for each in lines if not each.reached] + left + unreached
     confirmed = not left and all(each.reached for each in lines)
@@ -198,7 +200,7 @@ async def forget(ctx: Context, plan: Plan, *, bar: bool) -> Reply:
     others = {"conversations": len(elsewhere.conversations), "memories": len(elsewhere.memories)}
     if where := whereabouts(elsewhere):
         said.append(f"Some of its words are also in {where} that you did not ask me to forget.")
-        buttons = (Button("Look at those", "forget", pointing(ctx, elsewhere) | {"choose": True}),)
+        buttons = (Button("Look at those", "forget", button_arguments(ctx, elsewhere) | {"choose": True}),)
     unreached += out_of_reach(ctx.app)
     return Reply(
         "\n".join(said),
@@ -212,19 +214,20 @@ async def forget(ctx: Context, plan: Plan, *, bar: bool) -> Reply:
 
 
 def whereabouts(sighting: Sighting) -> str:
+    """In how many conversations, memories and board entries the words were seen, as a phrase."""
     numbers = {"conversation": len(sighting.conversations), "memory": len(sighting.memories)}
     numbers["board entry"] = sighting.rows["tasks"] + sighting.rows["comments"]
     return " and ".join(count(number, noun) for noun, number in numbers.items() if number)
 
 
-def topics_print(ctx: Context, topics: Iterable[Iterable[str]]) -> str:
+def topics_fingerprint(ctx: Context, topics: Iterable[Iterable[str]]) -> str:
     return digest(ctx.app.db.key, repr(sorted(map(list, topics))))[:6]
 
 
-def pointing(ctx: Context, sighting: Sighting) -> dict[str, Any]:
+def button_arguments(ctx: Context, sighting: Sighting) -> dict[str, Any]:
     """A button's arguments for the topics that were seen."""
     seen = [topic for topic in sighting.needles.topics if all(word in sighting.pointers for word in topic)]
-    return {"places": sighting.topics, "check": topics_print(ctx, seen)}
+    return {"places": sighting.topics, "check": topics_fingerprint(ctx, seen)}
 
 
 async def _read_back(ctx: Context, plan: Plan) -> tuple[list[str], Sighting, list[str]]:

@@ -55,7 +55,7 @@ class Plan:
         return conversation_id
 
     def take(self, memory_ids: Iterable[int]) -> None:
-        """These memories go, and the repeats that were folded into them."""
+        """Add these memories to what goes, with the repeats that were folded into them."""
         self.memories.update(memory_ids)
         while repeats := {key for key, kept in self.folded.items() if kept in self.memories} - self.memories:
             self.memories |= repeats
@@ -121,7 +121,7 @@ class Plan:
                 self._weigh(memory, quotes)
 
     def _weigh(self, memory: Memory, quotes: list[str]) -> None:
-        """A memory stands on the quotes that it has left, and may say no more than they do."""
+        """Decide what becomes of a memory that loses quotes: it goes, or stays and says no more than the rest do."""
         if not quotes:
             self.take([memory.id])
             return

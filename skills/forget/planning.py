@@ -7,7 +7,15 @@ from dataclasses import dataclass, field
 
 from skills.core.jobs import BOT
 from skills.forget.plan import Plan, quotable
-from skills.text.fingerprints import FILE_NAMES, Scope, branches, conversation_print, digest, digests, echo_print
+from skills.text.fingerprints import (
+    FILE_NAMES,
+    Scope,
+    branches,
+    conversation_fingerprint,
+    digest,
+    digests,
+    echo_fingerprint,
+)
 from skills.text.matching import Needles, forms, is_unspaced, tokens
 from skills.text.spans import FORGOTTEN, Span, overlaps, sentences
 from skills.text.wording import DENIALS, FILLERS, listed, read, stem
@@ -43,7 +51,7 @@ def _carries_meaning(word: str) -> bool:
 
 
 class Echo:
-    """What gives one memory away."""
+    """The words by which a memory is recognised when it is said in another way."""
 
     def __init__(self, memory: Memory) -> None:
         texts = [memory.text, *(each.quote for each in memory.evidence)]
@@ -61,7 +69,7 @@ class Echo:
         return {word for word in self.telling if word in self._claimed or stem(word) in self.names} or self.telling
 
     def discount(self, common: Collection[str]) -> None:
-        """Words that this person uses all the time tell nothing either, unless they are names."""
+        """Drop from the telling words those that this person uses all the time, unless they are names."""
         self.telling = {word for word in self.telling if word not in common or stem(word) in self.names}
         self._roots = set(map(stem, self.telling))
         # A long word is still itself with another ending, or inside a compound.
@@ -167,7 +175,7 @@ class _Search:
         widen(plan)
 
     def _bar_words(self, barred: dict[int, set[str]]) -> None:
-        """A later export would have them again: where a conversation goes on or is branched, and in a file's name."""
+        """Fingerprint the words, to keep them out of a later export's continuations, branches and file names."""
         plan = self.plan
         words = {word for topic in plan.needles.topics if len(topic) == 1 for word in forms(topic[0])}
         for each in plan.touched:
@@ -180,12 +188,12 @@ class _Search:
             if first := next((each for each in parts if digest(self.key, each) in plan.prints), None):
                 scopes.append((branches(first), barred.pop(plan.root(said.conversation_id), set())))
         for scope, found in scopes:
-            plan.prints.update(echo_print(self.key, *scope, word) for word in ("", *found) if found)
+            plan.prints.update(echo_fingerprint(self.key, *scope, word) for word in ("", *found) if found)
 
     def _fingerprint(self) -> None:
         plan, key = self.plan, self.key
         gone = [plan.headings[each] for each in plan.conversations]
-        plan.prints.update(conversation_print(key, each.source, each.key) for each in gone)
+        plan.prints.update(conversation_fingerprint(key, each.source, each.key) for each in gone)
         texts = [plan.headings[each].title for each in plan.titles]
         for each in plan.cuts.values():
             text = each.said.text
@@ -209,7 +217,7 @@ class _Search:
 
 
 def widen(plan: Plan) -> None:
-    """Tasks, buttons and files may also repeat whatever goes along with what was named."""
+    """Add the wordings and titles that go to what is looked for in tasks, buttons and files."""
     texts = [plan.known[each].text for each in plan.memories | plan.reworded.keys()]
     titles = {plan.headings[each].title for each in plan.conversations | plan.titles.keys()}
     plan.wordings = plan.needles.adding(quotable(texts))
@@ -217,7 +225,7 @@ def widen(plan: Plan) -> None:
 
 
 async def find_on_board(space_tx: SpaceTransaction, plan: Plan) -> None:
-    """A commitment's task is left out, as it follows its memory."""
+    """Add the tasks and comments that hold the words. A commitment's task is left, as it follows its memory."""
     for task in (each for each in await space_tx.tasks.all() if each.memory_id not in plan.memories):
         if not task.kind and plan.wordings.holds(task.title):
             plan.board.add(("tasks", task.id))

@@ -58,7 +58,7 @@ async def answer(ctx: Context, args: Forget) -> Reply:
             if target.topic.subject:
                 again["topic"] = args.topic
             elif seen:
-                again |= forgetting.pointing(ctx, seen)
+                again |= forgetting.button_arguments(ctx, seen)
             preview = forgetting.preview(plan, whole=ctx.local)
             if args.previewed:
                 preview = replace(preview, text=f"That has changed since you looked. {preview.text}", replaces=True)
@@ -71,14 +71,14 @@ async def answer(ctx: Context, args: Forget) -> Reply:
 
 
 async def _choice(ctx: Context, space_tx: SpaceTransaction, topic: Needles) -> Reply:
-    """One word may give the thing away while the next is harmless, and only its owner can tell which."""
+    """Ask which word of a topic to forget. One may give the thing away while the next is harmless."""
     seen = await look_for(space_tx, *(Needles(topics=[each]) for each in sorted(topic.topics)))
     rarest = sorted(filter(forgetting.whereabouts, seen), key=lambda each: len(each.conversations))[:MOST_CHOICES]
     items = tuple(
         Item(
             " ".join(*each.needles.topics),
             forgetting.whereabouts(each),
-            buttons=(Button("Preview", "forget", forgetting.pointing(ctx, each)),),
+            buttons=(Button("Preview", "forget", forgetting.button_arguments(ctx, each)),),
         )
         for each in rarest
     )
@@ -94,7 +94,7 @@ async def _target(ctx: Context, space_tx: SpaceTransaction, args: Forget) -> Tar
     topic = read_topic(args.topic) if args.topic else Needles()
     if args.places:
         pointed = await follow(space_tx, args.places)
-        if forgetting.topics_print(ctx, pointed) != args.check:
+        if forgetting.topics_fingerprint(ctx, pointed) != args.check:
             raise Refusal(f"That has changed since you looked, so I erased nothing. Use {cmd('forget')} again.")
         topic = Needles(topics=pointed)
     chats = [each.id for each in await space_tx.conversations.get(args.chats, brief=True)]

@@ -1,6 +1,6 @@
 """What is left once the rows are gone: copies, files, indexes and the database's free space.
 
-The debt is written in the same transaction as the erasure, so a process that dies here leaves it for the next.
+A sweep is recorded in the same transaction as the erasure, so a process that dies here leaves it for the next.
 """
 
 import asyncio
@@ -31,7 +31,7 @@ from store.records import Profile
 
 log = logging.getLogger(__name__)
 NOTE = "sweeps"
-Debt = dict[str, Any]
+Sweep = dict[str, Any]
 Holds = Callable[[str], bool]
 
 _WORDLESS = (KEYS, PICTURES)
@@ -39,58 +39,65 @@ _PIECE, _OVERLAP = 1 << 20, 4096
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]|</?[a-z][^<>]{0,200}>")
 
 
-async def owe(
+async def schedule(
     tx: Transaction,
     *,
     spaces: Sequence[int] = (),
     memories: Sequence[int] = (),
     files: Sequence[str] | None = (),
     folders: Sequence[str] = (),
-) -> Debt:
-    """`files` are the fingerprints of the paths to delete. With None, the sweep looks for them."""
-    debt = {"id": secrets.token_hex(8), "spaces": spaces, "memories": memories, "files": files, "folders": folders}
-    await tx.notes.put(NOTE, [*(await tx.notes.get(NOTE) or []), debt])
-    return debt
+) -> Sweep:
+    """Record a sweep that is still to be done.
+
+    `files` are the fingerprints of the paths to delete. With None, the sweep looks for them.
+    """
+    sweep = {"id": secrets.token_hex(8), "spaces": spaces, "memories": memories, "files": files, "folders": folders}
+    await tx.notes.put(NOTE, [*(await tx.notes.get(NOTE) or []), sweep])
+    return sweep
 
 
 async def finish(app: App) -> None:
-    """Pay whatever is owed. With nothing owed, this is one small read."""
+    """Run the sweeps that are pending. With none, this is one small read."""
     async with app.db.read() as tx:
-        debts: list[Debt] = await tx.notes.get(NOTE) or []
-    if debts:
-        await pay(app, debts)
+        sweeps: list[Sweep] = await tx.notes.get(NOTE) or []
+    if sweeps:
+        await run(app, sweeps)
 
 
-async def pay(app: App, debts: Sequence[Debt], holds: Holds | None = None) -> list[Line]:
-    """`holds` knows the forgotten words, while they are still at hand. Without it, the fingerprints are used."""
+async def run(app: App, sweeps: Sequence[Sweep], holds: Holds | None = None) -> list[Line]:
+    """Delete outside copies and files, then clear the database's indexes and free space.
+
+    `holds` knows the forgotten words, while they are still at hand. Without it, the fingerprints are used.
+    """
     lines = []
-    for debt in debts:
-        lines += await _outside(app, debt, holds)
-        await _remove_folders(app, debt["folders"])
+    for sweep in sweeps:
+        lines += await _remove_outside_copies(app, sweep, holds)
+        await _remove_folders(app, sweep["folders"])
     # A full disk must not stop the command that happens to come next, which may be the one that frees it.
     with suppress(DiskFull):
-        if await _clear_database(app, debts):
+        if await _clear_database(app, sweeps):
             return lines
     why = "the disk is too full, or another process is reading it. I will keep trying"
     return [*lines, Line(f"The database's free space, which may still hold the words: {why}.", reached=False)]
 
 
-async def _clear_database(app: App, debts: Sequence[Debt]) -> bool:
-    if spaces := {each for debt in debts for each in debt["spaces"]}:
+async def _clear_database(app: App, sweeps: Sequence[Sweep]) -> bool:
+    if spaces := {each for sweep in sweeps for each in sweep["spaces"]}:
         await _reindex(app, spaces)
-    # A debt may name an erased profile's folder, so a bare one takes its place before the file is compacted.
+    # A sweep may name an erased profile's folder, so a bare one takes its place before the file is compacted.
     async with app.db.write() as tx:
-        await _strike(tx, debts)
-        last = await owe(tx)
+        await _mark_done(tx, sweeps)
+        last = await schedule(tx)
     if not await compact(app.db):
         return False
     async with app.db.write() as tx:
-        await _strike(tx, [last])
+        await _mark_done(tx, [last])
     return True
 
 
-async def _strike(tx: Transaction, paid: Sequence[Debt]) -> None:
-    ids = {debt["id"] for debt in paid}
+async def _mark_done(tx: Transaction, done: Sequence[Sweep]) -> None:
+    """Take these sweeps off the list of those pending."""
+    ids = {sweep["id"] for sweep in done}
     await tx.notes.put(NOTE, [each for each in await tx.notes.get(NOTE) or [] if each["id"] not in ids] or None)
 
 
@@ -104,21 +111,22 @@ async def _reindex(app: App, space_ids: set[int]) -> None:
                 await space_tx.memories.index.rebuild()
 
 
-async def _outside(app: App, debt: Debt, holds: Holds | None) -> list[Line]:
+async def _remove_outside_copies(app: App, sweep: Sweep, holds: Holds | None) -> list[Line]:
+    """Delete the copies outside the database: on agents and servers, and in the profile's folders."""
     lines = []
-    for space_id in debt["spaces"]:
+    for space_id in sweep["spaces"]:
         async with app.db.reading(space_id) as space_tx:
             if not (profile := await space_tx.tx.profiles.owner(space_id)):
                 continue
             roots = await profile_folders(app, space_tx.tx, profile)
             forgotten = Forgotten(app.db.key, await space_tx.fingerprints.all("forgotten"))
         known = holds or forgotten.holds
-        if debt["files"] is None:
+        if sweep["files"] is None:
             listed = await asyncio.to_thread(files_holding, roots, known)
         else:
-            listed = [path for _, path in files_in(roots) if path_print(app, path) in debt["files"]]
+            listed = [path for _, path in files_in(roots) if path_fingerprint(app, path) in sweep["files"]]
         before = {path: _stamp(path) for path in listed}
-        lines += await remove_copies(app, Erased(profile, space_id, debt["memories"], known))
+        lines += await remove_copies(app, Erased(profile, space_id, sweep["memories"], known))
         # One that its writer has just brought up to date is in use, and reading back will judge it.
         stale = [path for path in listed if _stamp(path) == before[path]]
         for path in stale:
@@ -159,7 +167,7 @@ def original_files(roots: Iterable[Path]) -> list[Path]:
 
 
 def files_holding(roots: Iterable[Path], holds: Callable[[str], bool]) -> list[Path]:
-    """Of the files that we wrote."""
+    """The files that we wrote and that hold the words."""
     return [path for top, path in files_in(roots) if top not in GIVEN + _WORDLESS and _holds(path, holds)]
 
 
@@ -194,14 +202,14 @@ def _texts(file: IO[bytes]) -> Iterator[str]:
         tail = piece[-_OVERLAP:]
 
 
-def path_print(app: App, path: Path) -> str:
-    """A file's name may itself hold the words, so the list of those still to delete has only these."""
+def path_fingerprint(app: App, path: Path) -> str:
+    """The fingerprint of a path. Pending sweeps hold only these, as a file's name may itself have the words."""
     return digest(app.db.key, bytes(path.relative_to(app.options.data)).hex())
 
 
 @follows_imports
 async def _scrub_file_names(job: Job) -> None:
-    """An import's task holds the names of its files, and a name may have a word that was forgotten.
+    """Blank the file names in an import's task that hold a forgotten word.
 
     They stay until the files have been read, as a name helps to tell a format and a path leads to the file.
     """
@@ -219,12 +227,12 @@ async def _scrub_file_names(job: Job) -> None:
     async with job.step() as space_tx:
         payload = job.task.payload | ImportPayload(files=nameless).stored()
         await space_tx.tasks.update(job.task.id, title=f"Import {FORGOTTEN}", payload=payload)
-        await owe(space_tx.tx)
+        await schedule(space_tx.tx)
     await finish(job.app)
 
 
 async def remove_copies(app: App, erased: Erased) -> list[Line]:
-    """One that fails stops neither the others nor the forgetting."""
+    """Have each feature remove its copies. One that fails stops neither the others nor the forgetting."""
     lines: list[Line] = []
     for remover in COPY_REMOVERS:
         try:

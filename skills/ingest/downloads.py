@@ -11,7 +11,7 @@ _NOTE = "downloads"
 
 
 async def offer(app: App, path: Path) -> str | None:
-    """None if the page has no address or cannot listen. It writes, so call it outside a transaction."""
+    """Make a link to a file. None if the page has no address or cannot listen. Call it outside a transaction."""
     page, token, now = app.ports.upload_page(), secrets.token_urlsafe(24), time.time()
     if not page.address or page.trouble:
         return None

@@ -94,7 +94,7 @@ def _being_written(path: Path) -> bool:
 
 
 async def _pass_over(app: App, profile: Profile, space: Space, refusal: Refusal, taken: list[str]) -> None:
-    """Its name cannot be stored, and so neither can a task about it."""
+    """Skip a file whose name cannot be stored, and tell its owner."""
     log.warning("A file in the inbox of profile %d was passed over for its name.", profile.id)
     async with app.db.writing(space.id) as space_tx:
         if place := await outbox.home(space_tx):

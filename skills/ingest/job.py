@@ -39,7 +39,7 @@ async def run_import(job: Job) -> Reply:
 
 
 def _lacks_journal(job: Job, folder: Path) -> bool:
-    """A report needs a line for every conversation, also for those that an earlier run stored."""
+    """Whether a report is wanted and its lines are gone, so that the files must be read again."""
     return bool(ImportPayload.of(job.task).report) and not (folder / "journal").exists()
 
 
@@ -154,7 +154,7 @@ async def _keep(job: Job, space_tx: SpaceTransaction, batch: Batch, folder: Path
 
 
 def _asks(job: Job, question: str) -> bool:
-    """Only a first import in chat asks, and each thing once."""
+    """Whether to ask this question. Only a first import in chat asks, and each thing once."""
     payload = ImportPayload.of(job.task)
     hurried = payload.yes or payload.no_distil or payload.dry_run or payload.example
     return bool(job.place and job.state.get("first") and not hurried and not ImportAnswers.of(job.task).cover(question))

@@ -79,7 +79,7 @@ def reply(job: Job) -> Reply:
 
 
 def check_target(path: Path) -> None:
-    """Refuse now, rather than after the work. Only an earlier report is ever written over."""
+    """Refuse a report's path now, rather than after the work. Only an earlier report is ever written over."""
     if not path.parent.is_dir():
         raise Refusal(f"There is no folder {path.parent} for the report. Make it, or name another.")
     if path.is_char_device() or not path.exists():

@@ -27,7 +27,7 @@ async def describe(path: Path, name: str, *, ours: bool) -> ImportFile:
 
 
 def key_of(files: Sequence[ImportFile], options: ImportOptions) -> str:
-    """The same content with the same options is the same task."""
+    """The key of an import's task. The same content with the same options is the same task."""
     chosen = sorted((name, value) for name, value in options.stored().items() if value and name not in _NOT_IN_KEY)
     return "import:" + checksum(json.dumps([[each.digest for each in files], chosen]))
 

@@ -47,7 +47,7 @@ async def run_undo(job: Job) -> Reply:
 
 
 async def _release(editor: Editor, imports: Imports, memory: Memory, going: set[int]) -> bool:
-    """Whether the memory was erased."""
+    """Erase a memory that rests only on these messages, or else lower its confidence. Returns whether it went."""
     space_tx = editor.space_tx
     if staying := {each.conversation_id for each in memory.evidence if each.message_id not in going}:
         lost = {each.conversation_id for each in memory.evidence if each.author == Author.PERSON} - staying

@@ -114,7 +114,7 @@ async def restore(ctx: Context, args: OneSkill) -> Reply:
 
 @follows_memories
 async def _back_in_use(app: App, space_tx: SpaceTransaction, before: Memory | None, after: Memory | None) -> None:
-    """The time that a skill spent put away or pinned does not count against it."""
+    """Restart a skill's idle time when it is restored or unpinned."""
     if before and after and library.is_skill(after) and (before.pinned or not library.is_skill(before)):
         await library.start_afresh(space_tx, after.id)
 

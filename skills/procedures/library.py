@@ -47,7 +47,7 @@ async def skills(space_tx: SpaceTransaction, *, archived: bool = False, stale_da
 
 
 async def watch(space_tx: SpaceTransaction, memory_ids: Iterable[int]) -> None:
-    """From now on the use of these skills can be seen."""
+    """Record that the use of these skills can be seen from now on."""
     known = await space_tx.skill_uses.all()
     unwatched = [each for each in memory_ids if known.get(each, Use()).watched_at is None]
     for memory in await space_tx.memories.some(unwatched):

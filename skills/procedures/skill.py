@@ -89,7 +89,7 @@ def draft(memory: Memory) -> Skill:
 
 
 def _name(triggers: list[str], steps: list[str]) -> str:
-    """By its trigger, unless that is only a word, such as the day on which it is done."""
+    """Name a skill by its trigger, unless that is only a word, such as the day on which it is done."""
 
     def words(texts: list[str]) -> list[str]:
         plain = unicodedata.normalize("NFKD", " ".join(texts)).encode("ascii", "ignore").decode().lower()

@@ -204,7 +204,7 @@ async def _follow(app: App, space_tx: SpaceTransaction, before: Memory | None, a
 
 @chore(1800)
 async def _catch_up(app: App) -> None:
-    """For what no change announces: a date that has passed, or a server that is back."""
+    """Queue a push where no change has: after a date has passed, or when a server is back."""
     async with app.db.read() as tx:
         servers = [each for space in await tx.profiles.all_spaces() for each in await tx.space(space.id).servers.all()]
     for server in (each for each in servers if each.mode != Mode.IDLE):

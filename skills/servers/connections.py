@@ -64,7 +64,7 @@ def same_place(one: Target | Server, other: Target | Server) -> bool:
 
 
 async def used_elsewhere(space_tx: SpaceTransaction, target: Target) -> bool:
-    """By another space, or by one that was merged into another."""
+    """Whether another space, or one that was merged into another, uses the same place on a server."""
     others = [each.id for each in await space_tx.tx.profiles.all_spaces() if each.id != space_tx.space_id]
     others += [merged for each in others for merged in await space_tx.tx.profiles.merged_spaces(each)]
     theirs = [each for space in others for each in await space_tx.tx.space(space).servers.all()]
@@ -78,12 +78,12 @@ def where(server: Server | Target) -> str:
 
 
 def source_key(server: Server) -> str:
-    """Of the conversation that holds what was pulled. It outlasts the connection."""
+    """The key of the conversation that holds what was pulled. It outlasts the connection."""
     return "server-" + checksum(f"{server.address} {server.namespace}")[:16]
 
 
 def key_file(app: App, profile: Profile, server: Server) -> Path:
-    """Keys stay out of the database, in a file that only the bot's own account can read."""
+    """Where a server's key is kept: outside the database, in a file that only the bot's own account can read."""
     return app.folder(profile, KEYS) / f"server-{server.id}"
 
 
@@ -100,7 +100,7 @@ async def reach(app: App, server: Server) -> AbstractAsyncContextManager[MemoryS
 
 
 async def probe(server: MemoryServer) -> None:
-    """Reads one page, and sends nothing of anyone's."""
+    """Try a connection by reading one page. It sends nothing of anyone's."""
     async for _ in server.pages():
         break
 
@@ -116,7 +116,7 @@ async def drop(app: App, server: Server) -> None:
 
 
 async def chosen(space_tx: SpaceTransaction, name: str, server_id: int | None) -> Server:
-    """With no name, the only one. A button has the id, so that it agrees to no other server than it asked about."""
+    """The server with this name or id, or else the only one. A button has the id, so it can mean no other."""
     servers = await space_tx.servers.all()
     if server_id and not (servers := [each for each in servers if each.id == server_id]):
         raise Refusal(f"That server is no longer connected. See {cmd('server list')}.")

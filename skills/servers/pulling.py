@@ -27,7 +27,7 @@ _OUTCOMES = {
 
 
 def _message(entry: Entry) -> Message:
-    """Known by its words, so that one which is edited there comes again, and one which only moves does not."""
+    """An entry as a message keyed by its words, so that an edited one comes again and a moved one does not."""
     text = clean(entry.text).strip()
     return Message(checksum(text)[:20], Author.ASSISTANT, text, entry.said_at)
 

@@ -137,7 +137,7 @@ async def _send(job: Job, server: Server, remote: MemoryServer, change: Differen
 
 
 async def _verify(job: Job, server: Server, pushed: Sequence[Push]) -> None:
-    """Strike what the server has lost, so that it is sent again."""
+    """Drop our record of the entries that the server has lost, so that they are sent again."""
     async with await reach(job.app, server) as remote:
         for done, each in enumerate(pushed):
             await job.progress("Checking", done / len(pushed))

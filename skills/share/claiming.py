@@ -31,7 +31,7 @@ async def unclaimed(job: Job, space_tx: SpaceTransaction, stored: Iterable[Conve
 
 
 async def offer_claims(job: Job, space_tx: SpaceTransaction, stored: Iterable[Conversation]) -> None:
-    """For an import, in the step that stored these conversations."""
+    """Ask whether the shares among these are the person's own. Call it in the step that stored them."""
     if shares := await unclaimed(job, space_tx, stored):
         items = (Item(each.title, how_to_claim(each), buttons=(claim_button(each),)) for each in shares[:MOST_OFFERS])
         text = WHY_UNCLAIMED

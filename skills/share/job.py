@@ -68,7 +68,7 @@ async def _fetch(job: Job) -> None:
 
 
 def _fit_to_keep(share: Share, intake: Intake) -> tuple[Share, dict[str, int]]:
-    """The files lose whatever an import would: they are stored and sent too."""
+    """Clean a share as an import would, because its files are stored and sent too."""
     messages = [
         Message(str(number), Author.PERSON if turn.role == "User" else Author.ASSISTANT, turn.text)
         for number, turn in enumerate(share.turns)

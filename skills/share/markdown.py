@@ -34,7 +34,7 @@ def write_markdown(share: Share, retrieved: str) -> str:
 
 
 def read_markdown(text: str) -> Share | None:
-    """None if `text` is some other Markdown."""
+    """Read a share back from its file. None if `text` is some other Markdown."""
     text = clean(text)
     heading = HEADING.match(text)
     if heading is None:

@@ -18,13 +18,13 @@ _LINK_LABEL = re.compile(r"\[([^\[\]]+)\]\(")
 
 
 def digest(key: bytes, text: str) -> str:
-    """The same whatever the case, spacing and punctuation."""
+    """The fingerprint of a text, which is the same whatever the case, spacing and punctuation."""
     words = "".join(_WORD.findall(unicodedata.normalize("NFKC", text).casefold()))
     return hashlib.blake2b(words.encode(), key=key, digest_size=16).hexdigest()
 
 
 def digests(key: bytes, text: str) -> set[str]:
-    """Of the whole text, and of each of its sentences."""
+    """The fingerprints of the whole text and of each of its sentences."""
     return {digest(key, text)} | {digest(key, text[start:end]) for start, end in split(text)}
 
 
@@ -35,12 +35,12 @@ def _readings(sentence: str) -> list[str]:
     return [sentence, sentence.rpartition(" (")[0] or sentence, *_LINK_LABEL.findall(sentence)]
 
 
-def conversation_print(key: bytes, source: str, name: str) -> str:
+def conversation_fingerprint(key: bytes, source: str, name: str) -> str:
     return digest(key, f"conversation {source} {name}")
 
 
-def echo_print(key: bytes, source: str, name: str, word: str = "") -> str:
-    """Of a word that must stay out of one conversation. With no word, it says that the conversation has some."""
+def echo_fingerprint(key: bytes, source: str, name: str, word: str = "") -> str:
+    """The fingerprint of a word to keep out of one conversation. With no word, the mark that it has some."""
     return digest(key, f"echo {source} {name} {word}")
 
 
@@ -57,11 +57,11 @@ class Forgotten:
 
     def bars(self, source: str, key: str) -> bool:
         """Whether this whole conversation was forgotten."""
-        return bool(self.fingerprints) and conversation_print(self.key, source, key) in self.fingerprints
+        return bool(self.fingerprints) and conversation_fingerprint(self.key, source, key) in self.fingerprints
 
     def within(self, source: str, key: str) -> "Forgotten":
-        """For one conversation, which may have gone on since and repeated what was forgotten in other words."""
-        echoes = bool(self.fingerprints) and echo_print(self.key, source, key) in self.fingerprints
+        """A copy that also knows the words forgotten in one conversation, which may have repeated them since."""
+        echoes = bool(self.fingerprints) and echo_fingerprint(self.key, source, key) in self.fingerprints
         return Forgotten(self.key, self.fingerprints, self.inside | {(source, key)}) if echoes else self
 
     def after(self, said: Iterable[str]) -> "Forgotten":
@@ -89,7 +89,7 @@ class Forgotten:
             word
             for scope in self.inside
             for word in tokens(text)
-            if echo_print(self.key, *scope, word) in self.fingerprints
+            if echo_fingerprint(self.key, *scope, word) in self.fingerprints
         }
         return [(start, end) for start, end in (sentences(text) if barred else ()) if barred & tokens(text[start:end])]
 

@@ -19,7 +19,7 @@ _LONG = 4  # A phrase of this many words is the same phrase even where it runs i
 
 @cache
 def _word() -> re.Pattern[str]:
-    """Slow to compile, and most starts never need it."""
+    """The pattern of a word. It is slow to compile, and most starts never need it."""
     return re.compile(f"(?:[{UNSPACED}]+|{_SPACED}+)")
 
 

@@ -25,7 +25,7 @@ def normalised(text: str) -> str:
 
 
 def _folded(text: str) -> str:
-    """Keyboards differ in how they write accents and apostrophes."""
+    """The text in lower case, with accents and apostrophes written in one way, since keyboards differ."""
     return text.lower() if text.isascii() else unicodedata.normalize("NFC", text).replace("’", "'").lower()
 
 
@@ -57,7 +57,7 @@ class Never:
         return bool(self._topics or self._words)
 
     def matches(self, text: str) -> bool:
-        """A person's own word counts in any sense, a topic's word only outside a figure of speech."""
+        """Whether a rule covers it. A person's own word counts in any sense, a topic's not in a figure of speech."""
         if not self:
             return False
         text = _folded(text)

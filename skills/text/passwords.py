@@ -136,7 +136,7 @@ _ORDINARY = frozenset(
 
 
 def mentioned(text: str, plain: bytes) -> Iterator[Span]:
-    """`plain` is the text with one byte for each character."""
+    """Where the text gives a password, PIN or code. `plain` is the text with one byte for each character."""
     letters = b" " + plain.translate(_LETTERS) + b" "
     for found in _CUE.finditer(letters):
         yield from _beside(text, found[0][1:].decode(), found.start(), found.end() - 1)

@@ -14,5 +14,5 @@ def pack(vectors: Vectors) -> bytes:
 
 
 def unpack(packed: bytes) -> Vectors:
-    """Flat. Reshape it if it holds several rows."""
+    """Packed vectors as one flat array. Reshape it if it holds several rows."""
     return np.frombuffer(packed, np.int8).astype(np.float32) / np.float32(SCALE)

@@ -214,9 +214,9 @@ async def test_it_goes_on_after_a_failure_and_can_be_undone(saved, home, tmp_pat
     def failing(*arguments):
         if next(calls) == 7:
             raise RuntimeError
-        return restore_checks.vet(*arguments)
+        return restore_checks.prepare(*arguments)
 
-    monkeypatch.setattr(restoring, "vet", failing)
+    monkeypatch.setattr(restoring, "prepare", failing)
     kim = home.operator("kim")
     assert (await kim.do(f"import {tmp_path / 'out'} --yes")).refused
     faults.clear()

@@ -246,7 +246,7 @@ async def test_whatever_is_forgotten_the_other_quotes_read_as_before(home, sam):
         assert {each.id: each.evidence[0].quote for each in await sam.memories()} == left
 
 
-async def test_a_full_disk_is_reported_and_the_sweep_stays_owed(home, sam, illness, monkeypatch):
+async def test_a_full_disk_is_reported_and_the_sweep_stays_pending(home, sam, illness, monkeypatch):
     async def full(*_):
         raise DiskFull
 

@@ -159,7 +159,7 @@ main()
 
 
 @pytest.mark.parametrize(
-    ("step", "words"), [("_outside", "forget --topic quillfeather"), ("_remove_folders", "erase-me")]
+    ("step", "words"), [("_remove_outside_copies", "forget --topic quillfeather"), ("_remove_folders", "erase-me")]
 )
 def test_a_kill_in_the_middle_is_finished_by_the_next_command(cli, tmp_path, step, words):
     cli("import", write_export(tmp_path / "export.zip", FIRST), "--no-distil")

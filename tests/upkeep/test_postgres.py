@@ -63,7 +63,7 @@ async def test_three_workers_finish_every_task_once_though_one_is_killed(home, c
     ids = {}
     for member in members:
         async with (await member.context()).write() as space_tx:
-            ids[space_tx.space_id] = (await enqueue(space_tx, "distil", "distil", "Distil", {}))[0].id
+            ids[space_tx.space_id] = (await enqueue(space_tx, "distil", "distil", "Distil"))[0].id
 
     async def tasks():
         async with home.app.db.read() as tx:

@@ -33,7 +33,7 @@ class AtHome(Arguments):
             raise Refusal(f"I cannot find that folder: {error}. Give its whole path.") from error
 
     def among(self, ctx: Visit, found: list[Link]) -> list[Link]:
-        """All of them, unless a folder is named. A mistyped one must not pass for one that needs nothing done."""
+        """The link to the named folder, or all if none is named. A folder with no link may be a typo, so is refused."""
         if self.home and not (found := [each for each in found if each.path == str(self.path(ctx))]):
             raise Refusal(f"This space has no Hermes in {self.path(ctx)}. {cmd('hermes status')} lists the folders.")
         return found
@@ -212,7 +212,7 @@ async def recall(ctx: Context, args: Switch) -> Reply:
 @command("hermes status", "List every Hermes home, and the speakers who are nobody's.", topic=TOPIC, where="terminal")
 async def status(ctx: Visit, args: Arguments) -> Reply:
     async with ctx.app.db.read() as tx:
-        found = [each for each in await tx.agents.every_link() if standing.doings(each)]
+        found = [each for each in await tx.agents.every_link() if standing.switched_on(each)]
         live = await links.in_force(tx, found)
         named = [
             (each, await tx.profiles.owner(each.space_id), await tx.profiles.space(each.space_id)) for each in found
@@ -221,7 +221,7 @@ async def status(ctx: Visit, args: Arguments) -> Reply:
     items, homes = [], []
     for link, profile, space in named:
         whose = f"{profile.name}, {space.name}" if link in live and profile and space else None
-        does = standing.doings(link) if whose else ["was left behind by a merge, and gets nothing new"]
+        does = standing.switched_on(link) if whose else ["was left behind by a merge, and gets nothing new"]
         wrong = await standing.trouble(ctx.app, link) if whose else ""
         items.append(Item(f"{link.path} {' and '.join(does)}. {wrong}".strip(), whose or ""))
         homes.append({"home": link.path, "of": whose, "does": does, "trouble": wrong})

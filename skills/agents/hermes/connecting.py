@@ -32,7 +32,7 @@ def _shipped() -> str:
 
 
 def is_our_server(home: Home) -> bool:
-    """One that a person wrote by hand is theirs to remove."""
+    """Whether we wrote the MCP server's entry. One that a person wrote by hand is theirs to remove."""
     return "hk_" in str(
         home.setting(*SERVER, "env", TOKEN_VARIABLE) or home.setting(*SERVER, "headers", "Authorization")
     )

@@ -18,13 +18,13 @@ def digest(text: str) -> str:
 
 
 def length(entries: Iterable[str]) -> int:
-    """As Hermes counts: code points, with the delimiters."""
+    """The length of a file's entries as Hermes counts it: code points, with the delimiters."""
     return len(DELIMITER.join(entries))
 
 
 @dataclass
 class Sheet:
-    """One file."""
+    """One of the two memory files: its cap, Hermes's entries and ours."""
 
     name: str
     cap: int
@@ -66,7 +66,9 @@ def fit(
     *,
     recalls: bool = False,
 ) -> Fit:
-    """`theirs` are Hermes's own entries, which all stay. `declined` are the digests of ours that it threw out.
+    """Share the memories out between the two files.
+
+    `theirs` are Hermes's own entries, which all stay. `declined` are the digests of ours that it threw out.
 
     Project notes get only the room that is left over, and none if Hermes `recalls`.
     """
@@ -74,7 +76,7 @@ def fit(
     said = {_plain(entry) for entries in theirs.values() for entry in entries}
 
     def place(memory: Memory, name: str) -> bool:
-        """False if it may yet go somewhere else."""
+        """Put a memory in this file, or record why it stays out. False if there is no room here."""
         entry, sheet = line(memory), result.sheets[name]
         if not said.isdisjoint((_plain(memory.text), _plain(entry))):
             result.known.append(memory)

@@ -119,7 +119,10 @@ async def learn_job(job: Job) -> Reply:
 
 
 async def _out_of_date(app: App, link: Link) -> bool:
-    """Memories expire, Hermes fills its files and uses its skills, and none of that is announced."""
+    """Whether a sync would change the home.
+
+    Memories expire, Hermes fills its files and uses its skills, and none of that is announced.
+    """
     from skills.agents.hermes import sync  # Slow to load.
 
     try:
@@ -158,7 +161,8 @@ async def _remove(app: App, erased: Erased) -> list[Line]:
     return await forget(app, erased, reached)
 
 
-def doings(link: Link) -> list[str]:
+def switched_on(link: Link) -> list[str]:
+    """What is switched on for a link, in words."""
     files = {"none": "", "once": "has an export", "standing": "is kept up to date"}[link.files]
     said = [files] if files else []
     if link.recall:
@@ -187,13 +191,13 @@ async def examine_hermes(app: App, profile: Profile) -> list[Finding]:
         for space in await tx.profiles.spaces(profile.id):
             space_tx = tx.space(space.id)
             found += [
-                (space, each, await sends_sensitive(space_tx)) for each in await links.of(space_tx) if doings(each)
+                (space, each, await sends_sensitive(space_tx)) for each in await links.of(space_tx) if switched_on(each)
             ]
     findings = []
     for space, link, sensitive in found:
         wrong = await trouble(app, link) if link.files == "standing" or link.recall else ""
         detail = (
-            f"{link.path} {' and '.join(doings(link))}. It gets the active memories of space “{space.name}”, "
+            f"{link.path} {' and '.join(switched_on(link))}. It gets the active memories of space “{space.name}”, "
             f"{'with' if sensitive else 'without'} those about health or money. {wrong}"
         )
         fix = f"Use {cmd('connect hermes')} or {cmd('hermes plugin')} again, or {cmd('disconnect hermes')}."

@@ -1,4 +1,4 @@
-"""Whose a Hermes home is."""
+"""Which space and profile each Hermes home belongs to."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,7 +14,7 @@ from store.database import SpaceTransaction, Transaction
 
 
 async def in_force(tx: Transaction, links: Iterable[Link]) -> list[Link]:
-    """Without those whose space has been merged away, or has gone to another profile."""
+    """These links, without those whose space has been merged away or has gone to another profile."""
     owners = [(each, await tx.profiles.owner(each.space_id)) for each in links]
     return [each for each, owner in owners if owner and owner.id == each.profile_id]
 

@@ -20,7 +20,10 @@ PROVIDER = ("memory", "provider")
 
 
 async def opt_in(ctx: Context, tx: Transaction, paths: Collection[str]) -> None:
-    """A speaker leads to a profile, so only one of its spaces can answer in each home."""
+    """Let the plugin in these homes recall from this space, and from no other of the profile's.
+
+    A speaker leads to a profile, so only one of its spaces can answer in each home.
+    """
     for space in await tx.profiles.spaces(ctx.profile.id):
         kept = tx.space(space.id).hermes_links
         for each in await kept.all():

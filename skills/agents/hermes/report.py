@@ -23,7 +23,7 @@ def _use(sheet: Sheet) -> str:
 
 
 def facts(outcome: Outcome) -> tuple[tuple[str, str], ...]:
-    """Counts only."""
+    """The lines of the report, which hold counts only."""
     fit = outcome.fit
     pinned = sum(each.pinned for each in fit.no_room)
     lines = {name: _use(sheet) for name, sheet in fit.sheets.items()}
@@ -84,7 +84,7 @@ def data(outcome: Outcome, home: Path | None) -> dict[str, Any]:
 
 
 def page_of(ctx: Context, outcome: Outcome, asked: int | None) -> Page:
-    """Of what is left out."""
+    """A page of the memories that are left out."""
     return Page.of(ctx, asked, len(list(_absent(outcome))))
 
 

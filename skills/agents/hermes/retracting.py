@@ -82,7 +82,10 @@ async def _forget_in(app: App, link: Link, erased: Erased, *, standing: bool) ->
 
 
 async def _no_longer_there(app: App, erased: Erased, ledger: Ledger) -> set[int]:
-    """Since they were written, a merge may have moved the memories to any of the person's spaces."""
+    """The ids in the ledger of memories that no longer exist.
+
+    Since they were written, a merge may have moved the memories to any of the person's spaces.
+    """
     ids = {key for entries in ledger.entries.values() for key in entries.values()} | set(ledger.arriving.values())
     ids |= {key for key, _ in ledger.skills.values()}
     async with app.db.read() as tx:

@@ -59,7 +59,7 @@ async def plugins(tx: Transaction) -> dict[str, str]:
 
 
 async def strangers(tx: Transaction) -> dict[str, float]:
-    """Without those who have been mapped since."""
+    """The unknown speakers that were seen, and when, without those who have been given a profile since."""
     seen: dict[str, float] = await tx.notes.get(STRANGERS) or {}
     return {peer: at for peer, at in seen.items() if not await tx.profiles.of_peer(peer)}
 

@@ -43,7 +43,7 @@ async def _gather(app: App, space_id: int) -> tuple[Leaving, SkillFiles]:
 async def preview(
     app: App, space_id: int, home: Home | None, *, afresh: bool = False, mcp: bool | None = None
 ) -> Outcome:
-    """Without a home, for an empty one."""
+    """What a sync would do. With no home, what it would do to an empty one."""
     going, skills = await _gather(app, space_id)
 
     def look() -> Outcome:
@@ -61,7 +61,10 @@ async def preview(
 async def write(
     app: App, link: Link, home: Home, ledger: Ledger, *, afresh: bool = False, mcp: bool | None = None
 ) -> Outcome:
-    """The memories are read while the home is held, so a slower writer cannot put back what a faster one removed."""
+    """Write the space's memories into the home.
+
+    The memories are read while the home is held, so a slower writer cannot put back what a faster one removed.
+    """
     going, skills = await _gather(app, link.space_id)
     ledger.installation, ledger.profile_id, ledger.space_id = links.mark(app, link)
 
@@ -90,7 +93,7 @@ async def note_uses(app: App, link: Link, home: Home, skills: SkillFiles) -> Non
 
 
 async def sync(app: App, link: Link) -> Outcome | None:
-    """None if the link ended while it waited its turn."""
+    """Bring a linked home up to date. None if the link ended while it waited its turn."""
     async with app.ports.hermes().open(Path(link.path), to_write=True) as home:
         async with app.db.reading(link.space_id) as space_tx:
             if link.id not in {each.id for each in await links.of(space_tx)}:

@@ -43,7 +43,10 @@ class Files:
                 self.declined |= {key: memory_id for key, memory_id in written.items() if key not in present}
 
     def fit(self, memories: Sequence[Memory], *, afresh: bool, mcp: bool | None = None) -> Fit:
-        """`afresh` offers again what Hermes has thrown out. `mcp` is whether it is about to have the tools."""
+        """Work out what goes into these files.
+
+        `afresh` offers again what Hermes has thrown out. `mcp` is whether it is about to have the tools.
+        """
         tools = bool(self.home.setting("mcp_servers", NAME)) if mcp is None else mcp
         recalls = tools or self.home.setting("memory", "provider") == NAME
         result = fit(memories, self.home.caps(), self.theirs, () if afresh else self.declined, recalls=recalls)
@@ -58,7 +61,10 @@ class Files:
         )
 
     def write(self, wanted: Wanted, *, create: bool = True) -> Changes:
-        """Entries that stay keep their place. The ledger is written first, so that a crash orphans none of ours."""
+        """Write the two files.
+
+        Entries that stay keep their place. The ledger is written first, so that a crash orphans none of ours.
+        """
         ledger, changes = self.ledger, self.changes(wanted)
         written = {name: {digest(each): key for each, key in wanted[name].items()} for name in CAPS}
         if changes:

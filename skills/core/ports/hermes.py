@@ -80,4 +80,4 @@ class Hermes(Protocol):
     def usual_home(self) -> Path: ...
 
     def open(self, path: Path, *, to_write: bool = False, create: bool = False) -> AbstractAsyncContextManager[Home]:
-        """Writers take turns. Trouble with files inside the block becomes a Refusal."""
+        """Open a home, one writer at a time. Trouble with files inside the block becomes a Refusal."""

@@ -49,10 +49,10 @@ class MemoryServer(Protocol):
         """Make the namespace, if it is missing."""
 
     async def add(self, fact: Fact) -> str:
-        """Returns its id there."""
+        """Store a fact, and return its id on the server."""
 
     async def remove(self, remote_id: str) -> None:
-        """One that is gone already is no failure."""
+        """Delete an entry. One that is gone already is no failure."""
 
     async def has(self, remote_id: str) -> bool: ...
 
