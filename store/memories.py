@@ -244,6 +244,12 @@ class Memories(Bound):
             rows = [{"memory": memory.id, "words": memory.text, "packed": packed} for memory, packed in vectors]
             await self.connection.execute(statement, rows)
 
+    async def put_labels(self, labelled: Sequence[tuple[Memory, Memory]]) -> None:
+        """Give each memory the subject and topic of its partner, unless its text has changed since it was read."""
+        for memory, seen in labelled:
+            same = (memories.c.id == memory.id, memories.c.text == memory.text)
+            await self._update(memories, *same, subject=seen.subject, topic=seen.topic)
+
     async def history(self, memory_id: int) -> list[Change]:
         return [_change(row) for row in await self._select(changes, memory_id=memory_id)]
 

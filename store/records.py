@@ -7,6 +7,8 @@ from typing import Any
 DAY = 86_400
 YEAR = 365 * DAY
 
+SELF = "self"  # The subject of a memory about the person, or about their things.
+
 
 class Author(StrEnum):
     PERSON = "person"
@@ -141,6 +143,8 @@ class Memory:
     ended_at: float | None = None  # When it stopped being true.
     superseded_by: int | None = None
     task_id: int | None = None  # The import that found it.
+    subject: str | None = None  # Whom it is about: SELF, or a relation with perhaps a name, as in "child:Wilf".
+    topic: str | None = None
     id: int = 0  # Given by the store.
     evidence: list[Evidence] = field(default_factory=list)
     conflicts_with: list[int] = field(default_factory=list)

@@ -31,6 +31,8 @@ memories = private_table(
     number("folded_into", null=True),
     text("vector_model", null=True),
     Column("vector", LargeBinary),
+    text("subject", null=True),
+    text("topic", null=True),
     within("folded_into", "memories"),
     Index(None, "space_id", "status"),
     Index(None, "folded_into", "space_id"),
