@@ -1,0 +1,94 @@
+"""Retrains every network on a CPU. `run` beside this file installs what it needs, and docs/model-card.md explains.
+
+Checkpoints go to the folder given. A stage whose checkpoint is there is not run again, so delete one to redo it.
+"""
+
+import json
+import random
+import shutil
+import sys
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from adapters.models import vocabularies
+from adapters.models.networks import OnnxNetworks
+from adapters.models.vocabularies import WEIGHTS
+from skills.distil.builtin import outputs as out
+from skills.distil.builtin.confidence import FITTED, Fitted
+from skills.distil.builtin.training import calibrating, corpus, export, finder, writer
+from skills.distil.builtin.training.network import ENGLISH, MULTILINGUAL, Base, Network, train
+
+Draw = Callable[[random.Random], list[Any]]
+
+
+def stage(saved: Path, base: Base, width: int, start: Path | None, draw: Draw, passes: int, rate: float) -> Network:
+    network = Network(base, width)
+    if saved.exists():
+        network.start_from(saved)
+    else:
+        print(f"Training {saved.stem}", flush=True)
+        if start:
+            network.start_from(start)
+        train(network, draw, passes, rate, saved.with_suffix(".part"))
+        saved.with_suffix(".part").rename(saved)
+    return network.eval()
+
+
+def english(folder: Path, chats: list[corpus.Chat]) -> list[str]:
+    """Returns the writer's phrases. Each stage dwells on the mistakes of the one before."""
+    export.write_table(Network(ENGLISH, 1).table, WEIGHTS / "words.npz")
+    shutil.copyfile(ENGLISH.file("tokenizer.json"), WEIGHTS / "tokenizer.json")
+    spell, first = vocabularies.English().spell, folder / "first-finder.pt"
+
+    def windows(chance: random.Random) -> list[Any]:
+        return finder.draw(chats, spell, chance)
+
+    finder.note_lures(stage(first, ENGLISH, out.FINDING.stop, None, windows, 2, 1.5e-4), chats, spell)
+    network = stage(folder / "finder.pt", ENGLISH, out.FINDING.stop, first, windows, 3, 1.3e-4)
+    export.write_network(network, WEIGHTS / "finder.onnx")
+    finder.note_lures(network, chats, spell)
+    phrases = writer.phrases(chats, spell)
+
+    def facts(chance: random.Random) -> list[Any]:
+        return list(writer.facts(chats, spell, phrases, chance))
+
+    network = stage(folder / "writer.pt", ENGLISH, out.PHRASE_INSTEAD.stop, first, facts, 5, 2e-4)
+    export.write_network(network, WEIGHTS / "writer.onnx")
+    return phrases
+
+
+def multilingual(folder: Path, chats: list[corpus.Chat]) -> None:
+    """One network is both finder and writer. Most of what it learns carries over from English."""
+    spell, first = vocabularies.Multilingual().spell, folder / "first-multilingual.pt"
+    others = [chat for chat in chats if chat.language != "en"]
+
+    def windows(chance: random.Random) -> list[Any]:
+        return finder.draw(chats, spell, chance, 0.8)
+
+    def both(chance: random.Random) -> list[Any]:
+        some = [c for c in chats if c.language == "en" and chance.random() < (0.15 if c.source == "mixed" else 0.4)]
+        found = finder.draw(some, spell, chance) + finder.draw(others, spell, chance, 1.5)
+        return [*found, *writer.facts(some + others, spell, [], chance)]
+
+    stage(first, MULTILINGUAL, out.FINDING.stop, None, windows, 1, 1.2e-4)
+    network = stage(folder / "multilingual.pt", MULTILINGUAL, out.NAME.stop, first, both, 2, 1.2e-4)
+    export.write_network(network, WEIGHTS / "multilingual.onnx")
+
+
+def main(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    torch.manual_seed(0)
+    chats = corpus.invented() + corpus.real()
+    phrases = english(folder, [chat for chat in chats if chat.language == "en"])
+    multilingual(folder, chats)
+    networks, development = OnnxNetworks(), calibrating.development()
+    weights = [calibrating.calibration(development, each) for each in (networks.english, networks.multilingual)]
+    FITTED.write_text(json.dumps(asdict(Fitted(phrases, *weights)), indent=1) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
