@@ -19,7 +19,6 @@ from skills.core.errors import Refusal, Unavailable, log_fault
 from skills.core.hooks import EXAMINERS, Finding
 from skills.core.outbox import CHAT_PLATFORMS
 from skills.core.ports.embedder import NoEmbedder
-from skills.distil import builtin
 from skills.distil.model import examine as models
 from skills.linking.commands import how_to_link
 from skills.memory.joining import must_find
@@ -101,12 +100,7 @@ async def _embedder(app: App) -> Finding:
     try:
         await asyncio.to_thread(embedder.embed, ["ready"])
     except NoEmbedder as error:
-        return Finding(
-            "Embedder", False, "It cannot be loaded, so distilling and search go by words alone.", str(error)
-        )
-    if not await asyncio.to_thread(builtin.fits, embedder):
-        detail = f"{embedder.name} works for search. The distiller was trained on another, so it goes by words alone."
-        return Finding("Embedder", True, detail)
+        return Finding("Embedder", False, "It cannot be loaded, so search goes by words alone.", str(error))
     return Finding("Embedder", True, f"{embedder.name} runs on this machine.")
 
 

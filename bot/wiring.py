@@ -9,6 +9,7 @@ from skills import registry
 from skills.core.app import App
 from skills.core.chat import Platform
 from skills.core.errors import Refusal
+from skills.core.hooks import STARTERS
 from skills.core.ports import Port, Ports
 from skills.core.ports.agent_server import AgentServer
 from skills.core.ports.chat_models import ChatModels
@@ -16,6 +17,7 @@ from skills.core.ports.embedder import Embedder
 from skills.core.ports.exports import Exports
 from skills.core.ports.hermes import Hermes
 from skills.core.ports.memory_servers import MemoryServers
+from skills.core.ports.networks import Networks
 from skills.core.ports.share_pages import SharePages
 from skills.core.ports.upload_page import UploadPage
 from store.database import Database
@@ -51,6 +53,11 @@ async def wire(settings: Settings) -> AsyncIterator[App]:
 
         return OnnxEmbedder(settings.embedder, stands_back=bool(app.platforms))
 
+    def networks() -> Networks:
+        from adapters.models.networks import OnnxNetworks
+
+        return OnnxNetworks(stands_back=bool(app.platforms))
+
     def chat_models() -> ChatModels:
         from adapters.models.chat import HttpChatModels
 
@@ -84,10 +91,13 @@ async def wire(settings: Settings) -> AsyncIterator[App]:
         exports=Port(exports),
         hermes=Port(hermes),
         memory_servers=Port(memory_servers),
+        networks=Port(networks),
         share_pages=Port(share_pages),
     )
     app = App(await Database.open(settings.data, settings.url), settings, ports)
     try:
+        for starter in STARTERS:
+            await starter(app)
         yield app
     finally:
         await app.close()

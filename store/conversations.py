@@ -142,6 +142,14 @@ class Conversations(Bound):
         """What is still to be distilled, oldest first."""
         return await self._load(WAITING, order=conversations.c.started_at, limit=limit, brief=brief)
 
+    async def openings(self, most: int) -> list[str]:
+        """How the person began each of their latest conversations."""
+        own = self.mine(messages, messages.c.conversation_id == conversations.c.id, messages.c.author == Author.PERSON)
+        first = select(func.substr(messages.c.text, 1, 200)).where(own).order_by(messages.c.id + 0).limit(1)
+        latest = select(first.scalar_subquery()).where(self.mine(conversations, VISIBLE))
+        found = await self.connection.scalars(latest.order_by(conversations.c.id.desc()).limit(most))
+        return list(filter(None, found))
+
     async def count_waiting(self) -> int:
         return await self._count(conversations, WAITING)
 

@@ -9,7 +9,8 @@ from dataclasses import replace
 from skills.core.context import Context
 from skills.core.errors import Refusal
 from skills.core.ports.embedder import NoEmbedder
-from skills.distil import builtin
+from skills.distil.builtin.confidence import SURE
+from skills.distil.describing import Describer
 from skills.memory.candidate import Candidate
 from skills.memory.changes import editing
 from skills.memory.evidence import check
@@ -34,12 +35,13 @@ class _Held(Gate):
 
 
 async def _describe(ctx: Context, text: str) -> tuple[Checked, str | None]:
+    describer = await Describer.of(ctx.app, ctx.profile.id, ctx.space.id)
+    found = Checked(await asyncio.to_thread(describer.describe, text, time.time()))
     embedder = ctx.app.ports.embedder()
     try:
-        found = Checked(await asyncio.to_thread(builtin.describe, text, embedder, said_at=time.time()))
         await embed_missing(embedder, [found])
     except NoEmbedder:
-        return Checked(builtin.describe(text, None, said_at=time.time())), None
+        return found, None
     return found, embedder.name
 
 
@@ -62,7 +64,7 @@ async def propose(
         return None
     quote, text = note.messages[0].text, note.messages.pop().text
     found, model = await _describe(ctx, text)
-    memory = replace(found.memory, text=text, confidence=builtin.SURE, project=note.project, inferred=True)
+    memory = replace(found.memory, text=text, confidence=SURE, project=note.project, inferred=True)
     memory.said_at = None
     if kind and not memory.grants_power:
         memory.kind, memory.destination = kind, DESTINATIONS[kind]

@@ -61,6 +61,15 @@ def chore(seconds: float) -> Callable[[Chore], Chore]:
     return declare
 
 
+STARTERS: list[Chore] = []
+
+
+def at_start(function: Chore) -> Chore:
+    """Be called by every process once it has opened the database. It must return at once when it has nothing to do."""
+    STARTERS.append(function)
+    return function
+
+
 Reporter = Callable[[Transaction, Profile, float], Awaitable[list[Reply]]]
 TERMINAL_JOBS: dict[str, Reporter] = {}
 
@@ -180,6 +189,7 @@ def removes_copies(remover: CopyRemover) -> CopyRemover:
 # The registry sorts these.
 CALLED_IN_TURN: tuple[list[Any], ...] = (
     LISTENERS,
+    STARTERS,
     EXAMINERS,
     MEMORY_FOLLOWERS,
     PERMISSION_FOLLOWERS,

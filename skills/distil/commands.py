@@ -4,14 +4,17 @@ from typing import Annotated
 
 from pydantic import Field
 
+from skills.core.app import App
 from skills.core.commands import POSITIONAL, Arguments, Yes, command
 from skills.core.context import Context
-from skills.core.hooks import job
+from skills.core.hooks import at_start, job
 from skills.core.jobs import Consent, Job, start
 from skills.core.replies import Reply
 from skills.distil import report
+from skills.distil.again import start_over
 from skills.memory.gate import DEFAULT_MODE, Mode
 
+UNLABELLED = "unlabelled memories"  # A note that the migration to format 0002 leaves.
 MODES = {
     "strict": "Every memory waits for you.",
     "balanced": "A memory waits if it is inferred, in conflict, of high impact, grants powers, or is doubtful.",
@@ -20,6 +23,7 @@ MODES = {
 
 
 class Distil(Arguments):
+    again: bool = Field(False, description="Read the whole history anew. Your decisions stand.")
     yes: Yes = False
 
 
@@ -29,6 +33,8 @@ class SetMode(Arguments):
 
 @command("distil", "Turn the conversations that wait into memories.", topic="Import")
 async def distil(ctx: Context, args: Distil) -> Reply:
+    if args.again:
+        await start_over(ctx)
     return await start(ctx, "distil", "distil", "Distil", Consent(yes=args.yes))
 
 
@@ -42,6 +48,21 @@ async def distil_job(job: Job) -> Reply:
         return Reply("No conversation waits to be distilled.", private=False, data=counts)
     facts = (("Conversations", f"{job.state['tally']['distilled']:,}"), ("Memories", report.summary(job.state)))
     return report.reply(job, "Distilled", facts, counts)
+
+
+@at_start
+async def label_older_memories(app: App) -> None:
+    async with app.db.read() as tx:
+        spaces = (
+            [*await tx.profiles.all_spaces(), await tx.profiles.household()] if await tx.notes.get(UNLABELLED) else []
+        )
+    if spaces:
+        from skills.distil.describing import label_memories
+
+        for space in spaces:
+            await label_memories(app, space.profile_id, space.id)
+        async with app.db.write() as tx:
+            await tx.notes.put(UNLABELLED, None)
 
 
 @command("mode", "Choose how much waits for your review: strict, balanced or trusting.", topic="Review")

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from skills.core.context import Context
 from skills.core.ports.embedder import Embedder, NoEmbedder
-from skills.distil import builtin
+from skills.distil.describing import Describer
 from skills.memory import decisions
 from skills.memory.changes import editing
 from skills.memory.gate import DESTINATIONS, OWN_WORDS, Gate
@@ -21,18 +21,17 @@ from store.records import Author, Conversation, Durability, Form, Kind, Message,
 async def remember(ctx: Context, text: str, kind: Kind | None, project: str | None) -> int:
     """Store the person's words as a memory. Returns its id, or that of the memory which it repeats."""
     now = time.time()
+    describer = await Describer.of(ctx.app, ctx.profile.id, ctx.space.id)
+    found = Checked(memory := await asyncio.to_thread(describer.describe, text, now))
     embedder: Embedder | None = ctx.app.ports.embedder()
     try:
-        memory = await asyncio.to_thread(builtin.describe, text, embedder, said_at=now)
-        found = Checked(memory)
         await embed_missing(embedder, [found])
     except NoEmbedder:
         embedder = None
-        found = Checked(memory := builtin.describe(text, None, said_at=now))
     memory = replace(memory, text=text, confidence=1.0, status=Status.PENDING, project=project or memory.project)
     if kind:
         memory.kind, memory.destination = kind, DESTINATIONS[kind]
-    if kind == Kind.TEMPORARY and not memory.expires_at and (ends := deadline(text, now)):
+    if kind == Kind.TEMPORARY and not memory.expires_at and (ends := deadline(text, now, describer.zone)):
         memory.expires_at, memory.durability = ends, Durability.DATED
     model = embedder.name if embedder else None
     # Asking for it is the review, whatever the mode. Only a conflict or a grant of powers needs a further answer.

@@ -60,15 +60,12 @@ def advice(state: Mapping[str, Any]) -> list[str]:
     tally = Counter[str](state.get("tally", {}))
     lines = []
     if trouble := state.get("no_embedder"):
-        lines.append(
-            f"Warning: I worked without the embedding model, so I found less and search is by keyword. {trouble}"
-        )
-    if state.get("other_embedder"):
-        lines.append("Warning: I was not trained on the embedding model that is set, so I judged by words alone.")
+        lines.append(f"Warning: I worked without the embedding model, so search is by keyword. {trouble}")
     if tally["needs_model"]:
+        how = state.get("no_multilingual") or "The multilingual model is not in use here: see the multilingual setting."
         lines.append(
-            f"{count(tally['needs_model'], 'conversation')} in a language that I cannot judge alone: "
-            f"stored and searchable, but distilling needs a model. See {cmd('models')}."
+            f"{count(tally['needs_model'], 'conversation')} not in English: stored and searchable, but not distilled. "
+            f"{how} Or choose a chat model with {cmd('models')}."
         )
     if later := state.get("model", {}).get("later"):
         lines.append(

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from skills.core.ports.embedder import Embedder
-from skills.distil.builtin import describe
+from skills.distil.describing import Describer
 from skills.memory.candidate import Candidate
 from skills.memory.gate import DESTINATIONS
 from skills.text.sentences import split
@@ -21,12 +20,12 @@ def _pieces(text: str) -> Iterator[tuple[int, int]]:
         yield start, min(end, start + LONGEST_QUOTE)
 
 
-def read_summary(summary: Conversation, embedder: Embedder | None) -> Iterator[Candidate]:
+def read_summary(summary: Conversation, describer: Describer) -> Iterator[Candidate]:
     for message in summary.messages:
         hints = {name: value.lower() for name, value in (message.hints or {}).items()}
         for start, end in _pieces(message.text) if message.id > summary.distilled_through else ():
             quote = message.text[start:end]
-            memory = describe(squeeze(quote), embedder, said_at=message.said_at or summary.started_at)
+            memory = describer.describe(squeeze(quote), message.said_at or summary.started_at)
             if hints.get("kind") in list(Kind):
                 memory.kind = Kind(hints["kind"])
                 memory.destination = DESTINATIONS[memory.kind]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from skills.core.ports.saved import SavedMemory, SavedQuote
-from skills.distil.builtin import describe
+from skills.distil.describing import Describer
 from skills.memory.candidate import Candidate
 from skills.memory.evidence import bears_on, check
 from skills.memory.intake import Intake
@@ -66,7 +66,9 @@ def clean_history(intake: Intake, history: Sequence[Change], memory: Memory) -> 
     return [each for each in history if admitted(each.before, each.after)]
 
 
-def prepare(saved: SavedMemory, conversations: Conversations, intake: Intake, trusted: bool) -> str | None:
+def prepare(
+    saved: SavedMemory, conversations: Conversations, intake: Intake, describer: Describer, trusted: bool
+) -> str | None:
     """Make the memory fit to store, with its evidence. Otherwise give the name under which its loss is counted."""
     memory, quotes = saved.memory, saved.quotes
     places = [(each.source, each.conversation) for each in quotes]
@@ -87,8 +89,9 @@ def prepare(saved: SavedMemory, conversations: Conversations, intake: Intake, tr
         return "no_evidence"
     if not intake.forgotten.fingerprints.isdisjoint(fingerprints_of(intake.forgotten.key, memory)):
         return "barred"
+    seen = describer.describe(memory.text, memory.said_at)
+    memory.subject, memory.topic = seen.subject, seen.topic
     if not trusted:
-        seen = describe(memory.text, None, said_at=memory.said_at)
         memory.grants_power |= seen.grants_power
         memory.sensitivity = seen.sensitivity if memory.sensitivity == Sensitivity.NONE else memory.sensitivity
     if memory.status == Status.ACTIVE and not (trusted and _supported(saved, conversations)):

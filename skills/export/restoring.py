@@ -13,6 +13,7 @@ from skills.core.jobs import BOT, Ask, Job, stop
 from skills.core.ports.embedder import NoEmbedder
 from skills.core.ports.saved import Distilled, Saved, SavedMemory, SavedTask
 from skills.core.replies import Button, Reply
+from skills.distil.describing import Describer
 from skills.export import preferences
 from skills.export.jsonl import installation
 from skills.export.restore_checks import clean_history, cleaned, prepare
@@ -162,8 +163,9 @@ class _Restorer:
                 for c in await space_tx.conversations.keyed(key)
             ]
         conversations = {(each.source, each.key): each for each in found}
+        describer = await Describer.of(job.app, job.profile.id, job.space_id)
         losses = await asyncio.to_thread(
-            lambda: [prepare(each, conversations, self.intake, self.trusted) for each in some]
+            lambda: [prepare(each, conversations, self.intake, describer, self.trusted) for each in some]
         )
         async with job.step() as space_tx, editing(job.app, space_tx, BOT, deal=False) as editor:
             for each, loss in zip(some, losses, strict=True):

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from skills.text.vectors import Vectors
 from store.records import Memory
 
 
@@ -14,19 +13,11 @@ class Candidate:
     quote: str
     message_id: int
     start: int | None = None  # Where the quote begins, if the distiller knows.
-    vector: Vectors | None = None  # Of the memory's text, if the distiller has it already.
-
-
-@dataclass(slots=True)
-class Sentences:
-    """The embedded sentences of one message, which search uses too."""
-
-    spans: list[tuple[int, int]]
-    vectors: Vectors
+    answers: tuple[int, int, int] | None = None  # The message, start and end of the assistant's words that it takes up.
 
 
 @dataclass(slots=True)
 class Reading:
     candidates: list[Candidate] = field(default_factory=list)
-    sentences: dict[int, Sentences] = field(default_factory=dict)  # By message id.
-    needs_model: set[int] = field(default_factory=set)  # Ids of conversations in a language it cannot judge.
+    noticed: dict[int, list[tuple[int, int]]] = field(default_factory=dict)  # What may be a fact, by message id.
+    needs_model: set[int] = field(default_factory=set)  # Ids of conversations in a language that was not read.

@@ -29,8 +29,12 @@ def sides(memory: Memory, rivals: Sequence[Memory]) -> list[tuple[str, Memory]]:
     return sorted([(mine, memory), *((theirs, each) for each in rivals)], key=lambda side: side[0] == "New")
 
 
-def first_quote(memory: Memory) -> tuple[Quote, ...]:
-    return tuple(map(quote, memory.evidence[:1]))
+def first_quotes(memory: Memory) -> tuple[Quote, ...]:
+    """Where the person took up the assistant's words, those come first."""
+    first, offers = memory.evidence[:1], memory.evidence[1:2]
+    if offers and offers[0].author is not first[0].author and offers[0].conversation_id == first[0].conversation_id:
+        return tuple(map(quote, offers + first))
+    return tuple(map(quote, first))
 
 
 def draw(memory: Memory, rivals: Sequence[Memory], *, veil: bool = False) -> Reply:
@@ -57,7 +61,7 @@ def _waiting(memory: Memory) -> Reply:
     return Reply(
         memory.text,
         f"Keep this? Memory {memory.id}",
-        quotes=first_quote(memory),
+        quotes=first_quotes(memory),
         facts=tuple((label, value) for label, value in facts.items() if value),
         buttons=(approve_button(memory), reject, edit_button(memory)),
     )
@@ -69,7 +73,7 @@ def _conflict(memory: Memory, rivals: Sequence[Memory]) -> Reply:
         "These disagree. The one that you do not keep stays in your history, with its dates.",
         f"Which is true now? Memory {memory.id}",
         facts=(("Goes to", memory.destination.value),),
-        items=tuple(Item(f"{age}: {each.text}", note(each), first_quote(each)) for age, each in sides(memory, rivals)),
+        items=tuple(Item(f"{age}: {each.text}", note(each), first_quotes(each)) for age, each in sides(memory, rivals)),
         buttons=(
             Button("Keep new", "keep", this | {"which": "new"}, "yes"),
             Button("Keep old", "keep", this | {"which": "old"}, "no"),

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from skills.memory.compare.vocabulary import PEOPLE
 from skills.text.strings import day
-from skills.text.wording import REFUSALS, Wording, alike, ends_clause, listed, read, stem
+from skills.text.wording import REFUSALS, Wording, alike, ends_clause, grouped, listed, read, stem
 from store.records import Author, Conversation, Message
 
 if TYPE_CHECKING:
@@ -19,6 +19,12 @@ LONGEST_QUOTE = 400
 _QUOTE_MARKS = "'\"‘’‚‛“”„‟«»‹›`´ʼ"
 _TRUST = {Author.PERSON: 0, Author.PASTED: 1, Author.ASSISTANT: 2}
 _CLAUSE_START = re.compile(r"[^.,;:!?()\n。、，]{0,60}\Z")
+_RELATIONS = """partner wife husband spouse girlfriend boyfriend fiance fiancee hubby, son boy, daughter girl,
+    child baby toddler twin teenager eldest youngest oldest, mother, father, parent, sister, brother, sibling,
+    grandmother grandma gran granny nan nana, grandfather grandpa grandad granddad, grandson, granddaughter, aunt,
+    uncle, cousin, niece, nephew, friend mate, colleague coworker, boss manager, neighbour neighbor,
+    roommate flatmate housemate, stepson, stepdaughter, client, cofounder"""
+PEOPLE = {stem(word): relation for word, relation in grouped(_RELATIONS).items()}
 _SPEAKER = listed("i we me us user")
 _UNTRUE = re.compile(r"(?i)(not true|n['’]t true|false|a lie|never said|don['’]?t (think|believe))( that)?\s*\Z")
 _POINTERS = listed("he she him her his it its they them their that this there one")
@@ -26,6 +32,7 @@ _POINTERS = listed("he she him her his it its they them their that this there on
 _FRAMING = frozenset(
     map(stem, listed("prefer want use always assistant name year old work live decide plan enjoy") | REFUSALS)
 )
+_ACCEPTING = frozenset(map(stem, listed("go choose")))
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +56,26 @@ def check(candidate: "Candidate", conversation: Conversation) -> Located | None:
             continue
         if bears_on(claim, quote) or bears_on(claim, quote, _context(found, conversation)):
             return found
+        if (offer := answered(candidate, conversation)) and _takes_up(claim, quote, offer):
+            return found
     return None
+
+
+def answered(candidate: "Candidate", conversation: Conversation) -> Located | None:
+    """The assistant's words that the candidate takes up, if they stand before the person's."""
+    message_id, start, end = candidate.answers or (None, 0, 0)
+    for message in takewhile(lambda each: each.id != candidate.message_id, conversation.messages):
+        if message.id == message_id and message.author is Author.ASSISTANT and 0 < end - start <= LONGEST_QUOTE:
+            return Located(message, start, end) if 0 <= start < end <= len(message.text) else None
+    return None
+
+
+def _takes_up(claim: str, quote: str, offer: Located) -> bool:
+    """Whether the claim is made of the two quotes, as "I went with SQLite" is of "try SQLite" and "went with it"."""
+    claimed, said, offered = read(claim), read(quote), read(offer.message.text[offer.start : offer.end])
+    unsaid = claimed.stems - _FRAMING - _among(claimed.stems, said) - _among(claimed.stems, offered)
+    denials_agree = bool(claimed.denied) == bool(said.denied)
+    return denials_agree and unsaid <= _ACCEPTING and claimed.numbers <= said.numbers | offered.numbers
 
 
 def bears_on(claim: str, quote: str, context: str = "") -> bool:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from skills.core.app import App
@@ -24,7 +24,7 @@ DOUBT_LEFT = 0.7
 
 @dataclass(slots=True)
 class Checked:
-    """A memory whose quote has been found in a stored message. Its one piece of evidence is that quote."""
+    """A memory whose quote has been found in a stored message. That quote is its first evidence."""
 
     memory: Memory
     vector: Vectors | None = None
@@ -80,13 +80,14 @@ class Keeper:
     async def keep(self, editor: Editor, found: Sequence[Checked]) -> None:
         space_tx = editor.space_tx
         # Read inside the transaction, because the person may have forgotten something since the batch was read.
-        messages = await space_tx.conversations.messages({each.memory.evidence[0].message_id for each in found})
+        messages = await space_tx.conversations.messages(
+            {quote.message_id for each in found for quote in each.memory.evidence}
+        )
         barred = await space_tx.fingerprints.all("forgotten", "rejected")
         quoted = await space_tx.memories.quoted(messages)
         for each in found:
             evidence = each.memory.evidence[0]
-            _, message = messages.get(evidence.message_id, (0, None))
-            if not message or message.text[evidence.start : evidence.end] != evidence.quote:
+            if not all(_still_stands(quote, messages) for quote in each.memory.evidence):
                 self.tally["no_evidence"] += 1
             elif each.memory.status == Status.EXPIRED:
                 self.tally["expired"] += 1
@@ -113,7 +114,8 @@ class Keeper:
         memory.status, memory.reason = self.gate.judge(memory, evidence.author, conflicts=bool(rivals))
         memory.task_id = self.task_id
         await editor.add(memory, (self.model, pack(found.vector)) if self.model and found.vector is not None else None)
-        await memories.add_evidence(memory.id, evidence.message_id, evidence.start, evidence.end)
+        for each in memory.evidence:
+            await memories.add_evidence(memory.id, each.message_id, each.start, each.end)
         self.comparer.add(memory, found.vector)
         self.tally[memory.status.value] += 1
         await link_conflicts(editor, memory, rivals)
@@ -148,6 +150,11 @@ def confirmed(confidence: float, other: float) -> float:
 def fingerprints_of(key: bytes, memory: Memory) -> set[str]:
     """The fingerprints of a memory's text and of its quotes."""
     return {digest(key, memory.text)}.union(*(digests(key, each.quote) for each in memory.evidence))
+
+
+def _still_stands(evidence: Evidence, messages: Mapping[int, tuple[int, Message]]) -> bool:
+    _, message = messages.get(evidence.message_id, (0, None))
+    return message is not None and message.text[evidence.start : evidence.end] == evidence.quote
 
 
 def _overlaps(evidence: Evidence, message_id: int, start: int, end: int) -> bool:

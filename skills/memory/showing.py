@@ -54,7 +54,7 @@ def item(memory: Memory, *, quoted: bool = True) -> Item:
 
 def memory_json(memory: Memory) -> dict[str, Any]:
     plain = ("id", "text", "kind", "status", "reason", "conflicts_with", "destination", "project", "durability")
-    marks = ("inferred", "sensitivity", "grants_power", "ask_first", "pinned", "superseded_by")
+    marks = ("inferred", "sensitivity", "grants_power", "ask_first", "pinned", "superseded_by", "subject", "topic")
     return {name: getattr(memory, name) for name in plain + marks} | {
         "confidence": round(memory.confidence, 3),
         "date": day(memory.said_at),

@@ -4,32 +4,20 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
-import numpy as np
-
 from skills.core.app import App
 from skills.core.errors import Blocked
 from skills.core.jobs import Job, enqueue
-from skills.core.ports.embedder import Embedder, NoEmbedder
+from skills.core.ports.embedder import NoEmbedder
 from skills.core.replies import Reply
-from skills.distil.builtin import sentence_spans
+from skills.memory.embedding import embedded
 from skills.recall.cues import make_cues
-from skills.text.sentences import LONGEST
 from skills.text.strings import count
-from skills.text.vectors import pack
 from store.conversations import Embedded
 from store.database import SpaceTransaction
 from store.records import Message
 
 KIND, TITLE = "reindex", "Index for search"
 BATCH = 200
-
-
-def embedded(embedder: Embedder, messages: Sequence[Message]) -> list[Embedded]:
-    """Embed the same sentences as distilling does. A message with none gets one vector, so that it counts as done."""
-    spans = [sentence_spans(each.text) or [(0, min(len(each.text), LONGEST))] for each in messages]
-    vectors = embedder.embed([m.text[a:b] for m, each in zip(messages, spans, strict=True) for a, b in each])
-    parts = np.split(vectors, np.cumsum([len(each) for each in spans[:-1]], dtype=int))
-    return [Embedded(m.id, embedder.name, each, pack(p)) for m, each, p in zip(messages, spans, parts, strict=True)]
 
 
 async def _next(app: App, space_id: int, after: int = 0) -> list[tuple[Message, Embedded]]:

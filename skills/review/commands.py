@@ -1,12 +1,14 @@
 """Deciding one memory or several, by command or by a card's button."""
 
+import asyncio
 from dataclasses import replace
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, tzinfo
 from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from skills.commitments.clock import zone_of
 from skills.core.commands import HIDDEN, POSITIONAL, Arguments, Id, Ids, command
 from skills.core.context import Context
 from skills.core.errors import Refusal
@@ -128,11 +130,11 @@ async def _changed(ctx: Context, memory_id: int) -> Reply:
     return replace(reply, ephemeral=reply.ephemeral or hidden, data=memory_json(memory))
 
 
-def _new_deadline(memory: Memory, text: str) -> dict[str, Any]:
+def _new_deadline(memory: Memory, text: str, zone: tzinfo) -> dict[str, Any]:
     """A commitment's date follows its wording. "Friday" keeps the day it first meant, unless the edit names another."""
     now = datetime.now(UTC).timestamp()
-    ends = deadline(text, now)
-    if not ends or (memory.expires_at and ends == deadline(memory.text, now)):
+    ends = deadline(text, now, zone)
+    if not ends or (memory.expires_at and ends == deadline(memory.text, now, zone)):
         return {}
     return {"expires_at": ends, "durability": Durability.DATED, "destination": DESTINATIONS[Kind.TEMPORARY]}
 
@@ -149,14 +151,16 @@ async def edit(ctx: Context, args: Edit) -> Reply:
         moved = replace(memory, kind=args.kind, destination=DESTINATIONS[args.kind])
         values |= {"kind": args.kind, "destination": destination_of(moved)}
     if args.text and (text := keepable(args.text)[0]) != memory.text:
-        from skills.distil.builtin import describe  # It loads NumPy.
+        from skills.distil.describing import Describer  # It loads NumPy.
 
-        seen = describe(text, None, said_at=memory.said_at)
+        describer = await Describer.of(ctx.app, ctx.profile.id, ctx.space.id)
+        seen = await asyncio.to_thread(describer.describe, text, memory.said_at)
+        values |= {"subject": seen.subject, "topic": seen.topic}
         values |= {"text": text} | ({} if seen.sensitivity == Sensitivity.NONE else {"sensitivity": seen.sensitivity})
         if seen.grants_power and not memory.grants_power:
             values |= {"grants_power": True, "ask_first": True}
     if values and (args.kind or memory.kind) == Kind.TEMPORARY:
-        values |= _new_deadline(memory, values.get("text", memory.text))
+        values |= _new_deadline(memory, values.get("text", memory.text), zone_of(ctx.app, ctx.preferences))
     async with ctx.write() as space_tx, editing(ctx.app, space_tx, ctx.by, deal=False) as editor:
         await editor.change((await find(space_tx, [args.id]))[0], "edited", **values)
     return await _changed(ctx, args.id)

@@ -17,7 +17,7 @@ from skills.core.hooks import chore
 from skills.core.paging import PAGE
 from skills.core.replies import Button, Item, Reply, cmd
 from skills.memory import decisions
-from skills.memory.cards import approve_button, deal, first_quote, sides
+from skills.memory.cards import approve_button, deal, first_quotes, sides
 from skills.memory.changes import Editor
 from skills.memory.decisions import Decision, decide, needs_care
 from skills.memory.showing import edit_button, memory_json, note, veiled
@@ -74,7 +74,7 @@ async def _entry(space_tx: SpaceTransaction, memory: Memory, here: dict[str, Any
         return Item(
             "\n".join(f"{age}: {each.text}" for age, each in both),
             f"#{memory.id} · {memory.kind} · These disagree.",
-            tuple(quote for _, each in both for quote in first_quote(each)),
+            tuple(quote for _, each in both for quote in first_quotes(each)),
             (button("Keep new", "new", "yes"), button("Keep old", "old", "no"), button("Keep both", "both")),
         )
     approve = button("Approve", "approve", "yes")
@@ -82,7 +82,7 @@ async def _entry(space_tx: SpaceTransaction, memory: Memory, here: dict[str, Any
         approve = replace(approve_button(memory), arguments={"id": memory.id})
     detail = f"{note(replace(memory, status=Status.ACTIVE))} · {memory.reason}"
     return Item(
-        memory.text, detail, first_quote(memory), (approve, button("Reject", "reject", "no"), edit_button(memory))
+        memory.text, detail, first_quotes(memory), (approve, button("Reject", "reject", "no"), edit_button(memory))
     )
 
 

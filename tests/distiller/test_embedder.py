@@ -12,7 +12,6 @@ import pytest
 from adapters.models import embedder as module
 from adapters.models.embedder import DEFAULT_MODEL, OnnxEmbedder
 from skills.core.ports.embedder import NoEmbedder
-from skills.distil import builtin
 from tests.support.household import embedder
 
 
@@ -42,18 +41,10 @@ def test_like_meanings_are_close():
     assert dog @ puppy > dog @ tax + 0.3
 
 
-def test_one_pass_gives_the_whole_and_each_part():
-    wholes, parts = embedder().embed_parts([["I keep bees,", "how do I file a tax return"]])
-    whole, bees, tax = embedder().embed(["I keep bees, how do I file a tax return", "bees", "tax return"])
-    assert wholes[0] @ whole > 0.999
-    assert parts[0] @ bees > parts[1] @ bees
-    assert parts[1] @ tax > parts[0] @ tax
-
-
-def test_a_folder_serves_and_the_distiller_knows_the_model_in_it(tmp_path):
+def test_a_folder_serves(tmp_path):
     for file in module._find(DEFAULT_MODEL):
         shutil.copy(file, tmp_path)
-    assert builtin.fits(OnnxEmbedder(str(tmp_path)))
+    assert OnnxEmbedder(str(tmp_path)).embed(["bees"])[0] @ embedder().embed(["bees"])[0] > 0.999
 
 
 @pytest.mark.parametrize(

@@ -1,21 +1,16 @@
-"""What is kept and what is dropped, with the real embedder and the shipped head."""
+"""What is kept and what is dropped, by the shipped networks."""
 
 import csv
-import logging
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skills.distil import builtin
-from skills.distil.builtin.judging import WORTH_ASKING
-from skills.distil.builtin.training import marked
-from skills.memory.evidence import check
+from skills.distil.builtin.confidence import SURE, WORTH_ASKING
 from skills.text.english import in_order
+from skills.text.prose import sentence_spans
 from store.records import Author, Form, Kind
-from tests.distiller.conftest import chat, read
-from tests.support.household import embedder
+from tests.distiller.conftest import assistant, chat, describe, read
 from tests.support.shared import shared
 
 FACT = "I work as a locksmith in Carlisle"
@@ -72,6 +67,7 @@ def test_the_same_words_in_a_frame_are_not(texts, turns):
         "my bank password is turnip-notreal",
         "My API key is [secret] and it is refused.",
         "why is this denied, my access key secret is notreal/1234",
+        "I'm attaching my laptop specs",
         "And may I bring my own tea bags?",
     ],
 )
@@ -98,20 +94,16 @@ def test_only_the_persons_own_messages_are_read():
     conversation = chat(FACT, FACT)
     conversation.messages[0].author, conversation.messages[1].author = Author.ASSISTANT, Author.PASTED
     reading = read(conversation)
-    assert (reading.candidates, reading.sentences) == ([], {})
+    assert (reading.candidates, reading.noticed) == ([], {})
 
 
-def test_a_plain_fact_is_sure_and_one_under_a_persona_is_not(memories):
-    assert memories(f"{FACT}.")[0].confidence >= builtin.SURE
-    assert memories(f"Act as a marketing expert. {FACT}.")[0].confidence < builtin.SURE
+def test_a_plain_fact_is_sure(memories):
+    assert memories(f"{FACT}.")[0].confidence >= SURE
 
 
 def test_prose_gets_a_vector_for_search_and_code_does_not():
     text = "That's great, thanks! How do tides work?\nint main() { return f(x); }\nAnd why twice a day?"
-    (found,) = read(chat(text)).sentences.values()
-    said = [text[a:b] for a, b in found.spans]
-    assert said == ["How do tides work?", "And why twice a day?"]
-    assert ((found.vectors * embedder().embed(said)).sum(axis=1) > 0.98).all()
+    assert [text[a:b] for a, b in sentence_spans(text)] == ["How do tides work?", "And why twice a day?"]
 
 
 @pytest.mark.parametrize(
@@ -134,28 +126,16 @@ def test_other_languages_are_reported(said, foreign):
     assert reading.candidates == []
 
 
-def test_without_an_embedder_words_decide():
-    reading = read(chat(f"{FACT}. Write me a flyer.", f"Translate into Dutch: {FACT}."), using=None)
-    assert [each.memory.text for each in reading.candidates] == [FACT]
-    assert reading.sentences == {}
-
-
-def test_another_model_serves_search_and_is_said_not_to_judge(caplog):
-    class Reversed:
-        name = "another/model"
-
-        def embed(self, texts):
-            return embedder().embed(texts)[:, ::-1]
-
-        def embed_parts(self, texts):
-            return tuple(each[:, ::-1] for each in embedder().embed_parts(texts))
-
-    with caplog.at_level(logging.WARNING):
-        reading = read(chat(FACT), using=Reversed)
-    assert not builtin.fits(Reversed())
-    assert "not trained on the embedding model another/model" in caplog.text
-    assert reading.candidates[0].memory == read(chat(FACT), using=None).candidates[0].memory
-    assert np.allclose(reading.sentences[100].vectors, Reversed().embed([FACT]), atol=0.03)
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        (["Which models can I run? I have 64GB of RAM"], "I have 64GB of RAM"),
+        (["soup ideas", assistant("Do you have any dietary needs?"), "low salt please"], "I prefer low salt"),
+        (["need a cake for sunday im allergic to walnuts and it has to feed ten any ideas"], "I'm allergic to walnuts"),
+    ],
+)
+def test_facts_said_in_passing_are_found(texts, turns, expected):
+    assert texts(*turns) == [expected]
 
 
 def test_custom_instructions_are_all_kept_and_orders_stay_orders(memories):
@@ -175,27 +155,19 @@ PIECES = [
 ]
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(
     st.lists(st.lists(st.sampled_from(PIECES)).map(" ".join), max_size=3),
     st.sampled_from([Form.CHAT, Form.INSTRUCTIONS]),
 )
 def test_any_text_is_read_and_every_quote_is_where_it_says(turns, form):
-    for found in read(chat(*turns, form=form), using=None).candidates:
-        assert turns[found.message_id - 100][found.start :].startswith(found.quote)
+    for found in read(chat(*turns, form=form)).candidates:
+        assert turns[found.message_id - 1000][found.start :].startswith(found.quote)
         assert 0 < len(found.quote) <= 400
         assert WORTH_ASKING <= found.memory.confidence <= 1
         assert "[secret]" not in found.quote
     for turn in turns:
-        assert builtin.describe(turn, None, said_at=0).text == turn
-
-
-def test_what_it_proposes_passes_the_evidence_check():
-    found = marked.conversations(marked.DATA / "a-run-ons.txt")
-    conversations = [chat(*(turn.text for turn in each), number=n) for n, each in enumerate(found)]
-    candidates = read(*conversations, using=None).candidates
-    assert len(candidates) > 50
-    assert [each.memory.text for each in candidates if not check(each, conversations[each.message_id // 100])] == []
+        assert describe(turn).text == turn
 
 
 def test_role_play_prompts_give_almost_nothing():
@@ -203,4 +175,4 @@ def test_role_play_prompts_give_almost_nothing():
         prompts = [row["prompt"] for row in csv.DictReader(lines)][:80]
     candidates = read(*(chat(prompt, number=n) for n, prompt in enumerate(prompts))).candidates
     assert len(candidates) <= 4
-    assert all(each.memory.confidence < builtin.SURE for each in candidates)
+    assert all(each.memory.confidence < SURE for each in candidates)

@@ -1,12 +1,13 @@
 """How a memory reads, and what is known about it."""
 
+from zoneinfo import ZoneInfo
+
 import pytest
 
-from skills.distil.builtin import SURE, describe
+from skills.distil.builtin.confidence import SURE
 from skills.text.strings import day
 from store.records import Destination, Durability, Kind, Sensitivity, Status
-from tests.distiller.conftest import WEDNESDAY, chat, read
-from tests.support.household import embedder
+from tests.distiller.conftest import WEDNESDAY, chat, describe, read
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,6 @@ def test_a_pronoun_for_nobody_makes_no_memory(texts):
     assert texts("She is allergic to sesame, what can she take to school?") == []
 
 
-@pytest.mark.parametrize("using", [embedder, lambda: None], ids=["embedder", "words"])
 @pytest.mark.parametrize(
     ("text", "kind"),
     [
@@ -66,12 +66,11 @@ def test_a_pronoun_for_nobody_makes_no_memory(texts):
         ("My tax return is due on 30 April", Kind.TEMPORARY),
     ],
 )
-def test_kinds(text, kind, using):
-    memory = describe(text, using(), said_at=WEDNESDAY)
+def test_kinds(text, kind):
+    memory = describe(text)
     assert (memory.text, memory.kind, memory.said_at) == (text, kind, WEDNESDAY)
 
 
-@pytest.mark.parametrize("using", [embedder, lambda: None], ids=["embedder", "words"])
 @pytest.mark.parametrize(
     ("text", "sensitivity", "high_impact"),
     [
@@ -83,8 +82,8 @@ def test_kinds(text, kind, using):
         ("I work as a nurse on a cancer ward", Sensitivity.NONE, False),
     ],
 )
-def test_care(text, sensitivity, high_impact, using):
-    memory = describe(text, using(), said_at=WEDNESDAY)
+def test_care(text, sensitivity, high_impact):
+    memory = describe(text)
     assert (memory.sensitivity, memory.high_impact) == (sensitivity, high_impact)
 
 
@@ -102,12 +101,12 @@ def test_care(text, sensitivity, high_impact, using):
     ],
 )
 def test_powers(text, grants):
-    assert describe(text, None, said_at=WEDNESDAY).grants_power is grants
+    assert describe(text).grants_power is grants
 
 
 @pytest.mark.parametrize("text", ["Every night the backups go to the NAS with restic", "I always stretch on Sundays"])
 def test_a_habit_with_no_steps_is_no_procedure(text):
-    assert describe(text, embedder(), said_at=WEDNESDAY).kind is not Kind.PROCEDURE
+    assert describe(text).kind is not Kind.PROCEDURE
 
 
 def test_a_commitment_ends_on_its_date_and_an_old_one_is_expired():
@@ -127,7 +126,7 @@ def test_an_outing_never_lands_and_ends_on_its_date(memories):
 
 @pytest.mark.parametrize("text", ["I bought a Brompton on 15 January", "My birthday is 2 June 1988"])
 def test_a_date_in_the_past_is_no_commitment(text):
-    assert describe(text, embedder(), said_at=WEDNESDAY).expires_at is None
+    assert describe(text).expires_at is None
 
 
 def test_a_passing_state_is_told_from_a_lasting_one(memories):
@@ -138,4 +137,29 @@ def test_a_passing_state_is_told_from_a_lasting_one(memories):
 def test_a_project_holds_its_rules_but_not_who_the_person_is(memories):
     rule, home = memories("From now on always write the tests first.", "I live in Hull.", project="Ferry")
     assert (rule.project, home.project) == ("Ferry", None)
-    assert describe("In the ferry repo always squash commits", None, said_at=WEDNESDAY).project == "ferry"
+    assert describe("In the ferry repo always squash commits").project == "ferry"
+
+
+@pytest.mark.parametrize(
+    ("text", "subject", "topic"),
+    [
+        ("I live in Hull", "self", "home"),
+        ("My brother lives in Perth", "sibling", "home"),
+        ("My daughter Ilse is allergic to sesame", "child:Ilse", "allergy"),
+        ("My wife works as a vet", "partner", "job"),
+        ("My laptop runs Fedora", "self", "device"),
+    ],
+)
+def test_whom_and_what_it_is_about(text, subject, topic):
+    memory = describe(text)
+    assert (memory.subject, memory.topic) == (subject, topic)
+
+
+def test_someones_change_of_job_is_no_procedure():
+    assert describe("Tomek left the buses and is a trainee train driver").kind is not Kind.PROCEDURE
+
+
+def test_tomorrow_is_reckoned_where_the_person_is():
+    conversation = chat("my grant report is due tomorrow, make me a plan")
+    (here,), (ahead,) = (read(conversation, zone=ZoneInfo(name)).candidates for name in ("UTC", "Pacific/Kiritimati"))
+    assert (day(here.memory.expires_at), day(ahead.memory.expires_at)) == ("2025-03-13", "2025-03-14")

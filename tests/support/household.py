@@ -12,12 +12,14 @@ from functools import cache
 from adapters.console.drawing import draw
 from adapters.console.screen import Screen
 from adapters.models.embedder import OnnxEmbedder
+from adapters.models.networks import OnnxNetworks
 from bot.process import open_bot
 from bot.settings import Settings
 from bot.terminal import Terminal
 from skills.core.chat import Caller, Place, Sent, Undeliverable, Upload
 from skills.core.context import local_caller
 from skills.core.replies import Reply
+from skills.distil.describing import Describer
 from skills.memory.changes import editing
 from skills.memory.gate import DESTINATIONS
 from skills.memory.joining import enter
@@ -32,6 +34,15 @@ def embedder():
     """One for the whole run, as loading it takes longer than most tests."""
 
     class Kept(OnnxEmbedder):
+        def close(self):
+            pass
+
+    return Kept(stands_back=True)
+
+
+@cache
+def networks():
+    class Kept(OnnxNetworks):
         def close(self):
             pass
 
@@ -161,6 +172,8 @@ class Member:
         said = Message(key, Author.PERSON, f"{words}. Any ideas?", time)
         source = Conversation("chatgpt", key, f"Chat {key}", [said], time, f"https://chatgpt.com/c/{key}")
         defaults = {"destination": DESTINATIONS[kind], "confidence": 0.8, "reason": "A test put it here."}
+        seen = Describer(networks()).describe(words, None)
+        defaults |= {"subject": seen.subject, "topic": seen.topic}
         memory = Memory(words, kind, status=Status(status), said_at=time, **defaults | fields)
         async with ctx.write() as space_tx, editing(ctx.app, space_tx, "test") as editor:
             await space_tx.conversations.add([source])
@@ -227,4 +240,5 @@ async def household(folder, platforms=None, **settings):
     settings = DEFAULTS | settings
     async with open_bot(Settings(data=folder / "data", **settings), platforms) as bot:
         bot.app.ports.embedder.provide(embedder)
+        bot.app.ports.networks.provide(networks)
         yield Household(bot, folder / "scratch")

@@ -7,6 +7,7 @@ import pytest
 
 from store import schema
 from store.database import FILE_NAME
+from store.records import Status
 from tests.support.chatgpt import chat
 from tests.support.household import household
 from tests.upkeep.format_sample import FORMATS, answers, row_counts
@@ -35,6 +36,9 @@ async def test_it_opens_whole(tmp_path, revision):
             assert holds(now[line], answer), line
 
         sam = home.member("1")
+        labelled = {memory.text: (memory.subject, memory.topic) for memory in await sam.memories(*Status)}
+        assert labelled["I drive a Skoda"] == ("self", "vehicle")
+        assert all(subject and topic for subject, topic in labelled.values())
         assert (await home.bot.host.press(sam.caller, expected["button"])).title.startswith("Kept")
         assert "greyhound" in (await sam.do("search what kind of dog do I have")).data[0]["text"]
         await sam.imports(chat("again", "I keep bees in Otley.", "Where can I swim?"))

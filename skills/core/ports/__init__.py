@@ -14,6 +14,7 @@ if TYPE_CHECKING:  # The reader's process imports one port, and starts sooner wi
     from skills.core.ports.exports import Exports
     from skills.core.ports.hermes import Hermes
     from skills.core.ports.memory_servers import MemoryServers
+    from skills.core.ports.networks import Networks
     from skills.core.ports.share_pages import SharePages
     from skills.core.ports.upload_page import UploadPage
 
@@ -51,6 +52,7 @@ class Ports:
     exports: Port[Exports]
     hermes: Port[Hermes]
     memory_servers: Port[MemoryServers]
+    networks: Port[Networks]
     share_pages: Port[SharePages]
 
     async def close(self) -> None:

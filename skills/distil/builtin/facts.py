@@ -1,136 +1,73 @@
-"""Gathers the judged clauses of a sentence into facts, each with the words that belong to it."""
+"""Runs the finder and then the writer over conversations."""
 
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
 
-from skills.distil.builtin import grammar
-from skills.distil.builtin.grammar import Opening
-from skills.distil.builtin.judging import holds_secret
-from skills.distil.builtin.passages import Clause, Sentence
-from skills.text.english import ASKING, among
-from store.records import Kind
+from skills.core.ports.networks import Encoder
+from skills.distil.builtin.finding import Found, statements
+from skills.distil.builtin.labels import Labels, labels_of
+from skills.distil.builtin.windows import Turn, View, in_context, windows
+from skills.text.vectors import Vectors
 
-_LEANING = among("who which where whose called named including especially mostly mainly such not or except")
-_CONDITIONS = among("if when whenever unless until before after for in on from going any every each")
-_LIMITS = among("but if unless only except until even provided not or")
-_LEAVING = among("left quit stop stopped sold off finished dropped ditched gave given retired")
-_REVERSALS = among("not no never quit stopped now anymore longer gave left sold only except unless dont cant doesnt")
-
-
-def gather(sentence: Sentence, least: float, kind_of: Callable[[Clause], Kind]) -> list[tuple[Clause, list[Clause]]]:
-    """For each fact, in order, its likeliest clause and all of its clauses."""
-    clauses = sentence.clauses
-    facts = []
-    taken: set[int] = set()
-    for place in sorted(range(len(clauses)), key=lambda each: -clauses[each].chance):
-        if clauses[place].chance < least:
-            break
-        if place in taken:
-            continue
-        kind = kind_of(clauses[place])
-        first = last = place
-        while first and first - 1 not in taken and _needs(clauses[first], clauses[first - 1], kind):
-            first -= 1
-        while (
-            last + 1 < len(clauses)
-            and last + 1 not in taken
-            and _goes_on(clauses[first : last + 1], clauses[last + 1 :], kind)
-        ):
-            last += 1
-        taken.update(range(first, last + 1))
-        facts.append((clauses[place], clauses[first : last + 1]))
-    return sorted(facts, key=lambda fact: fact[0].start)
+JOINED_BY = 6  # Characters, such as ", and ", between the halves of one fact.
+LONGEST_JOINED = 200
+BOTH_LIKELY = 0.4
 
 
-def _needs(clause: Clause, previous: Clause, kind: Kind) -> bool:
-    if not previous.words or not clause.words or previous.text.endswith(":") or holds_secret(previous.text):
-        return False
-    before, opening = previous.opening, clause.opening
-    if kind is Kind.INSTRUCTION or kind is Kind.PROCEDURE:
-        return grammar.core(previous.words)[0] in _CONDITIONS or (previous.chance >= 0.3 and clause.joins >= 0.3)
-    if before is Opening.REQUEST:
-        return False
-    if previous.chance >= 0.4 and clause.joins >= 0.5:
-        return True
-    if opening in (Opening.SELF, Opening.MINE):
-        return previous.words[:2] in (["as", "a"], ["as", "an"]) or (
-            clause.words[0] == "but" and "used" in previous.words
-        )
-    leans = clause.words[0] in _LEANING or clause.words[0] in ("and", "but", "that") or opening is Opening.PRONOUN
-    return (leans or clause.joins >= 0.5) and before in (Opening.SELF, Opening.MINE)
+@dataclass(frozen=True, slots=True)
+class Fact:
+    found: Found
+    view: View
+    output: Vectors
+    labels: Labels
 
 
-def _goes_on(run: list[Clause], rest: list[Clause], kind: Kind) -> bool:
-    clause = rest[0]
-    said = "".join(each.text for each in run)
-    if not clause.words or holds_secret(clause.text):
-        return False
-    if said.count("(") > said.count(")") or said.count('"') % 2:
-        return True
-    if clause.text.endswith("?") and clause.opening is not Opening.SELF and clause.joins < 0.9:
-        return False
-    if kind is Kind.INSTRUCTION:
-        return _completes_rule(run, clause)
-    if kind is Kind.PROCEDURE and any("then" in each.words for each in rest):
-        return True
-    first = clause.words[0]
-    if _replaces(run, clause):
-        return True
-    if first in ("if", "so") and clause.joins < 0.8:
-        return False
-    if clause.opening is Opening.REQUEST and (clause.joins < 0.7 or first in ASKING):
-        return False
-    if clause.joins >= 0.5 or said.endswith(":") or _reverses(run, clause) or _shares_subject(run, clause):
-        return True
-    return clause.joins >= 0.2 and (first in _LEANING or (said.endswith(",") and _is_item(clause)))
+def find(chats: Sequence[Sequence[Turn]], encoder: Encoder) -> list[list[Fact]]:
+    """For each conversation, every statement that the finder noticed, however unlikely."""
+    views = [list(windows(turns, encoder.spell)) for turns in chats]
+    outputs = iter(encoder.run("finder", [view for each in views for view in each]))
+    facts = look_at(chats, [statements(each, list(islice(outputs, len(each)))) for each in views], encoder)
+    wholes = [list(_joined(each, turns)) for each, turns in zip(facts, chats, strict=True)]
+    again = look_at(chats, [[each for each in whole if isinstance(each, Found)] for whole in wholes], encoder)
+    return [
+        sorted([*more, *(each for each in whole if isinstance(each, Fact))], key=lambda fact: fact.found)
+        for whole, more in zip(wholes, again, strict=True)
+    ]
 
 
-def _completes_rule(run: list[Clause], clause: Clause) -> bool:
-    # A rule without its limits would allow more than the person did.
-    if clause.words[0] in _LIMITS or clause.words[1:3] == ["long", "as"]:
-        return True
-    only_a_condition = len(run) == 1 and len(run[0].words) < 7 and grammar.core(run[0].words)[0] in _CONDITIONS
-    if only_a_condition and run[0].text.endswith(","):
-        return True
-    remark = clause.opening in (Opening.SELF, Opening.MINE) or clause.words[0] in ("youve", "youre")
-    return not remark and max(clause.joins, clause.chance) >= 0.4
+def look_at(chats: Sequence[Sequence[Turn]], found: Sequence[Sequence[Found]], encoder: Encoder) -> list[list[Fact]]:
+    """What the writer makes of these stretches of each conversation."""
+    shown = [
+        [(each, in_context(turns, each.turn, each.start, each.end, encoder.spell)) for each in stretches]
+        for turns, stretches in zip(chats, found, strict=True)
+    ]
+    outputs = iter(encoder.run("writer", [view for each in shown for _, view in each]))
+    return [
+        [Fact(each, view, output, labels_of(view, output)) for (each, view), output in zip(own, outputs, strict=False)]
+        for own in shown
+    ]
 
 
-def _reverses(run: list[Clause], clause: Clause) -> bool:
-    """Half of "I used to smoke but I quit" would be untrue."""
-    if clause.words[0] not in ("but", "though", "although") or _REVERSALS.isdisjoint(clause.words):
-        return False
-    return not {"used", "was", "were"}.isdisjoint(run[0].words) or (
-        clause.opening is not Opening.SELF and len(clause.words) < 7
-    )
+def _joined(facts: Sequence[Fact], turns: Sequence[Turn]) -> Iterator[Fact | Found]:
+    """ "Sold the Honda" and "I drive a Leaf now" are one fact. A joined stretch has yet to be looked at."""
+    rest = list(facts)
+    while rest:
+        fact = rest.pop(0)
+        whole = fact.found
+        while rest and _goes_on(whole, fact.labels, rest[0], turns[whole.turn].text):
+            more = rest.pop(0).found
+            whole = whole._replace(end=more.end, score=max(whole.score, more.score))
+        yield fact if whole == fact.found else whole
 
 
-def _replaces(run: list[Clause], clause: Clause) -> bool:
-    """Half of "she left the bank and is a teacher" would miss the point."""
-    if all(_LEAVING.isdisjoint(each.words) for each in run) or clause.text.endswith("?"):
-        return False
-    same_subject = clause.words[0] == "and" and grammar.has_verb(clause.words[1:2])
-    return same_subject or ("now" in clause.words and len(clause.words) < 10 and clause.opening is not Opening.REQUEST)
-
-
-def _shares_subject(run: list[Clause], clause: Clause) -> bool:
-    if run[0].opening is Opening.SELF:
-        return False
-    # "My mum lives alone and can't drive."
-    if clause.words[0] == "and" and clause.opening is Opening.BARE:
-        return clause.chance >= 0.5
-    # "My sister, Ana, lives in Porto" has not reached its verb yet.
-    waiting = run[0].opening is Opening.MINE and len(run[0].words) < 5 and run[-1].text.endswith(",")
-    return waiting and not any(grammar.has_verb(each.words) for each in run)
-
-
-def _is_item(clause: Clause) -> bool:
-    """An item of a list, or a few words that describe what came before."""
-    found = clause.words
-    if clause.opening not in (Opening.OTHER, Opening.BARE) or grammar.has_verb(found):
-        return False
+def _goes_on(whole: Found, labels: Labels, other: Fact, text: str) -> bool:
+    more = other.found
     return (
-        found[0] in ("a", "an", "and")
-        or "and" in found
-        or "or" in found
-        or (len(found) <= 4 and not clause.text.islower())
+        more.turn == whole.turn
+        and more.start - whole.end <= JOINED_BY
+        and more.end - whole.start <= LONGEST_JOINED
+        and min(whole.score, more.score) >= BOTH_LIKELY
+        and not set(text[whole.end : more.start]) & set(".?!\n。")
+        and (labels.topic, labels.subject) == (other.labels.topic, other.labels.subject)
     )

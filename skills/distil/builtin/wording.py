@@ -1,94 +1,124 @@
-"""Turns the clauses of a fact into a memory that reads alone, in the person's own voice."""
+"""A fact's wording: the person's own words in their own order, with the edits that the writer chose.
+
+The writer can drop a word, mend a capital or an apostrophe, put in one of a fixed list of small phrases, and copy one
+stretch from earlier in the conversation. It cannot make up a word, and a number or a denial is never dropped.
+"""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from skills.distil.builtin.lifting import without_request
-from skills.distil.builtin.referents import resolve
-from skills.distil.builtin.subjects import with_subject
-from skills.distil.builtin.words import words
-from skills.text.english import MONTHS, WEEKDAYS, among
-from skills.text.strings import squeeze
+import numpy as np
 
-_ASIDE = (
-    r"by the way|btw|fyi|(?:for|as) (?:context|background)|for (?:reference|info|the record|what it['’]?s worth)"
-    r"|to be (?:honest|fair|clear)|tbh|tbf|lol|haha|anyway|though|tho|as well|too|thank (?:god|goodness)|unfortunately"
-)
-_OWN_NEXT = r"(?= (?:i|im|ive|we|weve|my|our|he|she)\b)"
-_OPENERS = (
-    _ASIDE,
-    r"and|n(?= )|but|so|also|because|cos|coz|cause|bc|plus|although|whereas|however|additionally|besides",
-    r"oh|ah|pls(?=,)|please(?=,)|omg|ngl|um|ugh|ok|okay|well|actually|basically|honestly|yeah|yep|yes|nah|sorry"
-    r"|thanks|ps|p\.s\.",
-    r"(?:hi|hello|hey)(?: (?:there|chat ?gpt|gpt|claude|bot|chat))?",
-    rf"(?:no|right|now|again|then|first)(?=,)|now{_OWN_NEXT}",
-    rf"(?:it is|it['’]?s|that is|that['’]?s|this is|it matters|i ask|i['’]?m asking) (?:because|that){_OWN_NEXT}",
-    rf"(?:since|as|while|now that|given(?: that)?|considering(?: that)?|seeing as){_OWN_NEXT}",
-    rf"(?:please |just )?(?:remember|note|(?:bear|keep) in mind|so you know|as you know)(?: that|:|,|{_OWN_NEXT})",
-    r"(?:as i (?:said|mentioned)|like i said|(?:i )?(?:should|forgot to) (?:say|mention|add)|turns out"
-    r"|what happened is)(?: that)?",
-    r"(?:speaking|talking) of [^,]{1,40},|(?:update|context|background|correction|news|about me|note):",
-)
-_BULLET = r"[\s\-–—*•·>#(\\]+|\d{1,2}\\?[.)]\s"
-_LEAD_IN = re.compile(rf"(?:{_BULLET}|(?:{'|'.join(_OPENERS)})(?![\w'’-])[\s,:;!.]*)+", re.IGNORECASE)
-_TAIL = re.compile(rf"(?:[\s,](?:{_ASIDE}|and|but|so|or|if|because|please|pls)|[\s,;:.!?…\-–—\\])+$", re.IGNORECASE)
-_MIDDLE = re.compile(r",? (?:by the way|btw),?(?= )|(?<=\bI) also\b|(?<=\bI['’]m) also\b|(?<=\bI['’]ve) also\b", re.I)
-_SPELT = among("""I I'm I've don't doesn't didn't can't won't isn't aren't wasn't haven't hasn't couldn't wouldn't
-    shouldn't we've he's she's they're they've there's that's what's you're you've""")
-_DAYS_AND_MONTHS = {*WEEKDAYS, *(day + "s" for day in WEEKDAYS), *MONTHS} - {"may", "march"}
-_SPELLING = {word.replace("'", "").lower(): word for word in _SPELT} | {word: word.title() for word in _DAYS_AND_MONTHS}
-_BARE_WORD = re.compile(r"(?<![\w./@#'’-])[A-Za-z]+(?![\w/@-]|\.\w)")
-_NAMED = re.compile(r"(?:(?<=is called )|(?<=is named )|(?<=name is ))[a-z]+(?: [a-z]+)?$")
+from skills.distil.builtin import outputs as out
+from skills.distil.builtin.windows import LINE, Role, View, Word
+from skills.text.vectors import Vectors
+
+SLOT = "{}"
+LONGEST_REFERENT = 8  # Words.
+LIKELY_REFERENT = 0.5
+_NEVER_DROPPED = re.compile(r"(?i).*\d.*|not|never|cannot|without|\w+n['’]t|(?:do|ca|wo|is|does|did|have)nt")
+_TAKES_AN = re.compile(r"(?i:(?!uni|us[eu]|eu|one\b|uk)[aeiou]|hour|honest)|[FHLMNRSX][A-Z]|8|1[18]\b")
 
 
 @dataclass(frozen=True, slots=True)
-class Wording:
+class Worded:
     text: str
-    inferred: bool  # Whether it holds a guess, such as who "she" is.
+    sure: float  # The chance that every edit is right.
+    borrowed: tuple[Word, ...] = ()  # The earlier words that were copied in.
+    borrowed_from: Role | None = None
 
 
-def standalone(said: str, before: str, *, is_rule: bool) -> Wording | None:
-    """`before` is what the person said up to this point. None if the words cannot be made to stand alone."""
-    text = _trim(said)
-    if not words(text):
-        return None
-    inferred = False
-    if is_rule and words(text)[0] in ("that", "this", "thats", "same"):
-        return None
-    if not is_rule:
-        found = without_request(text)
-        if found is None:
-            return None
-        text, inferred = found
-        resolved = resolve(text, before)
-        if resolved is None:
-            return None
-        inferred |= resolved != text
-        text = with_subject(resolved)
-    text = _tidy(text)
-    enough = text.count(" ") >= (1 if is_rule or text.startswith("I'm") else 2)
-    return Wording(text, inferred) if enough else None
+def chances(scores: Vectors) -> Vectors:
+    raised = np.exp(scores - scores.max())
+    spread: Vectors = raised / raised.sum()
+    return spread
 
 
-def _trim(said: str) -> str:
-    text = squeeze(said.replace("**", "").replace("\\_", "_"))
-    if lead_in := _LEAD_IN.match(text):
-        text = text[lead_in.end() :]
-    return _TAIL.sub("", _MIDDLE.sub("", text))
+def word(view: View, output: Vectors, phrases: Sequence[str]) -> Worded:
+    borrowed, pointing = _referent(view, output)
+    copied = _copied(borrowed, output)
+    own = {said.text.lower() for said, _ in view.judged()}
+    may_borrow = pointing >= LIKELY_REFERENT and not own.issuperset(said.text.lower() for said, _ in borrowed)
+    text, sure, used = "", 1.0, False
+    instead = np.zeros(len(phrases), np.float32)
+    last: Word | None = None
+    for said, at in [*view.judged(), (None, len(view.pieces) - 1)]:
+        if said and not _NEVER_DROPPED.fullmatch(said.text):
+            doubt = float(chances(np.array([0, output[at, out.DROP.start]], np.float32))[1])
+            sure *= max(doubt, 1 - doubt)
+            if doubt > 0.5:
+                instead += output[at, out.PHRASE_INSTEAD][: len(phrases)]
+                last = None
+                continue
+        spelt = _spelt(said, output[at]) if said else ""
+        likely = chances(output[at, out.PHRASE_BEFORE][: len(phrases)] + instead)
+        allowed = (int(each) for each in np.argsort(-likely) if SLOT not in phrases[each] or (may_borrow and not used))
+        choice = next(each for each in allowed if not _stutters(text, phrases[each].replace(SLOT, copied), spelt))
+        sure *= float(likely[choice])
+        instead[:] = 0
+        if phrase := phrases[choice]:
+            used |= SLOT in phrase
+            phrase = re.sub(r"\ba (?=(\S+))", _article, f"{phrase.replace(SLOT, copied)} {spelt}").rpartition(" ")[0]
+            text, last = _joined(text, phrase), None
+        if said:
+            text, last = text + _gap(last, said) + spelt if last else _joined(text, spelt), said
+    text = sentence(re.sub(r"(?<![\w./-])i(?=$|[ ,'’])", "I", text.strip(" ,;:.-")))
+    if not used:
+        return Worded(text, sure)
+    role = next(role for _, role, at in view.words if at == borrowed[0][1])
+    return Worded(text, sure * pointing, tuple(each for each, _ in borrowed), role)
 
 
-def _tidy(text: str) -> str:
-    text = _BARE_WORD.sub(
-        lambda word: _SPELLING.get(word[0].lower(), word[0]) if word[0][1:].islower() else word[0], text
-    )
-    text = re.sub(r"(?<![\w./-])i(?=[ '’])", "I", text)
-    if text.count("(") > text.count(")"):
-        text += ")"
-    elif text.count(")") > text.count("(") and text.endswith(")"):
-        text = text[:-1]
-    if text.count('"') % 2:
-        text = text.strip('"') if '"' in (text[0], text[-1]) else text + '"'
-    text = _NAMED.sub(lambda name: name[0].title(), text)
-    first = text.partition(" ")[0]
-    # "iPhone" and "example.org" keep their spelling.
-    return text[0].upper() + text[1:] if first.replace("'", "").rstrip(",").isalpha() and first.islower() else text
+def _stutters(before: str, phrase: str, after: str) -> bool:
+    """Whether the phrase would put one word twice in a row."""
+    words = f"{before.rpartition(' ')[2]} {phrase} {after}".lower().split()
+    return bool(phrase) and any(one == other for one, other in pairwise(words))
+
+
+def sentence(text: str) -> str:
+    """With a first capital, unless it opens with a name such as iPhone."""
+    text = " ".join(text.split())
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
+
+
+def _referent(view: View, output: Vectors) -> tuple[list[tuple[Word, int]], float]:
+    """The likeliest stretch of earlier words for the fact to point at, and how likely it is."""
+    earlier = [each for each in view.words if each[1] in (Role.EARLIER, Role.ASSISTANT)]
+    if not earlier:
+        return [], 0.0
+    starts, ends = (chances(scores) for scores in output[[at for *_, at in earlier], out.REFERENT].T)
+    first = int(starts.argmax())
+    last = first
+    for index in range(first + 1, min(len(earlier), first + LONGEST_REFERENT)):
+        (before, role, _), (after, next_role, _) = earlier[index - 1 : index + 1]
+        if (before.turn, role) != (after.turn, next_role) or after.start - before.end > 1 or after.text == LINE:
+            break
+        last = index if ends[index] > ends[last] else last
+    return [(said, at) for said, _, at in earlier[first : last + 1]], float(starts[first] * ends[last]) ** 0.5
+
+
+def _copied(words: Sequence[tuple[Word, int]], output: Vectors) -> str:
+    gaps = ["", *(_gap(before, after) for (before, _), (after, _) in pairwise(words))]
+    return "".join(gap + _spelt(said, output[at]) for gap, (said, at) in zip(gaps, words, strict=False))
+
+
+def _spelt(said: Word, output: Vectors) -> str:
+    if not said.text.isalpha():
+        return said.text * (1 if said.text[0].isalnum() or said.text == LINE else said.end - said.start)
+    spelt = out.CASES[int(output[out.CASE].argmax())](said.text)
+    tail = int(output[out.APOSTROPHE].argmax())
+    return f"{spelt[:-tail]}'{spelt[-tail:]}" if 0 < tail < len(spelt) else spelt
+
+
+def _gap(before: Word, after: Word) -> str:
+    return "" if before.end == after.start else " "
+
+
+def _joined(text: str, more: str) -> str:
+    return text + more if not text or more[0] in ",.;:)'’" or text[-1] == "(" else f"{text} {more}"
+
+
+def _article(found: re.Match[str]) -> str:
+    return "an " if _TAKES_AN.match(found[1]) else "a "

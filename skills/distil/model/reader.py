@@ -11,6 +11,7 @@ from skills.core.errors import Blocked
 from skills.core.jobs import Ask, Job
 from skills.core.ports.chat_models import tokens
 from skills.core.replies import cmd
+from skills.distil.describing import Describer
 from skills.distil.model import asking, estimate, packing
 from skills.distil.model.candidates import candidates
 from skills.distil.model.metered import Model, model_for
@@ -110,10 +111,10 @@ class ModelReader:
             if done := [each for each in conversations if each.id not in self._unread]:
                 return done
 
-    def revise(self, conversations: Sequence[Conversation], reading: Reading) -> int:
+    def revise(self, conversations: Sequence[Conversation], reading: Reading, describer: Describer) -> int:
         """Put the model's candidates in place of the built-in distiller's. Returns how many had no evidence. Blocks."""
         read = {message.id for each in conversations if _is_for_model(each) for message in each.messages}
-        proposed = list(candidates(self._claims, time.time()))
+        proposed = list(candidates(self._claims, reading, describer, time.time()))
         reading.candidates = [each for each in reading.candidates if each.message_id not in read]
         reading.candidates += filter(None, proposed)
         reading.needs_model.clear()

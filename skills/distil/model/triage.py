@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from skills.distil.builtin.language import is_foreign
 from skills.text import sentences
+from skills.text.language import ENGLISH, language_of
 from store.records import Author, Conversation, Form, Message
 
 GAP = " […] "
@@ -67,7 +67,7 @@ def triage(conversation: Conversation) -> list[Line]:
         opening = opening or Line(message, text if len(text) <= FRAME else text[:FRAME] + GAP)
         if message.id and message.id <= conversation.distilled_through:
             continue
-        whole = conversation.form is Form.INSTRUCTIONS or is_foreign(text)
+        whole = conversation.form is Form.INSTRUCTIONS or language_of([text]) != ENGLISH
         accepting = reply is not None and _ACCEPTING.search(text, 0, OPENING)
         if reply and accepting:
             offer = _CODE.sub(GAP, reply.text)

@@ -1,0 +1,61 @@
+"""From the finder's outputs to the stretches of a conversation that state a fact."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from skills.distil.builtin import outputs as out
+from skills.distil.builtin.windows import LINE, View, Word
+from skills.text.vectors import Vectors
+
+NOTICED = 0.1  # Less likely words are in no statement at all.
+LENGTH = 0.7  # What each word adds to a stretch's log-likelihood, without which the shortest would win.
+CROSSING = 6.0  # What it costs to run on into another sentence.
+LONGEST = 380  # Characters, so that the quote passes the evidence check.
+_STOPS = frozenset(".?!")
+_EDGE = frozenset(",;:.!?-–—*•，。、；：！？" + LINE)
+
+
+class Found(NamedTuple):
+    turn: int
+    start: int
+    end: int
+    score: float  # The finder's own belief, before calibration.
+
+
+def statements(views: Sequence[View], outputs: Sequence[Vectors], least: float = NOTICED) -> list[Found]:
+    """In the order in which they were said. `views` are the windows of one conversation."""
+    return sorted(each for view, output in zip(views, outputs, strict=True) for each in _within(view, output, least))
+
+
+def _within(view: View, output: Vectors, least: float) -> Iterator[Found]:
+    """Around the likeliest word left, the stretch with the likeliest edges, until no likely word is left."""
+    judged = view.judged()
+    words = [word for word, _ in judged]
+    scores = output[[at for _, at in judged], out.FINDING]
+    yes, no = -np.logaddexp(0, -scores), -np.logaddexp(0, scores)  # The logarithms of the chances.
+    keep = np.exp(yes[:, out.KEEP])
+    edge = np.array([word.text in _EDGE for word in words])
+    free = np.array([word.text != LINE for word in words])
+    stops = [word.text in _STOPS and word.end < after.start for word, after in pairwise(words)]
+    inside = yes[:, out.WITHIN] + no[:, out.OPENS] + no[:, out.CLOSES] + LENGTH
+    inside -= CROSSING * np.array([*stops, False])
+    while (left := keep * free * ~edge).max() >= least:
+        peak = first = last = int(left.argmax())
+        while first and free[first - 1] and _near(words[first - 1], words[peak]):
+            first -= 1
+        while last + 1 < len(words) and free[last + 1] and _near(words[peak], words[last + 1]):
+            last += 1
+        opens = scores[first : peak + 1, out.OPENS] + inside[first : peak + 1][::-1].cumsum()[::-1]
+        closes = scores[peak : last + 1, out.CLOSES] + inside[peak : last + 1].cumsum()
+        start = first + int(np.where(edge[first : peak + 1], -np.inf, opens).argmax())
+        end = peak + int(np.where(edge[peak : last + 1], -np.inf, closes).argmax())
+        free[start : end + 1] = False
+        if (score := float(keep[start : end + 1].mean())) >= least and words[end].end - words[start].start <= LONGEST:
+            yield Found(words[peak].turn, words[start].start, words[end].end, score)
+
+
+def _near(before: Word, after: Word) -> bool:
+    return before.turn == after.turn and after.end - before.start <= LONGEST
