@@ -5,7 +5,8 @@ import subprocess
 import time
 from contextlib import closing
 
-from bot import doctor, health
+from bot import doctor, health, process
+from skills.core.errors import Refusal
 from tests.support.peers import free_port
 from tests.support.waiting import until
 
@@ -22,6 +23,20 @@ async def test_the_bot_is_healthy_runs_once_and_stops_cleanly(cli):
         assert "Traceback" not in bot.stderr.read()
     assert bot.returncode == 0
     assert health.why_unhealthy(cli.data) == "The bot is not running."
+
+
+async def test_a_platform_is_connected_again_until_its_settings_are_refused(home, faults, monkeypatch):
+    endings = [RuntimeError(), None, Refusal("Its token is wrong.")]
+
+    async def serve(host):
+        if error := endings.pop(0):
+            raise error
+
+    monkeypatch.setattr(process, "FIRST_PAUSE", 0)
+    monkeypatch.setattr(discord := home.app.platforms["discord"], "serve", serve)
+    await home.bot._connect(discord)
+    assert home.bot.refused == {"discord": "Its token is wrong."}
+    assert isinstance(faults.pop(), RuntimeError)
 
 
 def test_setup_skips_what_is_not_wanted_and_saves_the_rest(cli):
