@@ -1,19 +1,27 @@
 """The word pieces that the networks read, and each piece's vector."""
 
+import json
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 import numpy as np
 
-from skills.core.ports.embedder import NoEmbedder
+from skills.core.ports.embedder import MULTILINGUAL, NoEmbedder
 from skills.text.vectors import Vectors
 
+if TYPE_CHECKING:
+    from sentencepiece import SentencePieceProcessor
+
 WEIGHTS = Path(__file__).with_name("weights")
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MULTILINGUAL_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 TABLE = "embeddings.word_embeddings.weight"
 CACHED_WORDS = 30_000
+OPENING, CLOSING, UNKNOWN, BARE_SPACE = 0, 2, 3, 6  # Pieces of the multilingual model.
+_TOKENIZERS: "WeakValueDictionary[Path, SentencePieceProcessor]" = WeakValueDictionary()
 
 
 def _plain(word: str) -> str:
@@ -43,22 +51,57 @@ class Multilingual:
     """The public model's own. Its table is 384 MB, so rows are read from the file as they are wanted."""
 
     def __init__(self) -> None:
-        from safetensors import safe_open
-        from sentencepiece import SentencePieceProcessor
-
-        self._tokenizer = SentencePieceProcessor(model_file=str(fetch("sentencepiece.bpe.model")))
-        self._file = safe_open(fetch("model.safetensors"), "np")
-        self._table = self._file.get_slice(TABLE)  # type: ignore[no-untyped-call]
+        self._tokenizer = _sentence_pieces()
+        self.weights = Tensors(fetch("model.safetensors"))
         self.spell = lru_cache(CACHED_WORDS)(self._spell)
 
     def _spell(self, word: str) -> tuple[int, ...]:
         if word in ("[CLS]", "[SEP]"):
-            return (0,) if word == "[CLS]" else (2,)
-        # The model's ids are one above SentencePiece's, whose 0 is the unknown piece and 5 a bare space.
-        return tuple(piece + 1 if piece else 3 for piece in self._tokenizer.encode(_plain(word)) if piece != 5)[:40]
+            return (OPENING,) if word == "[CLS]" else (CLOSING,)
+        return tuple(piece for piece in self.pieces(_plain(word)) if piece != BARE_SPACE)[:40]
+
+    def pieces(self, text: str) -> list[int]:
+        # The model's ids are one above SentencePiece's, whose 0 is the unknown piece.
+        return [piece + 1 if piece else UNKNOWN for piece in self._tokenizer.encode(text)]
 
     def vectors(self, pieces: Sequence[int]) -> Vectors:
-        return np.concatenate([self._table[piece : piece + 1] for piece in pieces])
+        return self.weights.rows(TABLE, pieces)
+
+
+def _sentence_pieces() -> "SentencePieceProcessor":
+    """It takes 55 MB, so the networks and the embedder share one for as long as either is loaded."""
+    from sentencepiece import SentencePieceProcessor
+
+    path = fetch("sentencepiece.bpe.model")
+    if (tokenizer := _TOKENIZERS.get(path)) is None:
+        tokenizer = _TOKENIZERS[path] = SentencePieceProcessor(model_file=str(path))
+    return tokenizer
+
+
+class Tensors:
+    """A safetensors file of 32-bit floats. It is read, not mapped: a few thousand mapped rows pull in 200 MB."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with path.open("rb") as file:
+            self._header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+            self._start = file.tell()
+
+    def whole(self, name: str) -> Vectors:
+        shape, start = self._place(name)
+        return np.fromfile(self._path, "<f4", math.prod(shape), offset=start).reshape(shape)
+
+    def rows(self, name: str, numbers: Sequence[int]) -> Vectors:
+        (_, width), start = self._place(name)
+        found = {}
+        with self._path.open("rb", buffering=0) as file:
+            for number in set(numbers):
+                file.seek(start + 4 * width * number)
+                found[number] = np.frombuffer(file.read(4 * width), "<f4")
+        return np.array([found[number] for number in numbers])
+
+    def _place(self, name: str) -> tuple[list[int], int]:
+        return self._header[name]["shape"], self._start + self._header[name]["data_offsets"][0]
 
 
 def fetch(name: str) -> Path:

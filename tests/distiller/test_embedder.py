@@ -116,7 +116,7 @@ resident(); embedder.embed(["word " * n for n in range(20)]); resident(); embedd
 def test_a_query_does_not_wait_for_a_big_job(monkeypatch):
     shared, held, release = OnnxEmbedder(), threading.Event(), threading.Event()
     shared.embed(["load"])
-    states = module._Model._states
+    states = module._Exported.states
 
     def stalling(model, rows):
         if len(rows[0]) > 10:
@@ -124,7 +124,7 @@ def test_a_query_does_not_wait_for_a_big_job(monkeypatch):
             release.wait(120)
         return states(model, rows)
 
-    monkeypatch.setattr(module._Model, "_states", stalling)
+    monkeypatch.setattr(module._Exported, "states", stalling)
     job = threading.Thread(target=shared.embed, args=(["word " * n for n in range(12, 22)],))
     job.start()
     try:

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Protocol
 if TYPE_CHECKING:  # It would load NumPy at every start.
     from skills.text.vectors import Vectors
 
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
 
 class NoEmbedder(Exception):
     """The embedding model cannot be had. The message says why, and how to get it."""
