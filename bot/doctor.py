@@ -4,6 +4,7 @@ import asyncio
 import logging
 import shutil
 import stat
+from collections import Counter
 from collections.abc import Awaitable
 from pathlib import Path
 
@@ -18,10 +19,11 @@ from skills.core.disk import INBOX
 from skills.core.errors import Refusal, Unavailable, log_fault
 from skills.core.hooks import EXAMINERS, Finding
 from skills.core.outbox import CHAT_PLATFORMS
-from skills.core.ports.embedder import NoEmbedder
+from skills.core.ports.embedder import Embedder, NoEmbedder
 from skills.distil.model import examine as models
 from skills.linking.commands import how_to_link
 from skills.memory.joining import must_find
+from skills.memory.languages import embedder_of
 from skills.text.strings import count, size
 from store.errors import Damaged, StoreError
 from store.records import Profile, TaskStatus
@@ -44,7 +46,7 @@ async def examine(settings: Settings, only: str | None) -> list[Finding]:
     try:
         async with wire(settings) as app:
             findings += await _guarded("Database", _database(app))
-            findings += await _guarded("Embedder", _embedder(app))
+            findings += await _guarded("Embedder", _embedders(app))
             async with app.db.read() as tx:
                 profiles = [await must_find(tx, only)] if only else await tx.profiles.all()
             for profile in profiles:
@@ -95,13 +97,20 @@ async def _database(app: App) -> Finding:
     return Finding("Database", True, f"{app.db.engine.dialect.name} is sound.")
 
 
-async def _embedder(app: App) -> Finding:
-    embedder = app.ports.embedder()
+async def _embedders(app: App) -> list[Finding]:
+    async with app.db.read() as tx:
+        spaces = await tx.profiles.all_spaces() or [await tx.profiles.household()]
+        in_use = Counter([await embedder_of(app, tx.space(each.id)) for each in spaces])
+    return [await _embedder(each, number if len(in_use) > 1 else 0) for each, number in in_use.items()]
+
+
+async def _embedder(embedder: Embedder, spaces: int) -> Finding:
     try:
         await asyncio.to_thread(embedder.embed, ["ready"])
     except NoEmbedder as error:
         return Finding("Embedder", False, "It cannot be loaded, so search goes by words alone.", str(error))
-    return Finding("Embedder", True, f"{embedder.name} runs on this machine.")
+    serves = f", for {count(spaces, 'space')}" if spaces else ""
+    return Finding("Embedder", True, f"{embedder.name} runs on this machine{serves}.")
 
 
 async def _profile(app: App, profile: Profile, settings: Settings) -> list[Finding]:

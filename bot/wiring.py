@@ -53,6 +53,13 @@ async def wire(settings: Settings) -> AsyncIterator[App]:
 
         return OnnxEmbedder(settings.embedder, stands_back=bool(app.platforms))
 
+    def multilingual_embedder() -> Embedder:
+        from adapters.models.embedder import DEFAULT_MODEL, MultilingualEmbedder
+
+        if settings.embedder != DEFAULT_MODEL:  # The operator's own choice serves every space.
+            return ports.embedder()
+        return MultilingualEmbedder(stands_back=bool(app.platforms))
+
     def networks() -> Networks:
         from adapters.models.networks import OnnxNetworks
 
@@ -91,6 +98,7 @@ async def wire(settings: Settings) -> AsyncIterator[App]:
         exports=Port(exports),
         hermes=Port(hermes),
         memory_servers=Port(memory_servers),
+        multilingual_embedder=Port(multilingual_embedder),
         networks=Port(networks),
         share_pages=Port(share_pages),
     )

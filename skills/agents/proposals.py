@@ -17,6 +17,7 @@ from skills.memory.evidence import check
 from skills.memory.gate import DESTINATIONS, Gate
 from skills.memory.intake import Intake
 from skills.memory.keeper import Checked, Keeper, embed_missing, fingerprints_of, load_comparer
+from skills.memory.languages import embedder_of
 from store.database import SpaceTransaction
 from store.records import Author, Conversation, Form, Kind, Memory, Message, Status
 
@@ -37,7 +38,7 @@ class _Held(Gate):
 async def _describe(ctx: Context, text: str) -> tuple[Checked, str | None]:
     describer = await Describer.of(ctx.app, ctx.profile.id, ctx.space.id)
     found = Checked(await asyncio.to_thread(describer.describe, text, time.time()))
-    embedder = ctx.app.ports.embedder()
+    embedder = await embedder_of(ctx.app, ctx.space.id)
     try:
         await embed_missing(embedder, [found])
     except NoEmbedder:

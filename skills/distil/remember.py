@@ -12,6 +12,7 @@ from skills.memory import decisions
 from skills.memory.changes import editing
 from skills.memory.gate import DESTINATIONS, OWN_WORDS, Gate
 from skills.memory.keeper import Checked, Keeper, embed_missing, load_comparer
+from skills.memory.languages import embedder_of
 from skills.text.dates import deadline
 from skills.text.vectors import pack
 from store.conversations import Embedded
@@ -23,7 +24,7 @@ async def remember(ctx: Context, text: str, kind: Kind | None, project: str | No
     now = time.time()
     describer = await Describer.of(ctx.app, ctx.profile.id, ctx.space.id)
     found = Checked(memory := await asyncio.to_thread(describer.describe, text, now))
-    embedder: Embedder | None = ctx.app.ports.embedder()
+    embedder: Embedder | None = await embedder_of(ctx.app, ctx.space.id)
     try:
         await embed_missing(embedder, [found])
     except NoEmbedder:

@@ -33,7 +33,7 @@ _READING = ThreadPoolExecutor(1, "distil")
 
 async def working_embedder(job: Job) -> Embedder | None:
     """The embedder, or None if it cannot be loaded, in which case the report says so."""
-    embedder = job.app.ports.embedder()
+    embedder = await languages.embedder_of(job.app, job.space_id)
     try:
         await asyncio.to_thread(embedder.embed, ["ready"])
     except NoEmbedder as error:

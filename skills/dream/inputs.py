@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 
 from skills.core.app import App
+from skills.memory.languages import embedder_of
 from skills.text.fingerprints import digest, digests
 from store.database import SpaceTransaction
 from store.dreams import Proposal
@@ -43,7 +44,7 @@ class Snapshot:
     @classmethod
     async def of(cls, app: App, space_tx: SpaceTransaction) -> "Snapshot":
 
-        embedder = app.ports.embedder().name
+        embedder = (await embedder_of(app, space_tx)).name
         memories, journal = await space_tx.memories.all(), space_tx.journal
         quoted = {each.conversation_id for memory in memories for each in memory.evidence}
         return cls(

@@ -58,7 +58,7 @@ async def recall(ctx: Context, args: Recall) -> Reply:
 
 @command("search", "Search all your imported conversations.", topic="Find")
 async def search(ctx: Context, args: Search) -> Reply:
-    from skills.recall.history import search_history  # It loads NumPy.
+    from skills.recall.history import BEHIND, search_history  # It loads NumPy.
     from skills.recall.indexing import top_up  # It loads NumPy.
 
     filters = args.filters(author=args.author)
@@ -66,7 +66,7 @@ async def search(ctx: Context, args: Search) -> Reply:
     behind = ctx.local and await top_up(ctx.app, ctx.space.id)
     found = await search_history(ctx.app, ctx.space.id, args.query, filters, limit=args.most(ctx), today=args.anchor())
     advice = "Try other words." if filters == Filters() else "Try other words, or fewer filters."
-    caveat = f"I matched some messages by keywords only. {cmd('reindex')} adds their meaning." if behind else ""
+    caveat = BEHIND if behind else ""
     return Reply(
         _text(found.hits, f"Nothing in your history fits that. {advice}", found.caveat or caveat),
         items=tuple(map(message_item, found.hits)),

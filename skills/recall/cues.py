@@ -5,13 +5,16 @@ about: the quote, the conversation's title, and what such a fact bears on.
 """
 
 import asyncio
+import hashlib
 import zlib
 from collections.abc import Iterable, Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from skills.core.app import App
 from skills.core.ports.embedder import Embedder
+from skills.memory.languages import embedder_of
 from skills.recall.related_topics import LISTING, related_topics
 from skills.text.vectors import Vectors, pack, unpack
 from store.records import Memory
@@ -23,6 +26,7 @@ MOST_QUOTES = 3
 MOST_FACETS = 7
 WEIGHTS = (1.0, 1.2, 0.5, 0.5)  # Of the memory's words, its bearings, its quotes and their titles.
 _EDITION = zlib.crc32(repr((LISTING, WEIGHTS, MOST_FACETS)).encode())
+_BORROWED: WeakKeyDictionary[Embedder, dict[bytes, Vectors]] = WeakKeyDictionary()
 
 
 def cue_version(model: str) -> str:
@@ -68,9 +72,26 @@ def _cues(embedder: Embedder, memories: Sequence[Memory], known: dict[str, Vecto
     return found
 
 
+async def borrowed_cues(app: App, space_id: int, embedder: Embedder, most: int) -> dict[int, Vectors]:
+    """Cues of the household's memories, each a mixture and its facets, for an asker who has another embedder.
+
+    The store has room for one cue a memory, so these are held in the process, by a digest of what they are made from.
+    """
+    async with app.db.reading(space_id) as space_tx:
+        # No cue is stored under a bare model name, so this is all that can be recalled.
+        memories = await space_tx.memories.some(await space_tx.cues.lacking(embedder.name, most, pending=False))
+    keys = {each.id: hashlib.sha256(repr(_parts(each)).encode()).digest() for each in memories}
+    held = _BORROWED.get(embedder, {})
+    if new := [each for each in memories if keys[each.id] not in held]:
+        made = await asyncio.to_thread(_cues, embedder, new, {})
+        held = held | {keys[each.id]: vectors for each, vectors in zip(new, made, strict=True)}
+    _BORROWED[embedder] = {key: held[key] for key in keys.values()}
+    return {memory_id: held[key] for memory_id, key in keys.items()}
+
+
 async def make_cues(app: App, space_id: int, most: int, *, pending: bool = False) -> int:
     """Give cues, and vectors of their own, to memories that lack them. Returns how many. Raises NoEmbedder."""
-    embedder = app.ports.embedder()
+    embedder = await embedder_of(app, space_id)
     done = 0
     known: dict[str, Vectors] = {}
     while done < most:

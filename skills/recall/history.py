@@ -7,14 +7,15 @@ from itertools import islice
 from skills.core.app import App
 from skills.core.ports.embedder import Embedder
 from skills.core.replies import cmd
+from skills.memory.languages import embedder_of
 from skills.recall.question import Question, embed, read
 from skills.recall.quoting import best_sentence, quote_from
-from skills.recall.ranking import GIST, Meaning, Ranked, cosines, meanings, rank
+from skills.recall.ranking import GIST, Meaning, Ranked, cosines, length, meanings, rank
 from skills.recall.results import Found, MessageHit
 from skills.text.strings import count
 from skills.text.vectors import pack
 from store.database import SpaceTransaction
-from store.records import Conversation, Message
+from store.records import Author, Conversation, Message
 from store.search.filters import Filters
 from store.search.history import Passage
 
@@ -25,6 +26,7 @@ READ_ON_THE_SPOT = 3
 NOT_OWN_WORDS = 0.85  # People mostly look for what they said themselves.
 CLOSE = 0.5  # A cosine.
 MOST_OF_IT = 0.6  # The share of a question's words that makes a match close without meaning.
+BEHIND = f"I matched some messages by keywords only. {cmd('reindex')} adds their meaning."
 
 
 def _dated(question: Question, filters: Filters) -> list[Filters]:
@@ -48,11 +50,18 @@ async def _keywords(app: App, space_id: int, question: Question, filters: Filter
         return scores
 
 
-async def _neighbours(app: App, space_id: int, question: Question, filters: Filters, most: int) -> set[int]:
+async def _neighbours(
+    app: App,
+    space_id: int,
+    embedder: Embedder,
+    question: Question,
+    filters: Filters,
+    most: int,
+) -> set[int]:
     async with app.db.reading(space_id) as space_tx:
-        indexed = await space_tx.finder.has_vectors(app.ports.embedder().name)
+        indexed = await space_tx.finder.has_vectors(embedder.name)
     if indexed:
-        await embed(app, question)
+        await embed(embedder, question)
     if not question.model:
         return set()
     vector, found = pack(question.blend(GIST)), set()
@@ -67,24 +76,30 @@ def _read_on_the_spot(question: Question, embedder: Embedder, texts: dict[int, s
     if not (spans := {key: span for key, text in texts.items() if (span := best_sentence(question, text))}):
         return {}
     vectors = embedder.embed([texts[key][start:end][:200] for key, (start, end) in spans.items()])
-    found = NOT_OWN_WORDS * cosines(question, vectors, list(spans.values()))
+    found = NOT_OWN_WORDS * cosines(question, vectors, [length(texts[key], span) for key, span in spans.items()])
     return {key: Meaning(cosine, spans[key]) for key, cosine in zip(spans, found.tolist(), strict=True)}
 
 
 def _rank(
-    app: App, question: Question, passages: list[Passage], keywords: dict[int, float], texts: dict[int, str], limit: int
+    embedder: Embedder,
+    question: Question,
+    passages: list[Passage],
+    keywords: dict[int, float],
+    texts: dict[int, str],
+    limit: int,
 ) -> list[Ranked]:
     meant = meanings(question, passages)
     if texts:
-        meant |= _read_on_the_spot(question, app.ports.embedder(), texts)
+        meant |= _read_on_the_spot(question, embedder, texts)
     return list(islice(rank(question, passages, keywords, meant), limit))
 
 
 def _hit(question: Question, ranked: Ranked, chat: Conversation, message: Message) -> MessageHit:
     meaning, text = ranked.meaning, message.text
-    sentence = meaning.span if meaning.cosine >= CLOSE else best_sentence(question, text) or meaning.span
+    near = meaning.cosine >= CLOSE + question.margin
+    sentence = meaning.span if near else best_sentence(question, text) or meaning.span
     start, end = quote_from(text, sentence)
-    close = meaning.cosine >= CLOSE or question.share_in(f"{chat.title} {text[start:end]}") >= MOST_OF_IT
+    close = near or question.share_in(f"{chat.title} {text[start:end]}") >= MOST_OF_IT
     return MessageHit(chat, message, (start, end), ranked.score, close or question.only_when)
 
 
@@ -95,13 +110,15 @@ async def _hits(space_tx: SpaceTransaction, question: Question, best: list[Ranke
     return [_hit(question, each, chats[each.passage.conversation_id], messages[each.passage.id][1]) for each in best]
 
 
-async def _caveat(space_tx: SpaceTransaction, question: Question) -> str:
+async def _caveat(space_tx: SpaceTransaction, question: Question, passages: list[Passage]) -> str:
     if question.caveat or not question.terms:
         return question.caveat
     if waiting := await space_tx.conversations.count_waiting():
         return f"I matched {count(waiting, 'conversation')} by keywords only. {cmd('distil')} adds their meaning."
     if not question.model and await space_tx.conversations.count():
         return f"I matched keywords only, as your history has no index of meaning yet. {cmd('reindex')} makes one."
+    if question.model and any(each.author == Author.PERSON and not each.vectors for each in passages):
+        return BEHIND
     return ""
 
 
@@ -110,8 +127,9 @@ async def search_history(
 ) -> Found[MessageHit]:
     """The space's messages that fit. `today` anchors words like "last month". Call it outside any transaction."""
     question, filters, most = read(query, today), filters or Filters(), max(CANDIDATES, limit)
+    embedder = await embedder_of(app, space_id)
     keywords, neighbours = await asyncio.gather(
-        _keywords(app, space_id, question, filters, most), _neighbours(app, space_id, question, filters, most)
+        _keywords(app, space_id, question, filters, most), _neighbours(app, space_id, embedder, question, filters, most)
     )
     # With a date in the question, a weaker match may yet come out on top.
     wordy = sorted(keywords, key=lambda key: -keywords[key])[: most * (4 if question.period else 1)]
@@ -120,5 +138,5 @@ async def search_history(
         bare = [each.id for each in passages if question.model and not each.vectors and each.id in keywords]
         chosen = await space_tx.conversations.messages(sorted(bare, key=lambda key: -keywords[key])[:READ_ON_THE_SPOT])
         texts = {key: message.text for key, (_, message) in chosen.items()}
-        ranked = await asyncio.to_thread(_rank, app, question, passages, keywords, texts, limit)
-        return Found(await _hits(space_tx, question, ranked), await _caveat(space_tx, question))
+        ranked = await asyncio.to_thread(_rank, embedder, question, passages, keywords, texts, limit)
+        return Found(await _hits(space_tx, question, ranked), await _caveat(space_tx, question, passages))

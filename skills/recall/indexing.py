@@ -10,6 +10,7 @@ from skills.core.jobs import Job, enqueue
 from skills.core.ports.embedder import NoEmbedder
 from skills.core.replies import Reply
 from skills.memory.embedding import embedded
+from skills.memory.languages import embedder_of
 from skills.recall.cues import make_cues
 from skills.text.strings import count
 from store.conversations import Embedded
@@ -21,7 +22,7 @@ BATCH = 200
 
 
 async def _next(app: App, space_id: int, after: int = 0) -> list[tuple[Message, Embedded]]:
-    embedder = app.ports.embedder()
+    embedder = await embedder_of(app, space_id)
     async with app.db.reading(space_id) as space_tx:
         ids = await space_tx.finder.unembedded(embedder.name, BATCH, after)
         messages = [message for _, message in (await space_tx.conversations.messages(ids)).values()]
@@ -50,9 +51,13 @@ async def look_after(app: App) -> None:
     """Embed what lacks a vector: a little on the spot, and a lot as a task on its owner's board."""
     async with app.db.read() as tx:
         spaces, household = await tx.profiles.all_spaces(), await tx.profiles.household()
-    with suppress(NoEmbedder):
-        await make_cues(app, household.id, BATCH)
-        for space in spaces:
+        embedders = {each.id: await embedder_of(app, tx.space(each.id)) for each in spaces}
+        common = await embedder_of(app, tx.space(household.id))
+    if common in embedders.values():  # Otherwise a model would be loaded for cues that nobody reads.
+        with suppress(NoEmbedder):
+            await make_cues(app, household.id, BATCH)
+    for space in spaces:
+        with suppress(NoEmbedder):
             if await make_cues(app, space.id, BATCH, pending=True) == BATCH or await top_up(app, space.id):
                 async with app.db.writing(space.id) as space_tx:
                     await enqueue(space_tx, KIND, KIND, TITLE)

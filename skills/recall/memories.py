@@ -2,18 +2,20 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from skills.core.app import App
-from skills.recall.cues import cue_version, make_cues, unit
+from skills.memory.languages import embedder_of
+from skills.recall.cues import borrowed_cues, cue_version, make_cues, unit
 from skills.recall.people import mentions
 from skills.recall.question import Question, embed, read
 from skills.recall.ranking import dots, timeliness
 from skills.recall.results import Found, MemoryHit
 from skills.text.strings import count
-from skills.text.vectors import Vectors, unpack
+from skills.text.vectors import Vectors, pack, unpack
 from store.search.cues import Cue, Cues
 from store.search.filters import Filters
 
@@ -47,7 +49,8 @@ def _rank(question: Question, cues: Sequence[Cue], keywords: Mapping[int, float]
     words = np.array([keywords.get(each.memory_id, 0) for each in cues])
     timely = timeliness(question.period, cues)
     scores = meanings + WORDS * words / (words.max() or 1) + (1 if question.only_when else TIME) * timely
-    near, faint = (CLOSE, CLOSE) if question.terse else (NEAR, FAINT)
+    close = CLOSE + question.margin
+    near, faint = (close, close) if question.terse else (NEAR, FAINT)
     fits = (words > 0) | ((meanings >= faint) & (meanings.max() >= near)) | (question.only_when & (timely == 1))
     order = np.argsort(-scores, kind="stable")
     return ((cues[row].memory_id, float(scores[row]), float(meanings[row])) for row in order[fits[order]])
@@ -75,18 +78,20 @@ async def _candidates(
     return cues, keywords
 
 
-async def _nearest_facets(repositories: Sequence[Cues], question: Question, ids: list[int]) -> dict[int, float]:
+async def _nearest_facets(
+    repositories: Sequence[Cues], question: Question, ids: list[int], borrowed: Mapping[int, Vectors]
+) -> dict[int, float]:
     """Each memory's cosine by its nearest facet.
 
     A question is mostly about one side of a memory, which the mixture blurs.
     """
     if not question.model:
         return {}
-    wanted, found = unit(question.blend(GIST)), {}
+    wanted, facets = unit(question.blend(GIST)), {key: borrowed[key][1:] for key in ids if key in borrowed}
     for each in repositories:
         for key, packed in (await each.facets(cue_version(question.model), ids)).items():
-            found[key] = max(0.0, float(dots(unpack(packed).reshape(-1, len(wanted)), wanted).max()))
-    return found
+            facets[key] = unpack(packed).reshape(-1, len(wanted))
+    return {key: max(0.0, float(dots(each, wanted).max())) for key, each in facets.items()}
 
 
 async def recall_memories(
@@ -103,20 +108,26 @@ async def recall_memories(
     question, filters = read(query, today), filters or Filters()
     async with app.db.read() as tx:
         spaces = {space_id, (await tx.profiles.household()).id} if shared else {space_id}
-    await embed(app, question)
+        embedders = {each: await embedder_of(app, tx.space(each)) for each in spaces}
+    await embed(embedder := embedders[space_id], question)
+    borrowed: dict[int, Vectors] = {}
     for each in spaces if question.model else ():
-        await make_cues(app, each, MOST_MADE_ON_THE_SPOT)
+        if embedders[each].name == embedder.name:
+            await make_cues(app, each, MOST_MADE_ON_THE_SPOT)
+        else:
+            borrowed = await borrowed_cues(app, each, embedder, MOST_MADE_ON_THE_SPOT)
     async with app.db.read() as tx:
         repositories = [tx.space(each).cues for each in spaces]
         cues, keywords = await _candidates(repositories, question, filters, limit)
         if not cues:
             return Found([], question.caveat)
+        cues = [replace(c, vector=pack(borrowed[c.memory_id][0])) if c.memory_id in borrowed else c for c in cues]
         likely = list(islice(_rank(question, cues, keywords), max(limit, LOOKED_AT_TWICE)))
-        facets = await _nearest_facets(repositories, question, [key for key, _, _ in likely])
+        facets = await _nearest_facets(repositories, question, [key for key, _, _ in likely], borrowed)
         scores = {key: score + FACET * facets.get(key, 0) for key, score, _ in likely}
         best = sorted(scores, key=lambda key: -scores[key])[:limit]
         loaded = {memory.id: (memory, each) for each in spaces for memory in await tx.space(each).memories.some(best)}
-    close, hits = {key for key, _, cosine in likely if cosine >= CLOSE or question.only_when}, []
+    close, hits = {key for key, _, cosine in likely if cosine >= CLOSE + question.margin or question.only_when}, []
     for memory, space in (loaded[key] for key in best if key in loaded):
         repeated = question.share_in(f"{memory.project or ''} {memory.text}") >= MOST_OF_IT
         hits.append(MemoryHit(memory, scores[memory.id], space != space_id, repeated or memory.id in close))

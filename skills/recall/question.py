@@ -5,12 +5,11 @@ import re
 import time
 from dataclasses import dataclass
 
-from skills.core.app import App
-from skills.core.ports.embedder import NoEmbedder
+from skills.core.ports.embedder import MULTILINGUAL, Embedder, NoEmbedder
 from skills.recall.periods import Period, period
 from skills.text.vectors import Vectors
 from skills.text.wording import listed, stem
-from store.search.words import STOP_WORDS, segment, terms
+from store.search.words import STOP_WORDS, segment, terms, unspaced
 
 LONGEST = 2000
 # These say how something is asked for, and are seldom in the answer.
@@ -24,6 +23,8 @@ _WORD = re.compile(r"[^\W_]+")
 _NOT_LATIN = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
 # A model that knows only English puts all Chinese or Russian text close together, whatever it says.
 _ALIKE_IF_MULTILINGUAL = ("I like drinking tea.", "我喜欢喝茶。", "Я люблю пить чай.")
+# Unrelated sentences lie nearer in this model: one pair in a thousand reaches 0.48, where the default's reach 0.42.
+_MARGINS: dict[str | None, float] = {MULTILINGUAL: 0.06}
 ENGLISH_ONLY = "I matched keywords only, because the embedding model does not know this language."
 NO_MODEL = "I matched keywords only, because the embedding model could not be loaded. The operator can run `doctor`."
 
@@ -41,7 +42,13 @@ class Question:
     @property
     def terse(self) -> bool:
         """Whether it has at most two words. Those lie near many things, even when they are nonsense."""
-        return sum(bool(_WORD.search(each)) for each in self.text.split()) <= 2
+        words = sum(bool(_WORD.search(each)) for each in self.text.split())
+        return max(words, unspaced(self.text) / 2) <= 2  # A Chinese or Japanese word is about two characters.
+
+    @property
+    def margin(self) -> float:
+        """How much higher than the default model's its cosines must be, to be as sure a sign."""
+        return _MARGINS.get(self.model, 0.0)
 
     def blend(self, gist: float) -> Vectors:
         """Its vector, with this share taken from the terms alone. Only a question with a model has one."""
@@ -67,13 +74,14 @@ def read(text: str, today: float | None = None) -> Question:
     return Question(text, telling + years or terms(text), when, only_when=bool(when and not telling))
 
 
-async def embed(app: App, question: Question) -> None:
+async def embed(embedder: Embedder, question: Question) -> None:
     """Give the question its vectors, or else a caveat that says why not."""
     if not question.terms:
         return
-    embedder = app.ports.embedder()
     foreign = 2 * len(_NOT_LATIN.findall(question.text)) > sum(map(str.isalpha, question.text))
-    texts = [question.text, " ".join(question.terms), *_ALIKE_IF_MULTILINGUAL * foreign]
+    # Chinese and Japanese terms are overlapping pairs of characters, which read as nonsense.
+    gist = question.text if unspaced(question.text) else " ".join(question.terms)
+    texts = [question.text, gist, *_ALIKE_IF_MULTILINGUAL * foreign]
     try:
         vectors = await asyncio.to_thread(embedder.embed, texts)
     except NoEmbedder:

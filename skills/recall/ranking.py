@@ -12,6 +12,7 @@ from skills.recall.periods import Period
 from skills.recall.question import Question
 from skills.text.vectors import Vectors, unpack
 from store.search.history import Passage
+from store.search.words import unspaced
 
 # What each counts for, beside the cosine of the best sentence. Chosen on half of LongMemEval's questions.
 GIST = 0.25  # The share of that cosine which comes from the question's terms alone.
@@ -71,18 +72,23 @@ def dots(rows: Vectors, vector: Vectors) -> Vectors:
     return products
 
 
-def cosines(question: Question, vectors: Vectors, spans: Sequence[Span]) -> Vectors:
-    lengths = np.array([end - start for start, end in spans], np.float32)
-    weighed: Vectors = dots(vectors, question.blend(GIST)) * np.minimum(lengths / SHORTEST, 1)
+def length(text: str, span: Span) -> int:
+    """A sentence's, in letters. A Chinese or Japanese character says as much as three."""
+    start, end = span
+    return end - start + (2 * unspaced(text[start:end]) if end - start < SHORTEST else 0)
+
+
+def cosines(question: Question, vectors: Vectors, lengths: Sequence[int]) -> Vectors:
+    weighed: Vectors = dots(vectors, question.blend(GIST)) * np.minimum(np.array(lengths, np.float32) / SHORTEST, 1)
     return weighed
 
 
 def meanings(question: Question, passages: Sequence[Passage]) -> dict[int, Meaning]:
     """How near each passage is to the question in meaning, for those that have vectors."""
-    if not (spans := [span for each in passages for span in each.spans or ()]):
+    if not (lengths := [length(each.text or "", span) for each in passages for span in each.spans or ()]):
         return {}
-    vectors = unpack(b"".join(each.vectors or b"" for each in passages)).reshape(len(spans), -1)
-    rest, personal = iter(cosines(question, vectors, spans).tolist()), bool(_ME.search(question.text))
+    vectors = unpack(b"".join(each.vectors or b"" for each in passages)).reshape(len(lengths), -1)
+    rest, personal = iter(cosines(question, vectors, lengths).tolist()), bool(_ME.search(question.text))
     found = {}
     for passage in passages:
         if passage.spans:
@@ -114,7 +120,7 @@ def rank(
     best = np.zeros(chats.max() + 1)
     np.maximum.at(best, chats, scores)
     scores += CHAT * (best[chats] - scores) + (1 if question.only_when else TIME) * timely
-    least = NEAR_IF_TERSE if question.terse else FAINT if cosine.max() >= NEAR else NEAR
+    least = NEAR_IF_TERSE + question.margin if question.terse else FAINT if cosine.max() >= NEAR else NEAR
     fits = (words > 0) | (timely == 1 if question.only_when else cosine >= least)
     order = np.argsort(-scores, kind="stable")
     for row in order[fits[order]]:

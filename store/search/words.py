@@ -23,6 +23,11 @@ def segment(text: str) -> str:
     return text if text.isascii() else _UNSPACED.sub(_pairs, text)
 
 
+def unspaced(text: str) -> int:
+    """How many of its characters are Chinese or Japanese."""
+    return 0 if text.isascii() else sum(map(len, _UNSPACED.findall(text)))
+
+
 def _pairs(match: re.Match[str]) -> str:
     run = match[0]
     return f" {' '.join(run[index : index + 2] for index in range(len(run)))} "

@@ -11,7 +11,7 @@ from functools import cache
 
 from adapters.console.drawing import draw
 from adapters.console.screen import Screen
-from adapters.models.embedder import OnnxEmbedder
+from adapters.models.embedder import MultilingualEmbedder, OnnxEmbedder
 from adapters.models.networks import OnnxNetworks
 from bot.process import open_bot
 from bot.settings import Settings
@@ -34,6 +34,15 @@ def embedder():
     """One for the whole run, as loading it takes longer than most tests."""
 
     class Kept(OnnxEmbedder):
+        def close(self):
+            pass
+
+    return Kept(stands_back=True)
+
+
+@cache
+def multilingual_embedder():
+    class Kept(MultilingualEmbedder):
         def close(self):
             pass
 
@@ -240,5 +249,7 @@ async def household(folder, platforms=None, **settings):
     settings = DEFAULTS | settings
     async with open_bot(Settings(data=folder / "data", **settings), platforms) as bot:
         bot.app.ports.embedder.provide(embedder)
+        if "embedder" not in settings:
+            bot.app.ports.multilingual_embedder.provide(multilingual_embedder)
         bot.app.ports.networks.provide(networks)
         yield Household(bot, folder / "scratch")

@@ -52,6 +52,7 @@ class Ports:
     exports: Port[Exports]
     hermes: Port[Hermes]
     memory_servers: Port[MemoryServers]
+    multilingual_embedder: Port[Embedder]
     networks: Port[Networks]
     share_pages: Port[SharePages]
 
