@@ -2,8 +2,8 @@
 
 import json
 import math
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
@@ -51,21 +51,24 @@ class Multilingual:
     """The public model's own. Its table is 384 MB, so rows are read from the file as they are wanted."""
 
     def __init__(self) -> None:
-        self._tokenizer = _sentence_pieces()
+        # These do not refer to self: a cycle would keep the tokenizer in memory after it is unloaded.
+        self.pieces = partial(_pieces, _sentence_pieces())
+        self.spell = lru_cache(CACHED_WORDS)(partial(_spell, self.pieces))
         self.weights = Tensors(fetch("model.safetensors"))
-        self.spell = lru_cache(CACHED_WORDS)(self._spell)
-
-    def _spell(self, word: str) -> tuple[int, ...]:
-        if word in ("[CLS]", "[SEP]"):
-            return (OPENING,) if word == "[CLS]" else (CLOSING,)
-        return tuple(piece for piece in self.pieces(_plain(word)) if piece != BARE_SPACE)[:40]
-
-    def pieces(self, text: str) -> list[int]:
-        # The model's ids are one above SentencePiece's, whose 0 is the unknown piece.
-        return [piece + 1 if piece else UNKNOWN for piece in self._tokenizer.encode(text)]
 
     def vectors(self, pieces: Sequence[int]) -> Vectors:
         return self.weights.rows(TABLE, pieces)
+
+
+def _spell(pieces: Callable[[str], list[int]], word: str) -> tuple[int, ...]:
+    if word in ("[CLS]", "[SEP]"):
+        return (OPENING,) if word == "[CLS]" else (CLOSING,)
+    return tuple(piece for piece in pieces(_plain(word)) if piece != BARE_SPACE)[:40]
+
+
+def _pieces(tokenizer: "SentencePieceProcessor", text: str) -> list[int]:
+    # The model's ids are one above SentencePiece's, whose 0 is the unknown piece.
+    return [piece + 1 if piece else UNKNOWN for piece in tokenizer.encode(text)]
 
 
 def _sentence_pieces() -> "SentencePieceProcessor":
