@@ -10,7 +10,7 @@ from store.bound import Bound
 from store.tables.dreams import proposals
 from store.tables.memory import conflicts, evidence
 
-Action = Literal["merge", "supersede", "expire", "shorten", "keep", "widen", "load"]
+Action = Literal["merge", "supersede", "expire", "shorten", "restore", "keep", "widen", "load"]
 State = Literal["open", "applied", "skipped", "outdated", "undone"]
 
 

@@ -18,6 +18,7 @@ from skills.memory.gate import DESTINATIONS, Gate
 from skills.memory.intake import Intake
 from skills.memory.keeper import Checked, Keeper, embed_missing, fingerprints_of, load_comparer
 from skills.memory.languages import embedder_of
+from skills.memory.repeats import matched
 from store.database import SpaceTransaction
 from store.records import Author, Conversation, Form, Kind, Memory, Message, Status
 
@@ -69,7 +70,8 @@ async def propose(
     memory.said_at = None
     if kind and not memory.grants_power:
         memory.kind, memory.destination = kind, DESTINATIONS[kind]
-    comparer = await load_comparer(ctx.app, ctx.space.id, model)
+    keeper = Keeper(await load_comparer(ctx.app, ctx.space.id, model), _Held("strict", 0, now), model, None)
+    await keeper.prepare([replace(found, memory=memory)])
     async with ctx.write() as space_tx, editing(ctx.app, space_tx, ctx.by) as editor:
         waiting = await space_tx.memories.all([Status.PENDING], bare=True)
         if sum(each.reason.startswith(PROPOSED) for each in waiting) >= MOST_WAITING:
@@ -83,15 +85,12 @@ async def propose(
         if not barred.isdisjoint(fingerprints_of(ctx.app.db.key, checked.memory)):
             return None
         # A repeat must not even add evidence: the agent may only be echoing what it recalled.
-        while (same := comparer.relate(checked.memory, found.vector).same) is not None:
-            known = await space_tx.memories.get(same)
-            if known and known.status not in (Status.SUPERSEDED, Status.EXPIRED):
+        for known, fit in await matched(space_tx, keeper.comparer.relate(checked.memory)):
+            if fit.adds_nothing and known.status not in (Status.SUPERSEDED, Status.EXPIRED):
                 return None
-            comparer.remove(same)
         if source is note:
             await space_tx.conversations.add([note])
             (source,) = await space_tx.conversations.get([note.id])
             await space_tx.conversations.mark_distilled([source])
             checked = Checked.at(memory, source, source.messages[0], located.start, located.end)
-        keeper = Keeper(comparer, _Held("strict", 0, now), model, None)
         return await keeper.keep_one(editor, replace(checked, vector=found.vector))

@@ -37,6 +37,7 @@ async def remember(ctx: Context, text: str, kind: Kind | None, project: str | No
     model = embedder.name if embedder else None
     # Asking for it is the review, whatever the mode. Only a conflict or a grant of powers needs a further answer.
     keeper = Keeper(await load_comparer(ctx.app, ctx.space.id, model), Gate("trusting", 0, now), model, None)
+    await keeper.prepare([replace(found, memory=memory)])
     key = secrets.token_hex(8)
     said = Message(key, Author.PERSON, text, now)
     note = Conversation("hearthkeep", key, "Told to Hearthkeep", [said], now, form=Form.NOTE)
@@ -48,7 +49,7 @@ async def remember(ctx: Context, text: str, kind: Kind | None, project: str | No
         if model and found.vector is not None:
             await space_tx.conversations.put_vectors([Embedded(said.id, model, [(0, len(text))], pack(found.vector))])
         checked = replace(Checked.at(memory, note, said, 0, len(text)), vector=found.vector)
-        (kept,) = await space_tx.memories.some([await keeper.keep_one(editor, checked)])
+        (kept,) = await space_tx.memories.some([await keeper.keep_one(editor, checked, asked=True)])
         if kept.status != Status.ACTIVE and not decisions.needs_care(kept):
             editor.next_decision()
             await editor.space_tx.memories.add_evidence(kept.id, said.id, 0, len(text))

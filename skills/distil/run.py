@@ -136,6 +136,7 @@ async def distil_waiting(job: Job, *, most: int | None = None) -> None:
         async with aclosing(_batches(job, read, reader, room)) as batches:
             async for batch in batches:
                 await embed_missing(embedder, batch.found)
+                await keeper.prepare(batch.found)
                 for part in batch.parts(BATCH if job.watcher else STEP):
                     await store(job, keeper, part)
                 async with job.step() as space_tx:

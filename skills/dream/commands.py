@@ -23,7 +23,7 @@ from store.dreams import Proposal, State
 
 TOPIC = "Tidy"
 Act = Literal["apply", "skip", "undo"]
-_ACTS = {"apply": (lines.apply, "applied"), "skip": (lines.skip, "skipped"), "undo": (lines.undo, "undone")}
+_DONE = {"apply": "applied", "skip": "skipped", "undo": "undone"}
 
 
 class Dream(Arguments):
@@ -127,11 +127,14 @@ async def _decide(ctx: Context, act: Act, ids: list[int] | None, part: Part | No
 
     In one transaction, so that a diff is never half applied. With no ids: all of a part, or of the last dream.
     """
-    work, done = _ACTS[act]
+    done, described = _DONE[act], await lines.describe_restored(ctx) if act == "apply" else {}
     async with ctx.write() as space_tx, editing(ctx.app, space_tx, ctx.by) as editor:
         ready = await space_tx.proposals.all("applied" if act == "undo" else "open")
         chosen = _among(ready, ids, part)
-        changed = await work(editor, chosen)
+        if act == "apply":
+            changed = await lines.apply(editor, chosen, described)
+        else:
+            changed = await (lines.skip if act == "skip" else lines.undo)(editor, chosen)
     left = len(set(ids) if ids else chosen) - changed
     text = f"{done.capitalize()} {count(changed, 'line')}." if act != "undo" else f"Took back {count(changed, 'line')}."
     if left:

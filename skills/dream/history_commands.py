@@ -19,7 +19,7 @@ from skills.text.strings import day
 from store.records import Change, Memory
 
 # These are no decisions, and an import makes thousands of them.
-ROUTINE = ("found", "confirmed", "held")
+ROUTINE = ("found", "confirmed", "held", "extended")
 _SHOWN = {"status": "", "kind": "kind ", "destination": "goes to ", "project": "project ", "expires_at": "until "}
 
 

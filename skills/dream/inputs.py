@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from skills.core.app import App
 from skills.memory.languages import embedder_of
 from skills.text.fingerprints import digest, digests
+from skills.text.strings import squeeze
 from store.database import SpaceTransaction
 from store.dreams import Proposal
 from store.records import Author, Conversation, Evidence, Form, Memory, Status
@@ -21,6 +22,12 @@ def cited(proposal: Proposal, memories: list[Memory]) -> list[Evidence]:
     """The evidence that a proposal cites. Empty if any of it has gone since."""
     found = {each.message_id: each for memory in memories for each in memory.evidence}
     return [found[each] for each in proposal.cites] if found.keys() >= set(proposal.cites) else []
+
+
+def restored(proposal: Proposal, memories: list[Memory]) -> str:
+    """The wording that a line would restore. It is its quote, so that forgetting leaves no copy in the line."""
+    quotes = cited(proposal, memories) if proposal.action == "restore" else []
+    return squeeze(quotes[0].quote) if quotes else ""
 
 
 @dataclass
@@ -94,5 +101,6 @@ class Snapshot:
         proposal.digest = digest(self.key, repr([proposal.action, *((each.id, each.text) for each in memories)]))
         # What is forgotten or rejected may be dropped, but is never made stronger or worded anew.
         rising = proposal.text or (memories[0].text if proposal.action in ("keep", "widen", "load") else "")
+        rising = rising or restored(proposal, memories)
         barred = rising and not self.barred.isdisjoint(digests(self.key, rising))
         return bool(cited(proposal, memories)) and not barred and proposal.digest not in self.turned_down

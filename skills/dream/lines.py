@@ -1,23 +1,26 @@
 """Applying the lines of a diff, and taking them back. No line touches a conversation."""
 
+import asyncio
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
+from skills.core.context import Context
 from skills.core.errors import Refusal
 from skills.core.replies import cmd
-from skills.dream.inputs import basis, cited
+from skills.dream.inputs import basis, cited, restored
 from skills.memory import decisions
 from skills.memory.changes import Editor
+from skills.memory.repeats import merged_into
 from skills.text.strings import count
 from store.database import SpaceTransaction
 from store.dreams import Action, Proposal
 from store.memories import typed
-from store.records import Destination, Memory, Status
+from store.records import Destination, Memory, Sensitivity, Status
 
 Part = Literal["cleaning", "promoting"]
 PARTS: dict[Part, tuple[Action, ...]] = {
-    "cleaning": ("merge", "supersede", "expire", "shorten"),
+    "cleaning": ("merge", "supersede", "expire", "shorten", "restore"),
     "promoting": ("keep", "widen", "load"),
 }
 DROPPING = ("merge", "supersede", "expire")
@@ -48,10 +51,24 @@ def holds(key: bytes, line: Proposal, memories: list[Memory]) -> bool:
     return basis(key, memories) == line.basis and bool(cited(line, memories)) and not careful
 
 
-async def apply(editor: Editor, lines: Sequence[Proposal]) -> int:
-    """Apply the lines that are not out of date. Returns how many."""
+async def describe_restored(ctx: Context) -> dict[str, Memory]:
+    """Each wording that a line would restore, as the distiller sees it: the addition may be sensitive, or a power."""
+    async with ctx.read() as space_tx:
+        lines = [each for each in await space_tx.proposals.all("open") if each.action == "restore"]
+        texts = {restored(each, await memories_of(space_tx, each)) for each in lines} - {""}
+    if not texts:
+        return {}
+    from skills.distil.describing import Describer
+
+    describer = await Describer.of(ctx.app, ctx.profile.id, ctx.space.id)
+    return await asyncio.to_thread(lambda: {text: describer.describe(text, None) for text in texts})
+
+
+async def apply(editor: Editor, lines: Sequence[Proposal], described: Mapping[str, Memory]) -> int:
+    """Returns how many were applied. The rest were out of date."""
     space_tx, key = editor.space_tx, editor.app.db.key
     sound = [(line, memories) for line in lines if holds(key, line, memories := await memories_of(space_tx, line))]
+    sound = [(line, found) for line, found in sound if line.action != "restore" or restored(line, found) in described]
     # The store may have shrunk since the dream. What this diff has already dropped counts on both sides.
     dreams = {line.dream for line in lines}
     before = drops(each for each in await space_tx.proposals.all("applied") if each.dream in dreams)
@@ -63,7 +80,7 @@ async def apply(editor: Editor, lines: Sequence[Proposal]) -> int:
     for line, memories in sound:
         editor.next_decision()
         lent = await _copy_evidence(space_tx, *memories) if line.action == "merge" else []
-        await _change(editor, line, memories)
+        await _change(editor, line, memories, described)
         await space_tx.proposals.update(line.id, state="applied", batch=editor.batch, lent=lent)
     return len(sound)
 
@@ -77,25 +94,25 @@ async def _copy_evidence(space_tx: SpaceTransaction, repeat: Memory, kept: Memor
     return [each.message_id for each in new]
 
 
-async def _change(editor: Editor, line: Proposal, memories: list[Memory]) -> None:
+async def _change(editor: Editor, line: Proposal, memories: list[Memory], described: Mapping[str, Memory]) -> None:
     memory, other = memories[0], memories[-1]
     if line.action == "supersede":
         await decisions.supersede(editor, memory, other)
     elif line.action == "keep":
         await decisions.approve(editor, memory)
+    elif text := restored(line, memories):
+        seen = described[text]
+        values: dict[str, Any] = {"grants_power": True, "ask_first": True} if seen.grants_power else {}
+        if seen.sensitivity != Sensitivity.NONE:
+            values["sensitivity"] = seen.sensitivity
+        await editor.change(memory, "restored", text=text, **values)
     else:
-        # A repeat ends where it began, so that no look at the past shows the fact twice.
-        merged = {
-            "superseded_by": other.id,
-            "ended_at": memory.said_at or 0,
-            "reason": f"It repeats memory {other.id}.",
-        }
         why = (
             "Its date has passed." if memory.expires_at else "It was for a while, and you have not mentioned it since."
         )
         ended = memory.expires_at or time.time()
         changes: dict[Action, tuple[str, dict[str, Any]]] = {
-            "merge": ("merged", merged | {"status": Status.SUPERSEDED}),
+            "merge": ("merged", merged_into(memory, other)),
             "expire": ("expired", {"status": Status.EXPIRED, "ended_at": ended, "reason": why}),
             "shorten": ("shortened", {"text": line.text}),
             "widen": ("promoted", {"project": None}),

@@ -7,7 +7,7 @@ from typing import Any
 
 from skills.core.chat import Place
 from skills.core.replies import Button, Item, Reply, cmd
-from skills.dream.inputs import cited
+from skills.dream.inputs import cited, restored
 from skills.dream.lines import PARTS, Part, holds, memories_of
 from skills.memory.showing import last_said, quote, veiled
 from skills.text.strings import count, day
@@ -16,7 +16,13 @@ from store.dreams import Proposal
 from store.records import Memory
 
 PAGE = 5
-_COUNTED = {"merge": "merge", "supersede": "supersession", "expire": "expiry", "shorten": "shorter wording"}
+_COUNTED = {
+    "merge": "merge",
+    "supersede": "supersession",
+    "expire": "expiry",
+    "shorten": "shorter wording",
+    "restore": "fuller wording",
+}
 
 
 def counts(lines: Sequence[Proposal]) -> dict[str, int]:
@@ -49,6 +55,7 @@ def _wording(line: Proposal, memories: list[Memory]) -> str:
         "supersede": f"You later said otherwise:\n{pair}",
         "expire": f"{ended}:\n[-#{this.id} {this.text}-]",
         "shorten": f"Shorten #{this.id}:\n{redline(this.text, line.text or this.text)}",
+        "restore": f"Restore what a merge hid in #{this.id}:\n{redline(this.text, restored(line, memories))}",
         "keep": f"Keep, as you said it more than once:\n#{this.id} {this.text}",
         "widen": f"Let it hold outside its project, as you also said it elsewhere:\n#{this.id} {this.text}",
         "load": f"Always give it to your agent, as it keeps coming up:\n#{this.id} {this.text}",
@@ -60,7 +67,8 @@ def _json(line: Proposal, memories: list[Memory], state: str) -> dict[str, Any]:
         {"quote": e.quote, "conversation": e.conversation, "date": day(e.said_at)} for e in cited(line, memories)
     ]
     named = {"line": line.id, "action": line.action, "memory": line.memory_id, "stays": line.other_id}
-    return named | {"text": memories[0].text, "new_text": line.text, "state": state, "evidence": evidence}
+    new_text = restored(line, memories) or line.text
+    return named | {"text": memories[0].text, "new_text": new_text, "state": state, "evidence": evidence}
 
 
 async def page(

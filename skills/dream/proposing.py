@@ -1,14 +1,17 @@
-"""The rules by which a dream proposes its lines. No model takes part."""
+"""The rules by which a dream proposes its lines. Nothing leaves the machine."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from skills.core.ports.networks import Encoder
 from skills.dream.inputs import Snapshot
 from skills.dream.shortening import may_shorten, shortened, trimmed
-from skills.memory.compare import Comparer
+from skills.memory.compare import Comparer, Fit
+from skills.memory.compare.judge import judge
 from skills.memory.decisions import needs_care
 from skills.memory.evidence import adds_to
+from skills.memory.keeper import with_vectors
 from skills.memory.showing import last_said
-from skills.text.vectors import unpack
 from skills.text.wording import read
 from store.dreams import Proposal
 from store.records import DAY, Destination, Durability, Evidence, Kind, Memory, Status
@@ -19,7 +22,7 @@ MOST_CITED = 3
 TO_KEEP, TO_LOAD = 2, 3  # In how many conversations it must have been said.
 
 
-def propose(snapshot: Snapshot) -> list[Proposal]:
+def propose(snapshot: Snapshot, encoder: Encoder) -> list[Proposal]:
     """Work out a dream's lines.
 
     At most one line changes each memory, and none drops a memory that another line leans on. Blocks.
@@ -27,7 +30,13 @@ def propose(snapshot: Snapshot) -> list[Proposal]:
     lines: list[Proposal] = []
     changed: set[int] = set()
     leaned_on: set[int | None] = set()
-    for line in (*_pairs(snapshot), *_expiries(snapshot), *_promotions(snapshot), *_shorter(snapshot)):
+    for line in (
+        *_hidden(snapshot, encoder),
+        *_pairs(snapshot, encoder),
+        *_expiries(snapshot),
+        *_promotions(snapshot),
+        *_shorter(snapshot),
+    ):
         if line.memory_id not in changed | leaned_on and line.other_id not in changed and snapshot.stamp(line):
             lines.append(line)
             changed.add(line.memory_id)
@@ -39,46 +48,50 @@ def _ids(*quotes: Evidence) -> list[int]:
     return [each.message_id for each in quotes]
 
 
-def _pairs(snapshot: Snapshot) -> list[Proposal]:
+def _hidden(snapshot: Snapshot, encoder: Encoder) -> Iterator[Proposal]:
+    """A quote that was taken for a repeat, though it says all that its memory does and more. The fullest first."""
+    for memory in snapshot.active:
+        if memory.pinned or memory.id in snapshot.edited or len(memory.evidence) < 2:
+            continue
+        said = read(f"{memory.text} {memory.evidence[0].quote}")
+        for each in sorted(snapshot.own_words(memory), key=lambda each: -len(each.quote)):
+            quoted = read(trimmed(each.quote))
+            if quoted.stems - said.stems or quoted.numbers - said.numbers:
+                found = judge(memory, replace(memory, text=each.quote, evidence=[]), encoder)
+                if found and found[0] == Fit.FULLER:
+                    yield Proposal("restore", memory.id, _ids(each))
+
+
+def _pairs(snapshot: Snapshot, encoder: Encoder) -> list[Proposal]:
     """Compare each memory with those said before it, as an import would.
 
     Those that wait or have ended are compared too. Without the fact that a change really replaced, the next most
     alike would be taken for it.
     """
-    comparer, lines = Comparer(snapshot.embedder), []
+    comparer, lines = Comparer(encoder), []
     active = {each.id: each for each in snapshot.active if each.evidence}
-    for memory in sorted((*snapshot.memories.values(), *snapshot.ended), key=lambda m: (m.said_at or 0, m.id)):
-        vector = unpack(snapshot.vectors[memory.id]) if memory.id in snapshot.vectors else None
+    ordered = sorted((*snapshot.memories.values(), *snapshot.ended), key=lambda each: (each.said_at or 0, each.id))
+    for memory, vector in with_vectors(ordered, snapshot.vectors):
         if memory.id in active:
-            while (relation := comparer.relate(memory, vector)).same and relation.same not in active:
-                comparer.remove(relation.same)  # This one stands for it from here on.
-            if relation.same:
-                lines.append(_merge(snapshot, active[relation.same], memory))
-            lines += [_supersession(snapshot, active[each], memory) for each in relation.conflicts if each in active]
+            comparer.prepare([(memory, vector)], together=False)
+            found = [(active[each.id], each.fit) for each in comparer.relate(memory) if each.id in active]
+            repeats = [_merge(snapshot, known, memory, fit) for known, fit in found if fit != Fit.CONFLICT]
+            lines += repeats or [_supersession(snapshot, known, memory) for known, _ in found]
         comparer.add(memory, vector)
     # The latest first, so that in a chain of changes it is the present that is left standing.
     return [each for each in reversed(lines) if each]
 
 
-def _merge(snapshot: Snapshot, one: Memory, other: Memory) -> Proposal | None:
+def _merge(snapshot: Snapshot, one: Memory, other: Memory, fit: Fit) -> Proposal | None:
     def worth(memory: Memory) -> tuple[object, ...]:
-        said = read(memory.text)
-        return (
-            memory.pinned,
-            memory.id in snapshot.edited,
-            len(said.stems | said.numbers),
-            not memory.inferred,
-            -memory.id,
-        )
+        return memory.pinned, memory.id in snapshot.edited, not memory.inferred, -memory.id
 
-    repeat, kept = sorted((one, other), key=worth)
+    repeat, kept = {Fit.FULLER: (one, other), Fit.PART: (other, one)}.get(fit) or sorted((one, other), key=worth)
     bounds = {
         (each.project, each.expires_at, each.grants_power, each.ask_first, each.destination) for each in (one, other)
     }
     if repeat.pinned or len(bounds) > 1 or frozenset((one.id, other.id)) in snapshot.weighed:
         return None
-    if read(repeat.text).numbers - read(kept.text).numbers or read(repeat.text).names - read(kept.text).stems:
-        return None  # It says something that the other does not.
     return Proposal("merge", repeat.id, _ids(repeat.evidence[0], kept.evidence[0]), kept.id)
 
 

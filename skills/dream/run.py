@@ -54,7 +54,7 @@ async def dream(job: Job) -> Reply:
 async def _propose(job: Job, snapshot: Snapshot) -> str | None:
     """Store the diff, or say why it is refused."""
     payload = DreamPayload.of(job.task)
-    lines = await asyncio.to_thread(propose, snapshot)
+    lines = await asyncio.to_thread(propose, snapshot, job.app.ports.networks().english)
     if payload.part:
         surplus = [each for each in lines if each.action in DROPPING][int(len(snapshot.active) * MOST_DROPPED) :]
         lines = [each for each in lines if each not in surplus]

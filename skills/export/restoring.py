@@ -11,6 +11,7 @@ from typing import Any
 from skills.commitments.tasks import key_of
 from skills.core.jobs import BOT, Ask, Job, stop
 from skills.core.ports.embedder import NoEmbedder
+from skills.core.ports.networks import Encoder
 from skills.core.ports.saved import Distilled, Saved, SavedMemory, SavedTask
 from skills.core.replies import Button, Reply
 from skills.distil.describing import Describer
@@ -20,9 +21,10 @@ from skills.export.restore_checks import clean_history, cleaned, prepare
 from skills.ingest.payload import ImportOptions, RestoreAnswer
 from skills.memory import gate
 from skills.memory.changes import Editor, editing
-from skills.memory.compare import Comparer
+from skills.memory.compare import Comparer, Fit
 from skills.memory.intake import Intake
-from skills.memory.keeper import fingerprints_of, link_conflicts
+from skills.memory.keeper import carrier, fingerprints_of, hold_if_rejected_in_part, link_conflicts, rivals_of
+from skills.memory.repeats import matched, replace_part
 from skills.recall.cues import make_cues
 from skills.recall.indexing import BATCH, top_up
 from skills.text.fingerprints import digest
@@ -93,12 +95,11 @@ async def _settings(job: Job, space_tx: SpaceTransaction, exports: Sequence[Save
 class _Known:
     """The memories that the space had before, which the file's may repeat or contradict."""
 
-    def __init__(self, key: bytes, memories: Sequence[Memory]) -> None:
+    def __init__(self, key: bytes, memories: Sequence[Memory], encoder: Encoder) -> None:
         self.key = key
         self.alike: dict[object, list[Memory]] = defaultdict(list)
-        self.comparer = Comparer()
+        self.comparer = Comparer(encoder, ((each, None) for each in memories))
         for memory in memories:
-            self.comparer.add(memory, None)
             for mark in self._marks(memory):
                 self.alike[mark].append(memory)
 
@@ -112,7 +113,11 @@ class _Known:
         for mark in self._marks(memory):
             if found := self.alike.get(mark):
                 return min(found, key=lambda each: each.status != memory.status).id
-        return self.comparer.relate(memory, None).same if self.alike else None
+        return None
+
+    def prepare(self, memories: Sequence[Memory]) -> None:
+        """It blocks."""
+        self.comparer.prepare(((each, None) for each in memories if not self.same(each)), together=False)
 
 
 class _Restorer:
@@ -137,7 +142,8 @@ class _Restorer:
         }
         self.place: dict[str, Any] = job.state.setdefault(_PLACE, start)
         self.ids: dict[str, int] = self.place["ids"]  # The store's id for each of the file's.
-        self.known = await asyncio.to_thread(_Known, job.app.db.key, [m for m in here if m.id <= self.place["newest"]])
+        before = [each for each in here if each.id <= self.place["newest"]]
+        self.known = await asyncio.to_thread(_Known, job.app.db.key, before, job.app.ports.networks().english)
         for some in chunks(memories[self.place["done"] :], PER_STEP):
             await job.progress("Restoring", self.place["done"] / len(memories), count(self.place["done"], "memory"))
             await self._memories(some)
@@ -167,6 +173,8 @@ class _Restorer:
         losses = await asyncio.to_thread(
             lambda: [prepare(each, conversations, self.intake, describer, self.trusted) for each in some]
         )
+        sound = [each.memory for each, loss in zip(some, losses, strict=True) if not loss]
+        await asyncio.to_thread(self.known.prepare, sound)
         async with job.step() as space_tx, editing(job.app, space_tx, BOT, deal=False) as editor:
             for each, loss in zip(some, losses, strict=True):
                 outcome = loss or await self._keep(editor, each)
@@ -179,15 +187,15 @@ class _Restorer:
             editor.space_tx.memories,
             replace(saved.memory, id=0, superseded_by=None, task_id=self.job.task.id),
         )
-        if known := await memories.get(self.known.same(memory) or 0):
+        matches = await matched(editor.space_tx, self.known.comparer.relate(memory))
+        approved = memory.status == Status.ACTIVE
+        if known := await memories.get(self.known.same(memory) or 0) or carrier(memory, matches, asked=approved):
             memory.id, outcome = known.id, "merged"
         elif memory.status in LIVE and not self.rejected.isdisjoint(fingerprints_of(editor.app.db.key, memory)):
             return "barred"
         else:
-            rivals = []
-            if memory.status in LIVE and self.known.alike:
-                found = await memories.some(self.known.comparer.relate(memory, None).conflicts)
-                rivals = [each for each in found if each.status in LIVE]
+            rivals = await rivals_of(editor, matches) if memory.status in LIVE else []
+            hold_if_rejected_in_part(memory, matches)
             if rivals:
                 memory.status, memory.reason = Status.PENDING, gate.CONFLICT
             await editor.add(memory)
@@ -195,6 +203,8 @@ class _Restorer:
             outcome = memory.status.value if memory.status in LIVE else "retired"
         for each in memory.evidence:
             await memories.add_evidence(memory.id, each.message_id, each.start, each.end)
+        for part in (each for each, fit in matches if fit == Fit.FULLER and not known):
+            await replace_part(editor, memory, part)
         self.ids[str(saved.memory.id)] = memory.id
         return outcome
 

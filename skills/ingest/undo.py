@@ -5,6 +5,7 @@ from collections import Counter
 from skills.core.jobs import BOT, Job, Payload
 from skills.core.replies import Reply
 from skills.memory.changes import Editor, editing
+from skills.memory.repeats import was_merged
 from skills.text.fingerprints import digest
 from skills.text.strings import count
 from store.bound import chunks
@@ -49,7 +50,10 @@ async def run_undo(job: Job) -> Reply:
 async def _release(editor: Editor, imports: Imports, memory: Memory, going: set[int]) -> bool:
     """Erase a memory that rests only on these messages, or else lower its confidence. Returns whether it went."""
     space_tx = editor.space_tx
-    if staying := {each.conversation_id for each in memory.evidence if each.message_id not in going}:
+    losers = await space_tx.memories.some(await imports.superseded_by(memory.id))
+    # The quotes that it got from a memory that said less do not bear it out.
+    borrowed = {each.message_id for loser in losers if was_merged(loser) for each in loser.evidence}
+    if staying := {each.conversation_id for each in memory.evidence if each.message_id not in going | borrowed}:
         lost = {each.conversation_id for each in memory.evidence if each.author == Author.PERSON} - staying
         history = await space_tx.memories.history(memory.id)
         earlier = [
@@ -62,7 +66,7 @@ async def _release(editor: Editor, imports: Imports, memory: Memory, going: set[
             await editor.change(memory, "unconfirmed", confidence=lower[-len(lost) :][0], said_at=said_at)
         editor.touched.add(memory.id)
         return False
-    for loser in await space_tx.memories.some(await imports.superseded_by(memory.id)):
+    for loser in losers:
         changes = [
             each for each in await space_tx.memories.history(loser.id) if each.after.get("superseded_by") == memory.id
         ]

@@ -176,6 +176,9 @@ async def _merged(ctx: Context, counts: Counter[str]) -> Reply:
 async def confirm(ctx: Context, args: Confirm) -> Reply:
     from skills.linking import merging  # It loads NumPy.
 
+    async with ctx.app.db.read() as tx:
+        other = await _entered(ctx, tx, args.digest)
+    prepared = await merging.prepare(ctx.app, ctx.profile, other) if other and args.same else {}
     async with ctx.app.db.write() as tx:
         if not (other := await _entered(ctx, tx, args.digest)):
             raise Refusal(f"That question is answered or too old. See {cmd('whoami')}, or {cmd('link')} again.")
@@ -184,7 +187,7 @@ async def confirm(ctx: Context, args: Confirm) -> Reply:
         if not args.same:
             await _tell(ctx, tx, accounts, Reply("The other account said no, so nothing was linked."))
             return Reply("Nothing was linked.", replaces=True)
-        counts = await merging.merge(ctx.app, tx, ctx.profile, other, ctx.by)
+        counts = await merging.merge(ctx.app, tx, ctx.profile, other, ctx.by, prepared)
         told = f"This account and {ctx.by} now have one memory. If that is not you, use {cmd('unmerge')}."
         await _tell(ctx, tx, accounts, Reply(told, "Linked"))
     return await _merged(ctx, counts)
@@ -194,13 +197,17 @@ async def confirm(ctx: Context, args: Confirm) -> Reply:
 async def merge(ctx: Context, args: MergeOther) -> Reply:
     from skills.linking import merging  # It loads NumPy.
 
-    async with ctx.app.db.write() as tx:
+    async with ctx.app.db.read() as tx:
         if (other := await must_find(tx, args.other)) == ctx.profile:
             raise Refusal(f"“{args.other}” is this same profile. Name another; {cmd('profiles')} lists them.")
         if not args.yes:
             preview = Reply(FOR_GOOD, "Are both of these one person?", items=await _both(tx, ctx.profile, other))
             return question(preview, "Merge", "merge", other=args.other)
-        counts = await merging.merge(ctx.app, tx, ctx.profile, other, ctx.by)
+    prepared = await merging.prepare(ctx.app, ctx.profile, other)
+    async with ctx.app.db.write() as tx:
+        if await must_find(tx, args.other) != other:
+            raise Refusal(f"“{args.other}” changed meanwhile, so nothing was merged. See {cmd('profiles')}.")
+        counts = await merging.merge(ctx.app, tx, ctx.profile, other, ctx.by, prepared)
     return await _merged(ctx, counts)
 
 

@@ -2,19 +2,19 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 from skills.core.app import App
 from skills.forget.before_merge import keep_barred_out
 from skills.linking.unmerging import rule_digest
 from skills.memory import sharing
-from skills.memory.cards import is_newest
 from skills.memory.changes import Editor, editing
-from skills.memory.compare import Comparer, Relation
-from skills.memory.gate import CONFLICT
+from skills.memory.compare import Comparer, Fit
+from skills.memory.gate import CONFLICT, REJECTED_PART
 from skills.memory.intake import RULES
-from skills.memory.keeper import confirmed, link_conflicts
-from skills.text.vectors import unpack
+from skills.memory.keeper import confirmed, link_conflicts, with_vectors
+from skills.memory.repeats import may_replace, replace_part
 from store.database import SpaceTransaction, Transaction
 from store.memories import LIVE
 from store.merging import Log
@@ -26,7 +26,25 @@ NOT_HANDED_ON = ("space", "home", "card_thread", "model", "spent", "link")
 FIRMNESS = {Status.PENDING: 0, Status.ACTIVE: 1, Status.EXPIRED: 2, Status.SUPERSEDED: 2, Status.REJECTED: 3}
 
 
-async def merge(app: App, tx: Transaction, profile: Profile, other: Profile, by: str) -> Counter[str]:
+async def prepare(app: App, profile: Profile, other: Profile) -> dict[str, Comparer]:
+    """Compare the memories of the spaces that will become one, by name. Call it before the write that merges them."""
+    comparers = {}
+    async with app.db.read() as tx:
+        targets = {space.name: space.id for space in await tx.profiles.spaces(profile.id)}
+        sources = [space for space in await tx.profiles.spaces(other.id) if space.name in targets]
+    for space in sources:
+        async with app.db.read() as tx:
+            ours, theirs = tx.space(targets[space.name]).memories, tx.space(space.id).memories
+            known = with_vectors(await ours.all(Status), await ours.vectors(None))
+            arriving = with_vectors(await theirs.all(Status), await theirs.vectors(None))
+        comparers[space.name] = await asyncio.to_thread(Comparer, app.ports.networks().english, known)
+        await asyncio.to_thread(comparers[space.name].prepare, arriving, together=False)
+    return comparers
+
+
+async def merge(
+    app: App, tx: Transaction, profile: Profile, other: Profile, by: str, prepared: Mapping[str, Comparer]
+) -> Counter[str]:
     """Move all of `other` into `profile`. Spaces of the same name become one."""
     counts = Counter[str](conversations=0, memories=0, tasks=0, folded=0, conflicts=0, forgotten=0)
     targets = {space.name: space.id for space in await tx.profiles.spaces(profile.id)}
@@ -39,7 +57,8 @@ async def merge(app: App, tx: Transaction, profile: Profile, other: Profile, by:
             ours = tx.space(targets[space.name])
             counts["forgotten"] += await keep_barred_out(app, ours, theirs, by)
             async with editing(app, ours, by) as editor:
-                log["spaces"].append(await _merge_space(editor, theirs, counts))
+                comparer = prepared.get(space.name) or Comparer(app.ports.networks().english)
+                log["spaces"].append(await _merge_space(editor, theirs, comparer, counts))
         else:
             log["whole"].append(space.id)
     log["preferences"] = await _merge_preferences(tx, profile, other)
@@ -63,37 +82,50 @@ async def _merge_preferences(tx: Transaction, profile: Profile, other: Profile) 
     return added
 
 
-async def _merge_space(editor: Editor, theirs: SpaceTransaction, counts: Counter[str]) -> Log:
+async def _merge_space(editor: Editor, theirs: SpaceTransaction, comparer: Comparer, counts: Counter[str]) -> Log:
     space_tx = editor.space_tx
-    known, arriving = await space_tx.memories.all(Status), await theirs.memories.all(Status)
+    known = {each.id: each.text for each in await space_tx.memories.all(Status, bare=True)}
+    arriving = await theirs.memories.all(Status)
     mover = space_tx.tx.space_merge(theirs.space_id, space_tx.space_id)
     log = await mover.move() | {"source": theirs.space_id, "target": space_tx.space_id, "batch": editor.batch}
     log["shared"] = []
-    packed = await space_tx.memories.vectors(None)
-
-    def relate() -> list[Relation]:
-        comparer = Comparer()
-        vectors = {key: unpack(value) for key, value in packed.items()}
-        for memory in known:
-            comparer.add(memory, vectors.get(memory.id))
-        return [comparer.relate(memory, vectors.get(memory.id)) for memory in arriving]
-
-    relations = list(zip(arriving, await asyncio.to_thread(relate), strict=True))
+    matches = [(m, each) for m in arriving for each in comparer.relate(m) if known.get(each.id) == each.text]
     heirs: dict[int, int] = {}
-    for memory, relation in relations:
-        if (
-            relation.same
-            and len(pair := await space_tx.memories.some([heirs.get(relation.same, relation.same), memory.id])) == 2
-        ):
-            kept, repeat = sorted(pair, key=lambda each: -FIRMNESS[each.status])
+    settled: set[int] = set()
+    for memory, match in matches:
+        pair = await space_tx.memories.some([heirs.get(match.id, match.id), memory.id])
+        if match.fit == Fit.CONFLICT or memory.id in settled or len(pair) < 2:
+            continue
+        # What took a memory's place may say more than it did.
+        fit = Fit.PART if match.id in heirs and known[match.id] != pair[0].text else match.fit
+        if (fit == match.fit or match.fit.adds_nothing) and (folding := await _which_stays(editor, *pair, fit=fit)):
+            kept, repeat = folding
             await _fold(editor, kept, repeat, log)
             await mover.fold_memory(repeat.id, kept.id, log)
             heirs |= {key: kept.id for key, heir in heirs.items() if heir == repeat.id} | {repeat.id: kept.id}
+            settled |= {memory.id} if fit.adds_nothing else set()
             counts["folded"] += 1
-    for memory, relation in relations:
-        if relation.conflicts and memory.status in LIVE:
-            counts["conflicts"] += await _conflict(editor, memory.id, relation.conflicts)
+    rivals: dict[int, list[int]] = {}
+    for memory, match in matches:
+        if match.fit == Fit.CONFLICT and memory.status in LIVE and memory.id not in settled:
+            rivals.setdefault(memory.id, []).append(heirs.get(match.id, match.id))
+    for memory_id, rival_ids in rivals.items():
+        counts["conflicts"] += await _conflict(editor, memory_id, rival_ids)
     return log
+
+
+async def _which_stays(editor: Editor, known: Memory, arriving: Memory, *, fit: Fit) -> tuple[Memory, Memory] | None:
+    """The one that stays and the one that is folded into it. None if both stay in sight."""
+    if fit in (Fit.IDENTICAL, Fit.SAME):
+        return (arriving, known) if FIRMNESS[arriving.status] > FIRMNESS[known.status] else (known, arriving)
+    fuller, part = (arriving, known) if fit == Fit.FULLER else (known, arriving)
+    if (fuller.status, part.status) == (Status.ACTIVE, Status.REJECTED):
+        await editor.change(fuller, "held", status=Status.PENDING, reason=REJECTED_PART)
+    elif (fuller.status, part.status) == (Status.PENDING, Status.ACTIVE):
+        await replace_part(editor, fuller, part)
+    elif may_replace(fuller, part) and (fuller.status in LIVE or part.status == Status.PENDING):
+        return fuller, part
+    return None
 
 
 async def _fold(editor: Editor, kept: Memory, repeat: Memory, log: Log) -> None:
@@ -113,12 +145,11 @@ async def _fold(editor: Editor, kept: Memory, repeat: Memory, log: Log) -> None:
 
 async def _conflict(editor: Editor, memory_id: int, rival_ids: list[int]) -> bool:
     memory = await editor.space_tx.memories.get(memory_id)
-    rivals = [each for each in await editor.space_tx.memories.some(rival_ids) if each.status in LIVE]
+    rivals = [each for each in await editor.space_tx.memories.some(set(rival_ids) - {memory_id}) if each.status in LIVE]
     if not memory or not rivals:
         return False
     await link_conflicts(editor, memory, rivals)
-    for rival in rivals:
-        if memory.status == rival.status == Status.ACTIVE:
-            newer = memory if is_newest(memory, [rival]) else rival
-            await editor.change(newer, "held", status=Status.PENDING, reason=CONFLICT)
+    # Like an import's, the arriving one waits, and what the profile had stays in use.
+    if memory.status == Status.ACTIVE and any(each.status == Status.ACTIVE for each in rivals):
+        await editor.change(memory, "held", status=Status.PENDING, reason=CONFLICT)
     return True

@@ -23,10 +23,16 @@ def approve_button(memory: Memory) -> Button:
     return Button("Approve", "approve", {"ids": [memory.id], "card": True}, "yes")
 
 
+def old_and_new(memory: Memory, rivals: Sequence[Memory]) -> tuple[list[Memory], list[Memory]]:
+    """The two sides of a conflict, by the day each was last said. Nothing old is later than anything new."""
+    ordered = sorted([memory, *rivals], key=lambda each: (last_said(each) or 0, each.id))
+    first_new = ordered.index(memory) or 1
+    return ordered[:first_new], ordered[first_new:]
+
+
 def sides(memory: Memory, rivals: Sequence[Memory]) -> list[tuple[str, Memory]]:
-    """The memories of a conflict, each called old or new, the old first."""
-    mine, theirs = ("New", "Old") if is_newest(memory, rivals) else ("Old", "New")
-    return sorted([(mine, memory), *((theirs, each) for each in rivals)], key=lambda side: side[0] == "New")
+    old, new = old_and_new(memory, rivals)
+    return [("Old", each) for each in old] + [("New", each) for each in new]
 
 
 def first_quotes(memory: Memory) -> tuple[Quote, ...]:

@@ -7,9 +7,10 @@ from typing import Any, Literal
 from skills.core.context import Context
 from skills.core.errors import Refusal
 from skills.core.replies import cmd
-from skills.memory.cards import is_newest
+from skills.memory.cards import old_and_new
 from skills.memory.changes import Editor, editing
 from skills.memory.gate import CONFLICT
+from skills.memory.repeats import replace_parts
 from skills.memory.showing import last_said
 from store.bound import chunks
 from store.database import SpaceTransaction
@@ -57,7 +58,9 @@ async def _activate(editor: Editor, memory: Memory, **limits: Any) -> bool:
         return False
     # A power that nobody has set limits on is used only after asking.
     values = {"reason": "You approved it.", "ask_first": memory.grants_power, "superseded_by": None, "ended_at": None}
-    return await editor.change(memory, "approved", status=Status.ACTIVE, **values | limits)
+    if approved := await editor.change(memory, "approved", status=Status.ACTIVE, **values | limits):
+        await replace_parts(editor, memory.id)
+    return approved
 
 
 async def supersede(editor: Editor, loser: Memory, winner: Memory) -> bool:
@@ -70,7 +73,8 @@ async def approve(editor: Editor, memory: Memory, **limits: Any) -> bool:
     """Approving one side of a conflict supersedes the other, also when that one had won before."""
     if not await _activate(editor, memory, **limits):
         return False
-    for rival in await editor.space_tx.memories.some([*memory.conflicts_with, memory.superseded_by or 0]):
+    winner = memory.superseded_by if memory.status == Status.SUPERSEDED else None
+    for rival in await editor.space_tx.memories.some([*memory.conflicts_with, winner or 0]):
         if rival.status in LIVE:
             await supersede(editor, rival, memory)
     return True
@@ -89,17 +93,14 @@ async def keep(editor: Editor, memory: Memory, which: Side) -> bool:
     rivals = await editor.space_tx.memories.some(memory.conflicts_with)
     if not rivals:
         return False
-    if which == "both":
-        await _activate(editor, memory)
-    elif (which == "new") == is_newest(memory, rivals):
-        await _activate(editor, memory)
-        return all([await supersede(editor, rival, memory) for rival in rivals])
-    else:
-        await supersede(editor, memory, rivals[0])
-    for rival in rivals:
-        # One that also disagrees with a third memory has that still to settle.
-        if set(rival.conflicts_with) <= {memory.id, *memory.conflicts_with}:
-            await _activate(editor, rival)
+    old, new = old_and_new(memory, rivals)
+    kept, losers = {"both": (old + new, []), "new": (new, old), "old": (old, new)}[which]
+    for each in kept:
+        # A rival that also disagrees with a third memory has that still to settle.
+        if set(each.conflicts_with) <= {memory.id, *memory.conflicts_with}:
+            await _activate(editor, each)
+    for each in losers:
+        await supersede(editor, each, memory if memory in kept else kept[0])
     return True
 
 

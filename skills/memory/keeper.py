@@ -1,8 +1,8 @@
-"""Storing checked candidates: a repeat adds evidence, a contradiction is linked, and the rest go through the gate."""
+"""Storing checked candidates: a repeat adds evidence, the fuller fact wins, and a contradiction is linked."""
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from skills.core.app import App
@@ -10,8 +10,9 @@ from skills.core.ports.embedder import Embedder
 from skills.memory import gate
 from skills.memory.cards import is_newest
 from skills.memory.changes import Editor
-from skills.memory.compare import Comparer
+from skills.memory.compare import Comparer, Fit
 from skills.memory.gate import Gate
+from skills.memory.repeats import matched, replace_part
 from skills.memory.showing import last_said
 from skills.text.fingerprints import digest, digests
 from skills.text.vectors import Vectors, pack, unpack
@@ -51,13 +52,43 @@ async def load_comparer(app: App, space_id: int, model: str | None) -> Comparer:
         memories = await space_tx.memories.all(Status, bare=True)
         vectors = await space_tx.memories.vectors(model) if model else {}
 
-    def build() -> Comparer:
-        comparer = Comparer(model)
-        for memory in memories:
-            comparer.add(memory, unpack(vectors[memory.id]) if memory.id in vectors else None)
-        return comparer
+    return await asyncio.to_thread(Comparer, app.ports.networks().english, with_vectors(memories, vectors))
 
-    return await asyncio.to_thread(build)
+
+def with_vectors(memories: Iterable[Memory], packed: Mapping[int, bytes]) -> Iterator[tuple[Memory, Vectors | None]]:
+    return ((each, unpack(packed[each.id]) if each.id in packed else None) for each in memories)
+
+
+def carrier(memory: Memory, matches: Sequence[tuple[Memory, Fit]], *, asked: bool = False) -> Memory | None:
+    """The known memory that says all that this one does.
+
+    What someone has `asked` to be remembered gets approved, so nothing that says more may come in with it.
+    """
+
+    def carries(known: Memory, fit: Fit) -> bool:
+        if known.status == Status.ACTIVE or fit == Fit.IDENTICAL:
+            return True
+        if asked:
+            return known.status == Status.PENDING and fit == Fit.SAME and not known.inferred
+        return fit == Fit.SAME or memory.inferred or not known.inferred
+
+    found = [(known, fit) for known, fit in matches if fit.adds_nothing and carries(known, fit)]
+    found.sort(key=lambda each: (each[1] != Fit.IDENTICAL, each[0].status != Status.ACTIVE))
+    return found[0][0] if found else None
+
+
+async def rivals_of(editor: Editor, matches: Sequence[tuple[Memory, Fit]]) -> list[Memory]:
+    """What it contradicts, and what any memory that it adds to is in conflict with."""
+    parts = {known.id: known for known, fit in matches if fit == Fit.FULLER}
+    ids = [known.id for known, fit in matches if fit == Fit.CONFLICT]
+    ids += [each for part in parts.values() for each in part.conflicts_with]
+    return [each for each in await editor.space_tx.memories.some(ids) if each.status in LIVE and each.id not in parts]
+
+
+def hold_if_rejected_in_part(memory: Memory, matches: Sequence[tuple[Memory, Fit]]) -> None:
+    rejected = any(fit == Fit.FULLER and known.status == Status.REJECTED for known, fit in matches)
+    if rejected and memory.status == Status.ACTIVE:
+        memory.status, memory.reason = Status.PENDING, gate.REJECTED_PART
 
 
 async def link_conflicts(editor: Editor, memory: Memory, rivals: Iterable[Memory]) -> None:
@@ -76,6 +107,10 @@ class Keeper:
         self.model = model
         self.task_id = task_id
         self.tally: Counter[str] = Counter()
+
+    async def prepare(self, found: Sequence[Checked]) -> None:
+        """Call it before the write in which they are kept."""
+        await asyncio.to_thread(self.comparer.prepare, [(each.memory, each.vector) for each in found])
 
     async def keep(self, editor: Editor, found: Sequence[Checked]) -> None:
         space_tx = editor.space_tx
@@ -99,19 +134,19 @@ class Keeper:
             else:
                 await self.keep_one(editor, each)
 
-    async def keep_one(self, editor: Editor, found: Checked) -> int:
+    async def keep_one(self, editor: Editor, found: Checked, *, asked: bool = False) -> int:
         """Store one candidate. Returns the id of the memory that now carries it."""
         memory, memories = found.memory, editor.space_tx.memories
         memory.destination = gate.destination_of(memory)
-        while (relation := self.comparer.relate(memory, found.vector)).same is not None:
-            known = await memories.get(relation.same)
-            if known and not _true_again(known, memory):
-                await self._repeat(editor, known, memory)
-                return known.id
-            self.comparer.remove(relation.same)
-        rivals = [each for each in await memories.some(relation.conflicts) if each.status in LIVE]
+        matches = await matched(editor.space_tx, self.comparer.relate(memory))
+        matches = [(known, fit) for known, fit in matches if not _true_again(known, memory)]
+        if known := carrier(memory, matches, asked=asked):
+            await self._repeat(editor, known, memory)
+            return known.id
+        rivals = await rivals_of(editor, matches)
         evidence = memory.evidence[0]
         memory.status, memory.reason = self.gate.judge(memory, evidence.author, conflicts=bool(rivals))
+        hold_if_rejected_in_part(memory, matches)
         memory.task_id = self.task_id
         await editor.add(memory, (self.model, pack(found.vector)) if self.model and found.vector is not None else None)
         for each in memory.evidence:
@@ -119,12 +154,10 @@ class Keeper:
         self.comparer.add(memory, found.vector)
         self.tally[memory.status.value] += 1
         await link_conflicts(editor, memory, rivals)
-        for rival in rivals:
-            # It landed in this same run, before the history showed that it had changed.
-            unseen = self.task_id and rival.task_id == self.task_id and rival.reason == gate.OWN_WORDS
-            if unseen and self.tally["active"]:
-                await editor.change(rival, "held", status=Status.PENDING, reason=gate.CONFLICT)
-                self.tally.update(active=-1, pending=1)
+        for part in (known for known, fit in matches if fit == Fit.FULLER):
+            this_run = self.task_id and part.task_id == self.task_id
+            if await replace_part(editor, memory, part) and this_run and self.tally[part.status.value]:
+                self.tally.update({part.status.value: -1, "merged": 1})
         return memory.id
 
     async def _repeat(self, editor: Editor, known: Memory, repeat: Memory) -> None:

@@ -1,15 +1,20 @@
-"""How the comparer judges labelled pairs: python -m tests.compare.measure FILE... [--no-embedder] [--quiet]
+"""How labelled pairs are judged: python -m tests.compare.measure FILE... [--quiet]
 
-A file is a list like pairs.txt, or a labelled history in JSON with "pairs".
+A file is a list like pairs.txt, whose pairs are judged one by one, or a labelled history, whose facts share one store.
 """
 
 import json
 import sys
 from collections import Counter
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
-from skills.memory.compare import Comparer
+from skills.distil.describing import Describer
+from skills.memory.compare import Comparer, Fit
 from store.records import Destination, Kind, Memory
+from tests.benchmarks.histories.to_json import read
+from tests.support.household import embedder, networks
 
 RIGHT = {"changed": "flagged", "same": "merged", "unrelated": "apart"}
 
@@ -18,50 +23,63 @@ def memory(text, number=0, **fields):
     return Memory(text, Kind.IDENTITY, Destination.USER_PROFILE, 0.9, id=number, **fields)
 
 
+@cache
+def _described(text):
+    return Describer(networks()).describe(text, None), embedder().embed([text])[0]
+
+
+def labelled(text, number):
+    """A memory with the distiller's subject and topic, said later the higher its number, and its vector."""
+    seen, vector = _described(text)
+    return replace(memory(text, number, said_at=1e9 + number), subject=seen.subject, topic=seen.topic), vector
+
+
 def load(path):
+    """The pairs, and for a history all its facts in order."""
     text = Path(path).read_text(encoding="utf-8")
-    if str(path).endswith(".json"):
-        return [(pair["relation"], pair["old"], pair["new"]) for pair in json.loads(text)["pairs"]]
+    if str(path).endswith(".json") or " :: " in text:
+        history = json.loads(text) if str(path).endswith(".json") else read(path)
+        facts = [each["span"] for chat in history["conversations"] for each in chat["keep"]]
+        return [(pair["relation"], pair["old"], pair["new"]) for pair in history["pairs"]], facts
     pairs = []
     for line in text.splitlines():
         if line.startswith("["):
             relation = line.strip("[]")
         elif line and not line.startswith("#"):
             pairs.append((relation, *line.split(" | ")))
-    return pairs
+    return pairs, None
 
 
-def verdict(old, new, vectors=(None, None), newest_first=False):
-    both = [(memory(old, 1, said_at=1e9), vectors[0]), (memory(new, 2, said_at=1.1e9), vectors[1])]
-    stored, arriving = reversed(both) if newest_first else both
-    comparer = Comparer()
-    comparer.add(*stored)
-    relation = comparer.relate(*arriving)
-    return "merged" if relation.same else "flagged" if relation.conflicts else "apart"
-
-
-def judge(pairs, embedder, newest_first=False):
-    rows = embedder and embedder.embed([text for _, *pair in pairs for text in pair])
-    for number, (relation, old, new) in enumerate(pairs):
-        vectors = rows[2 * number : 2 * number + 2] if embedder else (None, None)
-        yield relation, verdict(old, new, vectors, newest_first), old, new, vectors[0] @ vectors[1] if embedder else 0
-
-
-def play(pairs, vectors):
-    """The verdicts on pairs that share one store. A merge or a conflict across two pairs has the relation "none"."""
-    texts = [old for _, old, _ in pairs] + [new for _, _, new in pairs]
-    comparer, found = Comparer(), {}
-    for number, text in enumerate(texts):
-        arriving = memory(text, number, said_at=1e9 + number)
-        relation = comparer.relate(arriving, vectors[text])
-        if relation.same is None:
-            comparer.add(arriving, vectors[text])
-            found |= {(each, number): "flagged" for each in relation.conflicts}
+def play(arriving):
+    """The fit of each two memories that have one, by their texts, as they arrive in one store."""
+    comparer, found = Comparer(networks().english), {}
+    comparer.prepare(arriving)
+    for each, vector in arriving:
+        matches = comparer.relate(each)
+        if repeats := [match for match in matches if match.fit.adds_nothing]:
+            matches = repeats[:1]
         else:
-            found[relation.same, number] = "merged"
-    for number, (relation, old, new) in enumerate(pairs):
-        yield relation, found.pop((number, number + len(pairs)), "apart"), old, new
-    yield from (("none", got, texts[old], texts[new]) for (old, new), got in found.items())
+            comparer.add(each, vector)
+        found |= {frozenset((match.text, each.text)): match.fit for match in matches}
+    return found
+
+
+def outcome(fit):
+    return "apart" if fit is None else "flagged" if fit == Fit.CONFLICT else "merged"
+
+
+def verdict(old, new, newest_first=False):
+    both = [labelled(old, 1), labelled(new, 2)]
+    return outcome(play(both[::-1] if newest_first else both).get(frozenset((old, new))))
+
+
+def judge(pairs, facts=None):
+    """Rows of relation, outcome and texts. A merge or a conflict between unpaired facts has the relation "none"."""
+    if not facts:
+        return [(relation, verdict(old, new), old, new) for relation, old, new in pairs]
+    found = play([labelled(text, number) for number, text in enumerate(facts, 1)])
+    rows = [(relation, outcome(found.pop(frozenset(texts), None)), *texts) for relation, *texts in pairs]
+    return rows + [("none", outcome(fit), *texts) for texts, fit in found.items() if len(texts) == 2]
 
 
 def figures(rows):
@@ -79,12 +97,8 @@ def figures(rows):
 
 
 if __name__ == "__main__":
-    from adapters.models.embedder import OnnxEmbedder
-
-    embedder = None if "--no-embedder" in sys.argv else OnnxEmbedder()
-    for path in (each for each in sys.argv[1:] if not each.startswith("--")):
-        rows = list(judge(load(path), embedder))
-        for relation, got, old, new, cosine in rows:
-            if got != RIGHT[relation] and "--quiet" not in sys.argv:
-                print(f"{relation} but {got} ({cosine:.2f}): {old} | {new}")
-        print(Path(path).name, json.dumps(figures(rows)))
+    rows = [row for path in sys.argv[1:] if not path.startswith("--") for row in judge(*load(path))]
+    for relation, got, old, new in rows:
+        if got != RIGHT.get(relation) and "--quiet" not in sys.argv:
+            print(f"{relation} but {got}: {old} | {new}")
+    print(json.dumps(figures(rows)))

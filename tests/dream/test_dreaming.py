@@ -3,7 +3,7 @@ import pytest
 from skills.dream import proposing
 from skills.dream.pages import redline
 from skills.dream.shortening import trimmed
-from skills.memory.compare import Relation
+from skills.memory.compare import Fit, Match
 from store.records import Destination, Durability, Form, Kind, Sensitivity, Status
 from tests.dream.people import PADDED, lines, settled, state, untidy
 from tests.forget.conftest import talk
@@ -74,7 +74,7 @@ async def test_a_second_dream_finds_nothing_in_the_first_ones_work_and_says_so(s
     await sam.do("tidy apply promoting")
     second = await sam.do("dream")
     said = text(await sam.do(f"task show {second.task}"))
-    assert "0 merges, 0 supersessions, 0 expiries, 0 shorter wordings, 0 promotions" in said
+    assert "0 merges, 0 supersessions, 0 expiries, 0 shorter wordings, 0 fuller wordings, 0 promotions" in said
 
 
 async def test_a_line_whose_memory_has_changed_is_not_applied(sam):
@@ -111,14 +111,17 @@ async def test_a_change_is_not_turned_on_a_second_memory_once_its_own_has_gone(s
     class Nearest:
         """Takes a change to replace the first memory that it was given, as a close call would."""
 
-        def __init__(self, embedder):
+        def __init__(self, encoder):
             self.known = []
 
         def add(self, memory, vector):
             self.known.append(memory.id)
 
-        def relate(self, memory, vector):
-            return Relation(None, self.known[:1] * ("now" in memory.text))
+        def prepare(self, arriving, together):
+            pass
+
+        def relate(self, memory):
+            return [Match(each, Fit.CONFLICT, "") for each in self.known[:1] if "now" in memory.text]
 
     monkeypatch.setattr(proposing, "Comparer", Nearest)
     await settled(sam)

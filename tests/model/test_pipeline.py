@@ -51,7 +51,7 @@ async def test_only_another_conversation_adds_confidence(operator, server):
 async def test_a_change_makes_one_card_with_both_quotes_and_dates(sam):
     await sam.imports(chat("a", f"{LEEDS}. Any good walks?", date="2023-04-01"), chat("b", f"{YORK} last month."))
     old, new = await sam.memories()
-    assert (old.status, new.status, new.reason) == (Status.PENDING, Status.PENDING, gate.CONFLICT)
+    assert (old.status, new.status, new.reason) == (Status.ACTIVE, Status.PENDING, gate.CONFLICT)
     (card,) = sam.cards
     assert all(words in text(card) for words in (LEEDS, YORK, "2023-04-01", "2026-03-01"))
     await sam.press(card, "Keep new")

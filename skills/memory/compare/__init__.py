@@ -1,5 +1,6 @@
-"""Whether a new memory repeats one that is stored, or contradicts some."""
+"""Whether a new memory repeats one that is stored, adds to it, or contradicts it."""
 
-from skills.memory.compare.index import Comparer, Relation
+from skills.memory.compare.index import Comparer, Match
+from skills.memory.compare.judge import Fit
 
-__all__ = ["Comparer", "Relation"]
+__all__ = ["Comparer", "Fit", "Match"]

@@ -1,169 +1,126 @@
-"""Judges whether only one of two claims can be true now.
+"""Which two memories may be compared, and how the network's answer about them is read."""
 
-`likeness` is the cosine of their embeddings, or an estimate from shared words. It never decides alone: changed facts
-are often less alike than unrelated ones.
-"""
+from enum import Enum, auto
 
-from skills.memory.compare.claim import Claim, inventory, may_be_one_subject
-from skills.memory.compare.vocabulary import FIELD_OF_TOPIC, PEOPLE, PETS, REGIONS, TIMES, WEEKDAYS
-from skills.text.wording import NOTHING, listed, stem
+from skills.core.ports.networks import Encoder
+from skills.memory.compare import guards
+from skills.memory.compare.pairs import Spell, Verdict, chances, is_read_whole, shown
+from store.records import SELF, Kind, Memory
 
-_FAVOURITE = stem("favourite")
-_ADDED_TO = ("exercise", "language", "instrument", "sport", "learning")  # A new one of these seldom ends the old.
-_MACHINES = listed("server laptop desktop")  # The other settings say what a thing is for.
-_EQUIPMENT = ("phone", "laptop", "car")
+REPEAT = 0.65  # The least chance of each.
+ADDS = 0.3
+CHANGE = 0.7
+MAYBE_CHANGE = 0.2  # Too much for a merge.
+PLAIN_CHANGE = 0.93
+
+# Labels come from a model, which may file one fact under either of two topics.
+_CLOSE = [
+    set(each.split())
+    for each in (
+        "diet food allergy health",
+        "diet food taste routine",
+        "job skill study project",
+        "job money routine",
+        "language skill study",
+        "language answers name",
+        "device software possession vehicle",
+        "software project skill answers",
+        "hobby taste routine skill possession project",
+        "health routine hobby",
+        "home background people",
+        "home money possession",
+        "name age people pet background",
+        "contact device home",
+        "vehicle travel routine",
+        "event travel project people",
+    )
+]
+_WHO_IS_THE_VALUE = {"people", "name", "pet"}  # "My manager is Rohit" is changed by "I report to Meena".
+_RULES = {Kind.INSTRUCTION, Kind.PREFERENCE}  # An instruction is never a repeat of a fact.
 
 
-def rules_out(old: Claim, new: Claim, likeness: float) -> bool:
-    """Whether the new claim plainly contradicts or ends the old."""
-    if not old.current:
+class Fit(Enum):
+    """How an arriving memory stands to a known one."""
+
+    IDENTICAL = auto()
+    SAME = auto()
+    PART = auto()  # The known one says this and more.
+    FULLER = auto()
+    CONFLICT = auto()
+
+    @property
+    def adds_nothing(self) -> bool:
+        return self in (Fit.IDENTICAL, Fit.SAME, Fit.PART)
+
+
+def topics_meet(one: str | None, other: str | None) -> bool:
+    return not one or not other or one == other or any({one, other} <= each for each in _CLOSE)
+
+
+def may_meet(one: Memory, other: Memory) -> bool:
+    """Whether they may be about the same someone, within the same project."""
+    if one.project and other.project and one.project != other.project:
         return False
-    one_subject = may_be_one_subject(old, new)
-    if new.current and any(
-        _topic_differs(name, old, new, one_subject, likeness) for name in new.topics if name in old.topics
+    if not one.subject or not other.subject:
+        return True
+    name, other_name = guards.name_in(one.subject), guards.name_in(other.subject)
+    if (name and name in other.text.casefold()) or (other_name and other_name in one.text.casefold()):
+        return True
+    relations = {each.partition(":")[0] for each in (one.subject, other.subject)}
+    if len(relations) == 1 and not (name and other_name):
+        return True
+    if relations - {SELF} == {"colleague"} and one.topic == other.topic == "job":
+        return True
+    return len(relations - {SELF}) == 1 and not _WHO_IS_THE_VALUE.isdisjoint((one.topic, other.topic))
+
+
+def judge(known: Memory, arriving: Memory, encoder: Encoder) -> tuple[Fit, float] | None:
+    """The fit and its chance, or None if the two stand apart. It blocks."""
+    older = bool(known.said_at and arriving.said_at and arriving.said_at < known.said_at)
+    texts = (arriving.text, known.text) if older else (known.text, arriving.text)
+    chance = chances(pair := shown(*texts, encoder.spell), encoder)
+    changed = float(chance[Verdict.CHANGED])
+    repeat = 1 - changed - float(chance[Verdict.APART])
+    if (
+        repeat >= REPEAT
+        and changed < MAYBE_CHANGE
+        and is_read_whole(pair)
+        and _may_merge(known, arriving, encoder.spell)
     ):
-        return True
-    if new.ended and _ends(old, new, one_subject, likeness):
-        return True
-    if not one_subject or not new.current or affinity(old, new, likeness) < 0.3:
+        more, less = chance[Verdict.LATER_FULLER], chance[Verdict.EARLIER_FULLER]
+        fit = _which_stays(known, arriving, *((less, more) if older else (more, less)))
+        return (fit, repeat) if fit else None
+    if changed >= CHANGE and _may_conflict(known, arriving, changed, encoder.spell):
+        return Fit.CONFLICT, changed
+    return None
+
+
+def _may_merge(one: Memory, other: Memory, spell: Spell) -> bool:
+    kinds = {one.kind, other.kind}
+    if one.expires_at != other.expires_at or (Kind.INSTRUCTION in kinds and kinds - _RULES):
         return False
-    return (likeness >= 0.5 and (denies(new, old) or denies(old, new))) or _one_detail_differs(old, new, likeness)
-
-
-def may_revise(old: Claim, new: Claim, likeness: float) -> bool:
-    """Whether the new claim could be a change to the old one, so that the scorer should weigh it."""
-    if not (new.current and may_be_one_subject(old, new)) or other_setting(old, new):
+    if guards.are_opposed(one.text, other.text) or not guards.share_a_word(one.text, other.text):
         return False
-    if not old.current and not (new.changed and (old.gist & new.gist) - old.subject - PEOPLE.keys()):
-        return False  # A plan or a wish is changed only by name.
-    if new.ended and new.ended <= NOTHING.union(old.ended, *old.refused):
-        return False
-    if old.changed and len(old.gist & new.gist) >= 0.6 * min(len(old.gist), len(new.gist)):
-        return False  # The same change, told twice.
-    if affinity(old, new, likeness) < 0.2:
-        return False
-    if new.changed or new.new or new.reads_changed > -1 or (new.sense and new.sense.change > 1):
-        return True
-    # With no sign of change, only another value for the very same thing will do.
-    return one_field(old, new) and old.settings - _MACHINES == new.settings - _MACHINES and old.people == new.people
+    return all(guards.is_english(m.text, spell) for m in (one, other))
 
 
-def overlap(old: Claim, new: Claim) -> float:
-    """An estimate of the likeness from shared words."""
-    a, b = old.gist, new.gist
-    return 0.2 + 1.2 * len(a & b) / (len(a) + len(b)) if a & b else 0.0
+def _which_stays(known: Memory, arriving: Memory, more: float, less: float) -> Fit | None:
+    """`more` and `less` are the chances that the arriving one is the fuller, and that the known one is."""
+    gains, drops = guards.loses(arriving, known), guards.loses(known, arriving)
+    gains = gains or guards.says_more(arriving.text, known.text)
+    drops = drops or guards.says_more(known.text, arriving.text)
+    if (gains and (drops or less > 0.5)) or (drops and more > 0.5):
+        return None
+    if gains or (not drops and more >= max(ADDS, less)):
+        return Fit.FULLER
+    return Fit.PART if drops or less >= ADDS else Fit.SAME
 
 
-def affinity(old: Claim, new: Claim, likeness: float) -> float:
-    """How surely two claims are about the same thing. Embeddings see little in common between two jobs or two towns."""
-    return likeness + (0.35 if one_field(old, new) else 0.2 if old.fields & new.fields else 0)
-
-
-def one_field(old: Claim, new: Claim) -> bool:
-    """Whether both give a value in one field, such as two jobs, and do not merely mention it."""
-    if old.fields.isdisjoint(new.fields):
-        return False
-    here, there = (
-        {each.sense and each.sense.field, *(FIELD_OF_TOPIC.get(name) for name, values in each.topics.items() if values)}
-        for each in (old, new)
-    )
-    return bool(here & there - {None})
-
-
-def denies(one: Claim, other: Claim) -> bool:
-    """Whether one refuses just what the other affirms."""
-    if not one.refused:
-        return False
-    refused = NOTHING.union(other.ended, *other.refused)
-    if other.refused and not (refused & one.gist).difference(*one.refused):
-        return False  # Two ways of saying no.
-    return any(
-        part <= other.gist and not part & refused and len(other.gist - part) <= len(part) for part in one.refused
-    )
-
-
-def other_setting(old: Claim, new: Claim) -> bool:
-    """A work phone is not the phone, and what the server runs says nothing of the laptop."""
-    sides = (
-        (old.settings & _MACHINES, new.settings & _MACHINES),
-        (old.settings - _MACHINES, new.settings - _MACHINES),
-    )
-    return any(here and there and here.isdisjoint(there) for here, there in sides)
-
-
-def _topic_differs(name: str, old: Claim, new: Claim, one_subject: bool, likeness: float) -> bool:
-    topic, before, after = inventory()[0][name], old.topics[name], new.topics[name]
-    if topic.many or not (one_subject or topic.anyone):
-        return False
-    if name not in ("employer", "workplace", "occupation", "home") and other_setting(old, new):
-        return False
-    if name in (*_EQUIPMENT, "system") and ("work" in old.settings) != ("work" in new.settings):
-        return False
-    if name in ("employer", "occupation") and ("volunteer" in old.settings) != ("volunteer" in new.settings):
-        return False
-    if before & after:
-        a, b = old.wording.numbers, new.wording.numbers
-        return name in _EQUIPMENT and (new.changed or new.new) and bool(a and b) and a.isdisjoint(b)
-    if name in new.events and (name not in ("employer", "occupation") or before):
-        return name not in old.events or bool(before and after)
-    if not (before and after):
-        replaces = new.changed or (new.new and bool(after) and topic.sole)
-        return bool(before or after) and replaces and name not in old.events and name != "partner" and likeness >= 0.25
-    if name == "home" and bool(before - REGIONS) != bool(after - REGIONS):
-        return new.changed
-    if name == "occupation":
-        return "none" in before | after or new.changed or new.new or max(len(old.gist), len(new.gist)) == 1
-    if not topic.sole and likeness < 0.1 and new.sense:
-        return False  # A word in another sense, as in "running total".
-    return topic.sole or new.changed or (new.new and name not in _ADDED_TO and len(new.gist) <= 4)
-
-
-def _ends(old: Claim, new: Claim, one_subject: bool, likeness: float) -> bool:
-    """Whether the new claim says that something in the old one is over."""
-    hits = (new.ended & old.gist).difference(old.ended, *old.refused)
-    if not hits:
-        return False
-    if hits & (old.wording.names | new.wording.names | old.subject) - TIMES:
-        return likeness >= 0.25 and (one_subject or not new.subject or bool(new.subject & hits))
-    if not one_subject and not (hits & PEOPLE.keys() or new.ended >= new.gist - {"die", "died"}):
-        return False
-    roots = [*map(stem, old.wording.words), ""]
-    # Giving up coffee says nothing of a job in a coffee shop.
-    alone = any(
-        root in hits and (roots[at + 1] not in old.gist or roots[at + 1] in new.gist) for at, root in enumerate(roots)
-    )
-    return likeness >= (0.3 if alone and hits == new.ended else 0.4 if alone else 0.55)
-
-
-def _one_detail_differs(old: Claim, new: Claim, likeness: float) -> bool:
-    """The same statement with another number, day or favourite."""
-    a, b = old.wording, new.wording
-    only_old, only_new, shared = old.gist - b.stems, new.gist - a.stems, old.gist & new.gist
-    if _FAVOURITE in shared:
-        return _after(_FAVOURITE, old) == _after(_FAVOURITE, new) and bool(only_old and only_new)
-    if _renamed(old, new):
-        return True
-    if not shared or (only_old & a.names - WEEKDAYS and only_new & b.names - WEEKDAYS):
-        return False
-    numbers = bool(a.numbers - b.numbers and b.numbers - a.numbers)
-    if new.changed or new.new:
-        return (numbers or bool(only_old & WEEKDAYS and only_new & WEEKDAYS)) and likeness >= 0.55
-    years = all(len(each) == 4 and each[:2] in ("19", "20") for each in a.numbers ^ b.numbers)
-    if not numbers or years or (only_old and only_new):
-        return False
-    return len(only_old | only_new) <= len(shared) and likeness >= 0.6
-
-
-def _renamed(old: Claim, new: Claim) -> bool:
-    """Another name for someone or something of which there is one: a wife or a shop, but not a son or a cat."""
-    (head, called, name), (other_head, _, other_name) = (
-        " ".join(c.wording.words).partition(" is called ") for c in (old, new)
-    )
-    if not called or head != other_head or name.split()[:1] == other_name.split()[:1]:
-        return False
-    return old.people <= {"partner", "mother", "father", "boss"} and old.gist.isdisjoint(PETS)
-
-
-def _after(root: str, claim: Claim) -> str:
-    roots = [*map(stem, claim.wording.words), ""]
-    return roots[roots.index(root) + 1]
+def _may_conflict(one: Memory, other: Memory, chance: float, spell: Spell) -> bool:
+    if one.evidence and other.evidence and one.evidence[0].message_id == other.evidence[0].message_id:
+        return False  # Said in one breath, both are meant.
+    if one.expires_at and other.expires_at and chance < PLAIN_CHANGE:
+        return False  # Two appointments.
+    # In other languages the network sees only which words differ.
+    english = all(guards.may_be_english(each.text, spell) for each in (one, other))
+    return english or guards.share_most_words(one.text, other.text)

@@ -21,6 +21,7 @@ from skills.distil.builtin import outputs as out
 from skills.distil.builtin.confidence import FITTED, Fitted
 from skills.distil.builtin.training import calibrating, corpus, export, finder, writer
 from skills.distil.builtin.training.network import ENGLISH, MULTILINGUAL, Base, Network, train
+from skills.memory.compare.training import train as pairs
 
 Draw = Callable[[random.Random], list[Any]]
 
@@ -79,11 +80,18 @@ def multilingual(folder: Path, chats: list[corpus.Chat]) -> None:
     export.write_network(network, WEIGHTS / "multilingual.onnx")
 
 
+def comparer(folder: Path, chats: list[corpus.Chat]) -> None:
+    draw = pairs.lesson(chats, vocabularies.English().spell, Network(ENGLISH, 1).table)
+    network = stage(folder / "pairs.pt", ENGLISH, pairs.OUTPUTS, None, draw, 6, 1.8e-4)
+    export.write_network(network, WEIGHTS / "pairs.onnx")
+
+
 def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
     chats = corpus.invented() + corpus.real()
     phrases = english(folder, [chat for chat in chats if chat.language == "en"])
+    comparer(folder, [chat for chat in chats if chat.language == "en"])
     multilingual(folder, chats)
     networks, development = OnnxNetworks(), calibrating.development()
     weights = [calibrating.calibration(development, each) for each in (networks.english, networks.multilingual)]
