@@ -40,7 +40,7 @@ FILLERS = listed(
     because since if when while which who whom whose what where how why though although also too
     very really just quite pretty actually basically currently still now some any all both each own
     owns owned got get gets id please btw fyi ok okay oh well hi hey thanks thank lot bit like likes
-    named called such via per etc el la los las un una unos y o de del en con por para que es soy mi
+    named called such via per etc el la los las un una unos y o de del en con por para que es mi
     mis su sus yo tengo tiene usuario usuaria le les une des du et je j suis est ai mon mes sa ses
     dans avec pour au aux il elle utilisateur utilisatrice der das den dem ein eine einen einem und
     ich ist habe mein meine meinen sein seine mit zu von bei nutzer benutzer eu sou meu minha um uma
