@@ -29,9 +29,9 @@ def _described(text):
 
 
 def labelled(text, number):
-    """A memory with the distiller's subject and topic, said later the higher its number, and its vector."""
+    """A memory with the distiller's labels, said later the higher its number, and its vector."""
     seen, vector = _described(text)
-    return replace(memory(text, number, said_at=1e9 + number), subject=seen.subject, topic=seen.topic), vector
+    return replace(seen, id=number, said_at=1e9 + number, expires_at=None, project=None), vector
 
 
 def load(path):

@@ -4,19 +4,21 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from skills.memory.compare.pairs import Spell
+from skills.memory.evidence import PEOPLE
 from skills.text.strings import squeeze
-from skills.text.wording import Wording, ends_clause, listed, read, stem
+from skills.text.wording import Wording, ends_clause, listed, number, read, stem
 from store.records import Memory
 
 _ONLY_ENGLISH = listed("our you your the and have with from this that always never please user their still been when")
-_ALSO_ENGLISH = listed("i my we is are has to for of at it not he she his her they out")
+_ALSO_ENGLISH = listed("i my we is are has to for of at it not he she his her they out here only ever every called")
 MOST_REWORDED = 2  # Words, or half of them if that is more.
 _read = lru_cache(1024)(read)
 
 
 def wording(text: str) -> str:
-    """The same for identical words."""
-    return squeeze(text).casefold().replace("’", "'").rstrip(".!。 ")
+    """The same for identical words, and for a number whether in letters or digits."""
+    words = squeeze(text).casefold().replace("’", "'").rstrip(".!。 ").split(" ")
+    return " ".join((number(each) or each) if each.isalpha() else each for each in words)
 
 
 def may_be_english(text: str, spell: Spell) -> bool:
@@ -38,10 +40,13 @@ def name_in(subject: str | None) -> str:
 
 
 def loses(going: Memory, staying: Memory) -> bool:
-    """Whether a number, a name or a listed item of the one is missing from the other."""
+    """Whether a number, a name, a person or a listed item of the one is missing from the other."""
     gone, kept = _read(going.text), _read(staying.text)
     # A capital says nothing of a sentence's first word, but the subject may.
     names = gone.names | (gone.stems & {stem(name_in(going.subject))})
+    people = [{PEOPLE[each] for each in said.stems if each in PEOPLE} for said in (gone, kept)]
+    if people[0] - people[1]:
+        return True
     return bool(gone.numbers - kept.numbers or names.union(_items(gone)) - kept.stems - set(map(stem, kept.words)))
 
 
@@ -62,10 +67,14 @@ def _items(said: Wording) -> Iterator[str]:
         yield from (part[0] for part in parts[1:])
 
 
-def says_more(one: str, other: str) -> bool:
-    """Whether it has all the other's words and more, or too many of its own to be a rewording."""
-    a, b = _read(one).stems, _read(other).stems
-    return a > b or len(a - b) > max(MOST_REWORDED, len(a) / 2)
+def only_adds(fuller: str, other: str) -> bool:
+    return _read(fuller).stems > _read(other).stems
+
+
+def strays(one: str, other: str) -> bool:
+    """Whether most of its words are missing from the other."""
+    own = _read(one).stems
+    return len(own - _read(other).stems) > max(MOST_REWORDED, len(own) / 2)
 
 
 def are_opposed(one: str, other: str) -> bool:

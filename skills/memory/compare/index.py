@@ -1,6 +1,5 @@
 """An index of one space's memories. A new memory is judged against its nearest few, however many are stored."""
 
-import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -19,8 +18,8 @@ NEAREST = 3
 SAME_TOPIC = 0.1  # Added to the likeness, since two homes or two jobs may have no word in common.
 OTHER_TOPIC = 0.15  # Taken off, so that only sentences too alike for both labels to be right are left.
 LEAST_LIKENESS = 0.3
+LIKENESS_TO_MERGE = 0.52
 FURTHER = 0.2  # How much less alike than the nearest another may be.
-_WORD_SLOTS = 256
 
 
 class Match(NamedTuple):
@@ -59,12 +58,29 @@ class _Rows:
         return found
 
 
-def _words(text: str) -> Vectors:
-    """A stand-in for an embedding."""
-    said, vector = read(text), np.zeros(_WORD_SLOTS, np.float32)
-    for word in said.stems | said.numbers:
-        vector[zlib.crc32(word.encode(errors="replace")) % _WORD_SLOTS] = 1
-    return vector / np.float32(max(1.0, float(vector.sum())) ** 0.5)
+class _Words:
+    """Likeness by shared words, for memories that have no embedding."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, list[int]] = {}
+        self._sizes: list[int] = []
+
+    @staticmethod
+    def _of(text: str) -> frozenset[str]:
+        said = read(text)
+        return said.stems | said.numbers
+
+    def add(self, text: str) -> None:
+        for word in (words := self._of(text)):
+            self._places.setdefault(word, []).append(len(self._sizes))
+        self._sizes.append(len(words) or 1)
+
+    def likeness(self, text: str) -> Vectors:
+        words, shared = self._of(text), np.zeros(len(self._sizes), np.float32)
+        for word in words:
+            shared[self._places.get(word, [])] += 1
+        shared /= np.sqrt(np.array(self._sizes, np.float32) * (len(words) or 1))
+        return shared
 
 
 def _key(memory: Memory) -> tuple[str, str | None]:
@@ -78,7 +94,7 @@ class Comparer:
         self._encoder = encoder
         self._entries: list[_Entry] = []
         self._by_wording: dict[str, list[_Entry]] = {}
-        self._vectors, self._words = _Rows(), _Rows()
+        self._vectors, self._words = _Rows(), _Words()
         self._topics: dict[str | None, list[int]] = {}  # Places in the entries.
         self._arriving: dict[tuple[str, str | None], _Entry] = {}
         self._judged: dict[tuple[str, str | None], list[tuple[_Entry, Fit]]] = {}
@@ -93,7 +109,7 @@ class Comparer:
     def _enter(self, memory: Memory, vector: Vectors | None) -> _Entry:
         place = len(self._entries)
         self._vectors.put(place, vector)
-        self._words.put(place, _words(memory.text))
+        self._words.add(memory.text)
         self._topics.setdefault(memory.topic, []).append(place)
         self._entries.append(_Entry(memory, memory.text))
         return self._entries[place]
@@ -111,8 +127,8 @@ class Comparer:
 
     def _fits(self, memory: Memory, vector: Vectors | None) -> list[tuple[_Entry, Fit]]:
         fits, conflicts = [], []
-        for entry in self._nearest(memory, vector):
-            if found := judge(entry.memory, memory, self._encoder):
+        for entry, likeness in self._nearest(memory, vector):
+            if found := judge(entry.memory, memory, self._encoder, alike=likeness >= LIKENESS_TO_MERGE):
                 fit, chance = found
                 if fit == Fit.CONFLICT:
                     conflicts.append((chance, entry))
@@ -123,27 +139,28 @@ class Comparer:
         rivals = conflicts[:1] + [each for each in conflicts[1:] if each[0] >= PLAIN_CHANGE]
         return fits + [(entry, Fit.CONFLICT) for _, entry in rivals]
 
-    def _nearest(self, memory: Memory, vector: Vectors | None) -> Iterator[_Entry]:
+    def _nearest(self, memory: Memory, vector: Vectors | None) -> Iterator[tuple[_Entry, float]]:
         count, words = len(self._entries), wording(memory.text)
         likeness = self._vectors.likeness(vector, count)
         if not likeness.all():
             # Shared words say less than an embedding, so within one topic a pair needs none.
-            by_words = self._words.likeness(_words(memory.text), count) + LEAST_LIKENESS - SAME_TOPIC / 2
+            by_words = self._words.likeness(memory.text) + LEAST_LIKENESS - SAME_TOPIC / 2
             likeness = np.where(likeness == 0, by_words, likeness)
+        scores = likeness.copy()
         for topic, places in self._topics.items():
             if not topics_meet(topic, memory.topic):
-                likeness[places] -= OTHER_TOPIC
+                scores[places] -= OTHER_TOPIC
             elif topic and topic == memory.topic:
-                likeness[places] += SAME_TOPIC
-        alike = np.flatnonzero(likeness >= LEAST_LIKENESS)
-        ranked = ((likeness[at], self._entries[at]) for at in alike[np.argsort(-likeness[alike], kind="stable")])
+                scores[places] += SAME_TOPIC
+        alike = np.flatnonzero(scores >= LEAST_LIKENESS)
+        ranked = ((at, self._entries[at]) for at in alike[np.argsort(-scores[alike], kind="stable")])
         fitting = (
-            (score, entry)
-            for score, entry in ranked
+            at
+            for at, entry in ranked
             if entry.expected and may_meet(entry.memory, memory) and wording(entry.text) != words
         )
         near = list(islice(fitting, NEAREST))
-        return (entry for score, entry in near if score >= near[0][0] - FURTHER)
+        return ((self._entries[at], float(likeness[at])) for at in near if scores[at] >= scores[near[0]] - FURTHER)
 
     def relate(self, memory: Memory) -> list[Match]:
         """The stored memories that bear on it, the identical first. If it was not prepared, only those."""

@@ -8,10 +8,11 @@ from skills.memory.compare.pairs import Spell, Verdict, chances, is_read_whole, 
 from store.records import SELF, Kind, Memory
 
 REPEAT = 0.65  # The least chance of each.
+PLAIN_REPEAT = 0.92
 ADDS = 0.3
-CHANGE = 0.7
-MAYBE_CHANGE = 0.2  # Too much for a merge.
-PLAIN_CHANGE = 0.93
+CHANGE = 0.72
+MAYBE_CHANGE = 0.12  # Too much for a merge.
+PLAIN_CHANGE = 0.97
 
 # Labels come from a model, which may file one fact under either of two topics.
 _CLOSE = [
@@ -74,21 +75,22 @@ def may_meet(one: Memory, other: Memory) -> bool:
     return len(relations - {SELF}) == 1 and not _WHO_IS_THE_VALUE.isdisjoint((one.topic, other.topic))
 
 
-def judge(known: Memory, arriving: Memory, encoder: Encoder) -> tuple[Fit, float] | None:
-    """The fit and its chance, or None if the two stand apart. It blocks."""
+def judge(known: Memory, arriving: Memory, encoder: Encoder, *, alike: bool = True) -> tuple[Fit, float] | None:
+    """The fit and its chance, or None if the two stand apart. Only two that are `alike` can merge. It blocks."""
     older = bool(known.said_at and arriving.said_at and arriving.said_at < known.said_at)
     texts = (arriving.text, known.text) if older else (known.text, arriving.text)
     chance = chances(pair := shown(*texts, encoder.spell), encoder)
     changed = float(chance[Verdict.CHANGED])
     repeat = 1 - changed - float(chance[Verdict.APART])
     if (
-        repeat >= REPEAT
+        alike
+        and repeat >= REPEAT
         and changed < MAYBE_CHANGE
         and is_read_whole(pair)
         and _may_merge(known, arriving, encoder.spell)
     ):
         more, less = chance[Verdict.LATER_FULLER], chance[Verdict.EARLIER_FULLER]
-        fit = _which_stays(known, arriving, *((less, more) if older else (more, less)))
+        fit = _which_stays(known, arriving, *((less, more) if older else (more, less)), plain=repeat >= PLAIN_REPEAT)
         return (fit, repeat) if fit else None
     if changed >= CHANGE and _may_conflict(known, arriving, changed, encoder.spell):
         return Fit.CONFLICT, changed
@@ -104,11 +106,14 @@ def _may_merge(one: Memory, other: Memory, spell: Spell) -> bool:
     return all(guards.is_english(m.text, spell) for m in (one, other))
 
 
-def _which_stays(known: Memory, arriving: Memory, more: float, less: float) -> Fit | None:
+def _which_stays(known: Memory, arriving: Memory, more: float, less: float, *, plain: bool) -> Fit | None:
     """`more` and `less` are the chances that the arriving one is the fuller, and that the known one is."""
-    gains, drops = guards.loses(arriving, known), guards.loses(known, arriving)
-    gains = gains or guards.says_more(arriving.text, known.text)
-    drops = drops or guards.says_more(known.text, arriving.text)
+
+    def says_more(one: Memory, other: Memory) -> bool:
+        texts = one.text, other.text
+        return guards.loses(one, other) or guards.only_adds(*texts) or (not plain and guards.strays(*texts))
+
+    gains, drops = says_more(arriving, known), says_more(known, arriving)
     if (gains and (drops or less > 0.5)) or (drops and more > 0.5):
         return None
     if gains or (not drops and more >= max(ADDS, less)):
@@ -119,8 +124,9 @@ def _which_stays(known: Memory, arriving: Memory, more: float, less: float) -> F
 def _may_conflict(one: Memory, other: Memory, chance: float, spell: Spell) -> bool:
     if one.evidence and other.evidence and one.evidence[0].message_id == other.evidence[0].message_id:
         return False  # Said in one breath, both are meant.
-    if one.expires_at and other.expires_at and chance < PLAIN_CHANGE:
+    similar = guards.share_most_words(one.text, other.text)
+    if one.expires_at and other.expires_at and (similar or chance < PLAIN_CHANGE):
         return False  # Two appointments.
     # In other languages the network sees only which words differ.
     english = all(guards.may_be_english(each.text, spell) for each in (one, other))
-    return english or guards.share_most_words(one.text, other.text)
+    return english or similar

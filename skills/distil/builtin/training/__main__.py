@@ -82,7 +82,7 @@ def multilingual(folder: Path, chats: list[corpus.Chat]) -> None:
 
 def comparer(folder: Path, chats: list[corpus.Chat]) -> None:
     draw = pairs.lesson(chats, vocabularies.English().spell, Network(ENGLISH, 1).table)
-    network = stage(folder / "pairs.pt", ENGLISH, pairs.OUTPUTS, None, draw, 6, 1.8e-4)
+    network = stage(folder / "pairs.pt", ENGLISH, pairs.OUTPUTS, None, draw, 7, 1.8e-4)
     export.write_network(network, WEIGHTS / "pairs.onnx")
 
 

@@ -85,7 +85,7 @@ def _of_group(group: Group, asides: Sequence[str], chance: random.Random) -> Ite
     def run_on(text: str) -> str:
         return text + pick(asides) if chance.random() < 0.06 else text
 
-    for _ in range((len(same) > 1) + (len(same) > 2 and chance.random() < 0.6)):
+    for _ in range((len(same) > 1) + (len(same) > 2)):
         one, other = chance.sample(same, 2)
         yield SAME if exact else REPEAT, one, run_on(other)
     if fuller:
