@@ -40,7 +40,7 @@ def stage(saved: Path, base: Base, width: int, start: Path | None, draw: Draw, p
 
 
 def english(folder: Path, chats: list[corpus.Chat]) -> list[str]:
-    """Returns the writer's phrases. Each stage dwells on the mistakes of the one before."""
+    """Returns the writer's phrases. The finder and the writer dwell on a first finder's mistakes."""
     export.write_table(Network(ENGLISH, 1).table, WEIGHTS / "words.npz")
     shutil.copyfile(ENGLISH.file("tokenizer.json"), WEIGHTS / "tokenizer.json")
     spell, first = vocabularies.English().spell, folder / "first-finder.pt"
@@ -51,7 +51,6 @@ def english(folder: Path, chats: list[corpus.Chat]) -> list[str]:
     finder.note_lures(stage(first, ENGLISH, out.FINDING.stop, None, windows, 2, 1.5e-4), chats, spell)
     network = stage(folder / "finder.pt", ENGLISH, out.FINDING.stop, first, windows, 3, 1.3e-4)
     export.write_network(network, WEIGHTS / "finder.onnx")
-    finder.note_lures(network, chats, spell)
     phrases = writer.phrases(chats, spell)
 
     def facts(chance: random.Random) -> list[Any]:

@@ -42,6 +42,7 @@ def _phrase(parts: Sequence[str]) -> str:
 def align(view: View, wording: str) -> Edits | None:
     """None if the wording borrows earlier words that are out of view."""
     said = view.judged()
+    wording = re.sub(r"([^\w\s])\1+", r"\1", wording)  # A run of one sign is one word, as in "C++".
     parts = _PART.findall(wording.rstrip(". "))
     edits, done = Edits(), 0
     matcher = SequenceMatcher(None, [_key(word.text) for word, _ in said], list(map(_key, parts)), autojunk=False)
@@ -109,14 +110,16 @@ def _wording(chat: Chat, mark: Mark) -> str | None:
 
 
 def phrases(chats: Sequence[Chat], spell: Spell) -> list[str]:
-    """What the wordings most often put in. The first is the empty phrase."""
-    seen = Counter[str]({"": 1})
+    """What the wordings of at least three conversations put in. The first is the empty phrase."""
+    seen = Counter[str]()
     for chat in chats:
+        used = {""}
         for mark in chat.marks:
             wording = _wording(chat, mark)
             if wording and (edits := align(in_context(chat.turns, mark.turn, mark.start, mark.end, spell), wording)):
-                seen.update(edits.phrases.values())
-    return [phrase for phrase, times in seen.most_common(out.MOST_PHRASES) if times > 1]
+                used.update(edits.phrases.values())
+        seen.update(sorted(used))
+    return [phrase for phrase, times in seen.most_common(out.MOST_PHRASES) if times > 2]
 
 
 def labelled(view: View, mark: Mark, wording: str | None, known: Sequence[str]) -> Fact:
