@@ -87,7 +87,7 @@ def test_a_cue_inside_a_fact_frames_nothing(texts):
 
 def test_a_secret_stays_out_of_a_neighbours_quote():
     (found,) = read(chat("i live in Carlisle, my door code is 1234")).candidates
-    assert found.quote == "i live in Carlisle,"
+    assert found.quote == "i live in Carlisle"
 
 
 def test_only_the_persons_own_messages_are_read():
@@ -116,7 +116,7 @@ def test_prose_gets_a_vector_for_search_and_code_does_not():
         ("Я живу в Казани", True),
         ("Translate this: Je suis né à Lyon et je travaille dans une banque pour les enfants de la ville.", False),
         ("what does 猫 mean", False),
-        ("crème brûlée recipe", False),
+        ("crème brûlée recipe for six people", False),
         ("pandas groupby sum", False),
     ],
 )

@@ -1,14 +1,16 @@
 """The training examples. Training itself needs PyTorch, and is no part of the tests."""
 
+import random
+
 import pytest
 
 from skills.distil.builtin import outputs as out
-from skills.distil.builtin.training import corpus
+from skills.distil.builtin.training import corpus, framing
 from store.records import Kind
 
 
 def test_every_file_says_who_wrote_it():
-    for path in corpus.EXAMPLES.glob("*.txt"):
+    for path in corpus.EXAMPLES.rglob("*.txt"):
         assert "model-written and model-labelled" in path.read_text(encoding="utf-8")[:200].lower(), path.name
 
 
@@ -32,3 +34,14 @@ def test_a_conversation_is_read_with_its_replies_and_marks():
 def test_an_unclosed_mark_is_refused():
     with pytest.raises(ValueError, match="I knit"):
         corpus.parse(["⟦identity hobby self|I knit"])
+
+
+def test_a_frame_marks_the_fact_only_where_it_is_meant():
+    known = corpus.parse(["⟦identity home self|I live in Ayr now|=⟧"])
+    chats = {chat.turns[0].text: chat for chat in framing.framed(known, random.Random(0))}
+    meant, translated = chats["FYI I live in Ayr now"], chats["I live in Ayr now in french"]
+    assert (meant.marks, meant.lures) == (
+        [corpus.Mark(0, 4, 21, ["identity", "home", "self"], "I live in Ayr now")],
+        [],
+    )
+    assert (translated.marks, translated.lures) == ([], [corpus.Mark(0, 0, 17, ["drop"])])

@@ -129,6 +129,15 @@ def in_context(turns: Sequence[Turn], number: int, start: int, end: int, spell: 
     return view
 
 
+def alone(text: str, spell: Spell) -> View:
+    """A finished wording, for the writer to say how well it reads."""
+    view = View()
+    view.mark(spell(OPENS), Role.LATER)
+    view.add(_first(words_of(text, 0, spell), LONGEST_FACT), Role.LATER)
+    view.mark(spell(BREAK), Role.LATER)
+    return view
+
+
 def _remind(view: View, stretches: Sequence[Sequence[Word]], spell: Spell) -> None:
     shown = {word[:2] for word, _, _ in view.words}
     for stretch in stretches:

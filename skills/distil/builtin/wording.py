@@ -54,6 +54,8 @@ def word(view: View, output: Vectors, phrases: Sequence[str]) -> Worded:
                 continue
         spelt = _spelt(said, output[at]) if said else ""
         likely = chances(output[at, out.PHRASE_BEFORE][: len(phrases)] + instead)
+        if not text and SLOT in phrases[int(likely.argmax())] and pointing < LIKELY_REFERENT:
+            return Worded("", 0.0)  # It is about someone, and there is no telling who.
         allowed = (int(each) for each in np.argsort(-likely) if SLOT not in phrases[each] or (may_borrow and not used))
         choice = next(each for each in allowed if not _stutters(text, phrases[each].replace(SLOT, copied), spelt))
         sure *= float(likely[choice])

@@ -19,7 +19,7 @@ from adapters.models.networks import OnnxNetworks
 from adapters.models.vocabularies import WEIGHTS
 from skills.distil.builtin import outputs as out
 from skills.distil.builtin.confidence import FITTED, Fitted
-from skills.distil.builtin.training import calibrating, corpus, export, finder, writer
+from skills.distil.builtin.training import calibrating, corpus, export, finder, fluency, writer
 from skills.distil.builtin.training.network import ENGLISH, MULTILINGUAL, Base, Network, train
 from skills.memory.compare.training import train as pairs
 
@@ -49,14 +49,18 @@ def english(folder: Path, chats: list[corpus.Chat]) -> list[str]:
         return finder.draw(chats, spell, chance)
 
     finder.note_lures(stage(first, ENGLISH, out.FINDING.stop, None, windows, 2, 1.5e-4), chats, spell)
-    network = stage(folder / "finder.pt", ENGLISH, out.FINDING.stop, first, windows, 3, 1.3e-4)
+    network = stage(folder / "finder.pt", ENGLISH, out.FINDING.stop, first, windows, 4, 1.3e-4)
     export.write_network(network, WEIGHTS / "finder.onnx")
     phrases = writer.phrases(chats, spell)
 
     def facts(chance: random.Random) -> list[Any]:
         return list(writer.facts(chats, spell, phrases, chance))
 
-    network = stage(folder / "writer.pt", ENGLISH, out.PHRASE_INSTEAD.stop, first, facts, 5, 2e-4)
+    def both(chance: random.Random) -> list[Any]:
+        return [*(each for each in facts(chance) if chance.random() < 0.5), *fluency.draw(chats, spell, chance, 0.7)]
+
+    stage(folder / "first-writer.pt", ENGLISH, out.PHRASE_INSTEAD.stop, first, facts, 5, 2e-4)
+    network = stage(folder / "writer.pt", ENGLISH, out.PHRASE_INSTEAD.stop, folder / "first-writer.pt", both, 2, 1e-4)
     export.write_network(network, WEIGHTS / "writer.onnx")
     return phrases
 

@@ -11,12 +11,14 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from skills.distil.builtin.finding import statements
 from skills.distil.builtin.training.corpus import Chat, Mark, answered
+from skills.distil.builtin.training.framing import framed
 from skills.distil.builtin.training.network import Network, batches, padded
 from skills.distil.builtin.windows import Spell, Turn, View, windows
 
 UNKNOWN = -1.0
 DOUBTFUL = 0.5
-LURING = 0.015  # A finder knows its own training text too well to be tempted more than faintly.
+LURING = 0.03  # A finder knows its own training text too well to be tempted more than faintly.
+MOST_LURES = 5000
 NEAR = 14  # Words on each side of a mark from which its edges are learned.
 _FIRST_PERSON = re.compile(r"(?i)(i|im|ive|my|we|our|me)(['’]\w+)?")
 _SLOPPY = str.maketrans(".,?!;:", " " * 6)
@@ -61,7 +63,9 @@ def varied(chats: Sequence[Chat], chance: random.Random) -> Iterator[Chat]:
             chat = replace(chat, turns=turns) if all(turn.text.isascii() for turn in turns) else chat
         while chat.source != "real" and len(chat.turns) < 20 and chance.random() < 0.2:
             other = chance.choice(chats)
-            if other.language == chat.language and sum(len(turn.text) for turn in other.turns) < 400:
+            short = sum(len(turn.text) for turn in other.turns) < 400
+            # A game or a request to translate would govern the turns that were put after it.
+            if other.language == chat.language and short and not other.lures:
                 marks = [replace(mark, turn=mark.turn + len(other.turns)) for mark in chat.marks]
                 chat = replace(chat, turns=other.turns + chat.turns, marks=other.marks + marks)
         yield chat
@@ -70,7 +74,7 @@ def varied(chats: Sequence[Chat], chance: random.Random) -> Iterator[Chat]:
 def draw(chats: list[Chat], spell: Spell, chance: random.Random, share: float = 1.0) -> list[Window]:
     """One pass. Real facts count twice, and real text that has never misled the finder is mostly left out."""
     rows = []
-    for chat in varied(list(answered(chats, chance)), chance):
+    for chat in varied(list(answered([*chats, *framed(chats, chance)], chance)), chance):
         for view in windows(chat.turns, spell):
             row = labelled(view, chat)
             if chat.source != "real":
@@ -89,12 +93,16 @@ def draw(chats: list[Chat], spell: Spell, chance: random.Random, share: float = 
 
 @torch.no_grad()
 def note_lures(network: Network, chats: Sequence[Chat], spell: Spell) -> None:
-    """Sets each chat's `lures` to the unmarked statements that this finder takes any notice of."""
+    """Sets each chat's `lures` to the unmarked statements that tempt this finder most."""
     views = [list(windows(chat.turns, spell)) for chat in chats]
     outputs = {}
     for batch in batches([view for each in views for view in each]):
         outputs |= {id(view): output for view, output in zip(batch, network.read(batch).numpy(), strict=True)}
-    for chat, own in zip(chats, views, strict=True):
-        found = statements(own, [outputs[id(view)] for view in own], LURING)
-        unmarked = (each[:3] for each in found if not any(mark.overlaps(*each[:3]) for mark in chat.marks))
-        chat.lures = [Mark(*place, ["drop"]) for place in unmarked]
+    unmarked = [
+        (found, chat)
+        for chat, own in zip(chats, views, strict=True)
+        for found in statements(own, [outputs[id(view)] for view in own], LURING)
+        if not any(mark.overlaps(*found[:3]) for mark in chat.marks)
+    ]
+    for found, chat in sorted(unmarked, key=lambda each: -each[0].score)[:MOST_LURES]:
+        chat.lures.append(Mark(*found[:3], ["drop"]))

@@ -13,6 +13,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from skills.distil.builtin import outputs as out
 from skills.distil.builtin.training.corpus import Chat, Mark, answered
+from skills.distil.builtin.training.framing import framed
 from skills.distil.builtin.training.network import padded
 from skills.distil.builtin.windows import LINE, Role, Spell, Turn, View, Word, in_context, words_of
 
@@ -103,7 +104,7 @@ class Fact:
         return total / 100
 
 
-def _wording(chat: Chat, mark: Mark) -> str | None:
+def wording_of(chat: Chat, mark: Mark) -> str | None:
     if chat.language != "en" or mark.wording in (None, "?"):
         return None
     return chat.turns[mark.turn].text[mark.start : mark.end].rstrip("!") if mark.wording == "=" else mark.wording
@@ -115,7 +116,7 @@ def phrases(chats: Sequence[Chat], spell: Spell) -> list[str]:
     for chat in chats:
         used = {""}
         for mark in chat.marks:
-            wording = _wording(chat, mark)
+            wording = wording_of(chat, mark)
             if wording and (edits := align(in_context(chat.turns, mark.turn, mark.start, mark.end, spell), wording)):
                 used.update(edits.phrases.values())
         seen.update(sorted(used))
@@ -192,9 +193,9 @@ def _overshot(turns: Sequence[Turn], mark: Mark, spell: Spell, chance: random.Ra
 
 def facts(chats: list[Chat], spell: Spell, known: Sequence[str], chance: random.Random) -> Iterator[Fact]:
     """One pass. Real facts, and those that point at earlier words, count twice."""
-    for chat in answered(chats, chance):
+    for chat in answered([*chats, *framed(chats, chance)], chance):
         for given in chat.marks + chat.lures:
-            wording = _wording(chat, given)
+            wording = wording_of(chat, given)
             for _ in range(2 if "{" in (wording or "") or (chat.source == "real" and given.wording) else 1):
                 turns, mark = _sloppy(chat, given) if wording and chance.random() < 0.2 else (chat.turns, given)
                 if chance.random() < 0.12:
