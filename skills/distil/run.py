@@ -12,7 +12,7 @@ from functools import partial
 from skills.core.jobs import BOT, Job
 from skills.core.ports.embedder import Embedder, NoEmbedder
 from skills.distil.batches import Batch, read_batch
-from skills.distil.builtin.confidence import SURE
+from skills.distil.builtin.confidence import SURE, SURER
 from skills.distil.describing import Describer
 from skills.distil.model.reader import ModelReader, model_reader
 from skills.distil.report import brief, tell_what_landed
@@ -129,7 +129,7 @@ async def distil_waiting(job: Job, *, most: int | None = None) -> None:
         embedder = await working_embedder(job)
         model = embedder.name if embedder else None
         comparer = await load_comparer(job.app, job.space_id, model)
-        keeper = Keeper(comparer, Gate(mode, SURE, history_ends), model, job.task.id)
+        keeper = Keeper(comparer, Gate(mode, SURER if reader else SURE, history_ends), model, job.task.id)
         keeper.tally.update(job.state.get("tally", {}))
         total = keeper.tally["distilled"] + min(waiting, room)
         read = partial(read_batch, describer=describer, embedder=embedder, reader=reader)

@@ -9,8 +9,9 @@ from pathlib import Path
 FITTED = Path(__file__).with_name("fitted.json")
 
 WORTH_ASKING = 0.5  # Below this a fact is dropped.
-SURE = 0.9  # From here a memory may land unreviewed.
-DOUBTED = 0.85  # The most for a memory that its owner should read, however sure the networks are of the fact.
+SURE = 0.8  # From here a memory may land unreviewed.
+SURER = 0.9  # The same with a chat model, whose own estimate is not calibrated.
+DOUBTED = 0.75  # The most for a memory that its owner should read, however sure the networks are of the fact.
 
 
 @dataclass(frozen=True)

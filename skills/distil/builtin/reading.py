@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from datetime import UTC, tzinfo
 
 from skills.core.ports.networks import Encoder, Networks
-from skills.distil.builtin.confidence import DOUBTED, SURE, WORTH_ASKING, chance, fitted
+from skills.distil.builtin.confidence import DOUBTED, SURER, WORTH_ASKING, chance, fitted
 from skills.distil.builtin.facts import Fact, find, look_at
 from skills.distil.builtin.finding import Found
+from skills.distil.builtin.proofreading import best_wordings
 from skills.distil.builtin.traits import Occasion, memory_of
 from skills.distil.builtin.windows import Role, Turn
-from skills.distil.builtin.wording import Worded, sentence, word
+from skills.distil.builtin.wording import Worded, sentence
 from skills.memory.candidate import Candidate, Reading
 from skills.memory.evidence import bears_on
 from skills.text.language import ENGLISH, language_of
@@ -20,7 +21,9 @@ from skills.text.sentences import LONGEST, split
 from store.records import Author, Conversation, Form, Message, Status
 
 LONGEST_INSTRUCTIONS = 3000  # A longer text is a pasted prompt rather than a few wishes.
-CLEARLY_WORDED = 0.6
+CLEARLY_WORDED = 0.7
+GARBLED = 0.4  # A wording of less merit gives way to the person's own sentence.
+LONGEST_UNEDITED = 200
 
 _SECRET = re.compile(
     r"\[secret\]|\b(?:password|passcode|passphrase|pin(?: number| code)?|token|seed phrase|cvv|ssn"
@@ -48,6 +51,10 @@ class _Chat:
         turns = [Turn(message.text, reply.text if reply else "") for message, reply in said]
         return cls(conversation, said, turns, language_of(turn.text for turn in turns))
 
+    @property
+    def is_reworded(self) -> bool:
+        return self.language == ENGLISH and self.conversation.form is not Form.INSTRUCTIONS
+
 
 def read(
     conversations: Sequence[Conversation], networks: Networks, *, now: float, zone: tzinfo = UTC, multilingual: bool
@@ -72,10 +79,15 @@ def _read(chats: Sequence[_Chat], encoder: Encoder, zone: tzinfo, reading: Readi
     others = [chat for chat in chats if chat.conversation.form is not Form.INSTRUCTIONS]
     found = find([chat.turns for chat in others], encoder)
     found += look_at([chat.turns for chat in standing], [list(_statements(chat)) for chat in standing], encoder)
-    for chat, facts in zip(others + standing, found, strict=True):
+    read = list(zip(others + standing, found, strict=True))
+    kept = [[fact for fact in facts if _confidence(chat, fact) >= WORTH_ASKING] for chat, facts in read]
+    reworded = [fact for (chat, _), own in zip(read, kept, strict=True) if chat.is_reworded for fact in own]
+    best = iter(best_wordings(reworded, encoder))
+    for (chat, facts), own in zip(read, kept, strict=True):
         for turn, start, end, _ in (fact.found for fact in facts):
             reading.noticed.setdefault(chat.said[turn][0].id, []).append((start, end))
-        reading.candidates += _candidates(chat, facts, zone)
+        worded = [(fact, next(best) if chat.is_reworded else _as_said(chat, fact.found)) for fact in own]
+        reading.candidates += _candidates(chat, worded, zone)
 
 
 def _statements(chat: _Chat) -> Iterator[Found]:
@@ -89,31 +101,35 @@ def _statements(chat: _Chat) -> Iterator[Found]:
 
 def _confidence(chat: _Chat, fact: Fact) -> float:
     if chat.conversation.form is Form.INSTRUCTIONS:
-        return SURE if len(chat.turns[fact.found.turn].text) <= LONGEST_INSTRUCTIONS else DOUBTED
+        return SURER if len(chat.turns[fact.found.turn].text) <= LONGEST_INSTRUCTIONS else DOUBTED
     weights = fitted().english if chat.language == ENGLISH else fitted().multilingual
     return chance(weights, fact.found.score, fact.labels.worth)
 
 
-def _worded(chat: _Chat, fact: Fact, said: str) -> Worded:
-    if chat.language == ENGLISH and chat.conversation.form is not Form.INSTRUCTIONS:
-        return word(fact.view, fact.output, fitted().phrases)
-    return Worded(sentence(said.rstrip(".。")), 1.0)
+def _as_said(chat: _Chat, found: Found) -> Worded:
+    return Worded(_unedited(chat.turns[found.turn].text[found.start : found.end]), 1.0)
 
 
-def _candidates(chat: _Chat, facts: Sequence[Fact], zone: tzinfo) -> Iterator[Candidate]:
+def _unedited(said: str) -> str:
+    return sentence(said.strip("-*• ").rstrip(".。,;"))
+
+
+def _candidates(chat: _Chat, facts: Sequence[tuple[Fact, Worded]], zone: tzinfo) -> Iterator[Candidate]:
     conversation = chat.conversation
-    kept = [fact for fact in facts if _confidence(chat, fact) >= WORTH_ASKING]
-    for fact in kept:
+    for fact, worded in facts:
         message, reply = chat.said[fact.found.turn]
         said = message.text[fact.found.start : fact.found.end]
-        worded = _worded(chat, fact, said)
+        others = [each.found for each, _ in facts if each is not fact]
+        if worded.text and worded.merit < GARBLED:
+            start, end = _quoted(message.text, said, fact.found, others)
+            worded = Worded(_unedited(message.text[start:end] if end - start <= LONGEST_UNEDITED else said), 0.0)
         if not worded.text or _SECRET.search(f"{said}\n{worded.text}"):
             continue
         said_at = message.said_at if message.said_at is not None else conversation.started_at
         memory = memory_of(worded.text, fact.labels, Occasion(said_at, zone, chat.language, conversation.project))
-        memory.confidence = round(min(_confidence(chat, fact), 1 if worded.sure >= CLEARLY_WORDED else DOUBTED), 3)
+        memory.confidence = round(min(_confidence(chat, fact), 1 if worded.merit >= CLEARLY_WORDED else DOUBTED), 3)
         memory.inferred = bool(worded.borrowed)
-        start, end = _quoted(message.text, worded.text, fact.found, [each.found for each in kept if each is not fact])
+        start, end = _quoted(message.text, worded.text, fact.found, others)
         candidate = Candidate(memory, message.text[start:end], message.id, start)
         if reply and worded.borrowed and worded.borrowed_from is Role.ASSISTANT:
             around = _sentence_around(reply.text, worded.borrowed[0].start, worded.borrowed[-1].end)
