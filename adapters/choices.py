@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from skills.core.replies import Button
 from skills.text.strings import squeeze
 
-YES, NO, PENCIL, BACK, STOP = "✅", "❌", "✏️", "↩️", "🛑"
+YES, NO, PENCIL, BACK, STOP, SKIP = "✅", "❌", "✏️", "↩️", "🛑", "⏭️"
 _OTHERS = "🔵🟢🟠🟣🟡🔴🟤"
 
 
@@ -36,6 +36,7 @@ def choices(buttons: Sequence[Button]) -> list[Choice]:
             PENCIL: button.opens_form and button.command == "edit",
             STOP: plain(button.label) == "stop",
             BACK: plain(button.label) == "undo",
+            SKIP: plain(button.label) == "skip",
         }
         fitting = [*(reaction for reaction, fits in wishes.items() if fits), *_OTHERS]
         reaction = next((each for each in fitting if all(each != other.reaction for other in taken)), "")

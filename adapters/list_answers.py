@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from adapters.choices import Choice, named, plain
+from adapters.choices import Choice, asks_yes_or_no, named, plain
 from skills.core.errors import Refusal
 
 _GAP = re.compile(r"(?:[\s,;.&]|\band\b)*", re.IGNORECASE)
@@ -36,6 +36,7 @@ def read_list_answers(
     verb = re.compile(rf"({'|'.join(map(re.escape, labels))})(?![^\W\d]):?", re.IGNORECASE)
     answers: list[ListAnswer] = []
     sweeps: list[str] = []
+    covered: list[tuple[str, range]] = []
     at = _skip(text, 0)
     while at < len(text):
         found = verb.match(text, at)
@@ -57,6 +58,7 @@ def read_list_answers(
                 if first < 1 or last > len(items):
                     raise Refusal(f"The list goes from 1 to {len(items)}, so I did nothing. Check the numbers.")
                 answers += _applying(label, range(first, last + 1), items)
+                covered.append((label, range(first, last + 1)))
                 if answers[-1].choice.takes_text and (rest := _NEW_TEXT.match(text, at)):
                     if first != last:
                         raise Refusal(f"“{label}” takes one number at a time, so I did nothing.")
@@ -64,7 +66,19 @@ def read_list_answers(
                     break
             selection = _NUMBERS.match(text, _skip(text, at))
         at = _skip(text, at)
-    return _consistent(answers, sweeps, items) if answers or sweeps else None
+    if not answers and not sweeps:
+        return None
+    answers = _consistent(answers, sweeps, items)
+    for label, numbers in [*covered, *((each, range(1, len(items) + 1)) for each in sweeps)]:
+        _refuse_if_passed_over(label, set(numbers) - {answer.number for answer in answers}, items)
+    return answers
+
+
+def _refuse_if_passed_over(label: str, numbers: set[int], items: Sequence[Sequence[Choice]]) -> None:
+    """An entry that waits for another kind of answer, as a conflict does, must not be skipped in silence."""
+    if plain(label) != "undo" and (waiting := sorted(each for each in numbers if asks_yes_or_no(items[each - 1]))):
+        words = ", ".join(f"“{plain(choice.label)} {waiting[0]}”" for choice in items[waiting[0] - 1])
+        raise Refusal(f"“{label}” is not open for {spans(waiting)}, so I did nothing. It takes: {words}.")
 
 
 def _consistent(answers: list[ListAnswer], sweeps: list[str], items: Sequence[Sequence[Choice]]) -> list[ListAnswer]:
@@ -87,6 +101,7 @@ def _applying(label: str, numbers: range, items: Sequence[Sequence[Choice]]) -> 
     """A range passes over the entries that are already decided."""
     answers = [ListAnswer(number, choice) for number in numbers if (choice := named(items[number - 1], label))]
     if not answers:
+        _refuse_if_passed_over(label, set(numbers), items)
         raise Refusal(f"“{label}” is not open for {spans(numbers)}, so I did nothing. Check the numbers.")
     return answers
 

@@ -10,7 +10,8 @@ from skills.text.strings import clean
 def _quotes(quotes: Iterable[Quote]) -> list[str]:
     lines = []
     for quote in quotes:
-        lines.append(indent(f"“{quote.text}”", "  │ ", lambda _: True))
+        if quote.text:
+            lines.append(indent(f"“{quote.text}”", "  │ ", lambda _: True))
         if source := "  ".join(filter(None, (quote.caption, quote.url))):
             lines.append(f"  └ {source}")
     return lines
@@ -27,8 +28,11 @@ def draw(reply: Reply, prefix: str, *, buttons: bool) -> str:
     numbered = buttons and any(item.buttons for item in reply.items)
     for number, item in enumerate(reply.items, 1):
         bullet = f"{number:2}. " if numbered else "- "
-        detail = f"{item.note}  {_buttons(item.buttons) * buttons}".strip()
+        detail = f"{item.note}  {_buttons(item.buttons if buttons and not reply.checklist else ())}".strip()
         body = "\n".join(filter(None, (item.text, *_quotes(item.quotes), detail)))
-        lines.append(bullet + indent(body, " " * len(bullet)).lstrip(" "))
-    lines += [reply.link or "", *map(str, reply.files), _buttons(reply.buttons) * buttons]
+        lines += [item.heading and f"{item.heading}:", bullet + indent(body, " " * len(bullet)).lstrip(" ")]
+    if numbered and reply.checklist:
+        each = {button.label: button for item in reply.items for button in item.buttons}
+        lines.append(f"With numbers: {_buttons(each.values())}")
+    lines += [reply.link or "", reply.note, *map(str, reply.files), _buttons(reply.buttons if buttons else ())]
     return spell("\n".join(filter(None, lines)), clean, lambda words: f"`{prefix}{clean(words)}`")

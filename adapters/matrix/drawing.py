@@ -89,9 +89,11 @@ def _body(reply: Reply, long_verbatim: bool) -> Iterator[_Piece]:
     yield _lines(*facts).inside("p")
     numbered = any(item.buttons for item in reply.items)
     for number, item in enumerate(reply.items, 1):
+        yield _prose(item.heading).inside("strong").inside("p")
         yield _item(f"{number}." if numbered else "•", item)
     if reply.link:
         yield _link(reply.link, reply.link).inside("p")
+    yield _prose(reply.note).inside("em").inside("p")
     if reply.form:
         yield from _question(reply.form)
 
@@ -105,7 +107,7 @@ def _item(mark: str, item: Item) -> _Piece:
 def _quote(quote: Quote) -> _Piece:
     source = _link(quote.caption or "Source", quote.url) if quote.url else _literal(quote.caption)
     # Not "> ": apps strip such lines from the top of a message as the remains of a reply.
-    return _lines(_literal(f"“{quote.text}”"), source.inside("em")).inside("blockquote")
+    return _lines(_literal(quote.text and f"“{quote.text}”"), source.inside("em")).inside("blockquote")
 
 
 def _question(form: Prompt) -> Iterator[_Piece]:

@@ -32,6 +32,10 @@ class Button:
     style: Literal["yes", "no", "plain"] = "plain"
     opens_form: bool = False  # Pressed bare it answers with a Prompt; pressed with the form's values it acts.
     token: str = ""  # At most 32 URL-safe characters. It is all that an adapter sends back.
+    # In a checklist, where the platform has menus:
+    tick: str = ""  # The words of a box that presses this button when it is changed.
+    ticked: bool = False
+    opens_item: bool = False  # It shows its entry in full.
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Quote:
-    text: str
+    text: str  # Empty where it would only repeat what is shown. Its source is still drawn.
     caption: str = ""  # Its date and conversation.
     url: str | None = None
 
@@ -67,11 +71,13 @@ class Item:
     note: str = ""
     quotes: tuple[Quote, ...] = ()
     buttons: tuple[Button, ...] = ()
+    heading: str = ""  # It opens a group: drawn above this entry, and not numbered.
+    struck: bool = False  # It has been turned down.
 
 
 @dataclass(frozen=True)
 class Reply:
-    """Drawn in this order: title, text, verbatim, quotes, facts, items, link, files, buttons."""
+    """Drawn in this order: title, text, verbatim, quotes, facts, items, link, note, files, buttons."""
 
     text: str = ""
     title: str = ""
@@ -79,7 +85,10 @@ class Reply:
     quotes: tuple[Quote, ...] = ()
     facts: tuple[tuple[str, str], ...] = ()
     items: tuple[Item, ...] = ()
+    # With these words, which ask for the ticks, the items are a checklist: a line each, and always one message.
+    checklist: str = ""
     link: str | None = None
+    note: str = ""  # Small print.
     files: tuple[Path, ...] = ()
     buttons: tuple[Button, ...] = ()
     form: Prompt | None = None

@@ -81,9 +81,9 @@ async def take_back_shared(app: App, tx: Transaction, memory_ids: Collection[int
 
 
 def _texts(reply: Reply) -> Iterator[str]:
-    yield from (reply.title, reply.text, reply.verbatim, reply.link or "")
+    yield from (reply.title, reply.text, reply.verbatim, reply.link or "", reply.note)
     yield from (part for fact in reply.facts for part in fact)
-    yield from (part for item in reply.items for part in (item.text, item.note))
+    yield from (part for item in reply.items for part in (item.heading, item.text, item.note))
     for quote in (*reply.quotes, *(quote for item in reply.items for quote in item.quotes)):
         yield from (quote.text, quote.caption, quote.url or "")
     yield from (each.value for each in (reply.form.inputs if reply.form else ()))
