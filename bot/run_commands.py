@@ -94,13 +94,15 @@ async def setup(launch: Launch, args: Arguments) -> Reply:
     data, say = launch.settings.data, partial(print, file=sys.stderr)
     wiring.make_data_folder(launch.settings)
     steps: dict[str, Callable[[], Awaitable[dict[str, Any]]]] = {
-        "discord": lambda: discord.walk_through(ask, say),
-        "matrix": lambda: matrix.walk_through(ask, say, data / "matrix"),
+        "discord": lambda: discord.walk_through(ask, say, launch.settings.discord),
+        "matrix": lambda: matrix.walk_through(ask, say, launch.settings.matrix, data / "matrix"),
         "web": lambda: web.walk_through(ask, say, launch.settings.web),
     }
     saved = []
     for table, step in steps.items():
-        wanted = table == "web" or agrees(ask, f"Set up {table.capitalize()}?")
+        again = table != "web" and getattr(launch.settings, table).configured
+        question = f"{table.capitalize()} is set up. Go through it again?" if again else f"Set up {table.capitalize()}?"
+        wanted = table == "web" or agrees(ask, question)
         if wanted and (values := await step()):
             settings.save(data, table, values)
             saved.append(table)

@@ -9,7 +9,7 @@ import discord
 from adapters.discord import access
 from adapters.discord.failures import sorted_failures
 from adapters.discord.settings import DiscordSettings
-from adapters.setup_prompts import Ask, Say
+from adapters.setup_prompts import Ask, Say, ask_or_keep
 from skills.core.chat import Undeliverable
 from skills.core.errors import Refusal, Unavailable
 from skills.core.hooks import Finding
@@ -27,35 +27,42 @@ async def signed_in(token: str) -> AsyncIterator[discord.Client]:
             yield client
 
 
-async def walk_through(ask: Ask, say: Say) -> dict[str, Any]:
-    """The values for the [discord] table, or none if the operator leaves the token empty."""
-    say(f"1. Open {access.PORTAL} and press New Application.")
-    say("2. On its Bot page, press Reset Token and copy the token.")
+async def walk_through(ask: Ask, say: Say, saved: DiscordSettings) -> dict[str, Any]:
+    """The values for the [discord] table, or none if the operator gives no token."""
+    known = saved.token.get_secret_value().strip() if saved.token else ""
+    if not known:
+        say(f"1. Open {access.PORTAL} and press New Application.")
+        say("2. On its Bot page, press Reset Token and copy the token.")
     for _ in range(_TRIES):
-        token = ask("Bot token (empty to skip Discord): ", secret=True).strip().strip("\"'").removeprefix("Bot ")
-        if not token:
+        hint = "Enter keeps the saved one" if known else "Enter skips Discord"
+        token = ask(f"Bot token [{hint}]: ", secret=True).strip().strip("\"'").removeprefix("Bot ")
+        if not token and not known:
             return {}
         try:
-            async with signed_in(token) as client:
-                return {"token": token} | await _choose(client, ask, say)
+            async with signed_in(token or known) as client:
+                # A token that was kept may come from a variable, and must not be copied into the file.
+                return ({"token": token} if token else {}) | await _choose(client, ask, say, saved)
         except discord.LoginFailure:
+            known = known if token else ""
             say("Discord does not accept that token. It is on the Bot page, and is not the client secret.")
         except (Unavailable, Undeliverable) as error:
             raise Refusal(f"{error} Check the connection and run `hearthkeep setup` again.") from error
     raise Refusal(f"Discord accepted none of those tokens. {access.NEW_TOKEN}")
 
 
-async def _choose(client: discord.Client, ask: Ask, say: Say) -> dict[str, list[int]]:
+async def _choose(client: discord.Client, ask: Ask, say: Say, saved: DiscordSettings) -> dict[str, list[int]]:
     application = await client.application_info()
+    invite = access.invite_link(application.id)
     say(f"The token works. The bot is {client.user}.")
-    say(f"3. Add it to your server: {access.invite_link(application.id)}")
-    ask("Press Enter when it is there: ")
+    say(f"{'To add it to another' if saved.configured else '3. Add it to your'} server: {invite}")
+    ask("Press Enter to go on: " if saved.configured else "Press Enter when it is there: ")
     guilds = [guild async for guild in client.fetch_guilds()]
     if not guilds:
         say("The bot is in no server yet. People can reach it only once they share a server with it.")
-    servers = _pick(ask, say, "Servers whose members may all join", {guild.id: guild.name for guild in guilds})
+    names = {guild.id: guild.name for guild in guilds}
+    servers = _pick(ask, say, "Servers whose members may all join", names, saved.servers)
     owner = application.team.owner if application.team else application.owner
-    users = _pick(ask, say, "Other accounts that may join", {})
+    users = _pick(ask, say, "Other accounts that may join", {}, saved.users)
     if owner and owner.id not in users:
         say(f"{owner.name} owns the application and may join.")
         users.insert(0, owner.id)
@@ -66,19 +73,24 @@ async def _choose(client: discord.Client, ask: Ask, say: Say) -> dict[str, list[
         if isinstance(channel, discord.TextChannel)
     }
     say("Direct messages and /import always work. The bot can also read files dropped in channels that you choose.")
-    channels = _pick(ask, say, "Channels for dropped files", names)
+    channels = _pick(ask, say, "Channels for dropped files", names, saved.channels)
     for finding in await _findings(client, DiscordSettings(users=users, servers=servers, channels=channels)):
         if not finding.ok:
             say(f"{finding.detail} {finding.fix}")
     return {"users": users, "servers": servers, "channels": channels}
 
 
-def _pick(ask: Ask, say: Say, question: str, names: Mapping[int, str]) -> list[int]:
+def _pick(ask: Ask, say: Say, question: str, names: Mapping[int, str], saved: list[int]) -> list[int]:
     listed = {str(number): key for number, key in enumerate(names, 1)}
     for number, key in listed.items():
         say(f"  {number}. {names[key]}")
+    numbers = {key: number for number, key in listed.items()}
+    kept = ", ".join(numbers.get(key, str(key)) for key in saved)
     while True:
-        words = ask(f"{question} ({'numbers' if names else 'ids'}, or empty for none): ").replace(",", " ").split()
+        answer = ask_or_keep(ask, f"{question} ({'numbers' if names else 'ids'})", kept)
+        if answer == kept:
+            return list(saved)
+        words = answer.replace(",", " ").split()
         wrong = [word for word in words if word not in listed and not (word.isdecimal() and 17 <= len(word) <= 20)]
         if not wrong:
             return list(dict.fromkeys(listed.get(word) or int(word) for word in words))

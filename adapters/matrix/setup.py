@@ -13,7 +13,7 @@ from adapters.matrix.homeserver import Homeserver, Rejected, path
 from adapters.matrix.rooms import resolve
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.signing import OtherIdentity, cross_sign, is_cross_signed
-from adapters.setup_prompts import Ask, Say, agrees
+from adapters.setup_prompts import Ask, Say, agrees, ask_or_keep
 from skills.core.chat import Undeliverable
 from skills.core.errors import Refusal, Unavailable
 from skills.core.hooks import Finding
@@ -22,19 +22,20 @@ from skills.text.strings import count, size
 _TRIES = 3
 
 
-async def walk_through(ask: Ask, say: Say, folder: Path) -> dict[str, Any]:
+async def walk_through(ask: Ask, say: Say, saved: MatrixSettings, folder: Path) -> dict[str, Any]:
     """Log in, cross-sign, and return the values of the [matrix] table. The password is not kept."""
-    say("Register a new Matrix account for the bot. Do not set up encryption for it in another app.")
-    address = await _homeserver(ask, say)
-    user = _ask_for("user", "The bot's account (@hearthkeep:example.org)", ask, say)
+    if not saved.configured:
+        say("Register a new Matrix account for the bot. Do not set up encryption for it in another app.")
+    address = await _homeserver(ask, say, saved)
+    user = _ask_for("user", "The bot's account (@hearthkeep:example.org)", ask, say, saved)
     async with Homeserver(address) as server:
         try:
             account = await _sign_in(server, user, ask, say, folder)
         except (Unavailable, Undeliverable) as error:
             raise Refusal(f"{error} Then run `hearthkeep setup` again.") from None
-    accounts = _ask_for("allowed_accounts", "Accounts that may join (@sam:example.org, ...)", ask, say)
-    servers = _ask_for("allowed_servers", "Private servers all of whose accounts may join (Enter for none)", ask, say)
-    rooms = _ask_for("rooms", "Shared rooms in which dropped files are imported (Enter for none)", ask, say)
+    accounts = _ask_for("allowed_accounts", "Accounts that may join (@sam:example.org, ...)", ask, say, saved)
+    servers = _ask_for("allowed_servers", "Private servers all of whose accounts may join", ask, say, saved)
+    rooms = _ask_for("rooms", "Shared rooms in which dropped files are imported", ask, say, saved)
     if not accounts and not servers:
         say("Nobody may join yet. Add accounts to allowed_accounts in the [matrix] settings.")
     say(f"Start the bot, then open a direct chat with {account.user} and send !help.")
@@ -49,10 +50,11 @@ async def walk_through(ask: Ask, say: Say, folder: Path) -> dict[str, Any]:
     }
 
 
-def _ask_for(setting: str, question: str, ask: Ask, say: Say) -> Any:
-    is_list = isinstance(MatrixSettings.model_fields[setting].default, list)
+def _ask_for(setting: str, question: str, ask: Ask, say: Say, saved: MatrixSettings) -> Any:
+    kept = getattr(saved, setting)
+    is_list = isinstance(kept, list)
     for _ in range(_TRIES):
-        answer = ask(f"{question}: ").strip()
+        answer = ask_or_keep(ask, question, ", ".join(kept) if is_list else kept, optional=is_list)
         try:
             settings = MatrixSettings.model_validate({setting: answer.replace(",", " ").split() if is_list else answer})
         except ValidationError as error:
@@ -63,9 +65,9 @@ def _ask_for(setting: str, question: str, ask: Ask, say: Say) -> Any:
     raise Refusal(f"Matrix needs a usable value for {setting}. Run `hearthkeep setup` again when you have it.")
 
 
-async def _homeserver(ask: Ask, say: Say) -> str:
+async def _homeserver(ask: Ask, say: Say, saved: MatrixSettings) -> str:
     for _ in range(_TRIES):
-        address: str = _ask_for("homeserver", "The homeserver's address (https://matrix.example.org)", ask, say)
+        address: str = _ask_for("homeserver", "The homeserver's address (https://matrix.example.org)", ask, say, saved)
         # People know their server's name, which often only points to the real address.
         async with Homeserver(address) as server:
             with suppress(Unavailable, Rejected, KeyError, TypeError, ValidationError):

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import aiohttp
 from pydantic import ValidationError
 
-from adapters.setup_prompts import Ask, Say, agrees
+from adapters.setup_prompts import Ask, Say, agrees, ask_or_keep
 from adapters.web.server import UploadServer
 from adapters.web.settings import WebSettings
 from skills.core.hooks import Finding
@@ -15,12 +15,14 @@ SUBJECT = "Upload page"
 
 
 async def walk_through(ask: Ask, say: Say, settings: WebSettings) -> dict[str, Any]:
-    """The values for the [web] table, or none if the operator skips this."""
+    """The values for the [web] table, or none if the operator leaves it as it is."""
     say(
         "Most exports are too large for chat, so the bot can serve an upload page. On a home network its address is "
         f"like http://192.168.1.20:{settings.port}. From outside, put an https proxy in front of port {settings.port}."
     )
-    while answer := ask("The upload page's address (Enter skips it): ").strip():
+    while answer := ask_or_keep(ask, "The upload page's address", settings.address):
+        if answer == settings.address:
+            return {}
         try:
             parts = urlsplit(WebSettings(address=answer).address)
         except ValidationError:
@@ -31,7 +33,7 @@ async def walk_through(ask: Ask, say: Say, settings: WebSettings) -> dict[str, A
         say(f"{finding.detail} {finding.fix}".strip())
         if finding.ok or agrees(ask, "Keep it anyway?"):
             return values
-    return {}
+    return {"address": None} if settings.address else {}
 
 
 async def examine(settings: WebSettings) -> Finding:

@@ -62,7 +62,7 @@ async def test_a_long_rate_limit_is_handed_back_and_cancelling_closes(stand_in, 
 
 async def test_setup_asks_again_after_a_wrong_token(stand_in):
     typed, said = iter(["wrong", ' "Bot right" ', "", "", "", ""]), []
-    values = await walk_through(lambda question, secret=False: next(typed), said.append)
+    values = await walk_through(lambda question, secret=False: next(typed), said.append, DiscordSettings())
     assert values == {"token": "right", "users": [1], "servers": [], "channels": []}
     assert "does not accept that token" in said[2]
     assert "right" not in " ".join(said)

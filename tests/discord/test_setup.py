@@ -21,7 +21,7 @@ async def test_the_walk_through(server):
         secrets.append(secret)
         return next(typed)
 
-    settings = DiscordSettings(**await setup.walk_through(ask, said.append))
+    settings = DiscordSettings(**await setup.walk_through(ask, said.append, DiscordSettings()))
     assert (settings.servers, settings.channels) == ([SERVER], [server.imports.id])
     assert settings.users[1:] == [123456789012345678]
     assert secrets == [True] + [False] * 5
@@ -35,8 +35,19 @@ async def test_the_walk_through(server):
     }
 
 
+async def test_a_second_setup_offers_what_is_saved(server):
+    saved = DiscordSettings(token="sesame", users=[123456789012345678], servers=[SERVER], channels=[server.imports.id])
+    typed, asked = iter(["", "", "", "", "none"]), []
+    values = await setup.walk_through(
+        lambda question, secret=False: asked.append(question) or next(typed), print, saved
+    )
+    assert (values["servers"], values["users"][1:], values["channels"]) == ([SERVER], saved.users, [])
+    assert "Enter keeps 1;" in asked[2] and "Enter keeps 123456789012345678;" in asked[3]
+    assert "sesame" not in f"{values} {asked}"
+
+
 async def test_an_empty_token_skips_discord():
-    assert await setup.walk_through(lambda question, secret=False: " ", print) == {}
+    assert await setup.walk_through(lambda question, secret=False: " ", print, DiscordSettings()) == {}
 
 
 async def test_the_doctor_names_what_is_missing(server):

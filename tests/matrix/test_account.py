@@ -20,9 +20,14 @@ from tests.support.peers import free_port
 from tests.support.waiting import until
 
 
-async def set_up(folder, *answers):
+async def set_up(folder, *answers, saved=None):
     left, said = list(answers), []
-    values = await walk_through(lambda question, secret=False: left.pop(0), said.append, folder)
+
+    def ask(question, secret=False):
+        said.append(question)
+        return left.pop(0)
+
+    values = await walk_through(ask, said.append, MatrixSettings(**saved or {}), folder)
     assert not left
     return values, "\n".join(said)
 
@@ -62,7 +67,8 @@ async def test_setup_logs_in_signs_the_device_and_keeps_no_password(synapse, per
     assert {stat.S_IMODE(each.stat().st_mode) for each in (folder, *folder.iterdir())} == {0o700, 0o600}
     assert all(finding.ok for finding in await examine(MatrixSettings(**values), folder))
 
-    await set_up(folder, synapse.address, bot.id, "@sam:localhost", "", "")
+    again, said = await set_up(folder, "", "", "", "none", "", saved=values | {"allowed_servers": ["localhost"]})
+    assert again == values and "Enter keeps @sam:localhost, @kim:localhost;" in said
     assert Account.load(folder).device == device
 
     shutil.rmtree(folder)

@@ -156,3 +156,5 @@ async def test_setup_tests_the_address(home):
     assert "not an address" in said[1]
     assert "does not lead" in said[2]
     assert "leads to the page" in said[3]
+    assert await setup.walk_through(lambda question: "", print, WebSettings(**values)) == {}
+    assert await setup.walk_through(lambda question: "none", print, WebSettings(**values)) == {"address": None}
