@@ -21,6 +21,7 @@ from skills.core.hooks import LISTENERS
 from skills.core.replies import Reply, cmd
 from skills.forget import chat_replies
 from skills.help.commands import listed
+from skills.ingest import screening
 from skills.memory.joining import NOT_ADMITTED, enter, known, welcome
 from skills.text.strings import clean
 from store.errors import StoreError
@@ -40,7 +41,6 @@ MISTAKES = {
     "float_": "must be a number",
     "date_": "must be a day, like 2026-03-31",
 }
-MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic", ".mp4", ".mov", ".webm", ".mp3", ".ogg", ".m4a", ".pdf")
 
 
 class Notes:
@@ -92,12 +92,11 @@ class Dispatcher:
     async def said(
         self, caller: Caller, text: str, uploads: Sequence[Upload] = (), *, space: str | None = None
     ) -> Reply | None:
-        if caller.place.audience != "direct":
-            # A photo in a channel that the bot watches is not meant for it.
-            uploads = [each for each in uploads if not each.name.lower().endswith(MEDIA)]
-        if not uploads and not text.strip():
-            return None
-        return await _boundary(caller, self._said(caller, clean(text).strip(), uploads, space))
+        async with screening.meant_for_bot(self.app, caller, uploads) as meant:
+            # The words beside someone else's file are not for the bot either.
+            if not meant and not (text.strip() and all(each.offered for each in uploads)):
+                return None
+            return await _boundary(caller, self._said(caller, clean(text).strip(), meant, space))
 
     async def press(self, caller: Caller, token: str, values: Mapping[str, str] | None = None) -> Reply:
         return await _boundary(caller, self._press(caller, token, values or {}))

@@ -7,7 +7,7 @@ import secrets
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import discord
@@ -111,7 +111,10 @@ class Messages:
             caller = await self.people.caller(message.author, server, message.channel, limit, message)
         except Unavailable:
             return TRY_AGAIN
-        uploads = [as_upload(it.filename, it.size, it.url, self.download, partial(_remove, message)) for it in files]
+        remove, offered = partial(_remove, message, len(files)), not server or self.client.user in message.mentions
+        uploads = [
+            replace(as_upload(it.filename, it.size, it.url, self.download, remove), offered=offered) for it in files
+        ]
         # A pasted command arrives as text.
         if (typed := re.match(r"/(\S+)", text)) and typed[1] in self.commands:
             return await self.host.typed(caller, text[1:], uploads)
@@ -158,8 +161,9 @@ class Messages:
         return reply
 
 
-async def _remove(upload: discord.Message) -> bool:
-    if upload.guild is None:
+async def _remove(upload: discord.Message, files: int) -> bool:
+    """Only a whole message can be deleted, so one with a photo beside its `files` stays."""
+    if upload.guild is None or len(upload.attachments) > files:
         return False
     try:
         with sorted_failures(), suppress(discord.NotFound):

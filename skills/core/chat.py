@@ -43,6 +43,7 @@ class Upload:
     size: int | None
     save: Callable[[Path, int], Awaitable[None]]  # Streams it to the path; a Refusal past that many bytes.
     remove: Callable[[], Awaitable[bool]]  # Takes it out of the chat, and says whether that worked.
+    offered: bool = False  # Its message names the bot. Otherwise, in a shared place, it may be meant for anyone.
 
 
 @dataclass(frozen=True)

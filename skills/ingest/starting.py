@@ -44,7 +44,7 @@ async def start_import(ctx: Context, sources: Sequence[Path | Upload], options: 
         files = await _gather(ctx, sources, options)
     except Refusal as refusal:
         raise Refusal(str(refusal) + await _withdraw(ctx, attached)) from refusal
-    warning = await _withdraw(ctx, attached)
+    warning = await _withdraw(ctx, attached, [each for each in files if each.ours])
     reply = await start(
         ctx, "import", key_of(files, options), title_of(files), ImportPayload(files=files, **options.stored())
     )
@@ -53,10 +53,10 @@ async def start_import(ctx: Context, sources: Sequence[Path | Upload], options: 
 
 async def _gather(ctx: Context, sources: Sequence[Path | Upload], options: ImportOptions) -> list[ImportFile]:
     files = []
-    with uploads.arriving(ctx) as arriving:
+    with uploads.arriving(ctx.app, ctx.profile) as arriving:
         for number, source in enumerate(sources):
             if isinstance(source, Upload):
-                await uploads.receive(ctx, source, arriving / str(number))
+                await uploads.receive(ctx.app, source, arriving / str(number))
             path = source if isinstance(source, Path) else arriving / str(number)
             files.append(await describe(path, source.name, ours=path is not source))
         for number, file in enumerate(files):
@@ -67,7 +67,12 @@ async def _gather(ctx: Context, sources: Sequence[Path | Upload], options: Impor
     return files
 
 
-async def _withdraw(ctx: Context, attached: Sequence[Upload]) -> str:
-    """Take the files out of a place where others can fetch them, whether or not they were accepted."""
-    hidden = ctx.caller.place.audience == "direct" or all([await each.remove() for each in attached])
-    return "" if hidden else _EXPOSED
+async def _withdraw(ctx: Context, attached: Sequence[Upload], copies: Sequence[ImportFile] = ()) -> str:
+    """Take the files out of a place where others can fetch them, unless their copies show one to be something else."""
+    if ctx.caller.place.audience == "direct":
+        return ""
+    likeness = ctx.app.ports.exports().likeness
+    others = [await asyncio.to_thread(likeness, Path(each.path), each.name) == "other" for each in copies]
+    if any(others):
+        return "" if all(others) else _EXPOSED
+    return "" if all([await each.remove() for each in attached]) else _EXPOSED

@@ -4,8 +4,8 @@ import errno
 import hashlib
 import os
 import re
-import secrets
 import shutil
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -80,11 +80,12 @@ def _lock(folder: Path, *, wait: bool) -> Iterator[bool]:
 
 
 @contextmanager
-def arriving(ctx: Context) -> Iterator[Path]:
-    """A folder for files on their way in. What is still in it afterwards is deleted."""
+def arriving(app: App, profile: Profile | None) -> Iterator[Path]:
+    """A folder for files on their way in, which may be nobody's yet. What is still in it afterwards is deleted."""
     folder = None
     try:
-        folder = ctx.app.folder(ctx.profile, UPLOADS, f"{_ARRIVING}{secrets.token_hex(6)}")
+        parent = app.folder(profile, UPLOADS) if profile else app.options.data
+        folder = Path(tempfile.mkdtemp(prefix=_ARRIVING, dir=parent))
         with _lock(folder, wait=True):
             yield folder
     except OSError as error:
@@ -96,8 +97,8 @@ def arriving(ctx: Context) -> Iterator[Path]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-async def receive(ctx: Context, upload: Upload, path: Path) -> None:
-    most = ctx.app.options.largest_upload_mb << 20
+async def receive(app: App, upload: Upload, path: Path) -> None:
+    most = app.options.largest_upload_mb << 20
     if (upload.size or 0) > most:
         raise Refusal(f"That file is over {size(most)}, the limit. Unpack it and send the conversations alone.")
     if (upload.size or 0) + _SPARE > shutil.disk_usage(path.parent).free:
@@ -131,7 +132,8 @@ async def sweep(app: App) -> None:
             for space in await tx.profiles.all_spaces()
             for task in await tx.space(space.id).tasks.all([TaskStatus.TODO, TaskStatus.RUNNING], kind="import")
         }
-    for folder in app.options.data.glob(f"profiles/*/{UPLOADS}/*"):
+    data = app.options.data
+    for folder in (*data.glob(f"profiles/*/{UPLOADS}/*"), *data.glob(f"{_ARRIVING}*")):
         with suppress(OSError):
             if folder.name.startswith(_ARRIVING) and any(folder.iterdir()):
                 with _lock(folder, wait=False) as abandoned:

@@ -179,7 +179,7 @@ async def test_a_stopped_imports_upload_is_swept_and_can_be_sent_again(home, sam
 
 
 async def test_an_unreadable_upload_is_deleted_and_explained_in_private(home, sam):
-    await sam.in_channel().say("", save(home.scratch, zipped({"a.json": []})[:-9], "my-diary.zip"))
+    await sam.in_channel().say("", save(home.scratch, zipped({"conversations.json": []})[:-9], "my-diary.zip"))
     assert "my-diary.zip. It is damaged" in sam.inbox[-1].text
     assert not any("diary" in text(post.reply) for post in sam.posts if post.place.audience != "direct")
     assert uploads(home) == []
@@ -197,8 +197,9 @@ async def test_a_team_export_asks_in_chat_and_refuses_at_the_terminal(home, sam,
 async def test_the_operator_can_keep_originals_and_limit_uploads(tmp_path):
     async with household(tmp_path, keep_originals=True, uploads_per_hour=2, largest_upload_mb=1) as home:
         sam = home.member("sam").in_channel()
-        assert "over 1 MB" in (await sam.say("", save(tmp_path, b"x" * 2_000_000, "large.zip"))).text
-        assert sam.removed_uploads == ["large.zip"]
+        assert await sam.say("", save(tmp_path, b"x" * 2_000_000, "holiday.zip")) is None
+        assert "over 1 MB" in (await sam.say("", save(tmp_path, b"x" * 2_000_000, "conversations.json"))).text
+        assert sam.removed_uploads == ["conversations.json"]
         path = write_export(tmp_path / "export.zip", BEES)
         await sam.do("import --no-distil", path)
         assert [each.read_bytes() for each in home.data.glob("profiles/*/originals/*")] == [path.read_bytes()]

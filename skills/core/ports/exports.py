@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
 
 from skills.core.errors import Refusal
 from skills.core.ports.saved import Saved
@@ -50,6 +50,8 @@ class Progress:
 
 
 Entry = Found | Skipped | Remark | Progress | Saved
+# "notes" can be imported, but may as well be a file that one person means for another.
+Likeness = Literal["export", "notes", "other"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +84,12 @@ class Exports(Protocol):
     @property
     def read_all(self) -> Read:
         """A plain function, so that another process can be told to call it."""
+
+    def likeness(self, path: Path, name: str) -> Likeness:
+        """What a file is, by its content. It blocks."""
+
+    def named_like_export(self, name: str) -> bool:
+        """Whether a vendor gives its exports such a name."""
 
     def is_reply(self, text: str, expected: bool = False) -> bool:
         """Whether a message is an assistant's list of memories."""

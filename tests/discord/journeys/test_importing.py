@@ -158,3 +158,12 @@ async def test_a_first_import_asks_in_its_one_message(server, ada):
         await ada.press(message, label)
     (report,) = kept(thread.history(viewer=ada.member))
     assert report.id == message.id and "15 imported" in text_of(report)
+
+
+async def test_a_message_with_a_file_that_is_no_export_is_never_deleted(server):
+    ada, ben = server.person("ada"), server.person("ben")
+    await ben.say("For Saturday", where=server.imports, files=[("shopping.txt", b"- oat milk\n- six eggs\n")])
+    assert [message.content for message in ben.sees()] == ["For Saturday"]
+    await ada.say("Both", where=server.imports, files=[export(chat("a", "Hello.")), ("cat.png", b"\x89PNG")])
+    assert "Both" in [message.content for message in ben.sees()]
+    assert any("Please delete it" in text_of(message) for message in ada.sees())
