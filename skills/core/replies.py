@@ -98,4 +98,5 @@ class Reply:
     refused: bool = False
     question: bool = False  # Nothing is done until a button is pressed; the first one means "go on".
     task: int | None = None  # The task that was started, which the command line waits for.
+    retells: tuple[str, ...] = ()  # Memories' texts that it shows in other words, so that forgetting still finds it.
     data: Any = None  # The answer as JSON, for the command line.

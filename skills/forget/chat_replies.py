@@ -81,7 +81,7 @@ async def take_back_shared(app: App, tx: Transaction, memory_ids: Collection[int
 
 
 def _texts(reply: Reply) -> Iterator[str]:
-    yield from (reply.title, reply.text, reply.verbatim, reply.link or "", reply.note)
+    yield from (reply.title, reply.text, reply.verbatim, reply.link or "", reply.note, *reply.retells)
     yield from (part for fact in reply.facts for part in fact)
     yield from (part for item in reply.items for part in (item.heading, item.text, item.note))
     for quote in (*reply.quotes, *(quote for item in reply.items for quote in item.quotes)):

@@ -16,7 +16,7 @@ from skills.forget.erasing import carry_out, worded
 from skills.forget.plan import Plan
 from skills.ingest.payload import ImportPayload
 from skills.ingest.uploads import kept_originals
-from skills.memory import erasures
+from skills.memory import erasures, portrait
 from skills.memory.changes import editing
 from skills.memory.intake import RULES
 from skills.memory.showing import note
@@ -186,7 +186,9 @@ async def forget(ctx: Context, plan: Plan, *, bar: bool) -> Reply:
             space_tx.tx, spaces=[space_tx.space_id], memories=sorted(plan.memories), files=doomed
         )
         await erasures.add(space_tx, ctx.by, counts(plan))
-    lines = [*shares, *await sweep.run(ctx.app, [pending], _holder(ctx, plan))]
+    # An agent's files hold the portrait, which tells a memory in other words.
+    holds, retold = _holder(ctx, plan), Needles(map(portrait.retelling, plan.going))
+    lines = [*shares, *await sweep.run(ctx.app, [pending], lambda text: holds(text) or retold.holds(text))]
     left, elsewhere, unreached = await _read_back(ctx, plan)
     unreached = [each.text for each in lines if not each.reached] + left + unreached
     confirmed = not left and all(each.reached for each in lines)
