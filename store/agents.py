@@ -1,6 +1,7 @@
 """A space's tokens and Hermes homes."""
 
 import time
+from collections.abc import Collection
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
@@ -99,12 +100,14 @@ class HermesLinks(Bound):
 
 
 class Sensitive(Bound):
-    async def conversations(self) -> set[int]:
-        """Those in which a memory about health or money was found, whatever became of it."""
+    async def conversations(self, among: Collection[int] | None = None) -> set[int]:
+        """Those in which a memory about health or money was found, whatever became of it, or one `among` these."""
         query = (
             select(messages.c.conversation_id)
             .join_from(evidence, messages, messages.c.id == evidence.c.message_id)
             .join(memories, memories.c.id == evidence.c.memory_id)
             .where(self.mine(evidence), memories.c.sensitivity != Sensitivity.NONE)
         )
+        if among is not None:
+            query = query.where(memories.c.id.in_(among) | memories.c.folded_into.in_(among))
         return set(await self.connection.scalars(query))

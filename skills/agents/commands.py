@@ -1,8 +1,8 @@
-"""Commands for agents' access: tokens, MCP, the prompt block, and whether sensitive memories may go."""
+"""Commands for agents' access: tokens, MCP and the prompt block."""
 
 import logging
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -24,11 +24,6 @@ TOPIC = "Agents"
 POWERS = "recall your memories, search your history, use your board and propose memories"
 
 
-class Switch(Arguments):
-    choice: Annotated[Literal["on", "off"] | None, POSITIONAL] = Field(None, description="Leave it out to see which.")
-    space: InSpace = None
-
-
 class Prompt(Arguments):
     query: Annotated[str, POSITIONAL] = Field("", max_length=2000, description="Put what bears on this first.")
     tokens: int = Field(800, ge=50, le=200_000, description="The most tokens that it may take.")
@@ -47,21 +42,6 @@ class Connect(Arguments):
 
 class OneToken(Arguments):
     id: Annotated[Id, POSITIONAL] = Field(description="The token's number.")
-
-
-@command("send-sensitive", "Say whether memories about health or money may go to your agents.", topic=TOPIC)
-async def send_sensitive(ctx: Context, args: Switch) -> Reply:
-    async with ctx.write() as space_tx:
-        if args.choice:
-            await disclosure.allow_sensitive(ctx.app, space_tx, args.choice == "on")
-        allowed = await disclosure.sends_sensitive(space_tx)
-    about = f"Memories about health or money in your space “{ctx.space.name}”"
-    text = (
-        f"{about} go to your agents, and so to their models. {cmd('send-sensitive off')} stops that."
-        if allowed
-        else f"{about} stay here. {cmd('send-sensitive on')} lets them go to your agents."
-    )
-    return Reply(text, data={"send_sensitive": allowed})
 
 
 @command("context", "Print your memories as a block to put in any prompt.", topic=TOPIC)
@@ -151,10 +131,10 @@ async def examine_tokens(app: App, profile: Profile) -> list[Finding]:
         for space in await tx.profiles.spaces(profile.id):
             space_tx = tx.space(space.id)
             if live := [each for each in await space_tx.tokens.all() if await tokens.works(tx, each)]:
-                sensitive = "with" if await disclosure.sends_sensitive(space_tx) else "without"
+                sensitive = (await disclosure.permission(space_tx)).wording
                 detail = (
                     f"{count(len(live), 'token')} for space “{space.name}”. Their holders can read its history, board "
-                    f"and active memories, {sensitive} those about health or money."
+                    f"and active memories, {sensitive}."
                 )
                 findings.append(Finding("MCP", True, detail))
     return findings

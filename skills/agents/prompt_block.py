@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from skills.core.app import App
 from skills.core.ports.chat_models import tokens
-from skills.memory.disclosure import by_value, is_detail, leaving, line, may_leave, sends_sensitive
+from skills.memory.disclosure import by_value, is_detail, leaving, line, permission
 from skills.procedures import library
 from store.records import Destination, Memory
 from store.search.filters import Filters
@@ -52,8 +52,8 @@ async def recalled(app: App, space_id: int, query: str, filters: Filters, limit:
 
     found = await recall_memories(app, space_id, query, filters, limit=limit + _SPARE, shared=False)
     async with app.db.reading(space_id) as space_tx:
-        sensitive = await sends_sensitive(space_tx)
-    hits = [each for each in found.hits if may_leave(each.memory, sensitive=sensitive)][:limit]
+        granted = await permission(space_tx)
+    hits = [each for each in found.hits if granted.allows(each.memory)][:limit]
     # An agent that has been told a procedure is using it, which keeps it out of the archive.
     if hits and hits[0].close and hits[0].memory.destination in (Destination.SKILL, Destination.ARCHIVE):
         async with app.db.writing(space_id) as space_tx:

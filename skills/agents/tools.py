@@ -14,7 +14,7 @@ from skills.core.commands import Arguments
 from skills.core.context import Context
 from skills.core.errors import Refusal, Unavailable, log_fault
 from skills.core.replies import spell
-from skills.memory.disclosure import may_leave, sends_sensitive
+from skills.memory.disclosure import barred_conversations, permission
 from skills.memory.showing import last_said, limits
 from skills.recall.arguments import Query
 from skills.recall.days import FirstDay, LastDay
@@ -137,7 +137,7 @@ async def search_history(ctx: Context, args: Search) -> Json:
 
     filters = Query.model_validate(args.model_dump(exclude={"full_text"})).filters()
     async with ctx.read() as space_tx:
-        barred = set() if await sends_sensitive(space_tx) else await space_tx.sensitive.conversations()
+        barred = await barred_conversations(space_tx)
     found = await history.search_history(
         ctx.app, ctx.space.id, args.query, filters, limit=args.limit + (50 if barred else 0)
     )
@@ -172,9 +172,9 @@ async def propose_memory(ctx: Context, args: Propose) -> Json:
 
 async def _visible(space_tx: SpaceTransaction, tasks: list[Task]) -> list[Task]:
     """A task that came from a memory has its words, so it leaves only if the memory may."""
-    sensitive = await sends_sensitive(space_tx)
+    granted = await permission(space_tx)
     memories = await space_tx.memories.some(each.memory_id for each in tasks if each.memory_id)
-    allowed = {each.id for each in memories if may_leave(each, sensitive=sensitive)}
+    allowed = {each.id for each in memories if granted.allows(each)}
     return [each for each in tasks if not each.memory_id or each.memory_id in allowed]
 
 

@@ -5,13 +5,13 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from skills.core.context import Context
-from skills.memory.disclosure import Leaving, leaving, sends_sensitive
+from skills.memory.disclosure import Leaving, leaving, permission
 from skills.recall.people import people
 from skills.recall.profile import HEADINGS, projects
 from skills.text.markup import mark
 from skills.text.strings import day
 from store.bound import chunks
-from store.records import Conversation, Evidence, Form, Memory, Sensitivity, Status
+from store.records import Conversation, Evidence, Form, Memory, Status
 
 BATCH = 50
 UNTITLED = "A conversation"
@@ -71,12 +71,8 @@ async def gather(ctx: Context, *, sensitive: bool, whole: bool) -> Holdings:
         if sensitive:
             going = Leaving(sorted(going.memories + going.withheld, key=lambda each: each.id), [])
         # Also those that wait or were rejected: most memories about health or money are held for review.
-        veiling = not (sensitive or whole or await sends_sensitive(space_tx))
-        held = (
-            [each for each in await space_tx.memories.all(Status) if each.sensitivity != Sensitivity.NONE]
-            if veiling
-            else []
-        )
+        every = [] if sensitive or whole else await space_tx.memories.all(Status)
+        held = list(filter((await permission(space_tx)).guards, every))
         quoted = sorted({each.conversation_id for memory in going.memories for each in memory.evidence})
         conversations = await space_tx.conversations.get(quoted, brief=True)
         conversations += await space_tx.conversations.newest(brief=True) if whole else []

@@ -14,7 +14,7 @@ from skills.core.hooks import job
 from skills.core.jobs import Job, Payload, enqueue
 from skills.core.ports.memory_servers import MARK, Fact, MemoryServer
 from skills.core.replies import Reply
-from skills.memory.disclosure import Leaving, leaving, line, may_leave, sends_sensitive
+from skills.memory.disclosure import Leaving, leaving, line, permission
 from skills.memory.showing import last_said
 from skills.servers.connections import drop, reach, source_key
 from skills.text.strings import count, squeeze
@@ -119,7 +119,7 @@ async def _send(job: Job, server: Server, remote: MemoryServer, change: Differen
         async with job.step() as space_tx:
             # It may have been edited or forgotten while the others were sent.
             memory, now = await space_tx.memories.get(push.memory_id), await space_tx.servers.get(server.id)
-            allowed = memory and now == server and may_leave(memory, sensitive=await sends_sensitive(space_tx))
+            allowed = memory and now == server and (await permission(space_tx)).allows(memory)
             if not memory or not allowed or text_digest(app, line(memory)) != digest:
                 continue
             await space_tx.servers.put_push(server.id, push)

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from skills.agents.commands import TOPIC, Switch
 from skills.agents.hermes import jobs as standing
 from skills.agents.hermes import links, speakers
+from skills.agents.permissions import TOPIC, Switch
 from skills.core.commands import LOCAL_ONLY, POSITIONAL, Arguments, InSpace, Yes, command, question
 from skills.core.context import Context, Visit
 from skills.core.errors import Refusal, Unavailable

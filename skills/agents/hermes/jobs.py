@@ -25,7 +25,7 @@ from skills.core.hooks import (
 from skills.core.jobs import Job, enqueue
 from skills.core.ports.hermes import NAME
 from skills.core.replies import Reply, cmd
-from skills.memory.disclosure import sends_sensitive
+from skills.memory.disclosure import permission
 from store.agents import Link
 from store.database import SpaceTransaction, Transaction
 from store.records import DAY, Memory, Profile, Status, TaskStatus
@@ -191,14 +191,14 @@ async def examine_hermes(app: App, profile: Profile) -> list[Finding]:
         for space in await tx.profiles.spaces(profile.id):
             space_tx = tx.space(space.id)
             found += [
-                (space, each, await sends_sensitive(space_tx)) for each in await links.of(space_tx) if switched_on(each)
+                (space, each, await permission(space_tx)) for each in await links.of(space_tx) if switched_on(each)
             ]
     findings = []
-    for space, link, sensitive in found:
+    for space, link, granted in found:
         wrong = await trouble(app, link) if link.files == "standing" or link.recall else ""
         detail = (
             f"{link.path} {' and '.join(switched_on(link))}. It gets the active memories of space “{space.name}”, "
-            f"{'with' if sensitive else 'without'} those about health or money. {wrong}"
+            f"{granted.wording}. {wrong}"
         )
         fix = f"Use {cmd('connect hermes')} or {cmd('hermes plugin')} again, or {cmd('disconnect hermes')}."
         findings.append(Finding("Hermes", not wrong, detail.strip(), fix if wrong else ""))
