@@ -13,13 +13,14 @@ from pydantic import ValidationError
 from bot import loops
 from skills.core import outbox, parsing
 from skills.core.app import App
-from skills.core.chat import Caller, Sent, Upload, Usage
+from skills.core.chat import Caller, Sent, Suggestion, Upload, Usage
 from skills.core.commands import COMMANDS, FILE, LOCAL_ONLY, Arguments, Command
 from skills.core.context import LOCAL, Context, Visit
 from skills.core.errors import Refusal, Unavailable, log_fault
 from skills.core.hooks import LISTENERS
-from skills.core.replies import Reply, cmd
+from skills.core.replies import SHORTCUT, Reply, cmd
 from skills.forget import chat_replies
+from skills.help import suggestions
 from skills.help.commands import listed
 from skills.ingest import screening
 from skills.memory.joining import NOT_ADMITTED, enter, known, welcome
@@ -64,7 +65,7 @@ class Dispatcher:
         self.app = app
 
     def usages(self) -> Sequence[Usage]:
-        return [each.usage(local=False) for each in listed(local=False)]
+        return [suggestions.marked(each.usage(local=False)) for each in listed(local=False)]
 
     def notebook(self, platform: str) -> Notes:
         return Notes(self.app, platform)
@@ -85,6 +86,18 @@ class Dispatcher:
         self, caller: Caller, command: str, arguments: Mapping[str, Any], *, space: str | None = None
     ) -> Reply:
         return await _boundary(caller, self._run(caller, command, arguments, space))
+
+    async def suggest(
+        self, caller: Caller, command: str, parameter: str, typed: str, space: str | None
+    ) -> Sequence[Suggestion]:
+        async def find() -> Reply:
+            async with self.app.db.read() as tx:
+                if not await known(tx, caller):
+                    return Reply()
+            ctx, usage = await enter(self.app, caller, space=space), self._command(caller, command).usage(local=False)
+            return Reply(data=await suggestions.suggest(ctx, usage, parameter, typed))
+
+        return (await _boundary(caller, find())).data or ()
 
     async def typed(self, caller: Caller, line: str, uploads: Sequence[Upload] = ()) -> Reply:
         return await _boundary(caller, self._typed(caller, clean(line), uploads, None))
@@ -142,6 +155,8 @@ class Dispatcher:
         return Reply(f"Send me an export or a share link, or use {cmd('recall')}. See {cmd('help')}.", private=False)
 
     async def _press(self, caller: Caller, token: str, values: Mapping[str, str]) -> Reply:
+        if token.startswith(SHORTCUT):
+            return await self._run(caller, token.removeprefix(SHORTCUT), {}, None)
         async with self.app.db.read() as tx:
             profile = await known(tx, caller)
             action = await tx.owned_action(token, profile.id) if profile else None

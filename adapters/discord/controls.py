@@ -9,6 +9,7 @@ from typing import Any, Self
 import discord
 from discord import ui
 
+from adapters.discord.markdown import fitted
 from adapters.discord.slash import MOST_CHOICES
 from skills.core.replies import Button, Prompt
 from skills.text.strings import clean, shorten
@@ -32,9 +33,9 @@ def distinct(buttons: Iterable[Button], seen: Counter[str]) -> tuple[Button, ...
     return tuple(marked)
 
 
-def _dispatch(interaction: discord.Interaction, action: str) -> None:
-    kind, token, *_ = action.split(":")
-    interaction.client.dispatch("press", interaction, token, kind == "form")
+def _dispatch(interaction: discord.Interaction, *actions: str) -> None:
+    tokens = [action.split(":")[1] for action in actions]
+    interaction.client.dispatch("press", interaction, tokens, any(each.startswith("form:") for each in actions))
 
 
 class Press(ui.DynamicItem[ui.Button[ui.LayoutView]], template=r"(press|form):.*"):
@@ -55,7 +56,7 @@ class Menu(ui.DynamicItem[ui.Select[ui.LayoutView]], template=r"menu:\d+"):
 
     @classmethod
     def of(cls, index: int, placeholder: str, entries: Sequence[tuple[str, Button]]) -> Self:
-        options = [discord.SelectOption(label=shorten(label, 100), value=_action(button)) for label, button in entries]
+        options = [discord.SelectOption(label=fitted(label, 100), value=_action(button)) for label, button in entries]
         return cls(ui.Select(custom_id=f"menu:{index}", placeholder=shorten(placeholder, 150), options=options))
 
     @classmethod
@@ -64,6 +65,33 @@ class Menu(ui.DynamicItem[ui.Select[ui.LayoutView]], template=r"menu:\d+"):
 
     async def callback(self, interaction: discord.Interaction) -> None:
         _dispatch(interaction, self.item.values[0])
+
+
+class Ticks(ui.DynamicItem[ui.Select[ui.LayoutView]], template=r"ticks:\d+"):
+    """The boxes of a checklist. Changing one presses its button."""
+
+    @classmethod
+    def of(cls, index: int, placeholder: str, buttons: Sequence[Button]) -> Self:
+        options = [
+            discord.SelectOption(label=fitted(each.tick, 100), value=_action(each), default=each.ticked)
+            for each in buttons
+        ]
+        bounds: dict[str, Any] = {"min_values": 0, "max_values": len(options)}
+        return cls(
+            ui.Select(custom_id=f"ticks:{index}", placeholder=fitted(placeholder, 150), options=options, **bounds)
+        )
+
+    @classmethod
+    async def from_custom_id(cls, interaction: discord.Interaction, item: Any, match: re.Match[str], /) -> Self:
+        return cls(item)
+
+    async def callback(self, interaction: discord.Interaction) -> None:
+        ticked, before = self.item.values, {option.value: option.default for option in self.item.options}
+        changed = [value for value in ticked if not before.get(value)]
+        # An app that still shows an earlier version of the menu says nothing of the boxes that it does not have.
+        if before.keys() >= set(ticked):
+            changed += [value for value, was in before.items() if was and value not in ticked]
+        _dispatch(interaction, *changed)
 
 
 def modal(prompt: Prompt, token: str) -> ui.Modal:

@@ -13,7 +13,7 @@ import discord
 from discord import ui
 from discord.utils import as_chunks
 
-from adapters.discord.controls import Menu, Press, distinct
+from adapters.discord.controls import Menu, Press, Ticks, distinct
 from adapters.discord.markdown import Block, Markdown, PlainText, escape, length
 from adapters.discord.slash import MOST_CHOICES
 from skills.core.replies import Button, Reply
@@ -26,6 +26,7 @@ _MOST_FILES = 8  # Of ten. The others are for text that does not fit.
 _MOST_COMPONENTS = 40
 _MOST_CHARACTERS = 4000
 _LONGEST_CODE = 3000
+_ONE_LINE = 140
 _GAP = len("\n\n")
 _SHORTENED = Block("-# This is shortened. The attached file has all of it.")
 # The container's id records that a message was drawn for its owner alone.
@@ -63,7 +64,8 @@ def draw(reply: Reply, markdown: Markdown, most: int = 1) -> list[Page]:
         reply = replace(reply, verbatim="")
     blocks = [block for block in (*markdown.blocks(reply), *left_out) if block.text.strip()]
     pages = list(_paginate(blocks))
-    if len(pages) > most:
+    # A press redraws only its own message, so a checklist is never split.
+    if len(pages) > (1 if reply.checklist else most):
         whole = "\n\n".join(block.text for block in (*PlainText(markdown.command).blocks(reply), *left_out))
         attached.append(("reply.txt", whole.encode()))
         pages = [[*_shortened(blocks), _SHORTENED]]
@@ -145,13 +147,30 @@ def _page(reply: Reply, blocks: Sequence[Block], attached: Sequence[Attached], b
     seen = Counter[str]()
     blocks = [replace(block, buttons=distinct(block.buttons, seen)) for block in blocks]
     buttons = distinct(buttons, seen)
+    if len(blocks) == len(buttons) == 1 and _is_one_line(reply):
+        blocks, buttons = [replace(blocks[0], buttons=buttons)], ()
+    files, menus = [ui.File[Any](f"attachment://{name}") for name, _ in attached], list(_checklist(reply, seen))
     for shown in (None, 1, 0):
-        parts = [*_entries(blocks, shown), *(ui.File(f"attachment://{name}") for name, _ in attached), *_rows(buttons)]
+        parts = [*_entries(blocks, shown), *files, *menus, *_rows(buttons)]
         if 1 + sum(map(_components, parts)) <= _MOST_COMPONENTS:
             break
     colour = _REFUSED if reply.refused else _HEARTH
     container = ui.Container(*parts, accent_colour=colour, id=_PRIVATE if reply.private else _PUBLIC)
     return Page(ui.LayoutView(timeout=None).add_item(container), attached)
+
+
+def _is_one_line(reply: Reply) -> bool:
+    """Whether its button, an Undo, can stand beside it."""
+    return 0 < len(reply.text) <= _ONE_LINE and "\n" not in reply.text and reply.buttons[0].label == "Undo"
+
+
+def _checklist(reply: Reply, seen: Counter[str]) -> Iterator[Part]:
+    """One menu of boxes for the entries, and one that opens an entry for all that a box cannot do."""
+    entries = [(item.text, each) for item in reply.items if reply.checklist for each in distinct(item.buttons, seen)]
+    for index, boxes in enumerate(as_chunks((each for _, each in entries if each.tick), MOST_CHOICES)):
+        yield ui.ActionRow[Any](Ticks.of(index, reply.checklist, boxes))
+    for index, opening in enumerate(as_chunks((each for each in entries if each[1].opens_item), MOST_CHOICES)):
+        yield ui.ActionRow[Any](Menu.of(index, "Open one, to see your words or edit it…", opening))
 
 
 def _components(part: Part) -> int:

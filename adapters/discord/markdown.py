@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from urllib.parse import quote as percent_encode
 
-from skills.core.replies import Button, Quote, Reply, spell
-from skills.text.strings import clean, squeeze
+from skills.core.replies import Button, Item, Quote, Reply, spell
+from skills.text.strings import clean, shorten, squeeze
 
 # discord.py's escape_markdown lets mentions, timestamps, numbered lists and markup beside a link through.
 _SPECIAL = re.compile(
@@ -35,6 +35,14 @@ def length(text: str) -> int:
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
+def fitted(text: str, limit: int) -> str:
+    """A label of at most this length."""
+    text = shorten(squeeze(clean(text)), limit)
+    while length(text) > limit:
+        text = text[:-2] + "…"
+    return text
+
+
 @dataclass(frozen=True)
 class Block:
     """A part of a reply that stays together on one message."""
@@ -60,13 +68,24 @@ class Markdown:
         if reply.facts:
             facts = (f"{self._bold(squeeze(name) + ':')} {self._prose(value)}" for name, value in reply.facts)
             yield Block("\n".join(facts))
+        if reply.checklist:
+            yield Block("\n".join(map(self._line, reply.items)).strip())
         numbered = any(item.buttons for item in reply.items)
-        for number, item in enumerate(reply.items, 1):
-            lines = [f"{self._bold(f'{number}.') if numbered else '•'} {self._prose(item.text)}"]
+        for number, item in enumerate(() if reply.checklist else reply.items, 1):
+            lines = [self._bold(squeeze(item.heading))] if item.heading else []
+            lines += [f"{self._bold(f'{number}.') if numbered else '•'} {self._prose(item.text)}"]
             lines += [self._small(self._prose(squeeze(item.note)))] if item.note.strip() else []
             yield Block("\n".join([*lines, *map(self._quote, item.quotes)]), item.buttons, number)
         if reply.link:
             yield Block(self._link(reply.link))
+        if reply.note:
+            yield Block(self._small(self._prose(squeeze(reply.note))))
+
+    def _line(self, item: Item) -> str:
+        """An entry of a checklist. It has no number, which someone might type and so decide the memory of that id."""
+        heading = f"{self._bold(squeeze(item.heading))}\n" if item.heading else ""
+        text = self._struck(squeeze(item.text)) if item.struck else self._prose(item.text)
+        return f"{heading}• {text} {self._aside(squeeze(item.note)) if item.note else ''}".rstrip()
 
     def bare(self, text: str) -> str:
         """For labels and file contents, where Discord reads no markdown."""
@@ -80,6 +99,12 @@ class Markdown:
 
     def _bold(self, text: str) -> str:
         return f"**{self._prose(text)}**"
+
+    def _struck(self, text: str) -> str:
+        return f"~~{self._prose(text)}~~"
+
+    def _aside(self, text: str) -> str:
+        return f"*({self._prose(text)})*"
 
     def _small(self, drawn: str) -> str:
         return f"-# {drawn}"
@@ -98,7 +123,7 @@ class Markdown:
         lines = [f"> {line}" for line in self._prose(quote.text).split("\n") if line.strip()]
         source = [self._prose(squeeze(quote.caption)), self._link(quote.url, "Open") if quote.url else ""]
         if any(source):
-            lines.append("> " + self._small(" · ".join(filter(None, source))))
+            lines.append(("> " if lines else "") + self._small(" · ".join(filter(None, source))))
         return "\n".join(lines)
 
 
@@ -108,7 +133,7 @@ class PlainText(Markdown):
     def _prose(self, text: str) -> str:
         return self.bare(text)
 
-    _heading = _bold = _code = _prose
+    _heading = _bold = _code = _struck = _aside = _prose
 
     def _small(self, drawn: str) -> str:
         return drawn

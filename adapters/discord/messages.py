@@ -116,8 +116,8 @@ class Messages:
             replace(as_upload(it.filename, it.size, it.url, self.download, remove), offered=offered) for it in files
         ]
         # A pasted command arrives as text.
-        if (typed := re.match(r"/(\S+)", text)) and typed[1] in self.commands:
-            return await self.host.typed(caller, text[1:], uploads)
+        if text.startswith("/") and (line := self.commands.line(text[1:])):
+            return await self.host.typed(caller, line, uploads)
         return await self.host.said(caller, text, uploads)
 
     async def _answer(self, message: discord.Message, reply: Reply) -> None:

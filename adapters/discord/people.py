@@ -31,8 +31,16 @@ def direct(place: Place) -> Place:
     return Place(NAME, place.peer)
 
 
-def is_thread_of_two(channel: object) -> bool:
-    """A private thread with one person and the bot in it. Discord lists the members only with another intent."""
+async def is_thread_of_two(client: discord.Client, thread: int, user: int) -> bool:
+    """Whether a private thread holds only this person and the bot. Discord lists the members only with another intent.
+
+    It asks every time: a moderator can add people at any moment, and discord.py never updates the count that it keeps.
+    """
+    try:
+        await client.http.get_thread_member(thread, user)
+        channel = await client.fetch_channel(thread)
+    except (discord.NotFound, discord.Forbidden):
+        return False
     return isinstance(channel, discord.Thread) and channel.is_private() and channel.member_count <= 2
 
 

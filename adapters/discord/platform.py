@@ -145,13 +145,7 @@ class DiscordPlatform:
     async def _is_private(self, place: Place) -> bool:
         if place.audience != "chosen" or place.thread is None:
             return place.audience == "direct"
-        client = self._connected()
-        # A moderator can add people to a private thread at any time, and its owner can leave it.
-        try:
-            await client.http.get_thread_member(int(place.thread), account(place.peer))
-            return is_thread_of_two(await client.fetch_channel(int(place.thread)))
-        except (discord.NotFound, discord.Forbidden):
-            return False
+        return await is_thread_of_two(self._connected(), int(place.thread), account(place.peer))
 
     async def _change(self, sent: Sent, change: Callable[[discord.PartialMessage], Awaitable[object]]) -> None:
         message = self._channel(sent.place).get_partial_message(int(sent.message))

@@ -55,6 +55,13 @@ class Parameter:
     positional: bool
     many: bool = False  # A list. It may be passed as one string of words.
     choices: tuple[str, ...] = ()
+    suggested: bool = False  # Whether `Host.suggest` has values for it.
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    value: str
+    words: str = ""  # What the value stands for, if it is an id.
 
 
 @dataclass(frozen=True)
@@ -64,6 +71,7 @@ class Usage:
     name: str
     help: str
     parameters: tuple[Parameter, ...]
+    topic: str = ""
 
 
 class Undeliverable(Exception):
@@ -122,6 +130,11 @@ class Host(Protocol):
 
     async def run(self, caller: Caller, command: str, arguments: Mapping[str, Any]) -> Reply:
         """Run a command whose arguments the platform has already split."""
+
+    async def suggest(
+        self, caller: Caller, command: str, parameter: str, typed: str, space: str | None
+    ) -> Sequence[Suggestion]:
+        """Values for an argument that is being typed. They are private. It makes no profile and changes nothing."""
 
     async def typed(self, caller: Caller, line: str, uploads: Sequence[Upload] = ()) -> Reply:
         """Run a command from the line that follows its prefix: "recall where do I live --limit 3"."""

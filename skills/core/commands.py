@@ -73,7 +73,8 @@ class Command:
 
     def usage(self, *, local: bool) -> Usage:
         barred = set() if local else self.marked(LOCAL_ONLY)
-        return Usage(self.name, self.help, tuple(each for each in self.parameters if each.name not in barred))
+        parameters = tuple(each for each in self.parameters if each.name not in barred)
+        return Usage(self.name, self.help, parameters, self.topic)
 
 
 def _parameter(name: str, field: FieldInfo) -> Parameter:

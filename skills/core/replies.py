@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+SHORTCUT = "do-"  # It cannot begin a bound token, which is hexadecimal.
 _MENTION = re.compile("\x02([^\x02\x03]*)\x03")
 
 
@@ -36,6 +37,11 @@ class Button:
     tick: str = ""  # The words of a box that presses this button when it is changed.
     ticked: bool = False
     opens_item: bool = False  # It shows its entry in full.
+
+
+def shortcut(label: str, command: str) -> Button:
+    """A button that runs a command without arguments as whoever presses it, and so needs no profile."""
+    return Button(label, command, token=SHORTCUT + command)
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from skills.core.commands import COMMANDS, POSITIONAL, Arguments, Command, comma
 from skills.core.context import Visit
 from skills.core.errors import Refusal
 from skills.core.parsing import flag_name, synopsis
-from skills.core.replies import Item, Reply, cmd
+from skills.core.replies import Item, Reply, cmd, shortcut
 
 LEADING = ("import", "review", "recall", "search", "forget")
+SHORTCUTS = {"Get my export": "guide", "Review": "review", "My portrait": "profile", "My board": "board"}
 TOPICS = ("Import", "Review", "Find", "Tidy", "Agents", "Board", "You", "Operator")
 
 
@@ -39,12 +40,13 @@ def overview(*, local: bool) -> Reply:
     facts = []
     for topic in TOPICS:
         names = dict.fromkeys(c.name.split()[0] for c in commands if c.topic == topic and c.name not in LEADING)
-        facts += [(topic, ", ".join(names))] if names else []
+        facts += [(topic, ", ".join(names if local else map(cmd, names)))] if names else []
     shell = " From a shell, add --profile NAME to each, or start `hearthkeep chat`." if local else ""
     return Reply(
         f"{text}\n\nThere are more. {cmd('help COMMAND')} explains any of them.{shell}",
         "Hearthkeep",
         facts=tuple(facts),
+        buttons=() if local else tuple(shortcut(label, name) for label, name in SHORTCUTS.items()),
         private=False,
         data=[{"command": each.name, "help": each.help} for each in commands],
     )

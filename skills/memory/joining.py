@@ -9,7 +9,7 @@ from skills.core.app import App
 from skills.core.chat import Caller, Place
 from skills.core.context import LOCAL, Context
 from skills.core.errors import Refusal
-from skills.core.replies import Reply, cmd
+from skills.core.replies import Reply, cmd, shortcut
 from skills.text.strings import count, size
 from store.database import Transaction
 from store.memories import LIVE
@@ -121,7 +121,8 @@ def welcome(caller: Caller) -> Reply:
         f"{cmd('guide')} tells how to get an export, {cmd('help')} lists commands, "
         f"and {cmd('erase-me')} removes all that I hold about you.",
     )
-    return Reply("\n".join(lines), "Welcome to Hearthkeep", private=False)
+    buttons = (shortcut("Get my export", "guide"), shortcut("What can you do?", "help"))
+    return Reply("\n".join(lines), "Welcome to Hearthkeep", buttons=buttons, private=False)
 
 
 async def describe_contents(tx: Transaction, profile: Profile) -> str:

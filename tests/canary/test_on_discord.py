@@ -2,7 +2,6 @@
 
 import json
 
-from adapters.discord.slash import SlashCommands
 from skills.core.commands import FILE
 from tests.canary.attempts import attempts, in_chat, words
 from tests.canary.keeper import BAIT, belongings, leaked, readable, settle_in
@@ -19,16 +18,23 @@ async def test_no_slash_command_or_button_shows_her_marker(tmp_path, offline, re
         handles = await settle_in(keeper)
         await ada.slash("recall", server.general, query=BAIT)
         assert leaked(text_of(*ada.sees()))
-        before, slash, seen = await belongings(keeper), SlashCommands(server.bot.host.usages()), []
+        before, seen, offered = await belongings(keeper), [], []
 
         async def sweep(person, where):
             for command in in_chat():
                 options = {name.replace("_", "-"): value for name, value in attempts(command, handles)[0].items()}
                 options = {name: words(value) if isinstance(value, list) else value for name, value in options.items()}
                 options |= {name: export(chat("her-chat", f"I breed {BAIT}.")) for name in command.marked(FILE)}
-                result = await person.slash(slash.spell(command.name)[1:], where, **options)
+                result = await person.slash(command.name, where, **options)
                 assert result.acknowledged, command.name
                 seen.extend(answers(result))
+
+        await ben.slash("join")
+        for person in (ben, eve):
+            for usage in server.bot.host.usages():
+                for parameter in (each for each in usage.parameters if each.suggested and each.positional):
+                    offered += await person.offered(usage.name, parameter.name)
+        assert leaked(*await ada.offered("why", "id")) and not leaked(*offered)
 
         server.draining = False
         for person, where in ((ben, None), (ben, server.general), (eve, None)):

@@ -10,6 +10,7 @@ from simcord.components import walk_components
 from adapters.discord.access import quieten_library
 from adapters.discord.platform import DiscordPlatform
 from adapters.discord.settings import DiscordSettings
+from adapters.discord.slash import SlashCommands
 from skills.core.chat import Caller, Place
 
 SERVER = 900_000_000_000_000_001
@@ -71,8 +72,31 @@ class Person:
         return Caller(Place("discord", self.peer, str(channel.id), None, "shared"), self.user.name, True)
 
     async def slash(self, name, where=None, /, **options):
+        """`name` is the command's own, wherever it stands among the slash commands."""
+        name = self.server.commands.spell(name)[1:]
+        ids = {"id", "task", "import"} & {key for key, value in options.items() if isinstance(value, int)}
+        options |= {key: str(options[key]) for key in ids if self._completes(name, key)}
         acting = self.member.slash(where, name, **options) if where else self.user.slash(name, **options)
         return await self._done(acting)
+
+    def _completes(self, path, option):
+        first, *others = path.split()
+        node = self.server.env.backend.find_command(first, None)
+        for name in (*others, option):
+            (node,) = [each for each in node["options"] if each["name"] == name]
+        return node.get("autocomplete")
+
+    async def offered(self, name, option, typed="", **filled):
+        """The suggestions for an option, as label and value."""
+        choices = await self.user.autocomplete(self.server.commands.spell(name)[1:], option, typed, **filled)
+        return {each["name"]: each["value"] for each in choices}
+
+    async def tick(self, message, *words):
+        """Leave just the boxes ticked whose labels hold these words."""
+        (menu,) = [each for each in components(message) if each.get("custom_id", "").startswith("ticks:")]
+        values = [each["value"] for each in menu["options"] if any(word in each["label"] for word in words)]
+        assert len(values) == len(words)
+        return await self._done(self._actor(message).select(message, values, custom_id=menu["custom_id"]))
 
     async def say(self, text="", where=None, files=()):
         if where:
@@ -132,6 +156,7 @@ class Server:
         return DiscordPlatform(self.settings, self._download)
 
     async def connect(self, host):
+        self.commands = SlashCommands(host.usages())
         await self.env.restart_bot(self.platform.client(host))
 
     async def after_action_of(self, person):

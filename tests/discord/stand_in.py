@@ -20,6 +20,7 @@ class StandIn:
     def __init__(self):
         self.gateway_script = []  # For each connection: "down", "ready", or the code to close with.
         self.outages = 0
+        self.threads_left = 3
 
     async def api(self, request):
         if self.outages:
@@ -27,6 +28,14 @@ class StandIn:
             return answer({}, 503)
         if request.headers["Authorization"] != "Bot right":
             return answer({}, 401)
+        if request.path.endswith("/threads"):
+            self.threads_left -= 1
+            if self.threads_left < 0:
+                return answer({"retry_after": 300}, 429)
+            response = answer({})
+            limits = {"Limit": "3", "Remaining": str(self.threads_left), "Reset-After": "300", "Bucket": "threads"}
+            response.headers.update({f"X-RateLimit-{name}": value for name, value in limits.items()})
+            return response
         if request.path.endswith("/messages"):
             return answer({"retry_after": 120}, 429)
         return answer({"/api/users/@me": BOT, "/api/oauth2/applications/@me": APPLICATION}.get(request.path, []))

@@ -1,6 +1,7 @@
 """discord.py's real HTTP and gateway code against a stand-in on loopback. The simulator replaces both."""
 
 import asyncio
+from functools import partial
 
 import discord
 import pytest
@@ -58,6 +59,16 @@ async def test_a_long_rate_limit_is_handed_back_and_cancelling_closes(stand_in, 
     with pytest.raises(asyncio.CancelledError):
         await serving
     assert "not connected" in str(await failure())
+
+
+async def test_a_bucket_that_resets_late_is_used_up_before_it_refuses(stand_in, host):
+    async with DiscordPlatform(DiscordSettings(token="right")).client(host) as client:
+        await client.http.static_login("right")
+        opening = partial(client.http.start_thread_without_message, 5, name="a", auto_archive_duration=60, type=12)
+        for _ in range(3):
+            await opening()
+        with pytest.raises(discord.RateLimited):
+            await opening()
 
 
 async def test_setup_asks_again_after_a_wrong_token(stand_in):

@@ -14,7 +14,7 @@ async def test_commands_come_from_the_declarations(server, host, ada):
 
     await ada.slash("recall", query="home", limit=3, **{"dry-run": True})
     await ada.slash("task add", title="Water the ferns")
-    await ada.slash("task show")
+    await ada.slash("task")
     assert [call[2:] for call in host.calls] == [
         ("recall", {"query": "home", "limit": 3, "dry_run": True}),
         ("task add", {"title": "Water the ferns"}),

@@ -51,6 +51,31 @@ async def test_private_text_replaces_only_what_was_private(server, host, ada):
     assert [text_of(it) for it in ada.sees() if not it.flags.ephemeral] == ["Counts.", "Counts.", "marker"]
 
 
+async def test_a_press_draws_nothing_private_in_a_thread_that_others_have_joined(server, host, ada, ben):
+    place = await server.platform.open_thread(ada.caller(server.imports), "Cards")
+    await server.platform.send(place, CARD, "1")
+    server.env.backend.add_thread_member(int(place.thread), ben.user.id)
+    await server.env.settle()
+    server.env.bot.get_channel(int(place.thread)).member_count = 2  # As discord.py has kept it since it was made.
+    host.reply = Reply("marker", replaces=True)
+    pressed = await ada.press(ada.sees()[0], "Approve")
+    assert text_of(*pressed.followups) == "marker" and text_of(*ben.sees()) == "A card."
+
+
+async def test_changing_boxes_presses_their_buttons(host, ada):
+    def entry(name, ticked):
+        box = Button("Reject", "", token=name, tick=name, ticked=ticked)
+        return Item(name, buttons=(Button("Approve", "", token=f"yes-{name}"), box))
+
+    entries = (entry("bees", False), entry("chess", True), entry("jazz", True), entry("oboe", False))
+    host.reply = Reply(items=entries, checklist="Tick the wrong ones", replaces=True)
+    page = (await ada.slash("help")).response
+    assert not labels_of(page)
+    await ada.tick(page, "bees", "jazz", "oboe")
+    assert [call[2] for call in host.calls[1:]] == ["bees", "oboe", "chess"]
+    assert (await ada.tick(page, "chess", "jazz")).acknowledged and len(host.calls) == 4
+
+
 async def test_a_form_opens_filled_in_and_outlives_a_restart(server, host, ada, card):
     host.reply = FORM
     opened = await ada.press(card, "Edit")

@@ -18,8 +18,9 @@ COMMANDS = f"""# Commands
 
 <!-- {GENERATED} -->
 
-Each command is `/NAME` on Discord, `!NAME` on Matrix, `NAME` in the terminal chat, and `hearthkeep NAME` on the command
-line. Those marked *terminal* are the operator's, and cannot be used from chat.
+Each command is `!NAME` on Matrix, `NAME` in the terminal chat, and `hearthkeep NAME` on the command line. On Discord,
+send `/NAME` in a direct message, or find it among the [slash commands](discord.md#commands). Those marked *terminal*
+are the operator's, and cannot be used from chat.
 
 On the command line, these follow the command's name:
 
