@@ -16,3 +16,10 @@ class Copies(Bound):
 
     async def mark(self, copy_id: int, original_id: int) -> None:
         await self._update(memories, memories.c.id == copy_id, copy_of=original_id)
+
+    async def name_projects(self) -> bool:
+        query = select(memories.c.id).where(self.mine(memories, memories.c.project.is_not(None))).limit(1)
+        return (await self.connection.execute(query)).first() is not None
+
+    async def drop_projects(self) -> None:
+        await self._update(memories, memories.c.project.is_not(None), project=None)

@@ -4,7 +4,7 @@ from skills.core.app import App
 from skills.core.commands import Arguments, command
 from skills.core.context import Context
 from skills.core.errors import Refusal
-from skills.core.hooks import follows_memories
+from skills.core.hooks import at_start, follows_memories
 from skills.core.replies import Button, Item, Reply, cmd
 from skills.memory import sharing
 from skills.memory.decisions import find
@@ -25,7 +25,8 @@ async def share(ctx: Context, args: One) -> Reply:
             raise Refusal(f"Memory {memory.id} is {memory.status}. Only one that you keep can be shared.")
         await sharing.share(space_tx.tx, ctx.profile, memory)
     return Reply(
-        f"Every member can now recall the wording of memory {memory.id}. Its quote and conversation stay private.",
+        f"Every member can now recall the wording of memory {memory.id}. Its quote and conversation stay private."
+        + (" So does its project, so their copy is not limited to one." if memory.project else ""),
         buttons=(Button("Take back", "unshare-memory", {"id": memory.id}),),
         private=False,
         data={"shared": 1},
@@ -56,6 +57,16 @@ async def household(ctx: Context, args: Arguments) -> Reply:
         ephemeral=veiled(ctx.caller.place, shared),
         data=[memory_json(memory) for memory in shared],
     )
+
+
+@at_start
+async def _hide_projects(app: App) -> None:
+    """Copies that the first release made carry the name of their owner's project."""
+    async with app.db.read() as tx:
+        named = await (await sharing.household(tx))[1].name_projects()
+    if named:
+        async with app.db.write() as tx:
+            await (await sharing.household(tx))[1].drop_projects()
 
 
 @follows_memories

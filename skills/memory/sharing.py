@@ -1,11 +1,16 @@
-"""Copying one memory to the household. Only its wording crosses: never its quote, title or link."""
+"""Copying one memory to the household. Only its wording crosses: never its quote, title, link or project."""
 
 import time
-from dataclasses import replace
 
 from store.database import SpaceTransaction, Transaction
 from store.household import Copies
 from store.records import Author, Conversation, Form, Memory, Message, Profile
+
+# Any other field, and any that is added later, stays with the owner.
+_CROSSES = (
+    *("text", "kind", "topic", "destination", "confidence", "status", "said_at", "durability", "expires_at"),
+    *("inferred", "sensitivity", "high_impact", "grants_power", "ask_first"),
+)
 
 
 async def household(tx: Transaction) -> tuple[SpaceTransaction, Copies]:
@@ -24,9 +29,9 @@ async def share(tx: Transaction, owner: Profile, memory: Memory) -> None:
     await common.conversations.add([source])
     (source,) = await common.conversations.get([source.id])
     await common.conversations.mark_distilled([source])
-    copy = replace(
-        memory, reason=f"Shared by {owner.name}.", task_id=None, pinned=False, evidence=[], conflicts_with=[]
-    )
+    copy = Memory(**{name: getattr(memory, name) for name in _CROSSES}, reason=f"Shared by {owner.name}.")
+    relation, _, name = (memory.subject or "").partition(":")
+    copy.subject = memory.subject if name.casefold() in memory.text.casefold() else relation
     # Not through an editor: whatever follows a memory, such as a reminder, belongs to its owner alone.
     await common.memories.add(copy, by=owner.name, batch=key)
     await common.memories.add_evidence(copy.id, source.messages[0].id, 0, len(copy.text))

@@ -2,6 +2,8 @@ import time
 
 import pytest
 
+from skills.core.hooks import STARTERS
+from skills.memory import sharing
 from store.records import Status
 from store.tables import metadata
 from store.tables.base import PRIVATE
@@ -231,6 +233,22 @@ async def test_only_the_wording_of_a_shared_memory_crosses(home, sam):
     assert (await alex.do(f"unshare-memory {memory_id}")).refused
     await sam.press(shared, "Take back")
     assert (await alex.do("household")).data == []
+
+
+async def test_a_project_or_a_name_outside_the_wording_does_not_cross(home, sam):
+    memory_id = await sam.has("My son gets the bus at eight", project="Custody case", subject="child:Wilf")
+    await sam.do(f"share-memory {memory_id}")
+    async with home.app.db.write() as tx:
+        common, _ = await sharing.household(tx)
+        (copy,) = await common.memories.all()
+        assert (copy.project, copy.subject) == (None, "child")
+        await common.memories.update(copy, {"project": "Custody case"}, by="the first release", action="", batch="")
+    for starter in STARTERS:
+        await starter(home.app)
+    seen = await home.member("alex").do("household")
+    assert len(seen.data) == 1
+    assert "Custody" not in repr(seen)
+    assert (await sam.memory(memory_id)).project == "Custody case"
 
 
 async def test_removing_a_memory_takes_its_copy_back(sam):
