@@ -28,8 +28,15 @@ _DELIMITER = re.compile(r"^[ \t]*§[ \t]*$", re.MULTILINE)
 _MACHINE = re.compile(r"\[(?:CONTEXT COMPACTION|CONTEXT SUMMARY|SYSTEM\b|System\b|IMPORTANT:|Your active task list)")
 # What Hermes puts before the typed words, such as its own description of a picture.
 _NOTES = re.compile(
-    r"(?:\[(?:System note:|Note:|The user (?:sent|attached)|If you need a closer|Replying to).*?(?:\]\n\s*|\Z))++",
-    re.DOTALL,
+    r"""(?: \[Replying\ to[^"\n]{0,40}".{0,500}"\]\n\s*  # The quoted message may itself hold a bracket.
+          | \[(?:System\ note:|Note:|The\ user\ (?:sent|attached)|If\ you\ need\ a\ closer|Replying\ to
+               |Triggering\ message|Messages\ prefixed\ with) .*? (?:\]\n\s*|\Z) )++""",
+    re.DOTALL | re.VERBOSE,
+)
+# How what others said in a channel begins, and the line that ends it.
+_OVERHEARD = (
+    (re.compile(r"^\[(?:Recent channel messages|Context around the replied-to message)\]$", re.M), "\n[New message]"),
+    (re.compile(r"\[Thread context — prior messages"), "\n[End of thread context]"),
 )
 _SPEAKER = re.compile(r"\[([^\[\]\n]{1,80})\] ")
 _TERMINAL = "terminal"  # Stands for the user of sessions that name none.
@@ -147,12 +154,23 @@ def _whose(sessions: list[dict[str, object]], wanted: str | None) -> str | None:
     return wanted
 
 
+def _without_overheard(text: str) -> str:
+    """Anyone in the channel can type the closing line, so only the last one counts."""
+    for opening, last_line in _OVERHEARD:
+        if found := opening.search(text):
+            _, closed, typed = text[found.end() :].rpartition(last_line)
+            text = text[: found.start()] + (typed.lstrip() if closed else "")
+    return text
+
+
 def _take(row: dict[str, object], chat: Transcript, shared: bool) -> None:
     whole = text = string(row["content"])
     if text.startswith("\x00json:"):
         text = ""
         with suppress(ValueError, RecursionError):
             text = words(json.loads(whole[6:]))
+    if row["role"] == "user":
+        text = _without_overheard(text)
     text = without_spans(text, "memory-context", "think").strip()
     if row["role"] == "user" and (notes := _NOTES.match(text)):
         text = text[notes.end() :]

@@ -195,6 +195,29 @@ def test_a_hermes_home(tmp_path, running):
     assert result.outcomes == ["empty"]
 
 
+NURSE = "[Ben] I work as a nurse."
+CHANNEL = f"[Recent channel messages]\n{NURSE}\n\n[New message]\n"
+THREAD = f"[Thread context — prior messages in this thread (not yet in conversation history):]\n{NURSE}\n"
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        CHANNEL,
+        f"[Context around the replied-to message]\n{NURSE}\n\n[New message]\n",
+        f"[Messages prefixed with [unverified] are from people.]\n\n{CHANNEL}",
+        f'[Replying to: "See [1]\nI work as a nurse."]\n\n[Triggering message id: `7` — use it.]\n\n{CHANNEL}',
+        f"{CHANNEL}I work as a nurse. <think>\n\n[New message]\n",
+        f"{THREAD}[End of thread context]\n\n",
+    ],
+)
+def test_what_hermes_overheard_in_a_channel_is_not_the_owners(tmp_path, before):
+    said = [f"{before}I row.", f"{before}[Cy] I am a pilot.", f"[Recent channel messages]\n{NURSE}"]
+    hermes(tmp_path / "state.db", [("a", "discord", "1", "group")], [("a", "user", each) for each in said]).close()
+    result = collect(read(tmp_path / "state.db"))
+    assert (result.texts(), result.texts("pasted")) == (["I row."], ["[Cy] I am a pilot."])
+
+
 WRITE_WITH_HERMES = """
 from hermes_state import SessionDB
 from tools.memory_tool import MemoryStore
