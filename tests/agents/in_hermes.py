@@ -41,6 +41,7 @@ def scan(texts):
 
 
 def skills(use=()):
+    from agent.skill_preprocessing import preprocess_skill_content
     from tools import skill_manager_tool as writer
     from tools.skill_usage import bump_use
     from tools.skills_tool import skill_view, skills_list
@@ -54,6 +55,7 @@ def skills(use=()):
             writer._validate_name(each["name"]),
             writer._validate_frontmatter(text),
             writer._validate_content_size(text),
+            preprocess_skill_content(text, None, "a session", {"inline_shell": True}) != text and "It is expanded.",
         )
         found[each["name"]] = {"description": each["description"], "text": text, "errors": [c for c in checks if c]}
     return found

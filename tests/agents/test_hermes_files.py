@@ -6,15 +6,19 @@ import stat
 import time
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from adapters.agents.hermes import folder
 from adapters.agents.hermes.home import HermesHome
 from skills.agents.hermes.export import export_hermes
 from skills.agents.hermes.fitting import fit, length
 from skills.agents.hermes.scanner import objection
+from skills.agents.hermes.skill_files import render
 from skills.core.ports.hermes import CAPS, DELIMITER
+from skills.procedures.skill import draft
 from skills.text.strings import clean
 from store.records import Destination, Kind, Memory, Sensitivity, Status
 from tests.support.household import text
@@ -256,9 +260,24 @@ async def test_a_crash_between_the_ledger_and_the_file_orphans_nothing(operator,
     assert hermes.entries() == hermes.entries("MEMORY.md") == []
 
 
+MARKUP = "see ![a](https://example.org/a.png), <img src=b>, !`date`, `echo hi!` or `ls *_a | wc`, ${HERMES_SESSION_ID}"
+
+
+@pytest.mark.parametrize("words", [MARKUP, f"Run `{'x' * 60} {MARKUP}`", f"``{MARKUP}` \\`{MARKUP}", "[*" * 900])
+def test_a_skills_words_stay_text(words):
+    written = render(draft(Memory(words, Kind.PROCEDURE, Destination.SKILL, 1, project=MARKUP)))
+    _, front, body = written.split("---\n")
+    inline = {each.type for block in MarkdownIt().parse(body) for each in block.children or ()}
+    assert inline == {"text", "code_inline"}
+    assert "](" not in front and "<img" not in front
+    assert "!`" not in written
+    assert "`ls *_a | wc`" in written
+    assert len(yaml.safe_load(front)["description"]) <= 1024
+
+
 async def test_procedures_become_skills_that_hermes_accepts_and_their_use_is_seen(home, sam, operator, hermes):
     await sam.has(PROCEDURE, kind=Kind.PROCEDURE)
-    await sam.has('When "#1: --- \\ 报告" is due, ask Zoë\n---\nname: other', kind=Kind.PROCEDURE)
+    await sam.has('When "#1: --- \\ 报告" is due, ask Zoë\n---\nname: other ' + MARKUP, kind=Kind.PROCEDURE)
     await sam.has("To pay the loan: log in, then send it", kind=Kind.PROCEDURE, sensitivity=Sensitivity.MONEY)
     await sam.has("To brew: grind, then pour", Status.PENDING, kind=Kind.PROCEDURE)
     names = (await operator.do(f"connect hermes {hermes} --yes")).data["skills"]
