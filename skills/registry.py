@@ -21,7 +21,7 @@ FEATURES = {
     "identity": ("commands", "household_commands", "status_commands"),
     "ingest": ("never_commands", "commands", "route_commands", "undo_commands"),
     "procedures": ("commands", "pin_commands"),
-    "review": ("commands", "memory_commands", "page_commands"),
+    "review": ("commands", "memory_commands", "page_commands", "card_commands"),
     "recall": ("about_commands", "commands", "source_commands", "conversation_commands"),
     "servers": ("commands", "forgetting", "pushing"),
     "share": ("commands",),

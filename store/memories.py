@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import Integer, bindparam, case, cast, exists, func, or_, select, union_all
+from sqlalchemy import Integer, bindparam, cast, exists, func, or_, select, union_all
 
 from store.bound import IDS, Bound, Condition, Query, Record, chunks, in_space
 from store.records import Author, Change, Destination, Durability, Evidence, Kind, Memory, Sensitivity, Status
@@ -24,7 +24,7 @@ ENUMS = {
 LIVE = (Status.ACTIVE, Status.PENDING)
 VISIBLE = memories.c.folded_into.is_(None)
 _NO_VECTOR = {"vector": None, "vector_model": None}
-# What a kind is worth to an agent, which orders the review queue.
+# What a kind is worth to an agent.
 WORTH = {
     Kind.INSTRUCTION: 1.0,
     Kind.IDENTITY: 0.95,
@@ -81,14 +81,7 @@ _CARRIED = _open_conflicts("old_id", "new_id", rival_pending=True).with_only_col
 _QUEUED = in_space(
     memories, VISIBLE, memories.c.status == Status.PENDING, memories.c.id.not_in(_CARRIED.where(in_space(conflicts)))
 )
-_VALUE = case({kind.value: worth for kind, worth in WORTH.items()}, value=memories.c.kind) * memories.c.confidence
-_QUEUE = (
-    select(memories.c.id)
-    .where(_QUEUED, memories.c.id.not_in(IDS))
-    .order_by(_VALUE.desc(), memories.c.id)
-    .limit(bindparam("most"))
-    .offset(bindparam("skipped"))
-)
+_QUEUE = select(memories.c.id).where(_QUEUED)
 _UPDATE = memories.update().where(
     in_space(memories, memories.c.id == bindparam("memory"), memories.c.status == bindparam("was"))
 )
@@ -210,12 +203,9 @@ class Memories(Bound):
     async def count(self, statuses: Iterable[Status], *, kind: Kind | None = None, task_id: int | None = None) -> int:
         return await self._count(memories, VISIBLE, *self._filter(statuses, kind, task_id))
 
-    async def queue(
-        self, limit: int, *, kind: Kind | None = None, offset: int = 0, without: Iterable[int] = ()
-    ) -> list[Memory]:
-        """What waits for review, most valuable first."""
-        query = _QUEUE.where(memories.c.kind == kind) if kind else _QUEUE
-        return await self.some((await self._run(query, ids=list(without), most=limit, skipped=offset)).scalars())
+    async def queued(self) -> list[int]:
+        """The ids of what waits for review, in no order."""
+        return list((await self._run(_QUEUE)).scalars())
 
     async def count_queue(self, kind: Kind | None = None) -> int:
         query = select(func.count()).select_from(memories).where(_QUEUED, *([memories.c.kind == kind] if kind else []))

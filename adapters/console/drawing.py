@@ -28,8 +28,10 @@ def draw(reply: Reply, prefix: str, *, buttons: bool) -> str:
     numbered = buttons and any(item.buttons for item in reply.items)
     for number, item in enumerate(reply.items, 1):
         bullet = f"{number:2}. " if numbered else "- "
-        detail = f"{item.note}  {_buttons(item.buttons if buttons and not reply.checklist else ())}".strip()
+        detail = f"{item.note}  {_buttons(item.buttons if buttons else ())}".strip()
         body = "\n".join(filter(None, (item.text, *_quotes(item.quotes), detail)))
+        if reply.checklist:
+            body = f"{item.text}  ({item.note})" if item.note else item.text
         lines += [item.heading and f"{item.heading}:", bullet + indent(body, " " * len(bullet)).lstrip(" ")]
     if numbered and reply.checklist:
         each = {button.label: button for item in reply.items for button in item.buttons}

@@ -1,10 +1,12 @@
 """A person's board, and the tasks on it."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, date, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from skills.core import outbox
 from skills.core.commands import POSITIONAL, Arguments, Id, command
@@ -12,16 +14,18 @@ from skills.core.context import Context
 from skills.core.errors import Refusal
 from skills.core.jobs import resume, show
 from skills.core.paging import Page, PageNumber
-from skills.core.replies import Button, Item, Reply, cmd
+from skills.core.replies import Button, Input, Item, Prompt, Reply, cmd
+from skills.memory.rounds import line_up
+from skills.memory.showing import veiled
 from skills.text.secrets import blank
-from skills.text.strings import count, day, shorten
+from skills.text.strings import count, day, shorten, squeeze
 from store.database import SpaceTransaction
 from store.records import Task, TaskStatus
 from store.tasks import OPEN
 
 TOPIC = "Board"
 COLUMNS = (*OPEN, TaskStatus.DONE)
-SHOWN = 10
+SHOWN, CARDS = 10, 3
 Column = Literal["todo", "to do", "running", "blocked", "review", "done"]
 
 
@@ -32,6 +36,15 @@ class OneTask(Arguments):
 class NewTask(Arguments):
     title: Annotated[str, POSITIONAL] = Field(min_length=1, max_length=300, description="What is to be done.")
     due: date | None = Field(None, description="The day it is due, as YYYY-MM-DD.")
+
+
+class TaskForm(NewTask):
+    title: str = Field("", max_length=300)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_boxes(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in values.items() if value}
 
 
 class NewComment(OneTask):
@@ -68,24 +81,60 @@ async def _get(space_tx: SpaceTransaction, task_id: int) -> Task:
     raise Refusal(f"You have no task {task_id} in this space. See {cmd('board')}.")
 
 
+async def _cards(ctx: Context, space_tx: SpaceTransaction) -> tuple[int, list[str]]:
+    """How many memories wait, and lines for the first of them."""
+    core, rest = await line_up(space_tx)
+    if not (waiting := core + rest):
+        return 0, []
+    first = [each for each in await space_tx.memories.some(waiting[:CARDS]) if not veiled(ctx.caller.place, [each])]
+    lines = [f"Memory {each.id}: {shorten(squeeze(each.text), 80)}" for each in first]
+    return len(waiting), [*lines, f"{count(len(waiting), 'card')} to decide: {cmd('review')}"]
+
+
+def _buttons(tasks: Sequence[Task], cards: int) -> tuple[Button, ...]:
+    """What the board's owner can do next."""
+    buttons = [Button(f"Review {cards:,}", "review")] if cards else []
+    buttons.append(Button("Add a task", "task-form", opens_form=True))
+    blocked = [task for task in tasks if task.kind and task.status == TaskStatus.BLOCKED]
+    own = [task for task in tasks if not task.kind and task.status in OPEN]
+    own.sort(key=lambda task: task.due_at or math.inf)
+    steps = [Button(f"Retry #{task.id}", "task retry", {"id": task.id}) for task in blocked]
+    steps += [Button(f"Done #{task.id}", "task done", {"id": task.id}) for task in own]
+    return (*buttons, *steps[:CARDS])
+
+
 @command("board", "Show your tasks by column.", topic=TOPIC)
 async def board(ctx: Context, args: Board) -> Reply:
     async with ctx.read() as space_tx:
         tasks = sorted(await space_tx.tasks.all(COLUMNS), key=lambda task: -task.updated_at)
+        cards, card_lines = await _cards(ctx, space_tx)
     columns = {column: [task for task in tasks if task.status == column] for column in COLUMNS}
     data = {column.value: [task_json(task) for task in inside] for column, inside in columns.items()}
     if args.column:
         inside = columns[column := _status(args.column)]
+        cards, card_lines = (cards, card_lines) if column == TaskStatus.REVIEW else (0, [])
         page = Page.of(ctx, args.page, len(inside))
-        text = "\n".join(map(_line, page.cut(inside))) or "Nothing is there."
-        title = f"{column.capitalize()}: {count(len(inside), 'task')}"
-        return page.around(Reply(text, title, data={column.value: data[column]}), "board", args)
+        text = "\n".join([*map(_line, page.cut(inside)), *card_lines]) or "Nothing is there."
+        title = f"{column.capitalize()}: {count(len(inside), 'task')}" + (f", {count(cards, 'card')}" if cards else "")
+        shown_data = {column.value: data[column], "cards": cards}
+        reply = Reply(text, title, buttons=_buttons(page.cut(inside), cards), data=shown_data)
+        return page.around(reply, "board", args)
     items = []
     for column, inside in columns.items():
         shown = inside if ctx.local and column != TaskStatus.DONE else inside[:SHOWN]
         more = [f"and {len(inside) - len(shown)} more: {cmd(f'board {column}')}"] if len(shown) < len(inside) else []
-        items.append(Item("\n".join([f"{column.capitalize()} ({len(inside)})", *map(_line, shown), *more])))
-    return Reply(title=f"Your board ({ctx.space.name})", items=tuple(items), data=data)
+        size, more = (len(inside) + cards, more + card_lines) if column == TaskStatus.REVIEW else (len(inside), more)
+        items.append(Item("\n".join([f"{column.capitalize()} ({size})", *map(_line, shown), *more])))
+    title = f"Your board ({ctx.space.name})"
+    return Reply(title=title, items=tuple(items), buttons=_buttons(tasks, cards), data={**data, "cards": cards})
+
+
+@command("task-form", "Ask for a new task's title and day.", topic=TOPIC, where="buttons")
+async def task_form(ctx: Context, args: TaskForm) -> Reply:
+    if args.title:
+        return await add(ctx, args)
+    inputs = (Input("title", "What is to be done?"), Input("due", "When is it due? (may be empty)", required=False))
+    return Reply(f"Say what it is: {cmd('task add TITLE')}.", form=Prompt("A new task", inputs))
 
 
 @command("task add", "Put a task of your own on the board.", topic=TOPIC)

@@ -140,13 +140,13 @@ async def distil_waiting(job: Job, *, most: int | None = None) -> None:
                 for part in batch.parts(BATCH if job.watcher else STEP):
                     await store(job, keeper, part)
                 async with job.step() as space_tx:
-                    await deal(job.app, space_tx)
+                    await deal(job.app, space_tx, early=True)
                 done = keeper.tally["distilled"]
                 counts = f"{done:,} of {count(total, 'conversation')}. {brief(keeper.tally)}"
                 await job.progress(STAGE, done / total, counts)
                 await job.give_way()
     async with job.step() as space_tx:
         await tell_what_landed(job, space_tx)
-        await deal(job.app, space_tx)
+        await deal(job.app, space_tx, settled=True)
     if reader:
         await reader.finish()

@@ -11,6 +11,7 @@ from skills.memory.cards import old_and_new
 from skills.memory.changes import Editor, editing
 from skills.memory.gate import CONFLICT
 from skills.memory.repeats import replace_parts
+from skills.memory.rounds import Round
 from skills.memory.showing import last_said
 from store.bound import chunks
 from store.database import SpaceTransaction
@@ -21,7 +22,6 @@ Decision = Callable[[Editor, Memory], Awaitable[bool]]
 Side = Literal["new", "old", "both"]
 UNDOABLE = ("approved", "rejected", "superseded", "edited", "limited")
 PER_TRANSACTION = 20
-PAGED = "paged"  # A space's note: when a memory was last decided on a review page.
 
 
 async def find(space_tx: SpaceTransaction, ids: Sequence[int]) -> list[Memory]:
@@ -40,10 +40,15 @@ async def decide(
     Someone who is `paging` gets no new cards, which would only repeat their next page.
     """
     changed = []
-    for some in chunks(dict.fromkeys(ids), PER_TRANSACTION):
-        async with ctx.write(brief=True) as space_tx, editing(ctx.app, space_tx, ctx.by, deal=not paging) as editor:
+    parts = list(chunks(dict.fromkeys(ids), PER_TRANSACTION))
+    for some in parts:
+        deals = some is parts[-1] and not paging  # Earlier, it would deal cards that the next part decides.
+        async with ctx.write(brief=True) as space_tx, editing(ctx.app, space_tx, ctx.by, deal=deals) as editor:
             if paging:
-                await space_tx.notes.put(PAGED, time.time())
+                progress = await Round.of(space_tx)
+                progress.restart()
+                progress.paged = time.time()
+                await progress.save(space_tx)
             for memory_id in some:
                 editor.next_decision()
                 # Read now, because deciding one side of a conflict changes the other.

@@ -170,7 +170,8 @@ class Keeper:
         # Saying it twice in one conversation, or an assistant's echo, is no corroboration.
         if evidence.author == Author.PERSON and all(e.conversation != evidence.conversation for e in known.evidence):
             confidence = confirmed(known.confidence, repeat.confidence)
-            reason = gate.UNSURE if known.reason == gate.STALE and not self.gate.stale(repeat) else known.reason
+            said_again = known.reason in (gate.STALE, gate.AGED) and not self.gate.stale(repeat)
+            reason = self.gate.doubt(repeat) if said_again else known.reason
             said_at = min(filter(None, (known.said_at, repeat.said_at)), default=None)
             await editor.change(known, "confirmed", confidence=confidence, reason=reason, said_at=said_at)
 

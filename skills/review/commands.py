@@ -13,15 +13,17 @@ from skills.core.commands import HIDDEN, POSITIONAL, Arguments, Id, Ids, command
 from skills.core.context import Context
 from skills.core.errors import Refusal
 from skills.core.replies import Button, Input, Prompt, Reply, cmd
-from skills.memory import decisions
+from skills.memory import decisions, disclosure
 from skills.memory.cards import card
 from skills.memory.changes import editing
 from skills.memory.decisions import Decision, Side, decide, find
 from skills.memory.gate import DESTINATIONS, LONGEST_MEMORY, destination_of
-from skills.memory.showing import memory_json, veiled
+from skills.memory.showing import limits, memory_json, veiled
+from skills.review import pages
 from skills.text.dates import deadline
 from skills.text.secrets import blank
 from skills.text.strings import count, day
+from store.database import SpaceTransaction
 from store.records import Durability, Kind, Memory, Sensitivity, Status
 
 TOPIC = "Review"
@@ -54,6 +56,7 @@ class Limit(One):
     project: str | None = Field(None, max_length=100, description="The only project in which it holds.")
     until: Annotated[date | None, Blank] = Field(None, description="Its last day, as YYYY-MM-DD.")
     card: FromCard = False
+    view: Annotated[pages.View | None, HIDDEN] = None  # The page on which it was pressed.
 
 
 def keepable(typed: str) -> tuple[str, bool]:
@@ -76,9 +79,10 @@ async def _card(ctx: Context, memory_id: int) -> Reply:
 
 
 async def _decided(ctx: Context, ids: list[int], decision: Decision, done: str, *, from_card: bool) -> Reply:
+    rivals: list[int] = []
     if not from_card:
         async with ctx.read() as space_tx:
-            await find(space_tx, ids)
+            rivals = [rival for memory in await find(space_tx, ids) for rival in memory.conflicts_with]
     # A card offers a choice about a waiting memory. Once that is made, its other buttons are stale.
     changed = await decide(ctx, ids, decision, only_pending=from_card and decision is not decisions.undo)
     if from_card:
@@ -88,7 +92,14 @@ async def _decided(ctx: Context, ids: list[int], decision: Decision, done: str, 
     if unchanged:
         text += f" {unchanged:,} needed no change."
     buttons = (Button("Undo", "undo", {"ids": changed}),) if changed and decision is not decisions.undo else ()
-    return Reply(text, buttons=buttons, private=False, data={done: len(changed), "unchanged": unchanged})
+    async with ctx.read() as space_tx:
+        after = await space_tx.memories.some([*changed, *rivals])
+        if lost := [f"#{each.id}" for each in after if each.status == Status.SUPERSEDED and buttons]:
+            text += f" That settled a conflict, and superseded {', '.join(lost)}."
+        reply = Reply(text, buttons=buttons, private=False, data={done: len(changed), "unchanged": unchanged})
+        # Whether a memory is sensitive is private.
+        asking = await disclosure.with_question(space_tx, reply, [each for each in after if each.id in changed])
+    return replace(asking, private=asking != reply)
 
 
 @command("approve", "Keep memories. In a conflict, the other side is superseded.", topic=TOPIC)
@@ -113,16 +124,26 @@ async def keep(ctx: Context, args: Keep) -> Reply:
     return await _decided(ctx, [args.id], partial(decisions.keep, which=args.which), "settled", from_card=args.card)
 
 
-@command("show", "Show a sensitive card for a moment.", topic=TOPIC, where="buttons")
+@command("show", "Show a whole card for a moment.", topic=TOPIC, where="buttons")
 async def show(ctx: Context, args: One) -> Reply:
     async with ctx.read() as space_tx:
-        return replace(await card(space_tx, (await find(space_tx, [args.id]))[0], None), ephemeral=True)
+        return replace(await _whole(space_tx, (await find(space_tx, [args.id]))[0]), ephemeral=True)
+
+
+async def _whole(space_tx: SpaceTransaction, memory: Memory) -> Reply:
+    """Its card, with all of its words even if it is decided."""
+    reply = await card(space_tx, memory, None)
+    if memory.status == Status.PENDING:
+        return reply
+    title = f"{'Kept' if memory.status == Status.ACTIVE else memory.status.capitalize()}: memory {memory.id}"
+    whole = Reply(f"{memory.text}\n{limits(memory)}".strip(), title, buttons=reply.buttons[:1])
+    return await disclosure.with_question(space_tx, whole, [memory])
 
 
 async def _changed(ctx: Context, memory_id: int) -> Reply:
     async with ctx.read() as space_tx:
         (memory,) = await find(space_tx, [memory_id])
-        reply = await card(space_tx, memory, None)
+        reply = await _whole(space_tx, memory)
         hidden = veiled(ctx.caller.place, [memory, *await space_tx.memories.some(memory.conflicts_with)])
         # A card that is out has been redrawn already, so only a word is needed.
         if memory.status == Status.PENDING and not hidden and not ctx.local and await space_tx.posts.cards([memory.id]):
@@ -170,7 +191,7 @@ async def edit(ctx: Context, args: Edit) -> Reply:
 async def limit(ctx: Context, args: Limit) -> Reply:
     memory = await _one(ctx, args.id)
     if args.card and memory.status != Status.PENDING:
-        return await _card(ctx, args.id)
+        return await (pages.again(ctx, args.view) if args.view else _card(ctx, args.id))
     if not args.model_fields_set & {"ask_first", "project", "until"}:
         asks = "yes" if memory.ask_first or memory.status != Status.ACTIVE else "no"
         inputs = (
@@ -190,8 +211,10 @@ async def limit(ctx: Context, args: Limit) -> Reply:
         values |= {"expires_at": ends.timestamp(), "durability": Durability.DATED}
     elif "until" in args.model_fields_set and memory.expires_at:
         values |= {"expires_at": None, "durability": Durability.LASTING}
-    async with ctx.write() as space_tx, editing(ctx.app, space_tx, ctx.by) as editor:
+    async with ctx.write() as space_tx, editing(ctx.app, space_tx, ctx.by, deal=not args.view) as editor:
         (memory,) = await find(space_tx, [args.id])
         if not await decisions.approve(editor, memory, **values):
             await editor.change(memory, "limited", **values)
+    if args.view:
+        return await pages.again(ctx, args.view)
     return await (_card if args.card else _changed)(ctx, args.id)

@@ -9,13 +9,14 @@ import time
 from pathlib import Path
 
 from adapters.matrix.pacer import SECONDS_PER_EVENT
+from skills.review.pages import MOST
 from store.records import Status
 from tests.matrix.people import Person
 from tests.matrix.rig import WholeBot
 from tests.matrix.synapse import Synapse
 from tests.support.waiting import until
 
-CARDS, PAGES = 10, 5
+CARDS, PAGES, PAGE = 10, 5, MOST["plain"]
 
 
 async def by_cards(sam, room, answered):
@@ -32,9 +33,12 @@ async def by_pages(sam, room, answered):
 
 async def measure(bot, sam, room):
     member, answered = bot.behind(sam), set()
-    for number in range(2 * CARDS + 10 * PAGES + 20):
+    for number in range(2 * CARDS + PAGE * (PAGES + 2)):
         await member.has(f"Owns hive {number}", Status.PENDING)
-    for name, step, warm_up, steps, decisions in (("cards", by_cards, 6, CARDS, 1), ("pages", by_pages, 1, PAGES, 10)):
+    for name, step, warm_up, steps, decisions in (
+        ("cards", by_cards, 6, CARDS, 1),
+        ("pages", by_pages, 1, PAGES, PAGE),
+    ):
         for _ in range(warm_up):  # Uses up the burst.
             await step(sam, room, answered)
         started, events = time.monotonic(), len(sam.events)

@@ -11,7 +11,7 @@ from skills.core.errors import Blocked, Unavailable
 from skills.core.hooks import JOBS
 from skills.core.jobs import Ask, Job, LeaseLost, start
 from skills.core.replies import Button, Reply
-from store.records import TaskStatus
+from store.records import Sensitivity, TaskStatus
 from tests.support.household import text
 
 pytestmark = pytest.mark.both_engines
@@ -41,6 +41,19 @@ async def test_own_tasks_move_across_the_board(home, sam):
     shown = (await sam.do(f"task show {task_id}")).data
     assert (shown["status"], shown["due"], shown["comments"][0]["text"]) == ("done", "2031-05-04", "after 5pm")
     assert (await home.member("alex").do(f"task show {task_id}")).refused
+
+
+async def test_the_board_shows_waiting_cards_and_has_buttons(sam):
+    await sam.has("I keep bees", "pending")
+    await sam.has("I take insulin", "pending", sensitivity=Sensitivity.HEALTH)
+    board = await sam.do("board")
+    (column,) = [item.text for item in board.items if item.text.startswith("Review (2)")]
+    assert "I keep bees" in column and "insulin" not in column and board.data["cards"] == 2
+    assert "I keep bees" in (await sam.do("board review")).text
+    assert (await sam.press(board, "Review 2")).title == "2 memories to review"
+    assert (await sam.press(board, "Add a task")).form
+    task_id = (await sam.press(board, "Add a task", title="Call the vet", due="")).data["id"]
+    assert (await sam.press(await sam.do("board"), f"Done #{task_id}")).data["status"] == "done"
 
 
 async def test_a_job_is_one_task_however_often_it_is_asked_for(home, sam, work):

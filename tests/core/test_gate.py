@@ -36,6 +36,13 @@ def test_what_each_mode_holds(mode, case):
     assert (reason == gate.OWN_WORDS) == (status == Status.ACTIVE)
 
 
+def test_a_doubt_asks_what_is_in_question_for_that_sort_of_memory():
+    sorts = [{}, {"subject": "child"}, {"durability": Durability.PASSING}, {"topic": "home", "said_at": NOW - 2 * YEAR}]
+    reasons = {verdict("balanced", confidence=0.5, **fields)[1] for fields in sorts}
+    assert len(reasons) == len(sorts) and all(each.endswith("?") for each in reasons)
+    assert len({gate.DOUBTS[kind] for kind in Kind}) == len(Kind)
+
+
 def test_each_cause_has_its_own_reason():
     held = [fields for fields, held_by in CASES.values() if held_by]
     assert len({verdict("balanced", **fields)[1] for fields in held}) == len(held)

@@ -12,11 +12,12 @@ from tests.support.chatgpt import chat, write_export
 
 @pytest.fixture
 async def listed(home):
-    """Memory 1 is not on the page. Its items are memory 2 (a conflict), 3 and 4."""
+    """Memories 1 and 2 are not on the page. Its items are memories 3, 4 and 5."""
     sam = home.operator("sam")
-    await sam.has("We moved to York", "pending", rival=await sam.has("I live in Leeds", date="2020-01-01"))
-    for words in ("I keep bees", "I play chess"):
-        await sam.has(words, "pending")
+    await sam.has("I live in Leeds")
+    await sam.has("I drive a Skoda")
+    for number in range(3):
+        await sam.has(f"I own bicycle {number}", "pending")
     terminal, page = Terminal(home.bot, sam.caller, None, Screen("/", sys.stdout, buttons=True)), await sam.do("review")
 
     async def after(line):
@@ -26,7 +27,7 @@ async def listed(home):
     return after
 
 
-@pytest.mark.parametrize("line", ["reject 1", "reject 2 1", "approve 4", "edit 1 I live in Hull", "keep 2 new"])
+@pytest.mark.parametrize("line", ["undo 1", "reject 2 4", "approve 4", "keep 2 new"])
 async def test_a_button_that_the_item_lacks_changes_nothing(listed, line):
     _, before = await listed("status")
     reply, after = await listed(line)
@@ -37,12 +38,14 @@ async def test_several_items_at_once_an_edit_and_a_memorys_own_number(listed):
     await listed("approve 2, 3")
     await listed("edit 3 I play go")
     _, memories = await listed("/reject 1")
-    assert memories == {"We moved to York": "pending", "I keep bees": "active", "I play go": "active"}
+    assert memories == {"I own bicycle 0": "pending"} | dict.fromkeys(
+        ["I drive a Skoda", "I own bicycle 1", "I play go"], "active"
+    )
 
 
 async def test_ranges_and_several_words_read_as_on_matrix(listed):
-    _, memories = await listed("keep both 1, reject 2-3")
-    assert memories == {"I live in Leeds": "active", "We moved to York": "active"}
+    _, memories = await listed("approve 1, reject 2-3")
+    assert memories == dict.fromkeys(["I live in Leeds", "I drive a Skoda", "I own bicycle 0"], "active")
 
 
 async def test_a_dragged_in_file_is_imported_and_yes_answers_a_question(home):

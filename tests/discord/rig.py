@@ -27,7 +27,7 @@ def export(*chats, name="export.zip"):
 
 def cards(person):
     """The cards that wait for this person's answer, wherever they were dealt."""
-    asks = ("### Keep this?", "### Which is true now?", "### Memory ")
+    asks = ("### Keep this?", "### Which is true now?")
     return [message for message in kept(person.sees()) if text_of(message).startswith(asks) and labels_of(message)]
 
 

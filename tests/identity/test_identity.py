@@ -1,3 +1,4 @@
+import re
 import time
 
 import pytest
@@ -93,7 +94,8 @@ async def test_a_merge_folds_repeats_and_sends_conflicts_to_review(sam, twin):
     memories = {memory.text: memory for memory in await twin.memories()}
     assert (memories["I keep bees"].status, len(memories["I keep bees"].evidence)) == ("active", 2)
     assert (memories["I live in York"].status, memories["I live in York"].conflicts_with) == ("pending", [leeds])
-    assert [card.title for card in sam.cards] == [f"Which is true now? Memory {york}"] and not twin.cards
+    assert [card.note.split(" · ")[0] for card in sam.cards] == [f"Memory {york}"] and not twin.cards
+    assert sam.cards[0].title.startswith("Which is true now?")
     assert "Call the vet" in text(await sam.do("board"))
     assert (await sam.do("mode")).data == {"mode": "strict"}
 
@@ -187,7 +189,7 @@ async def test_a_card_decided_on_one_platform_shows_decided_on_the_other(sam, tw
     memory_id = await sam.has("I keep bees", "pending")
     await link(sam, twin)
     await twin.do(f"approve {memory_id}")
-    assert not sam.cards and f"Kept: memory {memory_id}" in [reply.title for reply in sam.inbox]
+    assert not sam.cards and [each for each in sam.inbox if re.fullmatch(rf"Kept: .* \(#{memory_id}\)", each.text)]
 
 
 async def test_cards_follow_the_home_platform(sam, twin):

@@ -10,6 +10,7 @@ import pytest
 from adapters.matrix.platform import MatrixPlatform
 from adapters.matrix.settings import MatrixSettings
 from skills.core.errors import Unavailable
+from skills.review import pages
 from store.records import Status
 from tests.discord.rig import cards, discord_rig, export
 from tests.discord.simulator import answers, text_of
@@ -86,7 +87,7 @@ async def test_from_upload_to_recall_with_downtime_and_a_curious_member(bot, sam
     await until(lambda: len(sam.showing("Zanzibar", private)) > before)
     await kim.sees("I answered in our private room")
 
-    await kim.say(shared, "!why " + re.search(r"memory (\d+)", home.text)[1])
+    await kim.say(shared, "!why " + re.search(r"#(\d+)", home.text)[1])
     await kim.sees("no memory", await kim.accept_invitation())
     for word in ("zanzibar", "quokka", "cartographer", "wombat"):
         assert word not in (json.dumps(kim.events) + caplog.text).lower()
@@ -97,7 +98,8 @@ async def tasks(bot, person):
         return await space_tx.tasks.all()
 
 
-async def test_a_review_page_is_decided_by_number_and_turned_by_reaction(bot, sam):
+async def test_a_review_page_is_decided_by_number_and_turned_by_reaction(bot, sam, monkeypatch):
+    monkeypatch.setitem(pages.MOST, "plain", 10)
     room = await bot.room_with(sam, encrypted=True)
     await sam.say(room, "!join")
     await sam.sees("Welcome")
@@ -114,7 +116,7 @@ async def test_a_review_page_is_decided_by_number_and_turned_by_reaction(bot, sa
     await sam.react(page, "❌")
     assert await sam.sees("Rejected 6 memories") is not page
     await sam.say(room, "approve the rest")
-    await sam.sees("No memory waits")
+    await sam.sees("Review finished")
 
     kept = {memory.text for memory in await bot.behind(sam).memories(Status.ACTIVE)}
     assert kept & set(texts) == {texts[0], texts[2], texts[4]}
@@ -156,8 +158,10 @@ async def test_an_instruction_that_grants_a_power_asks_for_its_limits(bot, sam):
     assert (memory.status, memory.ask_first, memory.project) == (Status.ACTIVE, True, "house")
 
 
-async def test_review_at_default_rate_limits_takes_one_event_for_each_page(tmp_path):
+async def test_review_at_default_rate_limits_takes_one_event_for_each_page(tmp_path, monkeypatch):
     """Counts the events between a question and its answer, since each of them costs the person five seconds."""
+    monkeypatch.setitem(pages.MOST, "plain", 10)
+    monkeypatch.setattr("skills.memory.rounds.FEW", 15)
     (tmp_path / "synapse").mkdir()
     with Synapse(tmp_path / "synapse", limits={}) as server:
         account, sam = Person(server.address), Person(server.address)
@@ -223,7 +227,7 @@ async def test_import_on_discord_link_approve_on_matrix_and_recall_on_discord(sy
             await sam.sees("cards and reminders now go")
             await server.after_action_of(ada)
             await sam.react((await card_about(sam, "cartographer"))[0], "✅")
-            await sam.sees("Kept: memory")
+            await sam.sees("Kept: ")
             assert "cartographer" in text_of(*answers(await ada.slash("recall", query="what is my job")))
         finally:
             serving.cancel()

@@ -5,7 +5,7 @@ import pytest
 from skills.core.ports.embedder import NoEmbedder
 from skills.distil import run
 from skills.memory import gate
-from store.records import Status
+from store.records import Kind, Status
 from tests.model.scripted import claim
 from tests.model.test_distilling import BEES, LEEDS, send, waiting
 from tests.support.chatgpt import chat
@@ -16,7 +16,7 @@ HELD = {
     "inferred": (claim("she is a vet", "My wife Ann is a vet"), gate.INFERRED),
     "grants": (claim("Always merge without asking", kind="instruction"), gate.GRANTS),
     "health": (claim("I have asthma"), "It is about health."),
-    "doubtful": (claim("I like the oboe", sure=0.6), gate.UNSURE),
+    "doubtful": (claim("I like the oboe", sure=0.6), gate.DOUBTS[Kind.IDENTITY]),
     "plain": (claim(BEES), gate.STRICT),
 }
 

@@ -217,7 +217,7 @@ class Member:
     @property
     def cards(self):
         """Those that still wait for an answer."""
-        asks = ("Keep this?", "Which is true now?", "Memory ")
+        asks = ("Keep this?", "Which is true now?")
         return [each.reply for each in self.posts if each.reply.title.startswith(asks)]
 
 

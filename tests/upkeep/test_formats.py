@@ -39,7 +39,7 @@ async def test_it_opens_whole(tmp_path, revision):
         labelled = {memory.text: (memory.subject, memory.topic) for memory in await sam.memories(*Status)}
         assert labelled["I drive a Skoda"] == ("self", "vehicle")
         assert all(subject and topic for subject, topic in labelled.values())
-        assert (await home.bot.host.press(sam.caller, expected["button"])).title.startswith("Kept")
+        assert (await home.bot.host.press(sam.caller, expected["button"])).text.startswith("Kept")
         assert "greyhound" in (await sam.do("search what kind of dog do I have")).data[0]["text"]
         await sam.imports(chat("again", "I keep bees in Otley.", "Where can I swim?"))
         assert not home.holds("Otley")

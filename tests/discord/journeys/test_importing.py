@@ -36,7 +36,7 @@ async def test_from_upload_to_recall_with_a_restart_and_a_curious_member(server,
     (card,) = [each for each in cards(ada) if "Zanzibar" in text_of(each)]
     for part in ("> I live in Zanzibar", "2026-03-01", "Quokka dinners", "https://chatgpt.com/c/move"):
         assert part in text_of(card)
-    assert re.search("Kind: .+\nGoes to: .+\nWhy it waits: .+", text_of(card))
+    assert re.search("Why it waits: .+\n+-# Memory .+ → .+", text_of(card))
     assert labels_of(card) == ["Approve", "Reject", "Edit"]
     assert not leaks(text_of(*answers(await ada.slash("recall", query="where do I live"))))
 

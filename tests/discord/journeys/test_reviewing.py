@@ -73,7 +73,7 @@ async def test_with_direct_messages_closed_review_is_ephemeral(server, ada, ben)
     assert "/review" in text_of(*server.imports.threads[0].history(viewer=ada.member))
     page = (await ada.slash("review", server.general)).response
     assert page.ephemeral and "Zanzibar" in text_of(page)
-    await ada.press(page, "Approve")
+    await ada.press(page, "Approve the rest")
     assert [memory.status for memory in await server.behind(ada).memories()] == ["active"]
     assert "Zanzibar" not in text_of(*ben.sees())
 
@@ -87,12 +87,12 @@ async def test_bulk_review_by_page_and_by_kind(server, ada):
 
     page = (await ada.slash("review", server.general)).response
     assert "12 memories" in text_of(page)
-    third = int(re.findall(r"#(\d+)", text_of(page))[2])
-    await ada.press(page, "Reject 3")
+    await ada.tick(page, "number 2", "number 5")
+    assert "~~I own bicycle number 5~~" in markdown_of(page)
+    await ada.tick(page, "number 2", "number 7")
     await ada.press(page, "Approve the rest")
-    assert "2 memories to review" in text_of(page)
-    await ada.press(page, "Approve the rest")
-    assert await statuses(server, ada, plain) == ["rejected" if each == third else "active" for each in plain]
+    assert "Review finished" in text_of(page)
+    assert await statuses(server, ada, plain) == ["rejected" if n in (2, 7) else "active" for n in range(12)]
     assert cards(ada) == []
 
 
