@@ -15,7 +15,7 @@ FEATURES = {
     "board": ("commands",),
     "commitments": ("commands",),
     "distil": ("commands", "model.commands"),
-    "dream": ("commands", "history_commands"),
+    "dream": ("commands",),
     "export": ("commands", "copies"),
     "forget": ("commands", "sweep"),
     "identity": ("commands", "household_commands", "status_commands"),
@@ -25,6 +25,7 @@ FEATURES = {
     "recall": ("about_commands", "commands", "source_commands", "conversation_commands"),
     "servers": ("commands", "forgetting", "pushing"),
     "share": ("commands",),
+    "timeline": ("commands",),
 }
 MODULES = [f"skills.{feature}.{module}" for feature, modules in FEATURES.items() for module in modules]
 

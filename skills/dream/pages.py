@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 from typing import Any
 
 from skills.core.chat import Place
@@ -10,6 +9,7 @@ from skills.core.replies import Button, Item, Reply, cmd
 from skills.dream.inputs import cited, restored
 from skills.dream.lines import PARTS, Part, holds, memories_of
 from skills.memory.showing import last_said, quote, veiled
+from skills.text.redline import redline
 from skills.text.strings import count, day
 from store.database import SpaceTransaction
 from store.dreams import Proposal
@@ -117,18 +117,3 @@ async def page(
         ephemeral=place is not None and veiled(place, [each for line in here for each in loaded[line.id]]),
         data=data,
     )
-
-
-def redline(before: str, after: str) -> str:
-    """Show how a wording changed, with [-removed words-] and {+added ones+}, which every platform can show."""
-    old, new, parts = before.split(), after.split(), []
-    for tag, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        removed, added = " ".join(old[old_from:old_to]), " ".join(new[new_from:new_to])
-        if tag == "equal":
-            parts.append(removed)
-        else:
-            if removed:
-                parts.append(f"[-{removed}-]")
-            if added:
-                parts.append(f"{{+{added}+}}")
-    return " ".join(parts)

@@ -28,9 +28,15 @@ def memory_item(hit: MemoryHit) -> Item:
 def message_item(hit: MessageHit) -> Item:
     chat, name = hit.conversation, f"m{hit.message.id}"
     caption = f"{SPEAKERS[hit.message.author]}, {day(hit.said_at) or 'undated'}"
+    lines = [shorten(squeeze(chat.title), 100) or "Untitled"]
+    buttons = [Button("Source", "source", {"id": name, "at": hit.span[0]})]
+    if gone := hit.superseded:
+        now = f" Now: {shorten(squeeze(gone.now.text), 200)}" if gone.now else ""
+        lines.append(f"Superseded on {day(gone.memory.ended_at) or 'an unknown day'}.{now}")
+        buttons.append(Button("Timeline", "history", {"id": str(gone.memory.id), "timeline": True}))
     return Item(
-        shorten(squeeze(chat.title), 100) or "Untitled",
+        "\n".join(lines),
         " · ".join(filter(None, (name, chat.source, chat.project and f"project {shorten(chat.project, 60)}"))),
         (Quote(hit.quote, caption, chat.url),),
-        (Button("Source", "source", {"id": name, "at": hit.span[0]}),),
+        tuple(buttons),
     )

@@ -12,6 +12,7 @@ from skills.recall.question import Question, embed, read
 from skills.recall.quoting import best_sentence, quote_from
 from skills.recall.ranking import GIST, Meaning, Ranked, cosines, length, meanings, rank
 from skills.recall.results import Found, MessageHit
+from skills.recall.superseded import marked
 from skills.text.strings import count
 from skills.text.vectors import pack
 from store.database import SpaceTransaction
@@ -107,7 +108,8 @@ async def _hits(space_tx: SpaceTransaction, question: Question, best: list[Ranke
     messages = await space_tx.conversations.messages(each.passage.id for each in best)
     homes = await space_tx.conversations.get({each.passage.conversation_id for each in best}, brief=True)
     chats = {each.id: each for each in homes}
-    return [_hit(question, each, chats[each.passage.conversation_id], messages[each.passage.id][1]) for each in best]
+    hits = [_hit(question, each, chats[each.passage.conversation_id], messages[each.passage.id][1]) for each in best]
+    return await marked(space_tx, hits)
 
 
 async def _caveat(space_tx: SpaceTransaction, question: Question, passages: list[Passage]) -> str:

@@ -23,12 +23,21 @@ class MemoryHit:
 
 
 @dataclass(frozen=True)
+class Superseded:
+    """A memory that was found in a passage, and has since given way."""
+
+    memory: Memory
+    now: Memory | None  # The last in the line of those that replaced it, if that one still holds.
+
+
+@dataclass(frozen=True)
 class MessageHit:
     conversation: Conversation  # Without its messages.
     message: Message
     span: tuple[int, int]  # The part of the message that fits best.
     score: float
     close: bool = True
+    superseded: Superseded | None = None
 
     @property
     def quote(self) -> str:
@@ -41,6 +50,7 @@ class MessageHit:
         return self.conversation.started_at if self.message.said_at is None else self.message.said_at
 
     def json(self) -> dict[str, Any]:
+        gone = self.superseded
         return {
             "conversation": self.conversation.key,
             "title": self.conversation.title,
@@ -52,6 +62,8 @@ class MessageHit:
             "message": self.message.id,
             "quote": self.quote,
             "close": self.close,
+            # Agents get this too, so it has none of the memory's words.
+            "superseded": gone and {"memory": gone.memory.id, "date": day(gone.memory.ended_at)},
         }
 
 

@@ -88,6 +88,13 @@ class Finder(Filtering):
         )
         return [(row.message_id, row.start, row.end) for row in rows]
 
+    async def superseded_in(self, conversation_ids: Iterable[int]) -> set[int]:
+        """The superseded memories that quote these conversations."""
+        inside = select(messages.c.id).where(self.mine(messages, messages.c.conversation_id.in_(conversation_ids)))
+        query = select(memories.c.id).join_from(evidence, memories, memories.c.id == evidence.c.memory_id)
+        quoting = self.mine(evidence, evidence.c.message_id.in_(inside), memories.c.status == Status.SUPERSEDED)
+        return set(await self.connection.scalars(query.where(quoting)))
+
     async def has_vectors(self, model: str) -> bool:
         query = select(sentence_vectors.c.id).where(self.mine(sentence_vectors, sentence_vectors.c.model == model))
         return await self.connection.scalar(query.limit(1)) is not None

@@ -1,7 +1,6 @@
 import pytest
 
 from skills.dream import proposing
-from skills.dream.pages import redline
 from skills.dream.shortening import trimmed
 from skills.memory.compare import Fit, Match
 from store.records import Destination, Durability, Form, Kind, Sensitivity, Status
@@ -254,26 +253,6 @@ async def test_zero_days_is_only_on_demand(tmp_path, clock):
         assert not any((await sam.do("board")).data.values())
 
 
-async def test_history_has_the_time_the_person_and_the_redline(sam, clock):
-    await clock.reads("2041-01-05T23:30+00:00")
-    await sam.do("timezone Tokyo")
-    first, second = await sam.has("I live in Leeds", "pending"), await sam.has("I keep a Quillfeather")
-    await sam.do(f"approve {first}")
-    await sam.do(f"edit {first} I live in York")
-    await sam.do(f"forget {second} --yes")
-
-    found = await sam.do("history")
-
-    assert [(each.text, each.note.split(" · ")[1]) for each in found.items] == [
-        ("1 memory, 1 passage", "forgotten by discord:sam"),
-        ("I live in [-Leeds-] {+York+}", f"#{first} edited by discord:sam"),
-        ("I live in Leeds\n[-pending-] {+active+}", f"#{first} approved by discord:sam"),
-    ]
-    assert found.items[0].note.startswith("2041-01-06 08:3")
-    older = await sam.press(await sam.do(f"history {first} --limit 2"), "Older")
-    assert [each["action"] for each in older.data] == ["found"]
-
-
 @pytest.mark.parametrize(
     ("words", "expected"),
     [
@@ -287,7 +266,3 @@ async def test_history_has_the_time_the_person_and_the_redline(sam, clock):
 )
 def test_only_padding_is_trimmed(words, expected):
     assert trimmed(words) == expected
-
-
-def test_redline():
-    assert redline("a b c d", "a x c") == "a [-b-] {+x+} c [-d-]"
