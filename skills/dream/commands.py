@@ -58,7 +58,7 @@ class Press(Arguments):
     after: int = 0
 
 
-@command("dream", "Look for repeats, outdated facts and things to promote, and propose a diff.", topic=TOPIC)
+@command("dream", "Look for repeats, outdated facts and patterns in your history, and propose changes.", topic=TOPIC)
 async def dream(ctx: Context, args: Dream) -> Reply:
     from skills.dream import rewording  # It loads NumPy.
 

@@ -8,7 +8,8 @@ from skills.core.chat import Place
 from skills.core.replies import Button, Item, Reply, cmd
 from skills.dream.inputs import cited, restored
 from skills.dream.lines import PARTS, Part, holds, memories_of
-from skills.memory.showing import last_said, quote, veiled
+from skills.memory.cards import first_quotes
+from skills.memory.showing import edit_button, last_said, quote, veiled
 from skills.text.redline import redline
 from skills.text.strings import count, day
 from store.database import SpaceTransaction
@@ -43,6 +44,24 @@ def part_buttons(lines: Sequence[Proposal], space: str | None = None) -> tuple[B
         for part, number in numbers.items()
         if number
     )
+
+
+def noticed(found: Sequence[Memory]) -> str:
+    return f"I noticed {count(len(found), 'pattern')} in your history, for you to {cmd('review')}." if found else ""
+
+
+def patterns(found: Sequence[Memory]) -> Reply:
+    """What a dream has inferred."""
+    items = []
+    for memory in found:
+        this = {"ids": [memory.id]}
+        buttons = (
+            Button("Approve", "approve", this, "yes"),
+            Button("Reject", "reject", this, "no"),
+            edit_button(memory),
+        )
+        items.append(Item(memory.text, f"#{memory.id} · {memory.reason}", first_quotes(memory), buttons))
+    return Reply("Agents get none of these until you approve it.", "Patterns", items=tuple(items))
 
 
 def _wording(line: Proposal, memories: list[Memory]) -> str:

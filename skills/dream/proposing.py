@@ -9,7 +9,7 @@ from skills.dream.shortening import may_shorten, shortened, trimmed
 from skills.memory.compare import Comparer, Fit
 from skills.memory.compare.judge import judge
 from skills.memory.decisions import needs_care
-from skills.memory.evidence import adds_to
+from skills.memory.evidence import adds_to, is_pattern
 from skills.memory.keeper import with_vectors
 from skills.memory.showing import last_said
 from skills.text.wording import read
@@ -51,7 +51,7 @@ def _ids(*quotes: Evidence) -> list[int]:
 def _hidden(snapshot: Snapshot, encoder: Encoder) -> Iterator[Proposal]:
     """A quote that was taken for a repeat, though it says all that its memory does and more. The fullest first."""
     for memory in snapshot.active:
-        if memory.pinned or memory.id in snapshot.edited or len(memory.evidence) < 2:
+        if memory.pinned or memory.id in snapshot.edited or len(memory.evidence) < 2 or is_pattern(memory):
             continue
         said = read(f"{memory.text} {memory.evidence[0].quote}")
         for each in sorted(snapshot.own_words(memory), key=lambda each: -len(each.quote)):

@@ -1,17 +1,20 @@
-"""The dream itself: read, propose, record. It changes no memory."""
+"""The dream itself: read, propose, record. It changes no memory, and what it adds waits for review."""
 
 import asyncio
 
 from skills.core.errors import Blocked, Refusal, Unavailable
 from skills.core.jobs import BOT, Job
+from skills.core.ports.embedder import NoEmbedder
 from skills.core.replies import Reply, cmd
 from skills.distil.model import estimate
 from skills.distil.model.metered import Model, model_for
 from skills.dream import pages, rewording
 from skills.dream.inputs import Snapshot
 from skills.dream.lines import DROPPING, MOST_DROPPED, PARTS, drops, holds, memories_of, too_much
+from skills.dream.patterns import finding, heads
 from skills.dream.proposing import propose
 from skills.dream.schedule import ASKED, CONSENT, UNTOLD, DreamPayload
+from skills.memory.changes import editing
 from skills.text.strings import count
 from store.database import SpaceTransaction
 from store.dreams import Proposal
@@ -27,6 +30,7 @@ async def dream(job: Job) -> Reply:
         if unasked:
             return Reply(refusal, "Dream refused")
         raise Blocked("too_much", refusal)
+    unseen = "" if "patterns" in job.state else await _find_patterns(job, snapshot)
     facts, trouble = [], ""
     if model := await _allowed_model(job):
         try:
@@ -38,17 +42,37 @@ async def dream(job: Job) -> Reply:
         facts += [estimate.used(model)] if model.used else []
     async with job.step() as space_tx:
         lines = await space_tx.proposals.all("open")
+        found = await space_tx.memories.some(job.state.get("patterns", ()))
         read = f"I read {count(len(snapshot.active), 'active memory')} and propose"
-        text = f"{read} {pages.counted(lines) or 'no change'}.{trouble}"
-        await space_tx.tasks.comment(job.task.id, BOT, f"{read} {pages.counted(lines, zeros=True)}.{trouble}")
-        await space_tx.notes.put(UNTOLD, ("diff" if lines else "trouble" if trouble else None) if unasked else None)
+        rest = f" {pages.noticed(found)}".rstrip() + unseen + trouble
+        text = f"{read} {pages.counted(lines) or 'no change'}.{rest}"
+        await space_tx.tasks.comment(job.task.id, BOT, f"{read} {pages.counted(lines, zeros=True)}.{rest}")
+        news = "diff" if lines or found else "trouble" if trouble else None
+        await space_tx.notes.put(UNTOLD, news if unasked else None)
         if not unasked:
             await _show(job, space_tx, lines)
+            if found:
+                await job.tell(space_tx, pages.patterns(found), [each.id for each in found])
     advice = f" Nothing changes until you say so. {cmd('tidy show')} has the lines." if lines else ""
     data = {"dream": job.task.id, "read": len(snapshot.active), "proposed": pages.counts(lines)}
+    data["patterns"] = [each.id for each in found]
     return Reply(
         text + advice, "Dream done", facts=tuple(facts), buttons=pages.part_buttons(lines), private=False, data=data
     )
+
+
+async def _find_patterns(job: Job, snapshot: Snapshot) -> str:
+    """Store what the history shows, to wait for review. Returns why it could not look, if so."""
+    if snapshot.embedder not in heads.WEIGHTS:
+        return " I did not look for patterns, which needs the default embedding model."
+    try:
+        proposed = await finding.look(job.app, job.profile.id, job.space_id, snapshot)
+    except NoEmbedder:
+        return " I did not look for patterns, because the embedding model could not be loaded."
+    # No cards are dealt, as a dream that nobody asked for must not send messages.
+    async with job.step() as space_tx, editing(job.app, space_tx, BOT, deal=False) as editor:
+        job.state["patterns"] = await finding.keep(editor, proposed, job.task.id)
+    return ""
 
 
 async def _propose(job: Job, snapshot: Snapshot) -> str | None:

@@ -95,7 +95,10 @@ async def _tell(app: App, tx: Transaction, profile: Profile) -> None:
         space_tx = tx.space(space.id)
         news, lines = await space_tx.notes.get(UNTOLD), await space_tx.proposals.all("open")
         await space_tx.notes.put(UNTOLD, None)
-        if text := _NEWS.get(news) or (news and lines and f"I propose {pages.counted(lines)}."):
+        dreams = {each.id for each in await space_tx.tasks.all(kind=KIND)}
+        found = [each for each in await space_tx.memories.all([Status.PENDING], bare=True) if each.task_id in dreams]
+        proposed = f"I propose {pages.counted(lines)}. " if lines else ""
+        if text := _NEWS.get(news) or (news and (proposed + pages.noticed(found)).strip()):
             items.append(
                 Item(text, space.name if len(spaces) > 1 else "", buttons=pages.part_buttons(lines, space.name))
             )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from skills.memory.evidence import adds_to, bears_on
+from skills.memory.evidence import FEWEST_FOR_PATTERN, adds_to, bears_on, is_pattern
 from skills.text.fingerprints import digest
 from skills.text.matching import Needles, tokens
 from skills.text.spans import Span, joined, moved, overlaps, sentences, without
@@ -122,12 +122,19 @@ class Plan:
 
     def _weigh(self, memory: Memory, quotes: list[str]) -> None:
         """Decide what becomes of a memory that loses quotes: it goes, or stays and says no more than the rest do."""
-        if not quotes:
+        unstated = is_unstated(memory)
+        lost = [each.quote.rstrip(".!") for each in memory.evidence if each.quote not in quotes]
+        if not quotes or (unstated and (len(quotes) < FEWEST_FOR_PATTERN or any(q in memory.text for q in lost))):
             self.take([memory.id])
             return
         self.requoted.add(memory.id)
-        if adds_to(memory.text, "\n".join(quotes)):
+        if not unstated and adds_to(memory.text, "\n".join(quotes)):
             self.reworded[memory.id] = quotes[0]
+
+
+def is_unstated(memory: Memory) -> bool:
+    """Whether it is a pattern that its quotes only show, so that none of them could stand for it."""
+    return is_pattern(memory) and adds_to(memory.text, "\n".join(each.quote for each in memory.evidence))
 
 
 def quotable(texts: Iterable[str]) -> list[str]:

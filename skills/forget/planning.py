@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from skills.core.jobs import BOT
-from skills.forget.plan import Plan, quotable
+from skills.forget.plan import Plan, is_unstated, quotable
 from skills.text.fingerprints import (
     FILE_NAMES,
     Scope,
@@ -122,7 +122,8 @@ class _Search:
         self.quotes: dict[int, list[Span]] = {}
         self.echoes: dict[int, list[Echo]] = {}
         for memory in (plan.known[each] for each in plan.asked):
-            wordings += [memory.text, *(each.quote for each in memory.evidence)]
+            # "Too long" shows a pattern where it was said, and is no trace of it anywhere else.
+            wordings += [memory.text, *(each.quote for each in memory.evidence if not is_unstated(memory))]
             echo = Echo(memory)
             for home in {plan.root(each.conversation_id) for each in memory.evidence}:
                 self.echoes.setdefault(home, []).append(echo)
@@ -204,7 +205,8 @@ class _Search:
             # One that goes only for want of its quote may be learnt again from other words.
             if memory.id in plan.asked or not plan.needles or plan.needles.find(memory.text):
                 plan.prints.add(digest(key, memory.text))
-            texts += [each.quote for each in memory.evidence]
+            if memory.id in plan.asked or not is_unstated(memory):
+                texts += [each.quote for each in memory.evidence]
         # A short sentence inside a longer quote, such as "Thanks.", is barred only if it gives something away.
         for text in texts:
             for part in (text, *(text[start:end] for start, end in sentences(text))):

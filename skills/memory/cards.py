@@ -9,6 +9,7 @@ from skills.core.app import App
 from skills.core.chat import Place
 from skills.core.replies import Button, Item, Quote, Reply, cmd
 from skills.memory import disclosure, milestones
+from skills.memory.evidence import is_pattern
 from skills.memory.gate import why_it_waits
 from skills.memory.rounds import FEW, Round, line_up
 from skills.memory.showing import edit_button, last_said, limits, quote, veiled
@@ -18,6 +19,7 @@ from store.records import Author, Memory, Status, TaskStatus
 
 _DECIDED = {Status.ACTIVE: "Kept", Status.PENDING: "Skipped"}
 _ONE_LINE = 60
+PATTERN_QUOTES = 5
 
 
 def is_newest(memory: Memory, rivals: Iterable[Memory]) -> bool:
@@ -44,6 +46,8 @@ def sides(memory: Memory, rivals: Sequence[Memory]) -> list[tuple[str, Memory]]:
 
 def first_quotes(memory: Memory) -> tuple[Quote, ...]:
     """Where the person took up the assistant's words, those come first. Of one that is the memory, only its source."""
+    if is_pattern(memory):
+        return tuple(map(quote, memory.evidence[:PATTERN_QUOTES]))
     first, offers = memory.evidence[:1], memory.evidence[1:2]
     if offers and offers[0].author is not first[0].author and offers[0].conversation_id == first[0].conversation_id:
         return tuple(map(quote, offers + first))

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 
 from skills.text.strings import day
 from skills.text.wording import REFUSALS, Wording, alike, ends_clause, grouped, listed, read, stem
-from store.records import Author, Conversation, Message
+from store.records import Author, Conversation, Memory, Message
 
 if TYPE_CHECKING:
     from skills.memory.candidate import Candidate
 
 LONGEST_QUOTE = 400
+FEWEST_FOR_PATTERN = 3  # Conversations.
 
 _QUOTE_MARKS = "'\"‘’‚‛“”„‟«»‹›`´ʼ"
 _TRUST = {Author.PERSON: 0, Author.PASTED: 1, Author.ASSISTANT: 2}
@@ -108,6 +109,12 @@ def adds_to(claim: str, quote: str) -> bool:
     said, claimed = read(quote), read(claim)
     added = claimed.stems - _FRAMING - _among(claimed.stems, said)
     return bool(added & claimed.names or claimed.numbers - said.numbers) or 5 * len(added) > len(claimed.stems)
+
+
+def is_pattern(memory: Memory) -> bool:
+    """Whether it is inferred from the person's words in several conversations, so that no one quote need state it."""
+    own = all(each.author == Author.PERSON for each in memory.evidence)
+    return memory.inferred and own and len({each.conversation_id for each in memory.evidence}) >= FEWEST_FOR_PATTERN
 
 
 def quoted_in(quote: str, text: str) -> bool:

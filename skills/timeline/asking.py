@@ -28,7 +28,7 @@ SUCCESSIVE = ("home", "job", "vehicle", "diet")
 # These ask for a timeline, and say nothing of what it is to be about.
 _ASKING = re.compile(
     r"(?i)\b(?:deci(?:de[ds]?|ding|sions?)|agreed?|settled?|cho(?:o?se|sen|ices?)|chang(?:e[ds]?|ing)|switch(?:ed)?"
-    r"|replaced?|history|timeline|redline|before|used to|over (?:time|the years)|lately|latest|recent(?:ly)?|so far"
+    r"|replaced?|history|timeline|redline|before|used? to|over (?:time|the years)|lately|latest|recent(?:ly)?|so far"
     r"|ever|any(?:thing)?|things?|show|list|ma[dk]e|happened|say|said|tell|told|mind|new|all)\b"
 )
 
@@ -39,6 +39,7 @@ class Answer:
     days: tuple[date, date] | None = None  # The first and the last that the question names.
     close: bool = True  # False when nothing falls on those days, and these are the nearest.
     caveat: str = ""
+    oldest_first: bool = True  # Otherwise what matters most comes first.
 
     @property
     def when(self) -> str:
@@ -135,8 +136,8 @@ async def answer(app: App, space_id: int, steps: Steps, text: str, zone: tzinfo,
         return Answer(during or found, days, bool(during), question.caveat)
     dated = [each for each in steps.values() if each.began]
     if not when:
-        return Answer([each for each in reversed(dated) if each.decisive])
+        return Answer([each for each in reversed(dated) if each.decisive], oldest_first=False)
     if inside := [each for each in dated if not _distance(each, when, zone)]:
-        return Answer(sorted(inside, key=lambda each: not each.decisive), days)
+        return Answer(sorted(inside, key=lambda each: not each.decisive), days, oldest_first=False)
     near = sorted([each for each in dated if each.decisive] or dated, key=lambda each: _distance(each, when, zone))
     return Answer(sorted(near[:NEAREST], key=lambda each: each.order), days, close=False)

@@ -4,8 +4,7 @@ from datetime import datetime, tzinfo
 from typing import Any
 
 from skills.core.replies import Button, Item
-from skills.memory.cards import first_quotes
-from skills.memory.showing import limits, memory_json
+from skills.memory.showing import limits, memory_json, quote
 from skills.text.redline import redline
 from skills.timeline.steps import Step
 from store.records import SELF, Status
@@ -46,7 +45,7 @@ def item(step: Step, zone: tzinfo, shown: list[Step]) -> Item:
     ending = f"replaced by #{successor.memory.id}" if successor else memory.status.value if step.ended else ""
     parts = (f"#{memory.id}", _heading(step), limits(memory), earlier and f"{verb} {earlier}", ending)
     source = (Button("Source", "source", {"id": f"#{memory.id}"}),) if memory.evidence else ()
-    return Item("\n".join(lines), " · ".join(filter(None, parts)), first_quotes(memory), source)
+    return Item("\n".join(lines), " · ".join(filter(None, parts)), tuple(map(quote, memory.evidence[:1])), source)
 
 
 def links(step: Step, zone: tzinfo) -> dict[str, Any]:

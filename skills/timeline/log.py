@@ -6,7 +6,7 @@ from typing import Any
 
 from skills.core.replies import Item
 from skills.memory import erasures
-from skills.memory.cards import first_quotes
+from skills.memory.showing import quote
 from skills.review.memory_commands import change_json
 from skills.text.redline import redline, replacement
 from skills.text.strings import day
@@ -66,7 +66,7 @@ def _entry(change: Change, memory: Memory, text: str, step: Step | None, zone: t
     data = change_json(change) | {"memory": memory.id, "time": _when(change.at, zone), "redline": marked, "said": said}
     return Entry(
         change.at,
-        Item(marked, note, first_quotes(memory) if exchange else ()),
+        Item(marked, note, tuple(map(quote, memory.evidence[:1])) if exchange else ()),
         data | (links(step, zone) if step else {}),
         shows + tuple(each.memory for each in exchange or ()),
     )

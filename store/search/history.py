@@ -88,6 +88,10 @@ class Finder(Filtering):
         )
         return [(row.message_id, row.start, row.end) for row in rows]
 
+    async def messages_in(self, conversation_ids: Iterable[int]) -> list[int]:
+        inside = self.mine(messages, messages.c.conversation_id.in_(list(conversation_ids)))
+        return list(await self.connection.scalars(select(messages.c.id).where(inside)))
+
     async def superseded_in(self, conversation_ids: Iterable[int]) -> set[int]:
         """The superseded memories that quote these conversations."""
         inside = select(messages.c.id).where(self.mine(messages, messages.c.conversation_id.in_(conversation_ids)))

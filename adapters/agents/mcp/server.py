@@ -11,7 +11,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from skills.agents import tools
+from skills.agents import history_tools, tools  # noqa: F401 (It declares its tools.)
 from skills.core.context import Context
 from skills.core.errors import Refusal
 
