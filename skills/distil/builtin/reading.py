@@ -18,11 +18,11 @@ from skills.memory.evidence import bears_on
 from skills.text.language import ENGLISH, language_of
 from skills.text.prose import sentence_spans
 from skills.text.sentences import LONGEST, split
-from store.records import Author, Conversation, Form, Message, Status
+from store.records import Author, Conversation, Durability, Form, Message, Status
 
 LONGEST_INSTRUCTIONS = 3000  # A longer text is a pasted prompt rather than a few wishes.
 CLEARLY_WORDED = 0.7
-GARBLED = 0.4  # A wording of less merit gives way to the person's own sentence.
+GARBLED = 0.4  # A wording of less merit gives way to the person's own sentence, unless that only points at its subject.
 LONGEST_UNEDITED = 200
 
 _SECRET = re.compile(
@@ -120,14 +120,17 @@ def _candidates(chat: _Chat, facts: Sequence[tuple[Fact, Worded]], zone: tzinfo)
         message, reply = chat.said[fact.found.turn]
         said = message.text[fact.found.start : fact.found.end]
         others = [each.found for each, _ in facts if each is not fact]
-        if worded.text and worded.merit < GARBLED:
+        if worded.text and worded.merit < GARBLED and not worded.borrowed:
             start, end = _quoted(message.text, said, fact.found, others)
             worded = Worded(_unedited(message.text[start:end] if end - start <= LONGEST_UNEDITED else said), 0.0)
         if not worded.text or _SECRET.search(f"{said}\n{worded.text}"):
             continue
         said_at = message.said_at if message.said_at is not None else conversation.started_at
         memory = memory_of(worded.text, fact.labels, Occasion(said_at, zone, chat.language, conversation.project))
-        memory.confidence = round(min(_confidence(chat, fact), 1 if worded.merit >= CLEARLY_WORDED else DOUBTED), 3)
+        # Nothing would ever end a plan that names no date.
+        open_ended = memory.durability is Durability.PASSING and memory.topic in ("travel", "event")
+        most = DOUBTED if open_ended or worded.merit < CLEARLY_WORDED else 1
+        memory.confidence = round(min(_confidence(chat, fact), most), 3)
         memory.inferred = bool(worded.borrowed)
         start, end = _quoted(message.text, worded.text, fact.found, others)
         candidate = Candidate(memory, message.text[start:end], message.id, start)

@@ -65,20 +65,26 @@ def english(folder: Path, chats: list[corpus.Chat]) -> list[str]:
     return phrases
 
 
+def first_multilingual(folder: Path, chats: list[corpus.Chat]) -> None:
+    """It learns to find, before any lures are known."""
+    spell = vocabularies.Multilingual().spell
+
+    def windows(chance: random.Random) -> list[Any]:
+        return finder.draw(chats, spell, chance, 0.8)
+
+    stage(folder / "first-multilingual.pt", MULTILINGUAL, out.FINDING.stop, None, windows, 1, 1.2e-4)
+
+
 def multilingual(folder: Path, chats: list[corpus.Chat]) -> None:
     """One network is both finder and writer. Most of what it learns carries over from English."""
     spell, first = vocabularies.Multilingual().spell, folder / "first-multilingual.pt"
     others = [chat for chat in chats if chat.language != "en"]
-
-    def windows(chance: random.Random) -> list[Any]:
-        return finder.draw(chats, spell, chance, 0.8)
 
     def both(chance: random.Random) -> list[Any]:
         some = [c for c in chats if c.language == "en" and chance.random() < (0.15 if c.source == "mixed" else 0.4)]
         found = finder.draw(some, spell, chance) + finder.draw(others, spell, chance, 1.5)
         return [*found, *writer.facts(some + others, spell, [], chance)]
 
-    stage(first, MULTILINGUAL, out.FINDING.stop, None, windows, 1, 1.2e-4)
     network = stage(folder / "multilingual.pt", MULTILINGUAL, out.NAME.stop, first, both, 2, 1.2e-4)
     export.write_network(network, WEIGHTS / "multilingual.onnx")
 
@@ -93,6 +99,7 @@ def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
     chats = corpus.invented() + corpus.real()
+    first_multilingual(folder, chats)
     phrases = english(folder, [chat for chat in chats if chat.language == "en"])
     comparer(folder, [chat for chat in chats if chat.language == "en"])
     multilingual(folder, chats)
