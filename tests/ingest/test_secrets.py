@@ -1,3 +1,6 @@
+import sys
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -204,6 +207,16 @@ apiKey = readFromTheSettingsFile
 API_KEY=your_key_here""".splitlines()
 
 
+def examples(name):
+    """One on each line, with ⏎ for a line break. ¦ splits a key, so that no scanner takes it for a leak."""
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+    return [each.replace("⏎", "\n").replace("¦", "") for each in lines]
+
+
+SAID += examples("pastes.txt")
+TALK += examples("look-alikes.txt")
+
+
 @pytest.mark.parametrize("key", KEYS)
 def test_a_key_or_card_is_blanked_by_its_look(key):
     assert blank(f"Voilà 🙂, here: {key} (keep it).") == ("Voilà 🙂, here: [secret] (keep it).", 1)
@@ -230,6 +243,29 @@ def test_a_secret_is_blanked_where_the_reply_repeats_it():
     )
 
 
+def calls(text):
+    made = 0
+
+    def count(*_):
+        nonlocal made
+        made += 1
+
+    sys.setprofile(count)
+    try:
+        blank(text)
+    finally:
+        sys.setprofile(None)
+    return made
+
+
+@pytest.mark.parametrize(
+    "piece", ["password ", "a_pw=x(", "pin is ", "user,password\n", "passwords\n", "zoo ", "sin 123456789 ", "cookie: "]
+)
+def test_twice_the_cues_take_twice_the_steps(piece):
+    blank(piece)
+    assert calls(piece * 200) < 2.5 * calls(piece * 100)
+
+
 @pytest.mark.timeout(120)
 @pytest.mark.parametrize(
     "piece",
@@ -240,14 +276,13 @@ def test_a_secret_is_blanked_where_the_reply_repeats_it():
         "sk-",
         "eyJ",
         "eyJaaaaaaaaa-",
-        "password ",
-        "pin is ",
         "://a:",
         "-----BEGIN PRIVATE KEY-----",
         "Bearer ",
+        "insert (a)VALUES(",
     ],
 )
-def test_repetitive_text_does_not_stall_it(piece):
+def test_repetitive_text_does_not_stall_a_pattern(piece):
     text = "@ " + piece * (100_000 // len(piece))
     assert len(blank(text)[0]) <= len(text)
 
