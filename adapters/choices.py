@@ -8,6 +8,9 @@ from skills.core.replies import Button
 from skills.text.strings import squeeze
 
 YES, NO, PENCIL, BACK, STOP, SKIP = "✅", "❌", "✏️", "↩️", "🛑", "⏭️"
+_ALIKE = {"yes": YES, "no": NO} | dict.fromkeys("👍✔☑✓👌🆗", YES) | dict.fromkeys("👎✖✗❎🚫⛔🗑", NO)
+# Apps differ on the marks that ask for an emoji in colour or as text, and people on its skin tone.
+_VARIANTS = dict.fromkeys([0xFE0E, 0xFE0F, *range(0x1F3FB, 0x1F400)])
 _OTHERS = "🔵🟢🟠🟣🟡🔴🟤"
 
 
@@ -23,8 +26,13 @@ class Choice(BaseModel):
 
 
 def plain(words: str) -> str:
-    """The form in which labels and reactions are compared. Apps differ on the mark that asks for a colour emoji."""
-    return squeeze(words.replace("\ufe0f", "")).casefold().rstrip(".!")
+    """The form in which labels and reactions are compared."""
+    return squeeze(words.translate(_VARIANTS)).casefold().rstrip(".!")
+
+
+def meaning(words: str) -> str:
+    """Like `plain`, with 👍 and "yes" as ✅, and so on."""
+    return _ALIKE.get(plain(words), plain(words))
 
 
 def choices(buttons: Sequence[Button]) -> list[Choice]:
@@ -47,7 +55,7 @@ def choices(buttons: Sequence[Button]) -> list[Choice]:
 def named(offered: Iterable[Choice], words: str) -> Choice | None:
     """The choice that a reaction or a typed answer means."""
     words = plain(words)
-    meanings = {words, {"yes": YES, "no": NO}.get(words, words)} - {""}
+    meanings = {words, meaning(words)} - {""}
     ranked = sorted(offered, key=lambda choice: plain(choice.label) != words)
     return next((choice for choice in ranked if meanings & {plain(choice.label), plain(choice.reaction)}), None)
 

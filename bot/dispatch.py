@@ -1,5 +1,6 @@
 """From a caller's words or press to a command's reply, through the one error boundary."""
 
+import asyncio
 import difflib
 import logging
 import os
@@ -13,7 +14,7 @@ from pydantic import ValidationError
 from bot import loops
 from skills.core import outbox, parsing
 from skills.core.app import App
-from skills.core.chat import Caller, Sent, Suggestion, Upload, Usage
+from skills.core.chat import Caller, Sent, Suggestion, Upload, Usage, Verdict
 from skills.core.commands import COMMANDS, FILE, LOCAL_ONLY, Arguments, Command
 from skills.core.context import LOCAL, Context, Visit
 from skills.core.errors import Refusal, Unavailable, log_fault
@@ -110,6 +111,11 @@ class Dispatcher:
             if not meant and not (text.strip() and all(each.offered for each in uploads)):
                 return None
             return await _boundary(caller, self._said(caller, clean(text).strip(), meant, space))
+
+    async def read_reply(self, text: str) -> Verdict:
+        from skills.review import card_replies  # It loads NumPy.
+
+        return await asyncio.to_thread(card_replies.read, self.app.ports.embedder(), text)
 
     async def press(self, caller: Caller, token: str, values: Mapping[str, str] | None = None) -> Reply:
         return await _boundary(caller, self._press(caller, token, values or {}))

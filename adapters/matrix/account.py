@@ -1,13 +1,14 @@
 """The bot's login. It is made once and kept, because homeservers allow very few logins."""
 
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
 from adapters.matrix.homeserver import Homeserver, LoggedOut, Rejected, path
 from skills.core.disk import write_whole
-from skills.core.errors import Refusal
+from skills.core.errors import Refusal, Unavailable
 
 LOG_IN_AGAIN = "Run `hearthkeep setup` to log in again, or set the Matrix password for one start."
 
@@ -77,6 +78,19 @@ async def log_in(server: Homeserver, user: str, password: str, folder: Path) -> 
     account.save(folder)
     server.token = account.token
     return account
+
+
+async def replace_device(server: Homeserver, old: Account, password: str, folder: Path) -> Account:
+    try:
+        new = await log_in(server, old.user, password, folder)
+    except Refusal:
+        server.token = old.token
+        raise
+    async with Homeserver(server.address, old.token) as as_before:
+        with suppress(Unavailable, Rejected):  # It would only stay in the account's list of devices.
+            await as_before.post(path("logout"), {})
+    old.store(folder).unlink()
+    return new
 
 
 async def resume(server: Homeserver, user: str, folder: Path) -> Account:

@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import logging
+import time
 from collections.abc import Awaitable, Iterable
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,9 @@ import aiohttp
 import nio
 from nio.store import SqliteStore
 
+from adapters.matrix import key_age
 from adapters.matrix.account import Account
-from adapters.matrix.homeserver import Json
+from adapters.matrix.homeserver import Homeserver, Json, path
 from skills.core.errors import Unavailable
 
 # nio quotes whole decrypted events when one fails its schema, and its store logs keys as SQL parameters.
@@ -21,10 +23,13 @@ for _name in ("nio", "peewee"):
 
 log = logging.getLogger(__name__)
 _MALFORMED = (KeyError, TypeError, ValueError, AttributeError)
+_SECONDS_BETWEEN_FRESH_STARTS = 3600  # As the specification asks.
+_MOST_ONE_TIME_KEYS = 500
 
 
 class Device:
-    def __init__(self, address: str, account: Account, folder: Path) -> None:
+    def __init__(self, server: Homeserver, account: Account, folder: Path) -> None:
+        self._server = server
         self._account = account
         self._folder = folder
         store = account.store(folder)
@@ -38,9 +43,11 @@ class Device:
             max_limit_exceeded=2,
             request_timeout=30,
         )
-        self._client = nio.AsyncClient(address, account.user, store_path=str(folder), config=config)
+        self._client = nio.AsyncClient(server.address, account.user, store_path=str(folder), config=config)
         self._client.restore_login(account.user, account.device, account.token)
         self._busy = asyncio.Lock()
+        self._changes = self._told = key_age.counted(store)
+        self._fresh_starts: dict[str, float] = {}
 
     async def __aenter__(self) -> "Device":
         return self
@@ -53,9 +60,54 @@ class Device:
     def fingerprint(self) -> str:
         return str(self._client.olm.account.identity_keys["ed25519"])
 
+    async def start(self) -> None:
+        """Mend a store that comes from a backup, and publish the device's keys."""
+        if (told := await key_age.told(self._server, self._account)) > self._changes:
+            log.warning("Matrix: the bot's keys are older than those it last used. Starting new encryption sessions.")
+            await self._withdraw_one_time_keys()
+            await self._upload_keys()
+            await self._new_sessions(set(self._client.device_store.users))
+            self._changes = told
+            self._changed()
+        await self.upkeep()
+
+    async def start_afresh_with(self, user: str) -> None:
+        """For someone whose message could not be read. An app that gets a new session sends its room keys again."""
+        if time.time() - self._fresh_starts.get(user, 0) > _SECONDS_BETWEEN_FRESH_STARTS:
+            async with self._busy:
+                self._changed()
+                await self._new_sessions({user})
+            self._fresh_starts[user] = time.time()
+
+    async def _new_sessions(self, users: set[str]) -> None:
+        client, olm = self._client, self._client.olm
+        olm.add_changed_users(users)
+        if client.should_query_keys:
+            await _checked(client.keys_query())
+        devices = (device for user in users for device in client.device_store.active_user_devices(user))
+        olm.wedged_devices = [device for device in devices if device.id != client.device_id]
+        await self._mend_sessions()
+        olm.wedged_devices.clear()  # Those that have no key left to claim.
+        olm.outbound_group_sessions.clear()
+
+    async def _withdraw_one_time_keys(self) -> None:
+        """The store lacks the secret halves of the newer ones. A key leaves the homeserver only by being claimed."""
+        own = {"one_time_keys": {self._account.user: {self._account.device: "signed_curve25519"}}}
+        for _ in range(_MOST_ONE_TIME_KEYS):
+            claimed = await self._server.post(path("keys", "claim"), own)
+            if not claimed.get("one_time_keys", {}).get(self._account.user, {}).get(self._account.device):
+                break
+        self._client.olm.uploaded_key_count = 0
+
+    def _changed(self) -> None:
+        """Count a change after which an earlier copy of the store is out of step with people's apps."""
+        self._changes += 1
+        self._client.store.database.pragma("user_version", self._changes)
+
     async def absorb(self, sync: Json) -> None:
         """Take the keys and the changes of devices from a sync. Rooms are followed elsewhere."""
         for event in sync.get("to_device", {}).get("events", ()):
+            self._changed()
             # One at a time, since anyone can send these and a malformed one would take the rest with it.
             try:
                 self._client.next_batch = ""
@@ -72,14 +124,21 @@ class Device:
 
     async def upkeep(self) -> None:
         """Publish one-time keys, and mend sessions that have stopped working."""
-        client = self._client
         async with self._busy:
-            if client.should_upload_keys:
+            if self._client.should_upload_keys:
+                self._changed()
                 await self._upload_keys()
-            if client.should_claim_keys:
-                await _checked(client.keys_claim(client.get_users_for_key_claiming()))
-            if client.outgoing_to_device_messages:
-                await _checked(client.send_to_device_messages())
+            await self._mend_sessions()
+            if (changes := self._changes) != self._told:
+                await key_age.tell(self._server, self._account, changes)
+                self._told = changes
+
+    async def _mend_sessions(self) -> None:
+        client = self._client
+        if client.should_claim_keys:
+            await _checked(client.keys_claim(client.get_users_for_key_claiming()))
+        if client.outgoing_to_device_messages:
+            await _checked(client.send_to_device_messages())
 
     async def _upload_keys(self) -> None:
         try:
@@ -134,6 +193,7 @@ class Device:
 
     async def _share_key(self, room: str) -> None:
         client = self._client
+        self._changed()
         try:
             if missing := client.get_missing_sessions(room):
                 await _checked(client.keys_claim(missing))

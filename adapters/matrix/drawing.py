@@ -3,10 +3,10 @@
 import html
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from adapters.choices import choices
+from adapters.choices import BACK, STOP, choices
 from adapters.matrix.homeserver import Json
 from skills.core.replies import Item, Prompt, Quote, Reply, spell
 from skills.text.strings import clean, shorten
@@ -40,6 +40,8 @@ def draw(reply: Reply) -> Drawing:
     long_verbatim = len(reply.verbatim) > _LONGEST_VERBATIM
     body = [piece for piece in _body(reply, long_verbatim) if piece.text]
     footer = [piece.inside("p") for piece in _instructions(reply)]
+    if len(body) == 1 and [each.reaction for each in choices(reply.buttons)] in ([BACK], [STOP]) and not reply.items:
+        body, footer = [_with_only_button(body[0], reply)], []
     overflow = reply.verbatim if long_verbatim else ""
     if sum(piece.weight for piece in (*body, *footer)) > MOST_BYTES:
         overflow = "\n\n".join(filter(None, [*(piece.text for piece in body), overflow]))
@@ -59,12 +61,20 @@ def draw(reply: Reply) -> Drawing:
 def as_edit(content: Json, original: str) -> Json:
     # The outer text is only for apps that cannot show edits. Kept short, it lets an edit hold as much as a message.
     return {
-        "msgtype": "m.notice",
+        "msgtype": content["msgtype"],
         "body": "* " + shorten(content["body"], 300),
-        "m.mentions": {},
+        "m.mentions": content["m.mentions"],
         "m.new_content": content,
         "m.relates_to": {"rel_type": "m.replace", "event_id": original},
     }
+
+
+def _with_only_button(body: _Piece, reply: Reply) -> _Piece:
+    """A decided card stays one line."""
+    (only,) = choices(reply.buttons)
+    legend = _literal(f" · {only.reaction} {only.label}")
+    inner = body.html.removesuffix("</p>")
+    return _Piece(body.text + legend.text, inner + legend.html + body.html[len(inner) :])
 
 
 def _fitting(pieces: Iterable[_Piece], room: int) -> Iterator[_Piece]:
@@ -87,15 +97,31 @@ def _body(reply: Reply, long_verbatim: bool) -> Iterator[_Piece]:
     yield from map(_quote, reply.quotes)
     facts = (_joined([_prose(f"{name}:").inside("strong"), _prose(value)], " ", " ") for name, value in reply.facts)
     yield _lines(*facts).inside("p")
-    numbered = any(item.buttons for item in reply.items)
-    for number, item in enumerate(reply.items, 1):
-        yield _prose(item.heading).inside("strong").inside("p")
-        yield _item(f"{number}." if numbered else "•", item)
+    yield from _checklist(reply.items) if reply.checklist else _list(reply.items)
     if reply.link:
         yield _link(reply.link, reply.link).inside("p")
     yield _prose(reply.note).inside("em").inside("p")
     if reply.form:
         yield from _question(reply.form)
+
+
+def _list(items: Sequence[Item]) -> Iterator[_Piece]:
+    numbered = any(item.buttons for item in items)
+    for number, item in enumerate(items, 1):
+        yield _prose(item.heading).inside("strong").inside("p")
+        yield _item(f"{number}." if numbered else "•", item)
+
+
+def _checklist(items: Sequence[Item]) -> Iterator[_Piece]:
+    """A paragraph for each group, and a line for each entry."""
+    groups: list[list[_Piece]] = [[]]
+    for number, item in enumerate(items, 1):
+        if item.heading:
+            groups.append([_prose(item.heading).inside("strong")])
+        text = _prose(item.text).inside("del") if item.struck else _prose(item.text)
+        note = _prose(item.note and f"· {item.note}").inside("em")
+        groups[-1].append(_joined([_literal(f"{number}.").inside("strong"), text, note], " ", " "))
+    return (_lines(*group).inside("p") for group in groups)
 
 
 def _item(mark: str, item: Item) -> _Piece:

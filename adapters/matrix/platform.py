@@ -7,9 +7,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from adapters.matrix import media
-from adapters.matrix.account import Account, log_in, resume
+from adapters.matrix import key_age, media
+from adapters.matrix.account import Account, log_in, replace_device, resume
 from adapters.matrix.chores import Chores, with_retries
+from adapters.matrix.corrections import Corrections
 from adapters.matrix.device import Device
 from adapters.matrix.homeserver import Homeserver
 from adapters.matrix.inbox import Inbox
@@ -22,6 +23,7 @@ from adapters.matrix.rooms import Rooms, resolve
 from adapters.matrix.sender import NAME, Sender
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.signing import cross_sign
+from adapters.matrix.timeline import Timeline
 from skills.core.chat import Caller, Host, Place, Sent, Undeliverable
 from skills.core.errors import Refusal, Unavailable
 from skills.core.replies import Reply
@@ -48,17 +50,19 @@ class MatrixPlatform:
     async def _serve_one_login(self, server: Homeserver, host: Host) -> None:
         account = await self._account(server)
         notebook, pacer = host.notebook(NAME), Pacer()
-        async with Device(server.address, account, self._folder) as device, Chores() as chores:
-            await device.upkeep()
+        async with Device(server, account, self._folder) as device, Chores() as chores:
+            await device.start()
             try:
                 await cross_sign(server, account, device.fingerprint)
             except (Refusal, Undeliverable) as problem:
                 log.warning("Matrix: %s", problem)
             rooms, posts = Rooms(server, account.user, notebook, pacer), Posts(notebook)
             sender = Sender(server, account, device, rooms, posts, pacer, chores, await media.upload_limit(server))
-            answers = Responder(host, sender)
+            answers, timeline = Responder(host, sender), Timeline(server, device, account.user)
+            corrections = Corrections(host)
+            presses = Presses(host, posts, answers, timeline, sender.alerts, corrections)
             drop_rooms = await self._drop_rooms(server)
-            listener = Listener(host, self._settings, drop_rooms, sender, answers, Presses(host, posts, answers))
+            listener = Listener(host, self._settings, drop_rooms, sender, answers, presses, timeline, corrections)
             inbox = Inbox(server, account.user, device, rooms, notebook, chores, listener.concerns_us, listener.handle)
             await inbox.open()
             self._sender = sender
@@ -73,11 +77,16 @@ class MatrixPlatform:
     async def _account(self, server: Homeserver) -> Account:
         settings = self._settings
         try:
-            return await resume(server, settings.user, self._folder)
+            account = await resume(server, settings.user, self._folder)
         except Refusal:
             if not settings.password:
                 raise
             return await log_in(server, settings.user, settings.password.get_secret_value(), self._folder)
+        if settings.password and await key_age.is_behind(server, account, self._folder):
+            # Every app sends its keys to a new device, while only some send them again to an old one.
+            with suppress(Refusal):
+                return await replace_device(server, account, settings.password.get_secret_value(), self._folder)
+        return account
 
     async def _drop_rooms(self, server: Homeserver) -> set[str]:
         found = set()

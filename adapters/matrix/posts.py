@@ -11,12 +11,13 @@ from skills.core.replies import Reply
 
 
 class Question(BaseModel):
-    """A form that was asked as a message."""
+    """A form that was asked as a message, or what the bot asked back about a reply to a card."""
 
     token: str
     inputs: list[str]
     from_a_list: list[str] = []  # The inputs that take one of a few words.
     about: str | None  # The message that the answer may replace.
+    unclear: str | None = None  # That reply. The button with `token` makes its words the new text.
 
 
 class Post(BaseModel):
@@ -29,6 +30,7 @@ class Post(BaseModel):
     items: list[list[Choice]] = []
     words: list[str] = []  # The labels that its items had when it was drawn.
     question: Question | None = None
+    asks: bool = False  # Nothing is done until it is answered.
     offered: list[str] = []  # Every reaction that has meant something here. Old ones stay visible.
     seeded: list[str] = []  # The reactions that the bot has put there itself.
     pressed: list[str] = []  # The reactions that its owner has used, and cannot add a second time.
@@ -41,6 +43,16 @@ class Post(BaseModel):
     def is_card(self) -> bool:
         return PENCIL in self.offered
 
+    @property
+    def decides(self) -> bool:
+        """Whether this is a card that still waits."""
+        labels = {plain(each.label) for each in self.buttons}
+        return (self.is_card and asks_yes_or_no(self.buttons)) or {"approve", "reject"} <= labels
+
+    @property
+    def is_form(self) -> bool:
+        return self.question is not None and not self.question.unclear
+
     def is_settled_by(self, reply: Reply) -> bool:
         """Whether this is a card, and `reply` only says how it was decided."""
         return self.is_card and not asks_yes_or_no(choices(reply.buttons))
@@ -51,7 +63,7 @@ class Post(BaseModel):
         return any(each.reaction in (YES, NO) and each.reaction in self.pressed for each in new)
 
     def offer(self, reply: Reply) -> None:
-        self.buttons = choices(reply.buttons)
+        self.buttons, self.asks = choices(reply.buttons), reply.question
         self.items = [choices(item.buttons) for item in reply.items] if any(i.buttons for i in reply.items) else []
         self.words = sorted({plain(each.label) for item in self.items for each in item})
         self.offered += [each.reaction for each in self.buttons if each.reaction not in ("", *self.offered)]
@@ -92,7 +104,12 @@ class Posts:
             kinds.append("question")
         for kind in kinds:
             await self._notebook.put(f"{kind}:{post.room}:{post.user}", post.event)
+        if post.thread and (post.buttons or post.items):
+            await self._notebook.put(f"thread:{post.thread}:{post.user}", post.event)
 
-    async def latest(self, kind: Literal["message", "question", "list"], room: str, user: str) -> Post | None:
+    async def latest(
+        self, kind: Literal["message", "question", "list", "thread"], where: str, user: str
+    ) -> Post | None:
+        """In a room, or for "thread" the last one with buttons under that root."""
         async with self.writing:
-            return await self.get(await self._notebook.get(f"{kind}:{room}:{user}"))
+            return await self.get(await self._notebook.get(f"{kind}:{where}:{user}"))

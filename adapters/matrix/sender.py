@@ -11,6 +11,7 @@ from pathlib import Path
 from adapters.choices import PENCIL
 from adapters.matrix import media
 from adapters.matrix.account import Account
+from adapters.matrix.alerts import Alerts, notifying
 from adapters.matrix.chores import Chores
 from adapters.matrix.device import Device
 from adapters.matrix.drawing import Drawing, as_edit, draw
@@ -48,6 +49,7 @@ class Sender:
     pacer: Pacer
     chores: Chores
     upload_limit: int | None
+    alerts: Alerts = field(default_factory=Alerts)
     _wanted: dict[str, str] = field(default_factory=dict)  # For each message being edited, its newest looks.
 
     async def send(
@@ -77,8 +79,13 @@ class Sender:
             # A repeated nonce returns the first event, which may have been edited or removed since.
             if not await self.posts.get(event):
                 await self.posts.shown(post)
+            if urgency == Urgency.POST:
+                self.alerts.posted(post)
 
         content = drawing.content | _in_thread(place.thread)
+        if self.alerts.wanted(post, reply, unasked=urgency == Urgency.POST):
+            # In a room of two, the person's own settings for it decide. A thread is easy to miss.
+            content = notifying(content, post.user if place.thread or place.audience != "direct" else None)
         await self.pacer.spend(urgency, lambda: self._message(post, reply.private, content, nonce, note))
         await self._attach(post, reply, drawing, nonce, urgency)
         self._seed(post)
@@ -113,13 +120,16 @@ class Sender:
 
     async def _redraw(self, post: Post, reply: Reply, drawing: Drawing, nonce: str, urgency: Urgency) -> None:
         looks = self._looks(drawing)
+        # A task's one message turns into its question, or says that it is blocked.
+        is_news = urgency == Urgency.EDIT and (reply.question or reply.refused)
+        content = as_edit(notifying(drawing.content, post.user) if is_news else drawing.content, post.event)
 
         async def note(_: str) -> None:
             latest = await self.posts.get(post.event) or post
             was_a_list, latest.looks = bool(latest.items), looks
             if self._wanted.get(post.event) == looks:
                 latest.offer(reply)
-            await (self.posts.put(latest) if was_a_list else self.posts.shown(latest, new=False))
+            await (self.posts.put(latest) if was_a_list else self.posts.shown(latest, new=is_news))
             self._seed(latest)
 
         async def unless_outdated() -> bool:
@@ -127,7 +137,7 @@ class Sender:
                 return False
             changes = looks != (await self.posts.get(post.event) or post).looks
             if changes:
-                await self._message(post, reply.private, as_edit(drawing.content, post.event), nonce, note)
+                await self._message(post, reply.private, content, nonce, note)
             else:
                 await self.posts.change(post, reply)
             self._done_with(post.event, looks)

@@ -6,13 +6,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from adapters.matrix import media
-from adapters.matrix.account import Account, log_in, resume
+from adapters.matrix import key_age, media
+from adapters.matrix.account import Account, log_in, password_proof, resume
 from adapters.matrix.device import Device
-from adapters.matrix.homeserver import Homeserver, Rejected, path
+from adapters.matrix.homeserver import Homeserver, Json, Rejected, path
 from adapters.matrix.rooms import resolve
 from adapters.matrix.settings import MatrixSettings
-from adapters.matrix.signing import OtherIdentity, cross_sign, is_cross_signed
+from adapters.matrix.signing import OtherIdentity, approval_address, cross_sign, is_cross_signed
 from adapters.setup_prompts import Ask, Say, agrees, ask_or_keep
 from skills.core.chat import Undeliverable
 from skills.core.errors import Refusal, Unavailable
@@ -94,8 +94,16 @@ async def _sign_in(server: Homeserver, user: str, ask: Ask, say: Say, folder: Pa
         account = await resume(server, user, folder)
     except Refusal:
         account, password = await _log_in(server, user, ask, say, folder)
-    async with Device(server.address, account, folder) as device:
-        await device.upkeep()
+
+    def prove(demand: Json) -> Json:
+        if address := approval_address(demand):
+            say(f"The homeserver wants that approved in a browser. Sign in as {user} at {address} and allow the reset.")
+            ask("Press Enter when you have allowed it: ")
+            return {}
+        return password_proof(account.user, password or ask("The bot's password: ", secret=True))
+
+    async with Device(server, account, folder) as device:
+        await device.start()
         try:
             await cross_sign(server, account, device.fingerprint)
         except OtherIdentity:
@@ -103,8 +111,7 @@ async def _sign_in(server: Homeserver, user: str, ask: Ask, say: Say, folder: Pa
             if not agrees(ask, "Replace it? Say yes only if the account is the bot's alone"):
                 say("Left as it is. Some apps will not talk to the bot in encrypted rooms.")
                 return account
-            password = password or ask("The bot's password: ", secret=True)
-            await cross_sign(server, account, device.fingerprint, password)
+            await cross_sign(server, account, device.fingerprint, prove)
     say(f"Logged in as {account.user}, with a cross-signed device. The keys are in {folder}.")
     return account
 
@@ -120,7 +127,7 @@ async def _log_in(server: Homeserver, user: str, ask: Ask, say: Say, folder: Pat
 
 
 async def examine(settings: MatrixSettings, folder: Path) -> list[Finding]:
-    """Changes nothing and leaves the key store alone, so it is safe while the bot runs."""
+    """Changes nothing and only reads the key store, so it is safe while the bot runs."""
     findings = [_who_may_join(settings)]
     async with Homeserver(settings.homeserver) as server:
         try:
@@ -133,7 +140,7 @@ async def examine(settings: MatrixSettings, folder: Path) -> list[Finding]:
                 problem, _, fix = str(refusal).partition(". ")
                 return [*findings, Finding("Matrix login", False, f"{problem}.", fix)]
             findings.append(Finding("Matrix login", True, f"{account.user}, device {account.device}."))
-            findings += [await _encryption(server, account), await _files(server)]
+            findings += [await _encryption(server, account, folder), await _files(server)]
             joined = (await server.get(path("joined_rooms")))["joined_rooms"]
             findings += [await _room(server, account, name, joined) for name in settings.rooms]
         except (Unavailable, Rejected) as error:
@@ -148,7 +155,14 @@ def _who_may_join(settings: MatrixSettings) -> Finding:
     return Finding("Matrix members", False, "Nobody may join.", "Add accounts to allowed_accounts under [matrix].")
 
 
-async def _encryption(server: Homeserver, account: Account) -> Finding:
+async def _encryption(server: Homeserver, account: Account, folder: Path) -> Finding:
+    if await key_age.is_behind(server, account, folder):
+        problem = (
+            "The bot's keys are older than those it last used, as after a restore, so it and people's apps cannot "
+            "read each other."
+        )
+        fix = "Make sure that no other copy of the bot runs, then start it. It mends this as it starts."
+        return Finding("Matrix encryption", False, problem, fix)
     if await is_cross_signed(server, account):
         return Finding("Matrix encryption", True, "The bot's device is cross-signed.")
     problem = "The bot's device is not cross-signed, so some apps will not talk to it in encrypted rooms."

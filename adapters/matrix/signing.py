@@ -1,12 +1,19 @@
 """Cross-signing of the bot's own device. Current clients keep their keys from a device that lacks it."""
 
+from collections.abc import Callable
+
 from Crypto.Signature import eddsa
 from nio import Api
 from unpaddedbase64 import encode_base64
 
-from adapters.matrix.account import Account, password_proof
+from adapters.matrix.account import Account
 from adapters.matrix.homeserver import Homeserver, Json, Rejected, path
 from skills.core.errors import Refusal
+from skills.text.strings import clean
+
+# Answers the homeserver's demand for authentication. It is asked again while the homeserver is not content.
+Prove = Callable[[Json], Json]
+_TRIES = 3
 
 
 class OtherIdentity(Refusal):
@@ -45,8 +52,8 @@ async def is_cross_signed(server: Homeserver, account: Account) -> bool:
     return bool(signing.get("keys", {}).keys() & device.get("signatures", {}).get(account.user, {}).keys())
 
 
-async def cross_sign(server: Homeserver, account: Account, fingerprint: str, replace_with_password: str = "") -> None:
-    """Sign the device whose key is `fingerprint`. Another identity is replaced only if the password is given."""
+async def cross_sign(server: Homeserver, account: Account, fingerprint: str, prove: Prove | None = None) -> None:
+    """Sign the device whose key is `fingerprint`. Another identity is replaced only if `prove` is given."""
     if await is_cross_signed(server, account):
         return
     master, signing = _Signer(account.user, account.master_seed), _Signer(account.user, account.signing_seed)
@@ -54,7 +61,7 @@ async def cross_sign(server: Homeserver, account: Account, fingerprint: str, rep
     if device.get("keys", {}).get(f"ed25519:{account.device}") != fingerprint:
         raise Refusal("The homeserver lists other keys for the bot's device. Run `hearthkeep setup` to log in again.")
     if master.name not in their_master.get("keys", {}):
-        if their_master and not replace_with_password:
+        if their_master and not prove:
             raise OtherIdentity(
                 f"{account.user} already has a cross-signing identity, so the bot cannot sign its device, and some "
                 "apps will not talk to it in encrypted rooms. Run `hearthkeep setup` to replace that identity."
@@ -63,7 +70,7 @@ async def cross_sign(server: Homeserver, account: Account, fingerprint: str, rep
             "master_key": master.published("master"),
             "self_signing_key": master.signed(signing.published("self_signing")),
         }
-        await _publish(server, identity, password_proof(account.user, replace_with_password))
+        await _publish(server, identity, prove)
     answer = await server.post(
         path("keys", "signatures", "upload"), {account.user: {account.device: signing.signed(device)}}
     )
@@ -71,17 +78,27 @@ async def cross_sign(server: Homeserver, account: Account, fingerprint: str, rep
         raise Refusal("The homeserver refused the signature of the bot's device. Run `hearthkeep setup` again.")
 
 
-async def _publish(server: Homeserver, identity: Json, proof: Json) -> None:
-    endpoint = path("keys", "device_signing", "upload")
-    try:
+def approval_address(demand: Json) -> str | None:
+    """Where a homeserver with the Matrix Authentication Service has the account's owner allow a new identity."""
+    for stage in ("m.oauth", "org.matrix.cross_signing_reset"):
+        if isinstance(address := demand.get("params", {}).get(stage, {}).get("url"), str):
+            return clean(address)
+    return None
+
+
+async def _publish(server: Homeserver, identity: Json, prove: Prove | None) -> None:
+    auth: Json = {}
+    for tries in range(_TRIES + 1):
         try:
-            await server.post(endpoint, identity)
-        except Rejected as challenge:
-            if "session" not in challenge.body or not proof["password"]:
-                raise
-            await server.post(endpoint, identity | {"auth": proof | {"session": challenge.body["session"]}})
-    except Rejected as error:
-        raise OtherIdentity(
-            f"The homeserver refused the bot's cross-signing keys ({error.code or error.status}). "
-            "Run `hearthkeep setup` with an account that no other app has used."
-        ) from None
+            await server.post(path("keys", "device_signing", "upload"), identity | auth)
+        except Rejected as error:
+            if "flows" not in error.body or not prove or tries == _TRIES:
+                address = approval_address(error.body)
+                raise OtherIdentity(
+                    f"The homeserver refused the bot's cross-signing keys ({error.code or error.status}). "
+                    + (f"Allow them at {address}, then run" if address else "Check the account's password, then run")
+                    + " `hearthkeep setup` again."
+                ) from None
+            auth = {"auth": prove(error.body) | {"session": error.body.get("session", "")}}
+        else:
+            return

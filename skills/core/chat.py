@@ -7,6 +7,9 @@ from typing import Any, Literal, Protocol
 
 from skills.core.replies import Reply
 
+# What a reply to a card means. A rewording is a whole sentence that can stand as the memory.
+Verdict = Literal["approve", "reject", "skip", "rewording", "unclear"]
+
 
 @dataclass(frozen=True)
 class Place:
@@ -141,6 +144,9 @@ class Host(Protocol):
 
     async def said(self, caller: Caller, text: str, uploads: Sequence[Upload] = ()) -> Reply | None:
         """Answer a direct message, a message addressed to the bot, or files dropped in a configured channel."""
+
+    async def read_reply(self, text: str) -> Verdict:
+        """What these words mean as a reply to a card. It changes nothing."""
 
     async def press(self, caller: Caller, token: str, values: Mapping[str, str] | None = None) -> Reply:
         """Press a button, with its form's values if it has been filled in."""

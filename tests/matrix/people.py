@@ -45,7 +45,20 @@ class Seen:
         return self.versions[0].get("m.relates_to", {}).get("event_id")
 
 
-class Person:
+class Screen:
+    """Looks through `seen`."""
+
+    def showing(self, words, room=None):
+        return [seen for seen in self.seen if words in seen.text and room in (None, seen.room) and not seen.redacted]
+
+    async def sees(self, words, room=None, seconds=90):
+        try:
+            return (await until(lambda: self.showing(words, room), seconds))[-1]
+        except AssertionError:
+            raise AssertionError(f"Waited for {words!r}, and saw {[seen.text for seen in self.seen]}") from None
+
+
+class Person(Screen):
     def __init__(self, address):
         config = nio.AsyncClientConfig(store=SqliteMemoryStore, max_timeouts=2)
         self.client = nio.AsyncClient(address, config=config)
@@ -140,12 +153,3 @@ class Person:
         file = message.content["file"]
         sealed = ok(await self.client.download(file["url"])).body
         return decrypt_attachment(sealed, file["key"]["k"], file["hashes"]["sha256"], file["iv"])
-
-    def showing(self, words, room=None):
-        return [seen for seen in self.seen if words in seen.text and room in (None, seen.room) and not seen.redacted]
-
-    async def sees(self, words, room=None, seconds=90):
-        try:
-            return (await until(lambda: self.showing(words, room), seconds))[-1]
-        except AssertionError:
-            raise AssertionError(f"Waited for {words!r}, and saw {[seen.text for seen in self.seen]}") from None

@@ -64,6 +64,9 @@ class RecordingHost:
     async def said(self, caller, text, uploads=()):
         return await self._take(caller, text, uploads)
 
+    async def read_reply(self, text):
+        return "rewording" if len(text.split()) > 2 else "unclear"
+
     async def press(self, caller, token, values=None):
         self.callers.append(caller)
         self.heard.append((token, values) if values else token)
@@ -152,7 +155,7 @@ class Rig(Account):
 
     async def hears(self, *expected):
         await until(lambda: len(self.host.heard) >= len(expected))
-        assert self.host.heard == list(expected)
+        assert self.host.heard == list(expected), self.host.heard
 
     async def settle(self, person, room):
         """Everything that `person` sent before this has been handled, and the answers have reached them."""

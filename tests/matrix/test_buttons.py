@@ -54,7 +54,7 @@ async def test_a_reply_edits_a_card_and_a_form_is_asked_as_a_question(rig, sam):
     one, two, three = [await sam.sees(f"number {key}") for key in (1, 2, 3)]
 
     await sam.reply(one, "thanks!")
-    await sam.sees("To make one word the new text")
+    await sam.sees("nothing has changed")
     await sam.reply(one, "Edit photos before sharing")
     await sam.reply(three, "no")
     await sam.reply(two, "edit")

@@ -19,13 +19,11 @@ from tests.support.waiting import until
 @pytest.mark.parametrize("encrypted", [False, True], ids=["plain", "encrypted"])
 async def test_a_room_of_two_takes_commands_text_and_files(rig, sam, encrypted):
     room = await rig.room_with(sam, encrypted=encrypted)
-    command = await sam.say(room, "!recall bees --limit 3")
+    await sam.say(room, "!recall bees --limit 3")
     await sam.say(room, "hello \x02there")
     file = await sam.drop(room, "../chats.json", b"[1]")
     await sam.drop(room, "more.json", b"[2]", caption="!import --space work")
     await sam.say(room, f"> <{sam.id}> sent a file.\n\n!import", reply_to=file)
-    edit = {"m.new_content": {"body": "!x"}, "m.relates_to": {"rel_type": "m.replace", "event_id": command}}
-    await sam.send(room, {"msgtype": "m.text", "body": "* !x", **edit})
     await sam.send(room, {"msgtype": "m.notice", "body": "!from another bot"})
     await rig.settle(sam, room)
 

@@ -5,7 +5,7 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adapters.choices import choices
+from adapters.choices import choices, named
 from adapters.list_answers import read_list_answers, spans
 from adapters.matrix import events
 from adapters.matrix.drawing import as_edit, draw
@@ -74,12 +74,52 @@ def test_an_event_of_any_shape_is_read_or_passed_over(data):
     junk = st.recursive(
         leaves, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(names, inner, max_size=3), max_leaves=5
     )
-    fields = dict.fromkeys(["body", "filename", "info", "m.relates_to"], junk)
+    fields = dict.fromkeys(["body", "filename", "info", "m.relates_to", "m.mentions", "formatted_body"], junk)
     content = data.draw(st.fixed_dictionaries({"msgtype": st.sampled_from(["m.text", "m.file", []])}, optional=fields))
-    message = events.read({"type": "m.room.message", "content": content})
+    message = events.read({"type": "m.room.message", "content": content}, "@bot:example.org")
     assert (message is None) == (content["msgtype"] == [])
     if message and message.attachment:
         assert message.attachment.name and "/" not in message.attachment.name
+
+
+PILL = '<a href="https://matrix.to/#/%40bot%3Aexample.org">Keep &amp; Co</a>'
+
+
+@pytest.mark.parametrize(
+    ("body", "formatted", "heard"),
+    [
+        ("Keep & Co: !board", f"{PILL}: !board", "!board"),
+        ("where do I live, Keep & Co?", f"where do I live, {PILL}?", "where do I live?"),
+        ("[@bot:example.org](https://matrix.to/#/@bot:example.org) I keep bees", "", "I keep bees"),
+        ("hi @bot:example.org I keep bees", "", "hi I keep bees"),
+        ("@Bot: I keep bees", "", "I keep bees"),
+        ("@bot I keep bees", "", "I keep bees"),
+        ("@bot:example.org.uk hello", "", None),
+        ("@bot:other.org hello", "", None),
+        ("@botany hello", "", None),
+        ("Keep & Co is slow", f"<mx-reply>{PILL}</mx-reply>Keep &amp; Co is slow", None),
+    ],
+)
+def test_a_mention_is_heard_without_the_name(body, formatted, heard):
+    content = {"msgtype": "m.text", "body": body, "formatted_body": formatted}
+    message = events.read({"type": "m.room.message", "content": content}, "@bot:example.org")
+    assert (message.mentions_us, message.text) == (heard is not None, heard or body)
+
+
+@pytest.mark.parametrize("mark", ["", "\ufe0f", "\ufe0e", "\U0001f3ff"])
+def test_a_reaction_counts_in_every_variant(mark):
+    tokens = [named(ITEMS[0], key + mark).token for key in "✅👍✔☑❌👎✖"]
+    assert tokens == ["approve-1"] * 4 + ["reject-1"] * 3
+    assert named(ITEMS[0], "🎉" + mark) is None
+
+
+def test_a_checklist_has_a_line_for_each_entry_and_a_decided_card_is_one():
+    items = (Item("Keeps bees", heading="Home", buttons=buttons(1)), Item("Rows", "Rejected", struck=True))
+    content = draw(Reply(items=items, checklist="Tick the wrong ones")).content
+    assert content["body"].startswith("Home\n1. Keeps bees\n2. Rows · Rejected\n\n") and "Tick" not in content["body"]
+    assert "<del>Rows</del>" in content["formatted_body"]
+    decided = draw(Reply("Kept: bees", buttons=(Button("Undo", "undo"),))).content
+    assert decided["formatted_body"] == f"<p>{decided['body']}</p>" == "<p>Kept: bees · ↩️ Undo</p>"
 
 
 def test_imported_text_stays_text():
