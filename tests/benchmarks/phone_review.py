@@ -11,12 +11,13 @@ import json
 import sys
 import tempfile
 from collections import Counter
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 from PIL import Image
 
 from store.records import Status
-from tests.discord.pictures import PHONE, photograph, with_chromium
+from tests.discord.pictures import PHONE, camera, with_chromium
 from tests.discord.rig import cards, discord_rig, export
 from tests.discord.simulator import answers, labels_of, options_of, text_of
 from tests.support.chatgpt import chat
@@ -43,7 +44,7 @@ def objections(page, memories, labels):
 
 
 async def main(labels, pictures, folder):
-    async with discord_rig(folder) as rig:
+    async with discord_rig(folder) as rig, AsyncExitStack() as stack:
         ada = rig.person("ada")
         chats = [chat(c["id"], *c["turns"], title=c["title"], date=c["date"]) for c in labels["conversations"]]
         await ada.slash("import", rig.imports, file=export(*chats), yes=True)
@@ -52,15 +53,16 @@ async def main(labels, pictures, folder):
         print(f"\n{text_of(*cards(ada))}")
         (report,) = rig.imports.threads[0].history(viewer=ada.member)
         *_, page = answers(await ada.press(report, "Review"))
+        preview = await stack.enter_async_context(camera(rig, ada.member, rig.imports.threads[0]))
         done, heights = Counter(buttons=1), []
         while True:
             if wrong := list(objections(page, await rig.behind(ada).memories(), labels)):
                 await ada.tick(page, *wrong)
                 done.update(menus=1, boxes=len(wrong))
             path = pictures / f"{len(heights) + 1:02}.png"
-            await photograph(rig, ada.member, rig.imports.threads[0], page, path, PHONE[0])
-            heights.append(Image.open(path).height)
             print(f"\n{text_of(page)}\n{labels_of(page)}", flush=True)
+            await preview.screenshot(path, target=page)
+            heights.append(Image.open(path).height)
             if not (label := next((each for each in ONWARD if each in labels_of(page)), None)):
                 break
             pressed = await ada.press(page, label)

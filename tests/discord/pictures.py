@@ -33,10 +33,9 @@ def with_chromium():
     return patch.object(BrowserType, "launch", launch)
 
 
-async def photograph(rig, viewer, channel, message, path, width):
-    """All of one message, however tall."""
-    async with rig.env.preview(channel, viewers=[viewer], width=width, height=3000) as preview:
-        await preview.screenshot(path, target=message)
+def camera(rig, viewer, channel, width=PHONE[0]):
+    """Its screenshots show all of one message, however tall."""
+    return rig.env.preview(channel, viewers=[viewer], width=width, height=2400)
 
 
 async def main(folder):
@@ -47,11 +46,13 @@ async def main(folder):
         chats = [chat(f"example-{n}", words, title=title, date=date) for n, (title, date, words) in enumerate(HISTORY)]
         await ada.slash("import", rig.imports, file=export(*chats), yes=True)
         (thread,) = rig.imports.threads
-        await photograph(rig, ada.member, thread, thread.last_message, IMAGES / "thread.png", 720)
-        await photograph(rig, ada.user, ada.user.dm_channel, cards(ada)[1], IMAGES / "card.png", PHONE[0])
-        page = (await ada.slash("review")).response
-        await ada.tick(page, "marathon")
-        await photograph(rig, ada.user, ada.user.dm_channel, page, IMAGES / "page.png", PHONE[0])
+        async with camera(rig, ada.member, thread, 720) as preview:
+            await preview.screenshot(IMAGES / "thread.png", target=thread.last_message)
+        async with camera(rig, ada.user, ada.user.dm_channel) as preview:
+            await preview.screenshot(IMAGES / "card.png", target=cards(ada)[1])
+            page = (await ada.slash("review")).response
+            await ada.tick(page, "marathon")
+            await preview.screenshot(IMAGES / "page.png", target=page)
 
 
 if __name__ == "__main__":
