@@ -169,10 +169,10 @@ async def deal(app: App, space_tx: SpaceTransaction, *, early: bool = False, set
     core, rest = ([each for each in ids if each not in shown] for ids in (important, others))
     opens = not {*held, *core}.isdisjoint(important)
     will_pause = len(rest) > FEW and (progress.stage == "core" or (opens and not progress.stage))
+    due = core if will_pause else core + rest
     if early:
-        new = (core or ([] if held else rest[:1]))[:room]
-    else:
-        new = (core if will_pause else core + rest)[: max(room, 0)]
+        due = core or ([] if held else rest[:1])
+    new = due[: max(room, 0)]
     if not (held or new):
         if progress.stage and not early and (settled or not await _is_importing(space_tx)):
             await _pause_or_close(app, space_tx, place, progress, rest)
