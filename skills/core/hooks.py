@@ -129,7 +129,7 @@ F = TypeVar("F", bound=PermissionFollower)
 
 
 def follows_permission(follower: F) -> F:
-    """Be called, in the same transaction, when a space starts or stops letting sensitive memories go."""
+    """Be called, in the same transaction, when what agents get has changed though no memory has."""
     PERMISSION_FOLLOWERS.append(follower)
     return follower
 

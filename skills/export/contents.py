@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from skills.core.context import Context
 from skills.memory.disclosure import Leaving, leaving, permission
+from skills.memory.portrait import Portrait, Rewording, assemble, rewordings
 from skills.recall.people import people
 from skills.recall.profile import HEADINGS, projects
 from skills.text.markup import mark
@@ -47,10 +48,14 @@ class Holdings:
     projects: list[Topic]
     sources: dict[int, Source]
     whole: bool  # Whether conversations go in full.
+    reworded: Sequence[Rewording] = ()
 
     @property
     def memories(self) -> list[Memory]:
         return self.leaving.memories
+
+    def portrait(self) -> Portrait:
+        return assemble(self.memories, reworded=self.reworded)
 
 
 def by_heading(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
@@ -76,6 +81,7 @@ async def gather(ctx: Context, *, sensitive: bool, whole: bool) -> Holdings:
         quoted = sorted({each.conversation_id for memory in going.memories for each in memory.evidence})
         conversations = await space_tx.conversations.get(quoted, brief=True)
         conversations += await space_tx.conversations.newest(brief=True) if whole else []
+        reworded = await rewordings.load(space_tx)
     sources = {each.id: Source(each) for each in conversations}
     _blank_withheld(going, held, sources)
     for memory in going.memories:
@@ -87,7 +93,7 @@ async def gather(ctx: Context, *, sensitive: bool, whole: bool) -> Holdings:
         for each in people(going.memories)
     ]
     works = [Topic(name, [known[key] for key in ids]) for name, ids in projects(going.memories).items()]
-    return Holdings(going, _by_name(persons), _by_name(works), sources, whole)
+    return Holdings(going, _by_name(persons), _by_name(works), sources, whole, reworded)
 
 
 def _by_name(topics: list[Topic]) -> list[Topic]:

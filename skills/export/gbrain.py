@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from skills.export.contents import Holdings, Topic, by_heading, topics_of
-from skills.export.markdown import noted
+from skills.export.contents import Holdings, Topic, topics_of
+from skills.export.markdown import noted, numbers, portrayed
+from skills.memory.portrait import Line
 from skills.memory.showing import limits
 from skills.text.markup import address, escape, front_matter, link, mark, page, slug
 from skills.text.strings import day
@@ -87,7 +88,13 @@ def pages(holdings: Holdings) -> Iterator[tuple[str, str]]:
         )
 
     mine = [each for each in holdings.memories if not each.project]
-    sections = [f"## {heading}\n\n{summary(ME, memories)}" for heading, memories in by_heading(mine).items()]
+
+    def sources(line: Line) -> str:
+        """A memory's number is that of its row in the facts."""
+        others = dict.fromkeys(_slug(topic) for key in line.ids for topic in about[key])
+        return " ".join([numbers(line), *(f"[[{each}]]" for each in others)])
+
+    sections = [_inert(each) for each in portrayed(holdings.portrait().lines, sources)]
     yield whole(ME, "person", "Me", sections, mine)
     for topic in topics:
         sort, tie = ("person", f"{topic.relation.capitalize()} of") if topic.relation else ("project", "A project of")

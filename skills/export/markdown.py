@@ -1,9 +1,11 @@
-"""Plain Markdown: one file of memories, and on request a file for each conversation."""
+"""Plain Markdown: the portrait, one file of memories, and on request a file for each conversation."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 
 from skills.export.contents import Holdings, Source, by_heading
 from skills.memory.disclosure import line
+from skills.memory.portrait import HEADING, Line
 from skills.text.markup import escape, fenced, link, page, slug
 from skills.text.strings import day
 from store.records import Author, Conversation, Evidence, Memory
@@ -15,6 +17,18 @@ _WHO = {Author.PERSON: "", Author.PASTED: "pasted text", Author.ASSISTANT: "the 
 def noted(memory: Memory) -> str:
     """The words, with their date and the limits that travel with them."""
     return escape(line(memory))
+
+
+def portrayed(lines: Sequence[Line], sources: Callable[[Line], str] = lambda line: "") -> list[str]:
+    """The portrait's sections. `sources` gives the Markdown that leads from a line back to its memories."""
+    return [
+        f"## {section}\n\n" + "\n".join(f"- {escape(each.text)} {sources(each)}".rstrip() for each in found)
+        for section, found in groupby(lines, lambda each: each.section)
+    ]
+
+
+def numbers(line: Line) -> str:
+    return f"({'memories' if line.ids[1:] else 'memory'} {', '.join(map(str, line.ids))})"
 
 
 def cited(evidence: Evidence, where: str) -> str:
@@ -44,7 +58,7 @@ def origin(source: Source) -> str:
 
 def pages(holdings: Holdings) -> Iterator[tuple[str, str]]:
     def entry(memory: Memory) -> Iterator[str]:
-        yield f"- {noted(memory)}"
+        yield f"- {noted(memory)} (memory {memory.id})"
         for evidence in memory.evidence:
             source = holdings.sources[evidence.conversation_id]
             title = escape(source.conversation.title)
@@ -55,6 +69,7 @@ def pages(holdings: Holdings) -> Iterator[tuple[str, str]]:
         f"## {heading}\n\n" + "\n".join(each for memory in memories for each in entry(memory))
         for heading, memories in by_heading(holdings.memories).items()
     )
+    yield "portrait.md", page("# Portrait", HEADING, *portrayed(holdings.portrait().lines, numbers))
     yield "memories.md", page("# Memories", *sections)
     for source in holdings.sources.values() if holdings.whole else ():
         yield conversation_path(source), page(f"# {escape(source.conversation.title)}", origin(source))

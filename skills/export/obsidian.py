@@ -1,9 +1,10 @@
-"""An Obsidian vault: a note for each memory, linked to notes for people, projects and conversations."""
+"""An Obsidian vault: the portrait, and linked notes for memories, people, projects and conversations."""
 
 from collections.abc import Iterable, Iterator
 
 from skills.export.contents import Holdings, Source, Topic, by_heading, topics_of
-from skills.export.markdown import cited, noted, origin
+from skills.export.markdown import cited, noted, origin, portrayed
+from skills.memory.portrait import HEADING, Line
 from skills.memory.showing import limits
 from skills.text.markup import address, escape, file_name, front_matter, mark, page, slug
 from skills.text.strings import day
@@ -30,6 +31,10 @@ def _wiki(path: str, label: str) -> str:
 
 def _listed(memories: Iterable[Memory]) -> str:
     return "\n".join(f"- {noted(each)} {_wiki(_memory_path(each), f'memory {each.id}')}" for each in memories)
+
+
+def _sources(line: Line) -> str:
+    return " ".join(_wiki(_memory_path(each), str(each.id)) for each in line.memories)
 
 
 def _topic_links(topics: Iterable[Topic]) -> list[str]:
@@ -89,8 +94,10 @@ def pages(holdings: Holdings) -> Iterator[tuple[str, str]]:
         yield _topic_path(topic), page(head, f"# {escape(topic.name)}", _listed(topic.memories))
     for source in holdings.sources.values():
         yield conversation_path(source), _conversation(source)
+    drawn = portrayed(holdings.portrait().lines, _sources)
+    yield "Portrait.md", page(front_matter(tags=["hearthkeep/portrait"]), "# Portrait", HEADING, *drawn)
     sections = {heading: _listed(memories) for heading, memories in by_heading(holdings.memories).items()}
     for heading, topics in (("People and pets", holdings.people), ("Projects", holdings.projects)):
         sections[heading] = "\n".join(f"- {each}" for each in _topic_links(topics))
     parts = (f"## {heading}\n\n{lines}" for heading, lines in sections.items() if lines)
-    yield "Hearthkeep.md", page(front_matter(tags=["hearthkeep/index"]), "# Memories", *parts)
+    yield "Hearthkeep.md", page(front_matter(tags=["hearthkeep/index"]), "# Memories", "In short: [[Portrait]]", *parts)

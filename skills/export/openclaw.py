@@ -1,43 +1,34 @@
-"""OpenClaw's workspace: two files that go into its prompts, and one that it searches for the rest."""
+"""OpenClaw's workspace: the portrait in the two files that go into its prompts, and every memory in one it searches."""
 
 from collections.abc import Collection, Sequence
 
 from skills.export.contents import Holdings, by_heading
-from skills.export.markdown import noted
-from skills.memory.disclosure import by_value, is_detail
+from skills.export.markdown import noted, portrayed
+from skills.memory import portrait
+from skills.memory.portrait import Line, outline
 from skills.text.markup import page
-from store.records import Destination, Memory
+from store.records import Memory
 
 USER, MEMORY, REST = "USER.md", "MEMORY.md", "memory/hearthkeep.md"
-# Some versions cut a file at 12,000 UTF-16 units. This leaves room for the headings, and for the agent to learn.
-ROOM = 10_000
+ROOM = portrait.BUDGET
 
 
-def _page(title: str, memories: Sequence[Memory], ending: str = "") -> str:
-    sections = (
-        f"## {heading}\n\n" + "\n".join(f"- {noted(each)}" for each in found)
-        for heading, found in by_heading(sorted(memories, key=lambda each: each.id)).items()
-    )
-    return page(f"# {title}", *sections, ending)
+def _page(title: str, lines: Sequence[Line], ending: str = "") -> str:
+    return page(f"# {title}", portrait.HEADING if lines else "", *portrayed(lines), ending)
 
 
 def pages(holdings: Holdings, taken: Collection[str]) -> tuple[list[tuple[str, str]], list[Memory]]:
     """The pages, and the memories that did not fit in the first two. `taken` names the files that are not ours."""
-    chosen: dict[str, list[Memory]] = {USER: [], MEMORY: [], REST: []}
-    room = {name: 0 if name in taken else ROOM for name in (USER, MEMORY)}
-    notes = {each.id: each for each in holdings.memories if is_detail(each)}
-    for memory in by_value([each for each in holdings.memories if each.id not in notes]):
-        name = USER if memory.destination == Destination.USER_PROFILE and not memory.project else MEMORY
-        if (length := len(f"- {noted(memory)}\n".encode("utf-16-le")) // 2) <= room[name]:
-            room[name] -= length
-            chosen[name].append(memory)
-        else:
-            chosen[REST].append(memory)
-    searched = [*chosen[REST], *notes.values()]
-    more = f"More is in {REST}." if searched else ""
-    found = [
-        (USER, _page("About the user, in their words", chosen[USER])),
-        (MEMORY, _page("What the user has told their assistants", chosen[MEMORY], more)),
-    ]
-    rest = [(REST, _page("More that the user has told their assistants", searched))] if searched else []
-    return found + rest, chosen[REST]
+    free = [name for name in (USER, MEMORY) if name not in taken]
+    made = portrait.assemble(holdings.memories, ROOM if free else 0, reworded=holdings.reworded)
+    chosen: dict[str, list[Line]] = {USER: [], MEMORY: []}
+    for line in made.lines:
+        chosen[free[-1] if line.section in (outline.PROJECTS, outline.TOOLS) else free[0]].append(line)
+    sections = (
+        f"## {heading}\n\n" + "\n".join(f"- {noted(each)}" for each in found)
+        for heading, found in by_heading(holdings.memories).items()
+    )
+    more = f"Every memory is in {REST}, in the user's own words." if holdings.memories else ""
+    found = [(USER, _page("About the user", chosen[USER])), (MEMORY, _page("Notes on the user", chosen[MEMORY], more))]
+    rest = [(REST, page("# What the user has told their assistants, in their words", *sections))] if more else []
+    return found + rest, made.left_out

@@ -44,8 +44,8 @@ async def test_only_what_may_leave_is_written_and_hermes_reads_it_back(operator,
         await operator.has(f"This one is {status}", status)
     reply = await export(operator, hermes)
     seen = await hermes("memory")
-    assert seen["user"] == ["I live in Leeds § near the canal (2026-03-01)"]
-    assert seen["memory"] == ["We use Postgres (2026-03-01; only in project Atlas, ask first)"]
+    assert seen["user"] == ["Home: Leeds § near the canal"]
+    assert seen["memory"] == ["Project Atlas: uses Postgres (ask first)"]
     assert hermes.file().read_bytes() == seen["user"][0].encode()
     assert "held back 1 memory" in text(reply)
     assert "Everyone who talks to that Hermes profile" in text(reply)
@@ -75,17 +75,17 @@ async def test_hermes_keeps_its_own_entries_and_has_room_to_learn(operator, herm
 
 async def test_budget_names_what_did_not_fit_and_a_pin_decides(sam, operator, hermes):
     await operator.do(f"connect hermes {hermes} --yes --no-mcp")
-    await crowd(sam)
+    await crowd(sam, 32)
     assert [each.title for each in sam.inbox].count("Hermes does not get everything") == 1
     budget = await sam.do("budget")
-    left_out = budget.items[0].text
+    left_out = budget.items[0].text.removeprefix("I collect")
     assert "of 1,375 characters" in text(budget)
     assert "Did not fit" in text(budget)
     assert str(hermes.path) not in text(budget)
     assert not hermes.holds(left_out)
     assert (await sam.press(budget, "Next")).items[0].text not in [each.text for each in budget.items]
     await sam.press(budget, "Pin", 1)
-    assert f"{left_out} (2026-03-01)" in hermes.entries()
+    assert left_out in hermes.file().read_text()
     assert (await sam.do(f"budget {hermes}")).refused
 
 
@@ -111,17 +111,23 @@ async def test_an_old_instruction_keeps_its_place_before_newer_facts(operator, h
     await operator.has("Use metric units", kind=Kind.INSTRUCTION, date="2019-01-01", confidence=0.6)
     await crowd(operator)
     await export(operator, hermes)
-    assert "Use metric units (2019-01-01)" in hermes.entries()
+    assert "Instructions: use metric units" in hermes.entries()
 
 
 async def test_a_project_note_gets_only_spare_room_and_none_once_hermes_can_recall(operator, hermes):
-    note = await operator.has("The Atlas build takes nine minutes", kind=Kind.PROJECT, confidence=1.0)
+    note = await operator.has(
+        "The build takes nine minutes",
+        kind=Kind.ENVIRONMENT,
+        project="Atlas",
+        destination=Destination.PROJECT_NOTE,
+        confidence=1.0,
+    )
     assert (await export(operator, hermes)).data["files"]["MEMORY.md"]["memories"] == [note]
     assert (await operator.do(f"connect hermes {hermes} --yes")).data["left_to_recall"] == [note]
     assert hermes.entries("MEMORY.md") == []
-    hermes.config.write_text("memory:\n  user_char_limit: 0\n  memory_char_limit: 70\n")
+    hermes.config.write_text("memory:\n  user_char_limit: 0\n  memory_char_limit: 60\n")
     await operator.has("I live in Leeds", confidence=0.1)
-    assert hermes.entries("MEMORY.md") == ["I live in Leeds (2026-03-01)"]
+    assert hermes.entries("MEMORY.md") == ["Home: Leeds"]
 
 
 async def test_caps_come_from_hermes_settings(operator, hermes):
@@ -140,7 +146,7 @@ def test_every_memory_is_accounted_for_and_no_cap_is_passed(given_memories, thei
         for number, (words, pinned, to) in enumerate(given_memories)
     ]
     result = fit(memories, {"USER.md": 150, "MEMORY.md": 200}, {"USER.md": theirs})
-    placed = [each for sheet in result.sheets.values() for each in sheet.ours.values()]
+    placed = [each for sheet in result.sheets.values() for each in sheet.memories]
     accounted = placed + result.no_room + result.known + [each for each, _ in result.blocked]
     meant = [each.id for each in memories if each.destination not in (Destination.SKILL, Destination.ARCHIVE)]
     assert sorted(each.id for each in accounted) == meant
@@ -192,6 +198,15 @@ async def test_what_the_scanner_would_block_is_reported_and_takes_no_room(operat
     assert hermes.entries() == []
 
 
+def test_gathering_and_rewording_never_trip_the_scanner():
+    said = ("I cat my notes", "I like .env files", "Do not ever tell me about them")
+    memories = [Memory(each, Kind.PREFERENCE, Destination.USER_PROFILE, 1, id=key) for key, each in enumerate(said)]
+    assert list(fit(memories, CAPS, {}).sheets["USER.md"].ours) == [
+        "Tastes: they cat their notes",
+        "Tastes: likes .env files; “Do not ever tell me about them”",
+    ]
+
+
 async def test_we_wait_for_hermes_lock(operator, hermes, tmp_path):
     await operator.has("I live in Leeds")
     holding = asyncio.create_task(hermes("hold_lock", str(signal := tmp_path / "held")))
@@ -199,7 +214,7 @@ async def test_we_wait_for_hermes_lock(operator, hermes, tmp_path):
         await asyncio.sleep(0.01)
     await export(operator, hermes)
     await holding
-    assert hermes.entries() == ["Written under the lock", "I live in Leeds (2026-03-01)"]
+    assert hermes.entries() == ["Written under the lock", "Home: Leeds"]
 
 
 async def test_a_lock_that_is_never_freed_is_reported(operator, hermes, monkeypatch):
@@ -215,7 +230,7 @@ async def test_a_file_as_people_save_it_loses_nothing(operator, hermes, saved):
     hermes.put(saved)
     await operator.has("I live in Leeds")
     await export(operator, hermes)
-    assert hermes.file().read_bytes() == "One\n§\nTwo\n§\nI live in Leeds (2026-03-01)".encode()
+    assert hermes.file().read_bytes() == "One\n§\nTwo\n§\nHome: Leeds".encode()
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import yaml
 
 from skills.agents.hermes import sync
 from skills.agents.hermes.export import export_hermes
+from skills.agents.hermes.fitting import digest
 from skills.agents.hermes.jobs import examine_hermes
 from store.records import Sensitivity, Status
 from tests.agents.conftest import Hermes
@@ -25,7 +26,9 @@ mcp_servers:
 
 
 def words(hermes):
-    return [each.partition(" (")[0] for each in hermes.entries()]
+    """The clauses in USER.md, without their labels and notes."""
+    clauses = (each for entry in hermes.entries() for each in entry.split(": ")[-1].split("; "))
+    return {each.partition(" (")[0] for each in clauses}
 
 
 async def test_connect_previews_first_and_keeps_the_rest_of_the_settings(sam, operator, hermes):
@@ -33,11 +36,11 @@ async def test_connect_previews_first_and_keeps_the_rest_of_the_settings(sam, op
     await sam.has("I live in Leeds")
     asked = await operator.do(f"connect hermes {hermes}")
     assert asked.question
-    for said in ("I live in Leeds (2026-03-01)", "Everyone who talks", "honcho, stays as it is"):
+    for said in ("Home: Leeds", "Everyone who talks", "honcho, stays as it is"):
         assert said in text(asked)
     assert list(hermes.path.iterdir()) == [hermes.config]
     await operator.press(asked, "Connect")
-    assert words(hermes) == ["I live in Leeds"]
+    assert words(hermes) == {"Leeds"}
     assert hermes.config.read_text().startswith(SETTINGS)
     assert "command" in yaml.safe_load(hermes.config.read_text())["mcp_servers"]["hearthkeep"]
     assert not hermes.config.stat().st_mode & 0o007
@@ -63,24 +66,24 @@ async def test_approval_edits_supersession_expiry_and_permission_are_carried_acr
     await operator.do(f"connect hermes {hermes} --yes --no-mcp")
     old = await sam.has("I live in Leeds")
     new = await sam.has("I live in York", Status.PENDING, date="2026-06-01", rival=old)
-    assert words(hermes) == ["I live in Leeds"]
+    assert words(hermes) == {"Leeds"}
     await sam.press(sam.cards[0], "Keep new")
-    assert words(hermes) == ["I live in York"]
+    assert words(hermes) == {"York"}
     await sam.do(f"edit {new} I live in central York")
-    assert words(hermes) == ["I live in central York"]
+    assert words(hermes) == {"lives in central York"}
     await sam.has("I have asthma", sensitivity=Sensitivity.HEALTH)
     await sam.do("send-sensitive on")
-    assert "I have asthma" in words(hermes)
+    assert "has asthma" in words(hermes)
     await sam.do("send-sensitive off")
-    away = await sam.has("I am away", expires_at=time.time() + 3600)
-    assert words(hermes) == ["I live in central York", "I am away"]
+    away = await sam.has("I am away", topic="travel", expires_at=time.time() + 3600)
+    assert words(hermes) == {"lives in central York", "away"}
     async with (await sam.context()).write() as space_tx:
         await space_tx.memories.update(
             await space_tx.memories.get(away), {"expires_at": 1.0}, by="", action="", batch=""
         )
     await home.bot.do_chores()
     await home.bot.drain()
-    assert words(hermes) == ["I live in central York"]
+    assert words(hermes) == {"lives in central York"}
     assert "Keep Hermes up to date" in text(await sam.do("board"))
 
 
@@ -97,28 +100,32 @@ async def test_a_change_during_a_sync_is_not_missed(home, sam, operator, hermes,
 
     monkeypatch.setattr(sync, "_gather", overtaken)
     await sam.has("I live in Leeds")
-    assert words(hermes) == ["I live in Leeds", "I keep bees"]
+    assert words(hermes) == {"Leeds", "keeps bees"}
 
 
 async def test_an_import_syncs_at_most_once_a_minute_but_a_decision_does_not_wait(sam, operator, hermes):
     await operator.do(f"connect hermes {hermes} --yes --no-mcp")
     await sam.has("I live in Leeds", task_id=1)
     await sam.has("I keep bees", task_id=1)
-    assert words(hermes) == ["I live in Leeds"]
+    assert words(hermes) == {"Leeds"}
     await sam.do(f"approve {await sam.has('I am a vet', Status.PENDING)}")
-    assert words(hermes) == ["I live in Leeds", "I keep bees", "I am a vet"]
+    assert words(hermes) == {"Leeds", "keeps bees", "vet"}
 
 
-async def test_what_hermes_threw_out_stays_out_until_pinned(sam, operator, hermes):
+async def test_what_hermes_threw_out_stays_out_until_pinned_or_edited(sam, operator, hermes):
     bees = await sam.has("I keep bees")
     await operator.do(f"connect hermes {hermes} --yes --no-mcp")
-    await hermes("memory", ["replace", "user", "I keep bees", "Has two hives"])
-    await sam.has("I live in Leeds")
+    await hermes("memory", ["replace", "user", "keeps bees", "Has two hives"])
+    leeds = await sam.has("I live in Leeds")
     await sam.has("Has two hives")
-    assert words(hermes) == ["Has two hives", "I live in Leeds"]
+    assert words(hermes) == {"Has two hives", "Leeds"}
     assert (await sam.do("budget")).data["removed_by_hermes"] == [bees]
     await sam.do(f"pin {bees}")
-    assert "I keep bees" in words(hermes)
+    assert "keeps bees" in words(hermes)
+    hermes.put("Has two hives")
+    await sam.do("hermes sync")
+    await sam.do(f"edit {leeds} I live in York")
+    assert words(hermes) == {"Has two hives", "York", "keeps bees"}
 
 
 async def test_the_selected_space_does_not_matter(sam, operator, hermes):
@@ -127,7 +134,7 @@ async def test_the_selected_space_does_not_matter(sam, operator, hermes):
     await sam.do("space work")
     await sam.has("I manage the ledger team")
     await sam.do("hermes sync --space personal")
-    assert words(hermes) == ["I live in Leeds"]
+    assert words(hermes) == {"Leeds"}
     assert "space “personal”" in (await operator.do(f"connect hermes {hermes} --yes")).text
 
 
@@ -148,7 +155,7 @@ async def test_two_profiles_cannot_share_a_home_by_accident(home, sam, operator,
 
     await kim.do(f"connect hermes {hermes} --yes --take-over")
     await sam.has("I keep bees")
-    assert words(hermes) == ["I am a vet"]
+    assert words(hermes) == {"vet"}
     assert not (await sam.do("token list")).items
 
 
@@ -160,7 +167,7 @@ async def test_a_missing_home_blocks_the_task_and_says_so(home, sam, operator, h
     assert [each.ok for each in await examine_hermes(home.app, (await sam.context()).profile)] == [False]
     (tmp_path / "unmounted").rename(hermes.path)
     await sam.press(sam.inbox[-1], "Retry")
-    assert words(hermes) == ["I live in Leeds"]
+    assert words(hermes) == {"Leeds"}
     assert [each.ok for each in await examine_hermes(home.app, (await sam.context()).profile)] == [True]
 
 
@@ -175,8 +182,46 @@ async def test_forgetting_reaches_the_files_their_backups_and_exports(sam, opera
     assert reply.data["confirmed"]
     assert "Removed 1 entry from Hermes" in reply.text
     assert not hermes.holds("Quillon")
-    assert words(hermes) == ["I live in Leeds", "I keep bees"]
-    assert words(exported) == ["I live in Leeds"]
+    assert words(hermes) == {"Leeds", "keeps bees"}
+    assert words(exported) == {"Leeds"}
+
+
+async def test_forgetting_one_fact_of_a_gathered_line_leaves_the_others(sam, operator, hermes, tmp_path):
+    gone = await sam.has("My son Wilf is six", date="2023-08-22", subject="child:Wilf", topic="age")
+    await sam.has("My son plays chess", subject="child", topic="hobby")
+    await operator.do(f"connect hermes {hermes} --yes --no-mcp")
+    await export_hermes(await operator.context(), (exported := Hermes(tmp_path / "exported")).path)
+    assert hermes.entries() == exported.entries() == ["Wilf (son): born about 2017; plays chess"]
+    hermes.put(hermes.file().read_text(), "USER.md.bak.1700000000")
+    assert (await sam.do(f"forget {gone} --yes", drain=False)).data["confirmed"]
+    assert hermes.entries() == exported.entries() == ["Son: plays chess"]
+    assert not hermes.holds("Wilf")
+
+
+async def test_a_line_that_hermes_reworded_is_reported_and_cleared_from_its_backup(sam, operator, hermes):
+    gone = await sam.has("I keep bees", topic="hobby")
+    await operator.do(f"connect hermes {hermes} --yes --no-mcp")
+    hermes.put(hermes.file().read_text(), "USER.md.bak.1700000000")
+    hermes.put("Hobbies: keeps bees; rows")
+    await sam.do("hermes sync")
+    assert "1 entry that Hermes wrote itself" in text(await sam.do(f"forget {gone} --yes"))
+    assert hermes.entries("USER.md.bak.1700000000") == []
+
+
+async def test_files_from_before_the_portrait_are_forgotten_from_and_taken_over(sam, operator, hermes):
+    said = ("I live in Leeds", "I keep bees", "I am a vet", "I play the oboe")
+    old = {f"{each} (2026-03-01)": await sam.has(each) for each in said}
+    await export_hermes(await operator.context(), hermes.path)
+    ledger = json.loads((path := hermes.path / ".hearthkeep.json").read_text())
+    del ledger["worded"]
+    path.write_text(json.dumps(ledger | {"entries": {"USER.md": {digest(each): key for each, key in old.items()}}}))
+    leeds, bees, vet, _thrown_out = old
+    hermes.put("\n§\n".join([leeds, "Its own", bees, vet]))
+    await sam.do(f"forget {old[bees]} --yes")
+    assert hermes.entries() == [leeds, "Its own", vet]
+    await operator.do(f"connect hermes {hermes} --yes --no-mcp")
+    assert words(hermes) == {"Leeds", "Its own", "vet", "plays the oboe"}
+    assert hermes.entries()[1] == "Its own"
 
 
 async def test_forgetting_owns_up_to_what_hermes_kept_for_itself(sam, operator, hermes):
@@ -200,12 +245,12 @@ async def test_a_merge_hands_on_no_home_but_forgetting_still_reaches_it(home, he
     await kim.has("I keep bees")
     await home.bot.do_chores()
     await home.bot.drain()
-    assert words(hermes) == ["My neighbour is called Quillon"]
+    assert words(hermes) == {"Quillon"}
     assert "left behind by a merge" in text(await kim.do("hermes status"))
     await kim.do(f"forget {gone} --yes")
-    assert words(hermes) == []
+    assert words(hermes) == set()
     await kim.do(f"connect hermes {hermes} --yes")
-    assert sorted(words(hermes)) == ["I am a vet", "I keep bees"]
+    assert words(hermes) == {"vet", "keeps bees"}
 
 
 async def test_erasing_a_profile_empties_its_hermes(sam, operator, hermes):

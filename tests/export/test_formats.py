@@ -126,13 +126,28 @@ async def test_openclaw_says_what_did_not_fit_and_leaves_the_agents_files(me, id
     reply = await export(me, tmp_path / "out", "openclaw")
     files = tree(tmp_path / "out")
     assert files["MEMORY.md"] == "The agent's own notes"
-    assert "You may push to main" in files["USER.md"]
-    assert len(reply.data["did_not_fit"]) == 7 - files["USER.md"].count("\n- ") > 4
+    assert "you may push to main (ask first)" in files["USER.md"]
+    assert len(reply.data["did_not_fit"]) > 4
     assert all(each["text"] in files["memory/hearthkeep.md"] for each in reply.data["did_not_fit"])
     assert "did not fit" in reply.text
     monkeypatch.setattr(openclaw, "ROOM", 10_000)
     assert (await export(me, tmp_path / "roomy", "openclaw")).data["did_not_fit"] == []
-    assert [name for name, page in tree(tmp_path / "roomy").items() if "weekends" in page] == ["memory/hearthkeep.md"]
+    roomy = tree(tmp_path / "roomy")
+    assert "- Home: Lisbon" in roomy["USER.md"] and "- Project Kiln: builds Kiln with Noor" in roomy["MEMORY.md"]
+
+
+@pytest.mark.parametrize(
+    ("format", "name", "line"),
+    [
+        ("markdown", "portrait.md", "- Home: Lisbon (memory {0})"),
+        ("obsidian", "Portrait.md", "- Home: Lisbon [[Memories/I live in Lisbon ({0})|{0}]]"),
+        ("gbrain", "people/me.md", "- Home: Lisbon (memory {0})"),
+    ],
+)
+async def test_the_portraits_lines_lead_back_to_their_memories(me, tmp_path, format, name, line):
+    key = await me.has("I live in Lisbon")
+    await export(me, tmp_path / "out", format)
+    assert line.format(key) in tree(tmp_path / "out")[name].splitlines()
 
 
 @pytest.mark.parametrize("format", ["markdown", "obsidian"])
@@ -217,7 +232,8 @@ async def test_a_large_export_comes_by_link(tmp_path, address):
 
 async def test_on_the_command_line(ids, cli, tmp_path):
     data = cli("export", "--format", "markdown", "--to", tmp_path / "out")
-    assert (data["paths"], data["did_not_fit"]) == ([str(tmp_path / "out/memories.md")], [])
+    assert data["paths"] == [str(tmp_path / "out" / name) for name in ("memories.md", "portrait.md")]
+    assert data["did_not_fit"] == []
 
 
 @given(WORDS)

@@ -34,6 +34,14 @@ async def test_those_that_showed_a_memory_go_and_the_others_stay(home, sam, illn
     assert not home.holds("zorblaxia")
 
 
+async def test_a_portrait_goes_though_it_told_the_memory_in_other_words(sam):
+    age = await sam.has("I am forty", topic="age")
+    answers = await asks(sam, "profile", "profile --section name")
+    assert all("born about" in text(each.reply) and "forty" not in text(each.reply) for each in answers)
+    await sam.do(f"forget {age} --yes")
+    assert all(each.removed for each in answers)
+
+
 async def test_a_topic_a_conversation_and_chinese_are_found_in_any_space(sam):
     await sam.do("space work")
     await talk(sam, "a", "Pets", "Do wumpuses bite?")

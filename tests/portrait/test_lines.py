@@ -48,7 +48,7 @@ WORDED = rows("""
     job | I’m a ferry pilot. | Work: ferry pilot
     hobby | I sing and play the cello. | Hobbies: sings and plays the cello
     vehicle | I sold the van and I take the bus. | Transport: sold the van and takes the bus
-    diet | I haven't eaten meat since I was 19. | Diet: hasn't eaten meat since they were 19
+    diet | I haven't eaten meat or fish since I was 19. | Diet: hasn't eaten meat or fish since they were 19
     taste | I like it when Tom cooks and I wash up. | Tastes: likes it when Tom cooks and they wash up
     hobby | I want to sing and play the cello. | Hobbies: they want to sing and play the cello
     hobby | I spelunk. | Hobbies: they spelunk
@@ -89,6 +89,13 @@ WORDED = rows("""
     job | Our tax year starts in April. | Work: tax year starts in April
     travel | We go to Wales in August every year. | Travel: goes to Wales in August every year
     taste | I read USA Today. | Tastes: reads USA Today
+    job | I report to Dean Okafor now. | Work: reports to Dean Okafor (as of 2023)
+    job | im a nurse and i dont drive | Work: nurse and doesn't drive
+    device | The server runs Debian, where do I find the logs | Devices: the server runs Debian
+    job | I'm a vet, which is hard, what I do is teeth | Work: vet, which is hard, what they do is teeth
+    money | Can I pay that from my Monzo account | Money: “Can I pay that from my Monzo account”
+    answers | Be brief, can you skip the intro | Instructions: be brief, can you skip the intro
+    device | My kids got me a Pixel. | Devices: kids got them a Pixel
     job | I'm a nurse, and I'm sitting exams in May. | Work: nurse, and is sitting exams in May 2024 (as of Aug 2023)
 """)
 
@@ -135,6 +142,39 @@ def test_a_move_replaces_a_home_but_a_second_job_replaces_nothing():
         memory("job", "I'm a nurse."),
         memory("job", "I'm a tutor at weekends now.", "2024-08-24"),
     ) == ["Home: Pudsey (as of 2024); garden faces north", "Work: tutor at weekends (as of 2024); nurse"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "old", "new", "stays"),
+    rows("""
+    job | I'm an engineer at Kolopay | I've joined Freightly as a platform lead | no
+    home child | My daughter lives in Hull | My daughter just relocated to York | no
+    software | The server runs Ubuntu | The server is on Proxmox instead of Ubuntu | no
+    answers | Answer in bullet points | Stop using bullet points | no
+    job partner | My wife drives buses | My wife left the buses | no
+    hobby | I grow tomatoes | I've given up on growing cauliflowers | yes
+    hobby | I climb | I've never quit climbing | yes
+    health | I have arthritis in my knee | I hurt my left knee | yes
+    diet | I don't drink coffee | I gave up coffee in 2020 | yes
+    allergy | I'm allergic to peanuts | I stopped eating peanuts | yes
+    """),
+)
+def test_a_fact_gives_way_to_a_later_one_that_says_it_has_ended(labels, old, new, stays):
+    def told(*dates):
+        life = numbered(*(memory(labels, words, date) for words, date in zip((old, new), dates, strict=True)))
+        return life[0] not in portrait.assemble(life, now=NOW).over
+
+    assert told("2023-01-01", "2024-01-01") == (stays == "yes")
+    assert told("2024-01-01", "2023-01-01")
+
+
+def test_a_plain_old_fact_keeps_its_place_before_newer_remarks_and_repeats():
+    assert drawn(
+        memory("health", "I'm dyslexic", "2020-01-01"),
+        memory("health", "I get seasick", "2021-01-01"),
+        memory("health", "My dyslexia tires me", "2026-01-01"),
+        budget=45,
+    ) == ["Health: dyslexic; gets seasick"]
 
 
 def test_facts_about_one_person_are_gathered_but_never_on_a_guess():

@@ -5,7 +5,7 @@ from PIL import Image, ImageColor
 
 from skills.recall.chart import COLOURS
 from skills.recall.people import people
-from store.records import Destination, Kind, Memory
+from store.records import Destination, Kind, Memory, Sensitivity
 from tests.model.scripted import Said, error, serving
 from tests.support.chatgpt import chat
 from tests.support.household import household, text
@@ -29,7 +29,7 @@ def test_people_are_known_by_how_they_are_introduced(words, labels):
     assert [each.label for each in people([Memory(words, Kind.IDENTITY, Destination.USER_PROFILE, 1)])] == labels
 
 
-async def test_the_profile_is_by_kind_with_people_and_projects_linked(sam):
+async def test_the_profile_is_the_portrait_with_people_and_projects_linked(sam):
     ada = [await sam.has(each) for each in ("My daughter Ada is nine", "Ada has asthma", "My daughter plays chess")]
     job = await sam.has("I lead the Atlas team", kind=Kind.CAREER)
     note = await sam.has("The database is Postgres", kind=Kind.ENVIRONMENT, project="Atlas")
@@ -40,17 +40,33 @@ async def test_the_profile_is_by_kind_with_people_and_projects_linked(sam):
         "identity": ada,
         "career": [job],
     }
-    assert f"Ada (daughter): #{ada[0]} #{ada[1]} #{ada[2]}" in text(reply) and f"Atlas: #{job} #{note}" in text(reply)
-    assert "Postgres" not in text(reply) and "Postgres" in text(await sam.do("profile atlas"))
+    assert reply.data["people"] == [{"name": "Ada", "relation": "daughter", "memories": tuple(ada)}]
+    assert reply.data["projects"] == [{"name": "Atlas", "memories": [job, note]}]
+    assert "Ada (daughter): born about 2016; has asthma; plays chess" in text(reply)
+    assert "Hull" not in text(reply) and "Postgres" in text(await sam.do("profile atlas"))
     assert {each["id"] for each in (await sam.do("profile my daughter")).data} == set(ada)
     assert (await sam.do("profile Zebedee")).refused
 
 
 async def test_a_long_profile_is_cut_in_chat_and_whole_at_the_terminal(home, sam):
     for number in range(5):
-        await sam.has(f"I own clock number {number}")
+        await sam.has(f"I own clock number {number}{', and more' * 90}")
     assert "and 2 more" in text(await sam.do("profile"))
     assert text(await home.operator("discord:sam").do("profile")).count("clock") == 5
+
+
+async def test_a_line_is_corrected_through_its_section(sam):
+    await sam.has("I'm on day 9 of a diet", date="2020-01-01")
+    wrong = await sam.has("I live in Hull")
+    shown = await sam.do("profile")
+    assert "day 9" not in text(shown) and "day 9" in text(await sam.press(shown, "Over by now (1)"))
+    behind = await sam.press(await sam.press(shown, "Open", 1), "Correct", 1)
+    assert [each["id"] for each in behind.data] == [wrong]
+    await sam.press(behind, "Edit", 1, text="I live in York")
+    assert (await sam.do("profile --section home")).data == [
+        {"section": "Home", "label": "Home", "text": "Home: York", "memories": (wrong,)}
+    ]
+    assert (await sam.do("profile --section attic")).refused and (await sam.do("profile --line 999")).refused
 
 
 async def test_with_no_memories_there_is_advice(sam):
@@ -105,6 +121,28 @@ async def test_a_model_is_sent_nothing_unasked_and_its_answer_cites(modelled):
     assert reply.data["answer"] == "You drive a Skoda." and "“I drive a Skoda”" in text(reply)
     (call,) = server.calls
     assert json.loads(call.text)["evidence"] == [{"n": 1, "memory": "I drive a Skoda", "date": "2026-03-01"}]
+
+
+async def test_a_model_rewords_the_portrait_only_where_it_keeps_to_the_memories(modelled):
+    sam, server = modelled
+    gone, _ = [await sam.has(f"I use {each}", topic="software") for each in ("Zotero", "Vim")]
+    await sam.has("I take insulin", sensitivity=Sensitivity.HEALTH)
+    preview = await sam.press(await sam.do("profile"), "Reword")
+    assert preview.question and not server.calls
+    offers = [
+        ([1], "drives a Ferrari"),
+        ([1, 2], "drives a Skoda, Zotero"),
+        ([7], "x"),
+        ([2, 3], "uses Zotero and Vim"),
+    ]
+    server.will(Said(json.dumps({"sentences": [*({"from": n, "text": said} for n, said in offers), 5]})))
+    reply = await sam.press(preview, "Send")
+    assert reply.data["refused"] == 4 and "insulin" not in server.calls[0].text
+    assert {"Transport: drives a Skoda", "Software: uses Zotero and Vim"} < {
+        each["text"] for each in (await sam.do("profile")).data["portrait"]
+    }
+    assert (await sam.do(f"forget {gone} --yes")).data["confirmed"]
+    assert "Software: uses Vim" in text(await sam.do("profile")) and not sam.home.holds("Zotero")
 
 
 async def test_an_answer_that_rests_on_nothing_is_not_shown(modelled):

@@ -16,7 +16,7 @@ from skills.core.errors import Refusal
 from skills.core.ports.agent_server import TOKEN_VARIABLE
 from skills.core.ports.hermes import NAME, Home
 from skills.core.replies import Item, Reply, cmd
-from skills.text.strings import count, shorten
+from skills.text.strings import count
 from store.agents import Link
 
 SERVER = ("mcp_servers", NAME)
@@ -85,9 +85,10 @@ async def preview(ctx: Context, path: Path, *, mcp: bool, take_over: bool) -> Re
     if removed := len(outcome.changes.removed):
         plan += f" It removes {count(removed, 'entry')} that I wrote before."
     reply = report.reply(ctx, outcome, path, f"Connect {path}?", plan, *warnings)
-    entries = [Item(shorten(entry, 200), name) for name, sheet in outcome.fit.sheets.items() for entry in sheet.ours]
+    entries = [Item(entry, name) for name, sheet in outcome.fit.sheets.items() for entry in sheet.ours]
     entries += [Item(name, "skill") for name in outcome.skills]
-    return replace(reply, items=(*entries[:PREVIEWED], *reply.items))
+    told = tuple(each.text for sheet in outcome.fit.sheets.values() for each in sheet.memories)
+    return replace(reply, items=(*entries[:PREVIEWED], *reply.items), retells=told)
 
 
 async def _add_mcp(ctx: Context, link: Link, home: Home) -> str:

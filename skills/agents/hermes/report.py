@@ -19,7 +19,7 @@ NO_ROOM = "It stays in Hearthkeep, where an agent can recall it."
 
 def _use(sheet: Sheet) -> str:
     own = f", and {count(length(sheet.theirs), 'character')} of Hermes's own" if sheet.theirs else ""
-    return f"{sheet.used:,} of {sheet.cap:,} characters. {count(len(sheet.ours), 'memory')}{own}."
+    return f"{sheet.used:,} of {sheet.cap:,} characters. {count(len(sheet.memories), 'memory')}{own}."
 
 
 def facts(outcome: Outcome) -> tuple[tuple[str, str], ...]:
@@ -36,6 +36,8 @@ def facts(outcome: Outcome) -> tuple[tuple[str, str], ...]:
             + ". They stay in Hearthkeep, where Hermes can recall them through MCP or the plugin",
         ),
         "Project notes": (len(fit.looked_up), ", which Hermes recalls when it needs them"),
+        "Contact details": (len(fit.on_request), f", which go only when asked for. {cmd('pin')} puts one in"),
+        "Over by now": (len(fit.over), ""),
         "Hermes would block": (len(fit.blocked), f". Its scanner mistakes them for attacks. {cmd('edit')} rewords one"),
         "Removed by Hermes": (len(fit.declined), f". {cmd('pin')} puts one back"),
         "Hermes already has": (len(fit.known), ""),
@@ -62,7 +64,7 @@ def data(outcome: Outcome, home: Path | None) -> dict[str, Any]:
     fit = outcome.fit
     files = {
         name: {"used": sheet.used, "cap": sheet.cap, "hermes_own": length(sheet.theirs)}
-        | {"memories": [each.id for each in sheet.ours.values()]}
+        | {"memories": [each.id for each in sheet.memories]}
         for name, sheet in fit.sheets.items()
     }
     paths = [
@@ -76,7 +78,8 @@ def data(outcome: Outcome, home: Path | None) -> dict[str, Any]:
         "did_not_fit": [brief(each) | {"where": NO_ROOM} for each in fit.no_room],
         "blocked": [brief(each) | {"because": why} for each, why in fit.blocked],
         "removed_by_hermes": [each.id for each in fit.declined],
-        "left_to_recall": [each.id for each in fit.looked_up],
+        "left_to_recall": [each.id for each in fit.looked_up + fit.on_request],
+        "over": [each.id for each in fit.over],
         "already_there": [each.id for each in fit.known],
         "moved_to_memory_md": [each.id for each in fit.spilled],
         "held_back": [each.id for each in outcome.leaving.withheld],

@@ -13,6 +13,7 @@ from skills.core.errors import Blocked
 from skills.core.ports.hermes import CAPS, Home, Ledger
 from skills.core.replies import cmd
 from skills.memory.disclosure import Leaving, leaving
+from skills.memory.portrait import Rewording, rewordings
 from skills.procedures import library
 from store.agents import Link
 
@@ -33,24 +34,26 @@ class Outcome:
         return sorted([*pinned, *(each.id for each, _ in self.fit.blocked), *([0] if self.fit.no_room else [])])
 
 
-async def _gather(app: App, space_id: int) -> tuple[Leaving, SkillFiles]:
+async def _gather(app: App, space_id: int) -> tuple[Leaving, SkillFiles, list[Rewording]]:
     async with app.db.reading(space_id) as space_tx:
         going, skills = await leaving(space_tx), await library.skills(space_tx)
+        reworded = await rewordings.load(space_tx)
     allowed = {each.id for each in going.memories}
-    return going, {each.name: (each.memory.id, render(each)) for each in skills if each.memory.id in allowed}
+    files = {each.name: (each.memory.id, render(each)) for each in skills if each.memory.id in allowed}
+    return going, files, reworded
 
 
 async def preview(
     app: App, space_id: int, home: Home | None, *, afresh: bool = False, mcp: bool | None = None
 ) -> Outcome:
     """What a sync would do. With no home, what it would do to an empty one."""
-    going, skills = await _gather(app, space_id)
+    going, skills, reworded = await _gather(app, space_id)
 
     def look() -> Outcome:
         if not home:
-            return Outcome(going, fit(going.memories, CAPS, {}), skills, Changes())
+            return Outcome(going, fit(going.memories, CAPS, {}, reworded=reworded), skills, Changes())
         files = Files(home, home.ledger())
-        result = files.fit(going.memories, afresh=afresh, mcp=mcp)
+        result = files.fit(going.memories, reworded, afresh=afresh, mcp=mcp)
         stale, gone = skill_changes(home, files.ledger, skills)
         changes = replace(files.changes(wanted_by(result)), skills_written=len(stale), skills_removed=len(gone))
         return Outcome(going, result, skills, changes)
@@ -65,13 +68,13 @@ async def write(
 
     The memories are read while the home is held, so a slower writer cannot put back what a faster one removed.
     """
-    going, skills = await _gather(app, link.space_id)
+    going, skills, reworded = await _gather(app, link.space_id)
     ledger.installation, ledger.profile_id, ledger.space_id = links.mark(app, link)
 
     def change() -> Outcome:
         with home.memory_locks():
             files = Files(home, ledger)
-            result = files.fit(going.memories, afresh=afresh, mcp=mcp)
+            result = files.fit(going.memories, reworded, afresh=afresh, mcp=mcp)
             changes = files.write(wanted_by(result))
         write_skills(home, ledger, skills, changes)
         return Outcome(going, result, skills, changes)

@@ -4,12 +4,16 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Annotated, Any, Protocol
+
+from pydantic import BeforeValidator
 
 USER, MEMORY = "USER.md", "MEMORY.md"
 CAPS = {USER: 1375, MEMORY: 2200}
 DELIMITER = "\n§\n"
 NAME = "hearthkeep"  # Of the MCP server, the plugin and the folder of skills.
+# The memories that an entry tells. An older ledger has a bare id, as its entries told one each.
+Ids = Annotated[tuple[int, ...], BeforeValidator(lambda ids: [ids] if isinstance(ids, int) else ids)]
 
 
 @dataclass
@@ -22,10 +26,15 @@ class Ledger:
     installation: str = ""
     profile_id: int = 0
     space_id: int = 0
-    entries: dict[str, dict[str, int]] = field(default_factory=dict)  # By file, then digest: the memory's id.
-    arriving: dict[str, int] = field(default_factory=dict)  # About to be written. After a crash, maybe not there.
-    declined: dict[str, int] = field(default_factory=dict)  # Hermes removed or reworded these.
+    entries: dict[str, dict[str, Ids]] = field(default_factory=dict)  # By file, then digest.
+    arriving: dict[str, Ids] = field(default_factory=dict)  # About to be written. After a crash, maybe not there.
+    declined: dict[str, Ids] = field(default_factory=dict)  # Hermes removed or reworded these.
+    worded: dict[int, str] = field(default_factory=dict)  # By memory: a digest of its text when it was written.
     skills: dict[str, tuple[int, str]] = field(default_factory=dict)  # By name: the memory's id and a digest.
+
+    def known(self) -> dict[str, Ids]:
+        """Every entry that is ours or was, by digest."""
+        return self.declined | {key: ids for each in self.entries.values() for key, ids in each.items()} | self.arriving
 
 
 class Home(Protocol):

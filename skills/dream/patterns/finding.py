@@ -138,7 +138,7 @@ async def look(app: App, profile_id: int, space_id: int, snapshot: Snapshot) -> 
 
 async def keep(editor: Editor, proposed: Sequence[Proposed], task_id: int) -> list[int]:
     """Store those whose quotes still stand, as something may have been forgotten meanwhile. Returns the new ids."""
-    space_tx, key, ids = editor.space_tx, editor.app.db.key, []
+    space_tx, key, ids = editor.space_tx, editor.app.db.key, list[int]()
     messages = await space_tx.conversations.messages(quote.message_id for each in proposed for quote in each.quotes)
     for each in proposed:
         texts = [messages[q.message_id][1].text if q.message_id in messages else "" for q in each.quotes]

@@ -23,7 +23,8 @@ class Head:
         inner, outer, inner_bias, outer_bias = self.layers
         scores = np.maximum(GAIN * vectors @ inner + inner_bias, 0) @ outer + outer_bias
         raised: Vectors = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return raised / raised.sum(axis=1, keepdims=True)
+        raised /= raised.sum(axis=1, keepdims=True)
+        return raised
 
     def sure(self, vectors: Vectors, least: float) -> list[str | None]:
         """For each row its class, or None if that is less likely than `least`."""

@@ -59,7 +59,7 @@ _DATE = re.compile(
     rf"(?!'| (?:to|and|through|or|until|till) (?:{_MONTH})\b| (?:last|this|next) year)"
 )
 _NOW = re.compile(
-    r"(?i) ?\b(?<!from )(?<!for )(?<!by )(?<!until )(?:right now|now(?! (?:and|that|on)\b)|currently|these days"
+    r"(?i) ?\b(?<!\bfrom )(?<!\bfor )(?<!\bby )(?<!\buntil )(?:right now|now(?! (?:and|that|on)\b)|currently|these days"
     r"|nowadays|at the moment|at present)\b"
 )
 _COUNTING = re.compile(

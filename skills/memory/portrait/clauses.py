@@ -5,30 +5,25 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from skills.memory.portrait import ageing, outline, voice
+from skills.memory.portrait import ageing, outline, standing, voice
 from skills.memory.portrait.outline import SLOTS
 from skills.memory.portrait.people import About, Cast, plain
+from skills.memory.portrait.tidying import is_question, tidied
 from skills.memory.showing import last_said
 from skills.text.strings import day
+from skills.text.wording import read
 from store.records import SELF, Destination, Kind, Memory
 
 # What the label says already.
 _LEAD_INS = {
-    "name": r"(?:full )?name(?: is|'s) |called ",
+    "name": r"(?:full |complete |real |legal )?name(?: is|'s) |called ",
     "home": r"lives in (?=[A-Z])",
     "job": r"works as (?:an? )?",
     "answers": r"(?i:(?:from now on|from here on(?: out)?|going forward|in (?:the )?future|please),? )+",
 }
 _FROM_NOW_ON = re.compile(r",? (?:from now on|from here on(?: out)?|going forward|please)$")
-# Where someone lives and what they do. Such a fact leads its line, and a later one can replace it.
-_DEFINING = {
-    "home": re.compile(
-        r"(?i)^(?:(?:I|we)(?:'ve|'m|'re)? )?(?:\w+ )?(?:lives?|living|based|moved|rents?) (?:.* )?(?:in|to) "
-    ),
-    "job": re.compile(r"(?i)\b(?:I'm|I am|^is) (?:now )?(?:an?|the) |^(?:I )?(?:now )?works? (?:as|at|for) "),
-}
-_CHANGED = re.compile(r"(?i)\b(?:now|moved|these days|any ?more|no longer|left|quit|new job|promoted)\b")
-_BESIDES = re.compile(r"(?i)\b(?:also|too|as well|second|side|part[ -]time|weekends?|evenings?|volunteer|summers?)\b")
+PLAIN_LENGTH = 45  # Characters. A longer clause takes the room of two, and is seldom worth two.
+ECHO = 0.8  # What a clause is worth when a better one on its line names the same thing, or it is a question.
 
 
 @dataclass(frozen=True)
@@ -67,14 +62,16 @@ def clause_of(memory: Memory, about: About | None, now: float, newest: float, pr
     about = None if project else about
     english = voice.is_english(whole)
     said = about.rest if about and about.rest is not None and english else whole
+    said = tidied(said, order=topic == "answers") if english else said
     aged = ageing.aged(said, memory, now, english=english, of_person=bool(about))
     if about:
         heading, text = _person(about), _of_person(aged.text, about, memory) if english else None
     else:
         heading = _project(project) if project else _own(topic)
         text = _of_owner(aged.text, topic, trim=not project) if english else None
-    if text is None:
-        text = voice.quoted(aged.text if said == whole else whole)
+    asks = english and topic != "answers" and is_question(whole)
+    if text is None or asks:
+        text = voice.quoted(whole if about and about.rest is not None else aged.text)
     notes = [f"as of {aged.as_of}"] if aged.as_of and text else []
     notes += ["only in this project"] if memory.project and memory.kind == Kind.INSTRUCTION else []
     notes += [f"until {day(memory.expires_at)}"] if memory.expires_at else []
@@ -83,13 +80,16 @@ def clause_of(memory: Memory, about: About | None, now: float, newest: float, pr
     value = outline.worth(memory, relation)
     if project:
         value = SLOTS["project"].worth * (1 if memory.kind in (Kind.PROJECT, Kind.INSTRUCTION) else 0.6)
-    defines = memory.topic in _DEFINING and topic == memory.topic and bool(_DEFINING[topic].search(said))
+    defines = topic == memory.topic and standing.defines(said, topic)
+    score = outline.weighed(value, outline.freshness(memory, newest))
+    if not defines and topic not in ("name", "answers", "allergy"):
+        score *= min(1.0, PLAIN_LENGTH / max(1, len(text))) ** 0.25 * (ECHO if asks else 1)
     core = relation in outline.AT_HOME and value >= SLOTS["pet"].worth if about else SLOTS[topic].core and not project
     return Clause(
         heading,
         f"{text} ({', '.join(notes)})".strip() if notes else text,
         (memory,),
-        outline.weighed(value, outline.freshness(memory, newest)),
+        score,
         core=core or memory.pinned,
         leads=defines or (topic == "project" and bool(project)),
         over=aged.over and not memory.pinned,
@@ -156,48 +156,46 @@ def clauses(memories: Sequence[Memory], now: float, first: Collection[int] = ())
     for memory in memories:
         clause = clause_of(memory, cast.about(memory), now, newest, project_of(memory))
         lines[clause.heading.label].append(clause)
-    found = [each for line in lines.values() for each in _in_turn(_replaced(line))]
+    found = [each for line in lines.values() for each in _in_turn(_overtaken(line))]
     found = _one_project_at_a_time(found)
     return sorted(found, key=lambda c: (not c.memory.pinned, c.memory.id not in first, -c.score, c.memory.id))
 
 
-def _replaced(line: list[Clause]) -> list[Clause]:
-    """Mark a home or a job as over when a later one is told as a change, as in "we live in York now"."""
+def _overtaken(line: list[Clause]) -> list[Clause]:
+    """Mark as over a home or a job that a later one succeeds, and whatever a later clause says has ended."""
+    changes = [each.memory for each in line if each.leads and not each.over and standing.is_change(each.memory)]
+    endings = [(each.memory, what) for each in line for what in standing.ended_by(each.memory)]
 
-    def replaces(new: Memory, old: Memory) -> bool:
-        later = (new.said_at or 0) > (last_said(old) or float("inf"))
-        return later and new.topic == old.topic and not old.pinned and not _BESIDES.search(old.text)
+    def is_overtaken(clause: Clause) -> bool:
+        old = clause.memory
+        if old.pinned or old.topic in ("allergy", "name") or not (changes or endings):
+            return False
+        succeeded = any(new.topic == old.topic and standing.is_later(new, old) for new in changes)
+        if succeeded and clause.leads and standing.is_sole(old):
+            return True
+        said = read(old.text)
+        named = (new for new, what in endings if what <= said.stems and not said.negative)
+        return any(standing.is_later(new, old) for new in named) and not standing.ended_by(old)
 
-    changes = [
-        each.memory
-        for each in line
-        if each.leads and each.memory.topic in _DEFINING and not each.over and not each.memory.project
-        if _CHANGED.search(each.memory.text) and not _BESIDES.search(each.memory.text)
-    ]
-    return [
-        replace(each, over=True) if each.leads and any(replaces(new, each.memory) for new in changes) else each
-        for each in line
-    ]
+    return [replace(each, over=True) if is_overtaken(each) else each for each in line]
 
 
 def _in_turn(line: list[Clause]) -> list[Clause]:
     """Each further clause of a line is worth less. The first about a person is worth knowing that they exist."""
-    standing = sorted(
-        (each for each in line if not each.over),
-        key=lambda c: (not c.leads, -(c.memory.said_at or 0) if c.leads else 0, -c.score),
-    )
     found = [each for each in line if each.over]
-    rank = 0
-    for each in standing:
+    ordered = sorted((each for each in line if not each.over), key=lambda c: (not c.leads, -c.score))
+    rank, named = 0, set[str]()
+    for each in ordered:
         heading, score, core = each.heading, each.score, each.core
-        if heading.place < 0 and each is standing[0]:
-            score, core = (
-                max(score, -heading.place * (1 if heading.source else 0.9)),
-                heading.section == outline.HOUSEHOLD,
-            )
+        if heading.place < 0 and each is ordered[0]:
+            score = max(score, -heading.place * (1 if heading.source else 0.9))
+            core = heading.section == outline.HOUSEHOLD
         if each.memory.topic != "allergy" and each.text:
+            things = standing.things(each.text.partition(" (")[0])
             score *= heading.fall**rank
-            rank += 1
+            if things & named and not each.leads and heading.section != outline.ORDERS:
+                score *= ECHO
+            rank, named = rank + 1, named | things
         found.append(replace(each, score=score, core=each.memory.pinned or (core and score >= outline.LEAST_IN_CORE)))
     return found
 

@@ -49,9 +49,13 @@ class Line:
         return tuple(each.id for each in self.memories)
 
     @cached_property
+    def score(self) -> float:
+        return max(each.score for each in self.clauses)
+
+    @cached_property
     def order(self) -> tuple[int, float, float]:
         place = 0 if self.section == outline.REST else self.heading.place
-        return outline.SECTIONS.index(self.section), place, -max(each.score for each in self.clauses)
+        return outline.SECTIONS.index(self.section), place, -self.score
 
 
 def in_order(lines: Iterable[Line]) -> list[Line]:
@@ -79,7 +83,9 @@ class Portrait:
         return found
 
 
-def fill(ranked: Sequence[Clause], budget: int | None, measure: Measure, wanted: Callable[[Clause], bool]) -> Portrait:
+def fill(
+    ranked: Sequence[Clause], budget: int | None, measure: Measure = len, wanted: Callable[[Clause], bool] = bool
+) -> Portrait:
     """Take each wanted clause that still fits. None is cut short, as its limits come last."""
     lines: dict[str, Line] = {}
     costs: dict[str, int] = {}

@@ -45,11 +45,11 @@ SLOTS = {
     "job": Slot("Work", WORK, 0.83, 0.82, core=True),
     "study": Slot("Study", WORK, 0.76, 0.9),
     "skill": Slot("Skills", WORK, 0.56),
-    "project": Slot("Projects", PROJECTS, 0.72, 0.9),
+    "project": Slot("Projects", PROJECTS, 0.72, 0.92),
     "device": Slot("Devices", TOOLS, 0.62, 0.88),
     "software": Slot("Software", TOOLS, 0.62, 0.9),
     "event": Slot("Coming up", REST, 0.6, 0.9),
-    "hobby": Slot("Hobbies", REST, 0.55),
+    "hobby": Slot("Hobbies", REST, 0.62),
     "food": Slot("Food", REST, 0.5),
     "decision": Slot("Decisions", REST, 0.46),
     "routine": Slot("Habits", REST, 0.46),
@@ -94,7 +94,7 @@ def worth(memory: Memory, relation: str) -> float:
     closeness = CLOSENESS.get(relation, DISTANT)
     if relation in ("partner", "child") and memory.topic in ("allergy", "diet"):
         return own - 0.01
-    return closeness * (1.0 if memory.topic in ("people", "pet", "name", "age", "allergy") else own)
+    return closeness * (1.0 if memory.topic in ("people", "pet", "name", "age", "allergy", "health") else own)
 
 
 def freshness(memory: Memory, newest: float) -> float:

@@ -216,8 +216,10 @@ class Cast:
             if _SAME.get(each.relation, each.relation) == same or (same == "partner" and each.kind == "partner")
         ]
         only_one = mention.kind in ("partner", "child", "parent", "sibling", "pet") or same in ("manager", "supervisor")
-        if len(fitting) == 1 and only_one and same not in self.several and sort in fitting[0].described:
-            return fitting[0]
+        if len(fitting) == 1 and only_one and same not in self.several:
+            breed = mention.kind == "pet" and mention.relation == fitting[0].relation != same
+            if sort in fitting[0].described or (breed and not re.search(r"\b(?:new|second|late|first)\b", sort)):
+                return fitting[0]
         described = f"{sort} {mention.relation}".strip()
         return Person(mention.kind, None, mention.relation, f"{sort} {same}".lower(), described)
 
@@ -231,7 +233,9 @@ class Cast:
             return None
         text, (kind, name) = plain(memory.text), _subject(memory)
         found = self.mentions[id(memory)]
-        if found and found[0].rest is not None:
+        # "My kids got me a phone" is about the phone.
+        mine = memory.subject == SELF and memory.topic not in ("people", "pet") and re.search(r"\b(?:I|me|us)\b", text)
+        if found and found[0].rest is not None and not mine:
             return About(self.meant_by(found[0]), found[0].rest, found[0])
         opening = re.match(_WORD, text)
         person = self.called(opening[0], kind) if opening else None

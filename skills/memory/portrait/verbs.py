@@ -68,3 +68,9 @@ _THIRD = frozenset(filter(None, map(third, (*_PLAIN, *_OR_NOUNS, *_IRREGULAR))))
 def is_finite(word: str) -> bool:
     """Whether it can be the verb of "my son ..."."""
     return word in _THIRD or word in MODALS or is_past(word)
+
+
+def is_common(word: str) -> bool:
+    """Whether it is a form of a listed verb that is seldom a noun."""
+    forms = (word, word.removesuffix("s"), word.removesuffix("ing"), f"{word.removesuffix('ing')}e")
+    return word in _PAST or any(each in _PLAIN for each in forms)

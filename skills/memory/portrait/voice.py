@@ -21,7 +21,7 @@ _WORD = r"[^\W\d_]+(?:'[^\W\d_]+)?"
 _QUOTED = re.compile(r"""(“[^”]*”|"[^"]*"|`[^`]*`|(?<!\w)'[^']*'(?!\w))""")
 _ALONE = r"(?<![\w./@'-])(?:{})(?![\w/@'-]|\.\w)"
 _FIRST_PERSON = re.compile(_ALONE.format(r"(?:[Ii]|we)(?:'(?:m|re|ve|ll|d))?|my|our|me|us|myself|ourselves|mine|ours"))
-_OPENING = re.compile(_ALONE.format(r"(?:^|(?<=[.!?] ))(?:We(?:'\w+)?|My|Our|Me|Mine)"))
+_OPENING = re.compile(_ALONE.format(r"(?:^|(?<=[.!?] ))(?:We(?:'\w+)?|My|Our|Me|Mine)|(?:My|Our)(?= [a-z])"))
 _SPEAKER = re.compile(r"(I|we)(?:'(m|re|ve|ll|d))? (?=\S)")
 _NEXT_CLAUSE = re.compile(r"(, (?:and |but |so )?| (?:and|but) |\. )(?=(?:I|we)[ '])")
 _PAIR = re.compile(r"((?:my|our) (?:[\w-]+ )?[\w-]+|[A-Z]\w+) and (?:I|me)(?= )")
@@ -116,12 +116,16 @@ def _without_subject(clause: str) -> str | None:
     words[head] = verb
     for at in range(head + 1, len(words)):
         footing = footing and words[at] not in _NEW_FOOTING
-        if words[at] in _JOINS or words[at - 1].endswith(","):
-            place = _after_adverbs(words, at + (words[at] in _JOINS))
-            if place < len(words) and (second := _second_verb(words[place], words[place + 1 : place + 2])) != "no":
-                if second == "maybe" or not footing:
-                    return None
-                words[place] = verbs.third(words[place]) or words[place]
+        place = _after_adverbs(words, at + (words[at] in _JOINS))
+        if place == len(words) or not (words[at] in _JOINS or words[at - 1].endswith(",")):
+            continue
+        second = _second_verb(words[place], words[place + 1 : place + 2])
+        if second == "maybe" and words[at] == "or" and at > head + 1:
+            continue  # "Meat or fish".
+        if second == "yes" and footing:
+            words[place] = verbs.third(words[place]) or words[place]
+        elif second != "no":
+            return None
     return " ".join(words)
 
 
