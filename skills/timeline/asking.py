@@ -25,6 +25,8 @@ MOST_OF_IT = 0.6  # The share of a question's words that makes a match without m
 NEAREST = 3
 # Someone has one of these at a time, so the others tell its past even where no conflict was noticed.
 SUCCESSIVE = ("home", "job", "vehicle", "diet")
+# What people call these topics. Matched as a word, "work" finds "I get enough slides at work".
+_CALLED = {"home": "live address house", "job": "work career employer", "vehicle": "car drive", "diet": "eat"}
 # These ask for a timeline, and say nothing of what it is to be about.
 _ASKING = re.compile(
     r"(?i)\b(?:deci(?:de[ds]?|ding|sions?)|agreed?|settled?|cho(?:o?se|sen|ices?)|chang(?:e[ds]?|ing)|switch(?:ed)?"
@@ -67,7 +69,7 @@ def _period(text: str, today: date) -> Period | None:
 def _labels(step: Step) -> set[str]:
     subject, topic = step.thread
     labels = [topic] if subject == SELF else [topic, *subject.lower().split(":")]
-    return set(map(stem, labels))
+    return set(map(stem, [*labels, *_CALLED.get(topic, "").split()]))
 
 
 def _labelled(steps: Steps, terms: list[str]) -> list[Step]:

@@ -96,6 +96,8 @@ WORDED = rows("""
     money | Can I pay that from my Monzo account | Money: “Can I pay that from my Monzo account”
     answers | Be brief, can you skip the intro | Instructions: be brief, can you skip the intro
     device | My kids got me a Pixel. | Devices: kids got them a Pixel
+    study sibling | My brother is in 12th what do i send him | Brother: in 12th (as of 2023)
+    skill | I know how to weld!! | Skills: knows how to weld
     job | I'm a nurse, and I'm sitting exams in May. | Work: nurse, and is sitting exams in May 2024 (as of Aug 2023)
 """)
 

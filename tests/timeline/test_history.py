@@ -57,6 +57,7 @@ async def test_a_topic_has_its_subjects_steps_with_what_waits_and_without_what_n
     await sam.do(f"keep {await sam.has('I live in Paris', 'pending', date='2023-01-01', rival=leeds)} old")
     await sam.has("I live in York", "pending", date="2024-01-01", rival=leeds)
     await sam.has("My brother Craig lives in Calgary")
+    await sam.has("All my notes live in Obsidian", topic="software")
     for asked in ("home", "where did I use to live?"):
         found = await sam.do(f"history {asked}")
         assert told(found) == ["I live in Leeds", "I live in York"], asked

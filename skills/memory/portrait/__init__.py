@@ -85,10 +85,6 @@ def is_core(memory: Memory) -> bool:
     return _alone(memory, None).core
 
 
-def is_over(memory: Memory, now: float | None = None) -> bool:
-    return _alone(memory, now).over
-
-
 def line_of(memory: Memory, now: float | None = None) -> str:
     """One memory as a line of its own."""
     clause = _alone(memory, now)

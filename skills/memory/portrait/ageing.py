@@ -107,7 +107,8 @@ def aged(text: str, memory: Memory, now: float, *, english: bool, of_person: boo
     if memory.expires_at is not None:
         return Aged(result.text, "", memory.expires_at <= now)
     unread = not english and (of_person or memory.topic in ("age", "study", "event", "job", "home"))
-    if unread or not (lasting or result.dated):
+    studying = memory.topic == "study" and re.match(r"(?:is|are|I'm|I am) ", text) and not result.dated
+    if unread or studying or not (lasting or result.dated):
         result.as_of = result.as_of or _roughly(_day(last), fine=not lasting)
     if memory.kind == Kind.TEMPORARY and not result.dated:
         result.over |= age > UNDATED_LASTS

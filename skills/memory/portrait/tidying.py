@@ -13,7 +13,8 @@ _ASKS = (
     r"(?:do|does|is|are|can|should|would)|(?:can|could|should|do|would) (?:I|we|you)|does (?:it|that|this|an? .* still)"
     r"|is (?:it|that|there)|any (?:way|ideas?|tips?|tricks?|advice)) "
 )
-_OPENING_QUESTION, _TRAILING_QUESTION = re.compile(f"(?i){_ASKS}"), re.compile(f"(?i), {_ASKS}[^,]*$")
+_OPENING_QUESTION = re.compile(f"(?i){_ASKS}")
+_TRAILING_QUESTION = re.compile(f"(?i)(?:, {_ASKS}|(?: so| and| but)? (?:how|what|where) (?:do|can|should) I )[^,]*$")
 
 
 def is_question(text: str) -> bool:
@@ -27,4 +28,4 @@ def tidied(text: str, *, order: bool) -> str:
         text = f"{text[: found.start()]}{'I' if word == 'i' else word}'{ending}{text[found.end() :]}"
     text = text if outside_quotes(text) != text else re.sub(r"(?:(?<=, )|(?<= and )|(?<= but ))i(?= )", "I", text)
     question = None if order else _TRAILING_QUESTION.search(outside_quotes(text))
-    return text[: question.start()] if question else text
+    return text[: question.start()] if question else text.rstrip("! ") or text
