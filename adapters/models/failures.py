@@ -8,7 +8,7 @@ from typing import Any
 import httpx
 
 from skills.core.errors import Blocked, Unavailable
-from skills.core.ports.chat_models import Request, Unanswered
+from skills.core.ports.chat_models import Answer, Request, Unanswered
 from skills.core.ports.endpoint import Endpoint
 from skills.core.replies import cmd
 from skills.text.strings import clean, shorten, squeeze
@@ -18,6 +18,11 @@ _NO_CREDIT = re.compile(
     r"insufficient[_ ](quota|balance|credits)|credit[_ ]balance|billing_|spend[_ ]limit|usage limit"
 )
 _TOO_LONG = re.compile(r"context[_ ](length|size|window|limit)|prompt is too long|max_(completion_)?tokens")
+_NO_ROOM = re.compile(r"higher max_|output limit was reached")
+_MODERATED = re.compile(
+    r"content exists risk|content[_ ](filter|policy|management)|requires moderation"
+    r"|(input|prompt|content) was flagged|data_?inspection|inappropriate content"
+)
 
 
 class Failure:
@@ -29,11 +34,23 @@ class Failure:
         self.message = str(fields.get("message") or "")
         self.complaint = " ".join(str(fields.get(name, "")) for name in ("type", "code", "param", "message")).lower()
         self.retry_after = _seconds(retry_after)
+        self._flagged = isinstance(more := fields.get("metadata"), dict) and "flagged_input" in more
+
+    def answer(self, request: Request) -> Answer | None:
+        """Some servers report as an error what others give as the ending of an answer."""
+        if request.private and self.status in (400, 403, 451) and (self._flagged or _MODERATED.search(self.complaint)):
+            return Answer("", "refused")
+        if self.status == 400 and _NO_ROOM.search(self.complaint):
+            return Answer("", "cut off", None, request.most_tokens)
+        return None
 
     def error(self, endpoint: Endpoint, request: Request) -> Exception:
         host, status, again = endpoint.host, self.status, f"Choose the model again with {cmd('model use')}"
         if _NO_CREDIT.search(self.complaint) or (status == 402 and self.retry_after is None):
             return Blocked("model_credit", f"Your account at {host} has no credit left. Add some, then try again.")
+        if "more system memory" in self.complaint:
+            cause = f"{host} has too little memory for {endpoint.model} with {endpoint.context:,} tokens of context"
+            return Blocked("model_context", f"{cause}. {again} and a smaller context, or choose a smaller one.")
         if status in (200, 402, 408, 409, 425, 429) or status >= 500:
             state = "is busy" if status in (402, 429, 503, 529) else "failed"
             return Unavailable(f"The model at {host} {state} (HTTP {status}).", self.retry_after)

@@ -71,6 +71,7 @@ def advice(state: Mapping[str, Any]) -> list[str]:
         lines.append(
             f"Not sent, as the estimate did not cover them: {count(later, 'conversation')}. Use {cmd('distil')}."
         )
+    lines += estimate.refusals(state)
     if tally["pending"]:
         lines.append(f"Next: {cmd('review')} goes through what waits.")
     return lines

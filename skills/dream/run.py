@@ -7,7 +7,7 @@ from skills.core.jobs import BOT, Job
 from skills.core.ports.embedder import NoEmbedder
 from skills.core.replies import Reply, cmd
 from skills.distil.model import estimate
-from skills.distil.model.metered import Model, model_for
+from skills.distil.model.metered import Model, model_for, out_of_room
 from skills.dream import pages, rewording
 from skills.dream.inputs import Snapshot
 from skills.dream.lines import DROPPING, MOST_DROPPED, PARTS, drops, holds, memories_of, too_much
@@ -133,6 +133,8 @@ async def _reword(job: Job, snapshot: Snapshot, model: Model) -> None:
     for sent, request in rewording.requests(wordy, model.endpoint):
         await job.progress("Asking the model for shorter wordings")
         answer = await model.ask(request)
+        if answer.ending == "cut off":
+            raise Blocked("model_answer", out_of_room(model.endpoint))
         async with job.step() as space_tx:
             await _add(
                 job, space_tx, rewording.lines_of(snapshot, sent, answer.text) if answer.ending == "complete" else []

@@ -12,7 +12,7 @@ from skills.core.errors import Blocked, Unavailable
 from skills.core.ports.chat_models import Request, tokens
 from skills.core.replies import Button, Reply, cmd
 from skills.distil.model import estimate
-from skills.distil.model.metered import Model, model_for
+from skills.distil.model.metered import Model, model_for, out_of_room
 from skills.distil.model.prompt import escaped
 from skills.memory.showing import limits
 from skills.recall.arguments import Ask
@@ -142,6 +142,8 @@ async def answer(ctx: Context, args: Ask) -> Reply:
         reply = _reply(
             ctx, f"{cited[0]}\n\n{model.endpoint.model} wrote that from this evidence. {caveat}", cited[1], cited[0]
         )
+    elif said.ending == "cut off":
+        reply = _best(ctx, hits, out_of_room(model.endpoint))
     else:
         reply = _best(ctx, hits, "The model gave no answer that rests on it.")
     return replace(reply, facts=(estimate.used(model),))

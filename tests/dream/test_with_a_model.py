@@ -6,7 +6,7 @@ from skills.dream.inputs import Snapshot
 from skills.dream.rewording import lines_of
 from store.records import Sensitivity
 from tests.dream.people import lines
-from tests.model.scripted import Said, error
+from tests.model.scripted import Said, error, thinking
 from tests.support.household import household, text
 
 LONG = "What I have been doing for a living over the last 12 years is restoring pianos in Leeds, but never organs"
@@ -54,6 +54,10 @@ async def test_an_answer_that_was_cut_off_is_not_used(sam, server):
     server.will(Said(notes(SHORT).text, "cut off"))
     await sam.do("dream --yes")
     assert len(server.calls) == 1 and await lines(sam) == {}
+    assert any("ran out of room" in each.text for each in sam.inbox)
+    server.will(thinking(notes(SHORT)))
+    await sam.do("dream --yes")
+    assert len(server.calls) == 2 and len(await lines(sam)) == 1
 
 
 async def test_a_scheduled_dream_sends_only_with_standing_leave(sam, server, clock):

@@ -12,7 +12,7 @@ def server():
 
 @pytest.fixture
 async def home(tmp_path, server):
-    async with household(tmp_path, model_servers={"house": server.url}) as opened:
+    async with household(tmp_path, multilingual="never", model_servers={"house": server.url}) as opened:
         yield opened
 
 

@@ -1,4 +1,4 @@
-"""A model server on loopback that speaks both protocols and does as a test tells it."""
+"""A model server on loopback that speaks all three protocols and does as a test tells it."""
 
 import json
 import threading
@@ -42,6 +42,13 @@ def error(status, message="", headers=None, **fields):
     return Raw(status, {"error": {"message": message, **fields}}, headers or {})
 
 
+def thinking(said, tokens=1500):
+    """A model that thinks whatever it is asked, and whose thinking counts against the answer's limit."""
+    return lambda call: (
+        Said(said.text, tokens=(100, tokens)) if call.body["max_tokens"] > tokens else Said("", "cut off")
+    )
+
+
 @dataclass
 class Call:
     path: str
@@ -76,6 +83,10 @@ class Scripted:
         answer = answer(call) if callable(answer) else answer
         if not isinstance(answer, Said):
             return answer
+        if call.path == "/api/chat":
+            body = {"message": {"content": answer.text}, "done": True, "done_reason": _ENDINGS[answer.ending][0]}
+            counts = zip(("prompt_eval_count", "eval_count"), answer.tokens or (), strict=False)
+            return Raw(200, body | dict(counts))
         if call.path.endswith("/messages"):
             body = {"content": [{"type": "text", "text": answer.text}], "stop_reason": _ENDINGS[answer.ending][1]}
             names = ("input_tokens", "output_tokens")

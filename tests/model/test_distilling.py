@@ -4,7 +4,7 @@ import pytest
 
 from skills.memory import gate
 from store.records import Status, TaskStatus
-from tests.model.scripted import HANG_UP, Said, claim, error, memories
+from tests.model.scripted import HANG_UP, Said, claim, error, memories, thinking
 from tests.support.chatgpt import chat, write_export
 from tests.support.household import text
 
@@ -196,7 +196,7 @@ async def test_a_cut_off_answer_is_asked_for_in_halves(operator, server):
 
 async def test_what_the_model_failed_on_is_not_marked_done(operator, server):
     server.known = [claim(BEES), claim(LEEDS)]
-    server.will(Said("", "refused"), Said("", "refused"))
+    server.will(Said("", "cut off"), Said("", "cut off"))
     blocked = await send(operator, chat("a", BEES), chat("b", LEEDS))
     assert blocked.refused and "1 conversation" in blocked.text and (await task(operator)).block_kind == "model_answer"
     assert [each.text for each in await operator.memories()] == [LEEDS] and await waiting(operator) == 1
@@ -204,6 +204,41 @@ async def test_what_the_model_failed_on_is_not_marked_done(operator, server):
     await operator.press(blocked, "Retry")
     assert len(await operator.memories()) == 2 and await waiting(operator) == 0
     assert LEEDS not in server.calls[-1].text and len(server.calls) == 4
+
+
+async def test_a_moderated_conversation_is_narrowed_down_and_the_rest_is_read(operator, server):
+    def moderating(call):
+        return (
+            error(400, "Content Exists Risk") if LEEDS in call.text else memories(*[claim(BEES)][: BEES in call.text])
+        )
+
+    server.will(*[moderating] * 9)
+    report = await send(operator, chat("a", BEES), chat("b", LEEDS), chat("c", "I row."), chat("d", "I am a vet."))
+    assert not report.refused and "refused 1 conversation" in text(report)
+    assert report.data["model"]["refused"] == ["b"]
+    assert [len(call.messages) for call in server.calls if LEEDS in call.text] == [4, 2, 1]
+    quotes = {each.evidence[0].quote.rstrip(".") for each in await operator.memories(*Status)}
+    assert quotes == {BEES.rstrip("."), LEEDS.rstrip(".")} and await waiting(operator) == 0
+
+
+async def test_the_estimate_says_what_thinking_could_cost(operator):
+    await operator.do("model use distil house small --price-in 0 --price-out 1000")
+    question = await operator.imports(chat("a", BEES))
+    assert dict(question.facts)["If it thinks"].startswith("up to $7.")
+
+
+@pytest.mark.parametrize(
+    ("answer", "refused", "said"),
+    [
+        (Said("", "cut off"), True, "larger context"),
+        (Said(""), True, "no JSON"),
+        (thinking(Said('{"ok": true}')), False, "thinks though asked not to"),
+    ],
+)
+async def test_a_trial_judges_the_answer(operator, server, answer, refused, said):
+    server.will(answer)
+    reply = await operator.do("model test")
+    assert reply.refused == refused and said in reply.text
 
 
 async def test_a_model_that_never_answers_is_not_paid_for_long(operator, server):

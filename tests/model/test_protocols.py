@@ -4,6 +4,7 @@ from email.utils import formatdate
 import pytest
 
 from adapters.models.chat import HttpChatModels
+from adapters.models.openai import OpenAi
 from skills.core.errors import Blocked, Unavailable
 from skills.core.ports.chat_models import Answer, Request, Unanswered
 from skills.core.ports.endpoint import Endpoint
@@ -44,7 +45,71 @@ async def test_anthropic_request(server):
         "2023-06-01",
     )
     user = {"role": "user", "content": REQUEST.text}
+    assert call.body.pop("thinking") == {"type": "disabled"}
     assert call.body == {"model": "small", "max_tokens": 50, "system": "Be brief.", "messages": [user]}
+
+
+async def test_ollama_is_asked_for_the_whole_window_and_no_thinking(server):
+    server.will(Said("hello"), Said("", "cut off"), Raw(400, {"error": "the input length exceeds the context length"}))
+    assert await ask(server, api="ollama", context=6000) == Answer("hello", "complete", 1000, 100)
+    (call,) = server.calls
+    assert call.body["options"] == {"num_ctx": 6000, "num_predict": 50, "temperature": 0}
+    assert [call.body[each] for each in ("think", "truncate", "shift", "stream")] == [False] * 4
+    assert (call.path, call.body["format"]) == ("/api/chat", REQUEST.schema)
+    assert (await ask(server, api="ollama")).ending == "cut off"
+    with pytest.raises(Blocked, match="smaller context"):
+        await ask(server, api="ollama")
+
+
+async def test_ollama_behind_a_proxy_that_passes_on_only_v1(server):
+    server.will(Raw(404, "404 page not found"), Said("hello"), Raw(404, {"error": "model 'small' not found"}))
+    assert (await ask(server, api="ollama")).text == "hello"
+    with pytest.raises(Blocked, match="no model small"):
+        await ask(server, api="ollama")
+    assert [each.path for each in server.calls] == ["/api/chat", "/v1/chat/completions", "/api/chat"]
+
+
+@pytest.mark.parametrize(
+    ("url", "asked"),
+    [
+        ("https://api.deepseek.com/v1", {"thinking": {"type": "disabled"}}),
+        ("https://api.openai.com/v1", {"reasoning_effort": "none"}),
+        ("http://127.0.0.1:8080/v1", {"reasoning_effort": "none", "chat_template_kwargs": {"enable_thinking": False}}),
+    ],
+)
+def test_each_provider_is_asked_not_to_think_in_its_own_way(url, asked):
+    endpoint = Endpoint(url=url, model="small", price_in=1, price_out=1)
+    body = OpenAi(endpoint).body(endpoint, Request("", "hello", 5))
+    assert {key: body[key] for key in body.keys() - {"model", "messages", "max_tokens", "temperature"}} == asked
+
+
+@pytest.mark.parametrize(
+    ("api", "complaints", "option", "value"),
+    [
+        ("openai", ["Reasoning is mandatory for this endpoint"] * 2, "reasoning_effort", "low"),
+        ("openai", ["Unrecognized request argument supplied: reasoning_effort"] * 3, "reasoning_effort", None),
+        ("anthropic", ['"thinking.type.disabled" is not supported'], "output_config", {"effort": "low"}),
+    ],
+)
+async def test_a_model_that_cannot_stop_thinking_is_asked_for_little(server, api, complaints, option, value):
+    server.will(*(error(400, each) for each in complaints), Said("hello"))
+    assert (await ask(server, api=api)).text == "hello"
+    assert server.calls[-1].body.get(option) == value
+
+
+@pytest.mark.parametrize(
+    ("answer", "ending"),
+    [
+        (error(400, "Content Exists Risk"), "refused"),
+        (error(403, "Blocked", code=403, metadata={"reasons": ["violence"], "flagged_input": "I live"}), "refused"),
+        (error(200, "Your chosen model requires moderation", code=403), "refused"),
+        (error(400, "The response was filtered", code="content_filter"), "refused"),
+        (error(400, "Could not finish the message. Please try again with higher max_tokens."), "cut off"),
+    ],
+)
+async def test_an_ending_that_comes_as_an_error(server, answer, ending):
+    server.will(answer)
+    assert (await ask(server)).ending == ending
 
 
 @both
@@ -142,4 +207,7 @@ async def test_a_prompt_that_the_server_cut_is_noticed(server):
     server.will(Said("{}", tokens=(2048, 2)), Said("{}", tokens=(2048, 2)))
     assert (await ask(server, Request("", "word " * 1600, 5))).text == "{}"
     with pytest.raises(Blocked, match="context 2048"):
+        await ask(server, Request("", "word " * 4000, 5))
+    server.will(Said("{}", tokens=(2050, 2)))
+    with pytest.raises(Blocked, match="context 4096"):
         await ask(server, Request("", "word " * 4000, 5))

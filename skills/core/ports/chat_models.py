@@ -1,10 +1,12 @@
 """The port to chat models."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol
 
 from skills.core.errors import Unavailable
 from skills.core.ports.endpoint import Endpoint
+
+THINKING = 6000  # Tokens.
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,11 @@ class Request:
     most_tokens: int
     schema: dict[str, Any] | None = None  # Servers that can will hold the answer to it. Check the answer anyway.
     private: bool = True  # A server's error may repeat the request, so it is passed on only when this is False.
+
+    def with_room(self, endpoint: Endpoint) -> "Request":
+        """With room to think, as far as the context goes. Thinking counts as answer, and not every model can stop."""
+        free = endpoint.context - int(1.2 * tokens(self.instructions + self.text)) - 100
+        return replace(self, most_tokens=max(self.most_tokens, min(self.most_tokens + THINKING, free)))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 
 Purpose = Literal["distil", "consolidate", "answer"]
-Api = Literal["openai", "anthropic"]
+Api = Literal["openai", "anthropic", "ollama"]
 PURPOSES: tuple[Purpose, ...] = ("distil", "consolidate", "answer")
 
 
@@ -19,8 +19,7 @@ class Provider(NamedTuple):
 
 
 PROVIDERS = {
-    # Ollama cuts a prompt that outgrows its window without saying so, and this is its smallest default.
-    "ollama": Provider("http://127.0.0.1:11434/v1", context=4096),
+    "ollama": Provider("http://127.0.0.1:11434/v1", "ollama", 8192),
     "llama.cpp": Provider("http://127.0.0.1:8080/v1", context=8192),
     "openai": Provider("https://api.openai.com/v1"),
     "anthropic": Provider("https://api.anthropic.com/v1", "anthropic"),

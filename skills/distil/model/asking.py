@@ -16,6 +16,7 @@ class Answered:
 
     claims: list[tuple[Piece, list[Claim]]] = field(default_factory=list)
     malformed: int = 0
+    refused: Piece | None = None
 
 
 def request(model: Asker, pieces: Sequence[Piece], *, repair: bool = False) -> Request:
@@ -24,18 +25,19 @@ def request(model: Asker, pieces: Sequence[Piece], *, repair: bool = False) -> R
     return Request(instructions, text, room(model.endpoint)[1], prompt.SCHEMA)
 
 
-async def ask(model: Asker, pieces: Sequence[Piece]) -> AsyncIterator[Answered]:
+async def ask(model: Asker, pieces: Sequence[Piece], *, repair: bool = False) -> AsyncIterator[Answered]:
     """Ask the model, and yield each usable answer as it comes. A piece that is in none of them was not read."""
-    answer = await model.ask(request(model, pieces))
+    answer = await model.ask(request(model, pieces, repair=repair))
     if answer.ending == "complete" and (answered := _read(answer.text, pieces)):
         yield answered
-        return
-    # An answer that ran out of room, or was refused, would be so again. Half the text may not be.
-    half = len(pieces) // 2 if answer.ending != "complete" else 0
-    for part in filter(None, (pieces[:half], pieces[half:])):
-        answer = await model.ask(request(model, part, repair=True))
-        if answer.ending == "complete" and (answered := _read(answer.text, part)):
-            yield answered
+    elif answer.ending == "refused" and len(pieces) == 1:
+        yield Answered(refused=pieces[0])
+    elif answer.ending == "refused" or not repair:
+        # An answer that ran out of room would do so again, and a refusal is narrowed down to its cause.
+        half = len(pieces) // 2 if answer.ending != "complete" else 0
+        for part in filter(None, (pieces[:half], pieces[half:])):
+            async for answered in ask(model, part, repair=repair or answer.ending != "refused"):
+                yield answered
 
 
 def _read(answer: str, pieces: Sequence[Piece]) -> Answered | None:

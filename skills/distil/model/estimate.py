@@ -27,6 +27,7 @@ def question(run: Mapping[str, Any], endpoint: Endpoint, spent: float, task_id: 
         ("Conversations", conversations),
         ("Size", f"about {_use(expected)}"),
         ("Price", f"about {money(price)}" if price else "free"),
+        *([("If it thinks", f"up to {money(run['most'])}, though I ask it not to")] if price else []),
         *([("Cap", f"{money(endpoint.cap)} a month, of which {money(spent)} is spent")] if price else []),
     )
     text = "I send what you typed, and replies that you took up. Attachments and secrets stay here."
@@ -51,7 +52,7 @@ class EstimateAnswer(Payload):
 def preview(endpoint: Endpoint, requests: Sequence[Request]) -> tuple[tuple[str, str], ...]:
     """What these calls would send, where, and the most that they could cost."""
     sent = sum(tokens(each.instructions + each.text) for each in requests)
-    price = endpoint.price(sent, sum(each.most_tokens for each in requests))
+    price = endpoint.price(sent, sum(each.with_room(endpoint).most_tokens for each in requests))
     return (
         ("Model", endpoint.model),
         ("Text goes to", endpoint.where),
@@ -78,6 +79,15 @@ def facts(state: Mapping[str, Any]) -> list[tuple[str, str]]:
     ]
 
 
+def refusals(state: Mapping[str, Any]) -> list[str]:
+    if not (refused := state.get("model", {}).get("refused")):
+        return []
+    return [
+        f"The model refused {count(len(refused), 'conversation')}, so the built-in distiller took its place. "
+        f"With another model, {cmd('model redo')} reads everything again."
+    ]
+
+
 def data(state: Mapping[str, Any]) -> dict[str, Any]:
     if not (run := state.get("model")) or not (run["used"] or run["earlier"]):
         return {}
@@ -87,7 +97,8 @@ def data(state: Mapping[str, Any]) -> dict[str, Any]:
         names = ("calls", "tokens_in", "tokens_out", "dollars")
         return {name: round(run[part].get(name, 0) + earlier.get(name, 0), 6) for name in names}
 
-    return {"model": {"estimate": total("estimate"), "used": total("used")}}
+    refused = list(run.get("refused", {}).values())
+    return {"model": {"estimate": total("estimate"), "used": total("used"), "refused": refused}}
 
 
 def _use(use: Mapping[str, Any]) -> str:

@@ -1,13 +1,15 @@
 """Tries each of a profile's models with a real call that holds nothing private."""
 
+import re
 import time
 
 from skills.core.app import App
 from skills.core.errors import Refusal, Unavailable
 from skills.core.hooks import Finding
-from skills.core.ports.chat_models import Request
+from skills.core.ports.chat_models import Request, tokens
 from skills.core.ports.endpoint import PURPOSES
-from skills.distil.model.metered import Model, model_for
+from skills.core.replies import cmd
+from skills.distil.model.metered import Model, model_for, out_of_room
 from store.records import Profile
 
 PATIENCE = 120.0  # Seconds: a local server may have to load the model first.
@@ -30,9 +32,15 @@ async def _try(model: Model) -> Finding:
     model.endpoint = endpoint.model_copy(update={"timeout": min(endpoint.timeout, PATIENCE)})
     subject, began = f"Model to {model.purpose}, for {model.profile.name}", time.monotonic()
     try:
-        await model.ask(_TRIAL)
+        answer = await model.ask(_TRIAL)
     except (Refusal, Unavailable) as error:
         return Finding(subject, False, f"{endpoint.model} did not answer.", str(error))
-    return Finding(
-        subject, True, f"{endpoint.model} answered in {time.monotonic() - began:.1f} s from {endpoint.where}."
-    )
+    said = answer.text.rpartition("</think>")[2]
+    if answer.ending == "cut off":
+        return Finding(subject, False, "Its answer was cut off.", out_of_room(endpoint))
+    if answer.ending == "refused" or not re.search(r"\{.*\}", said, re.DOTALL):
+        return Finding(subject, False, f"{endpoint.model} gave no JSON.", f"Choose another with {cmd('model use')}.")
+    detail = f"{endpoint.model} answered in {time.monotonic() - began:.1f} s from {endpoint.where}."
+    if (answer.tokens_out or 0) > tokens(said) + 20:
+        detail += " It thinks though asked not to, so it will take longer and cost more than estimated."
+    return Finding(subject, True, detail)

@@ -34,6 +34,7 @@ class Model:
 
         The most that the call could cost is set aside first, so neither a crash nor a second task can overspend.
         """
+        request = request.with_room(self.endpoint)
         sent = request.instructions + request.text
         # No token is shorter than a byte.
         held = self.endpoint.price(len(sent.encode(errors="replace")) + _TEMPLATE_TOKENS, request.most_tokens)
@@ -72,6 +73,13 @@ class Model:
 async def model_for(app: App, profile: Profile, purpose: Purpose) -> Model | None:
     endpoint = await chosen(app, profile, purpose)
     return Model(app, profile, purpose, endpoint) if endpoint else None
+
+
+def out_of_room(endpoint: Endpoint) -> str:
+    return (
+        f"{endpoint.model} ran out of room, most likely by thinking. "
+        f"Choose a larger context, or a model that can answer without thinking, with {cmd('model use')}."
+    )
 
 
 def money(dollars: float) -> str:

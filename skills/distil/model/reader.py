@@ -10,7 +10,7 @@ from typing import Any
 from skills.core.errors import Blocked
 from skills.core.jobs import Ask, Job
 from skills.core.ports.chat_models import tokens
-from skills.core.replies import cmd
+from skills.core.replies import Item, Reply, cmd
 from skills.distil.describing import Describer
 from skills.distil.model import asking, estimate, packing
 from skills.distil.model.candidates import candidates
@@ -21,6 +21,7 @@ from skills.memory.candidate import Reading
 from skills.text.strings import count
 from store.records import Conversation, Form
 
+MOST_NAMED = 10
 MOST_FAILURES_IN_A_ROW = 3  # Beyond this the model is at fault, not the text, and going on would only cost more.
 
 
@@ -50,6 +51,7 @@ async def model_reader(job: Job, most: int | None, batch: int) -> "ModelReader |
     run = (
         await reader.survey(most, batch)
         | {"earlier": earlier}
+        | {name: run[name] for name in ("refused", "told") if earlier and name in run}
         | {"terms": terms, "runs": job.task.runs, "offer": secrets.token_hex(8)}
     )
     async with job.step():
@@ -89,11 +91,13 @@ class ModelReader:
                 carried = tokens(request.text)
                 expected = estimate.OUT_PER_CALL + round(estimate.OUT_PER_TOKEN_IN * carried)
                 total.update(calls=1, tokens_in=tokens(request.instructions) + carried, tokens_out=expected)
+                total["most_out"] += request.with_room(self.model.endpoint).most_tokens
         figures: dict[str, float] = {
             name: total[name] for name in ("conversations", "calls", "tokens_in", "tokens_out")
         }
         figures["dollars"] = self.model.endpoint.price(total["tokens_in"], total["tokens_out"])
-        return {"estimate": figures, "waiting": len(ids), "ids": _ranges(ids), "through": through, "used": {}}
+        run = {"estimate": figures, "most": self.model.endpoint.price(total["tokens_in"], total["most_out"])}
+        return run | {"waiting": len(ids), "ids": _ranges(ids), "through": through, "used": {}}
 
     async def next_batch(self, size: int) -> list[Conversation]:
         """The next conversations that the model has read to the end. Empty when no more can be."""
@@ -113,11 +117,12 @@ class ModelReader:
 
     def revise(self, conversations: Sequence[Conversation], reading: Reading, describer: Describer) -> int:
         """Put the model's candidates in place of the built-in distiller's. Returns how many had no evidence. Blocks."""
-        read = {message.id for each in conversations if _is_for_model(each) for message in each.messages}
+        taken = [each for each in conversations if _is_for_model(each) and not self._refused(each)]
+        read = {message.id for each in taken for message in each.messages}
         proposed = list(candidates(self._claims, reading, describer, time.time()))
         reading.candidates = [each for each in reading.candidates if each.message_id not in read]
         reading.candidates += filter(None, proposed)
-        reading.needs_model.clear()
+        reading.needs_model &= {each.id for each in conversations if self._refused(each)}
         malformed, self._malformed = self._malformed, 0
         return proposed.count(None) + malformed
 
@@ -125,6 +130,12 @@ class ModelReader:
         """Block the task if the model failed on anything. A retry then asks about those again."""
         run = self.job.state["model"]
         run["later"] = len(self._later)
+        if untold := list(run.get("refused", ()))[run.get("told", 0) :]:
+            async with self.job.step() as space_tx:  # The report may be read by others, so it has only their number.
+                refused = await space_tx.conversations.get([int(each) for each in untold[:MOST_NAMED]], brief=True)
+                titles = tuple(Item(each.title) for each in refused)
+                await self.job.tell(space_tx, Reply(title="Your model refused these conversations", items=titles))
+                run["told"] = len(run["refused"])
         if failed := run.get("failed"):
             async with self.job.step():
                 run["failed"], run["failures"] = [], 0
@@ -134,6 +145,9 @@ class ModelReader:
                 "even when asked again. What it has not read still waits. Try again, choose a more capable model or a "
                 f"larger context with {cmd('model use')}, or do without by {cmd('model off distil')}.",
             )
+
+    def _refused(self, conversation: Conversation) -> bool:
+        return str(conversation.id) in self.job.state["model"].get("refused", ())
 
     async def _pieces(self, conversations: Sequence[Conversation]) -> tuple[list[tuple[str, Piece]], dict[str, Any]]:
         """Each piece with its digest, and the cached claims by digest."""
@@ -155,23 +169,29 @@ class ModelReader:
             # Nobody was asked, as all was cached. What has left the cache since must wait for an estimate.
             self._later |= {piece.conversation.id for piece in wanted.values()}
             wanted.clear()
-        for pack in packing.pack(wanted.values(), self._limit):
+        for whole in packing.pack(wanted.values(), self._limit):
+            if not (pack := [piece for piece in whole if not self._refused(piece.conversation)]):
+                continue
             await self._progress()
             before = len(known)
             try:
                 async for answered in asking.ask(self.model, pack):
                     known |= await self._keep(answered)
+                    if piece := answered.refused:
+                        run.setdefault("refused", {})[str(piece.conversation.id)] = piece.conversation.key
             finally:
                 if self.model.used:
                     async with self.job.step():
                         self._account()
-            run["failures"] = 0 if len(known) > before else run.get("failures", 0) + 1
+            pack = [piece for piece in pack if not self._refused(piece.conversation)]
+            run["failures"] = run.get("failures", 0) + 1 if pack and len(known) == before else 0
             failed |= {piece.conversation.id for piece in pack if piece.digest(self.model.endpoint) not in known}
             async with self.job.step():
                 run["failed"] = sorted(failed)  # So that a run that gives way does not pay for them again.
             if run["failures"] >= MOST_FAILURES_IN_A_ROW:
                 await self.finish()
             await self.job.give_way()
+        pieces = [(digest, piece) for digest, piece in pieces if not self._refused(piece.conversation)]
         self._unread |= {piece.conversation.id for digest, piece in pieces if digest not in known}
         self._claims = [
             (piece, [Claim.model_validate(claim) for claim in known[digest]])
