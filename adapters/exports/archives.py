@@ -22,7 +22,7 @@ from skills.core.errors import Blocked, Refusal
 from skills.text.strings import size
 
 _ARCHIVES = {".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz"}
-_PAGES = {".html", ".htm", ".mhtml", ".mht"}
+_PAGES = {".html", ".htm", ".mhtml", ".mht", ".webarchive"}
 _READABLE = {"", ".json", ".jsonl", ".ndjson", ".txt", ".md", ".markdown", ".db", ".db-wal", ".sqlite", *_PAGES}
 _UNWANTED_FOLDER = re.compile(r"__macosx|\.git|\.trash|\.venv|node_modules|prod-mc-asset-server|dalle-generations")
 # Attachments, copies of the same chats, and account, billing and sign-in details.

@@ -47,10 +47,18 @@ class File:
 
     def text(self) -> str:
         """All of a file that is not worth streaming."""
-        if self.size > limits.DOCUMENT_CHARS:
-            raise Refusal(f"It is over {size(limits.DOCUMENT_CHARS)}, the limit for a note or page. Split it up.")
+        self._must_be_small()
         with self.stream() as stream:
             return "".join(iter(lambda: stream.read(limits.MB), ""))
+
+    def whole(self) -> bytes:
+        self._must_be_small()
+        with self.open() as stream:
+            return stream.read()
+
+    def _must_be_small(self) -> None:
+        if self.size > limits.DOCUMENT_CHARS:
+            raise Refusal(f"It is over {size(limits.DOCUMENT_CHARS)}, the limit for a note or page. Split it up.")
 
     def lines(self) -> Iterator[str | None]:
         """Each line, split at line feeds alone. None stands for one that is over the limit."""

@@ -64,7 +64,13 @@ def read_markdown_file(file: "File", reading: "Reading") -> Iterator[Entry]:
 
 
 def is_page(file: "File", head: str) -> bool:
-    return bool(_ARCHIVE.match(head) or (_MARKUP.match(head) and (file.alone or _SIGNS.search(head))))
+    return _is_safaris(file) or bool(
+        _ARCHIVE.match(head) or (_MARKUP.match(head) and (file.alone or _SIGNS.search(head)))
+    )
+
+
+def _is_safaris(file: "File") -> bool:
+    return file.name.suffix.lower() == ".webarchive"
 
 
 def is_surely_a_share(head: str) -> bool:
@@ -72,12 +78,12 @@ def is_surely_a_share(head: str) -> bool:
 
 
 def read_page_file(file: "File", reading: "Reading") -> Iterator[Entry]:
-    from adapters.shares.saved_page import read_saved_page, unpacked
+    from adapters.shares.saved_page import from_safari, read_saved_page, unpacked
 
     twin = file.name.with_suffix(".md")
     if any(other.name == twin and other is not file and is_markdown(other, other.head()) for other in reading.files):
         return  # The Markdown is the same share, word for word.
-    text = file.text()
+    text = from_safari(file.whole()) if _is_safaris(file) else file.text()
     try:
         share = read_saved_page(unpacked(text) if _ARCHIVE.match(text) else text)
     except Blocked as trouble:  # One bad file must not block an import of many.

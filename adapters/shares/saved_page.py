@@ -1,6 +1,7 @@
 """A share page that someone saved from their own browser."""
 
 import email
+import plistlib
 import re
 from dataclasses import replace
 
@@ -28,6 +29,16 @@ def unpacked(archive: str) -> str:
     body = part.get_payload(decode=True) if part else None
     page = body.decode(errors="replace") if isinstance(body, bytes) else ""
     return f"<!-- saved from url=(0){message['Snapshot-Content-Location']} -->{page}"
+
+
+def from_safari(archive: bytes) -> str:
+    """The page inside a Web Archive, which is all that an iPhone can save."""
+    try:
+        main = plistlib.loads(archive, fmt=plistlib.FMT_BINARY)["WebMainResource"]
+        page = main["WebResourceData"].decode(main.get("WebResourceTextEncodingName") or "utf-8", "replace")
+        return f"<!-- saved from url=(0){main['WebResourceURL']} -->{page}"
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise Refusal("That Web Archive is damaged. Open the link, and save it again.") from None
 
 
 def read_saved_page(markup: str) -> Share | None:

@@ -1,5 +1,6 @@
 """Fetching a share, and claiming one as one's own."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -11,6 +12,7 @@ from skills.core.hooks import job, listener
 from skills.core.jobs import Consent, Job, start
 from skills.core.ports.share_pages import Link
 from skills.core.replies import Button, Reply, cmd
+from skills.share.failures import HOW_TO_SAVE, SAVE_IT
 from skills.share.files import destination
 from skills.share.job import FetchPayload, run_fetch
 from skills.share.links import Request, links_in, request_in, share_link, share_link_or_none
@@ -61,7 +63,11 @@ async def _start(ctx: Context, request: Request, yes: bool) -> Reply:
     if len({destination(folder, link, request.into, ctx.app.options.data) for link in links}) < len(links):
         raise Refusal("One file name cannot hold several shares. Name a folder, or send them one by one.")
     replies = [await _start_one(ctx, link, request.into, yes) for link in links]
-    return replies[0] if len(replies) == 1 else Reply(" ".join(reply.text for reply in replies), private=False)
+    reply = replies[0] if len(replies) == 1 else Reply(" ".join(reply.text for reply in replies), private=False)
+    if any(link.provider == "claude" for link in links):
+        advice = f"I will try, but Claude usually turns bots away. To be sure, {SAVE_IT}. {HOW_TO_SAVE}"
+        return replace(reply, text=f"{reply.text} {advice}")
+    return reply
 
 
 async def _start_one(ctx: Context, link: Link, into: str, yes: bool) -> Reply:

@@ -2,7 +2,13 @@
 
 from skills.core.errors import Blocked
 
-SAVE_IT = "open the link in your own browser, save the page (Ctrl+S, complete page) and import that file"
+SAVE_IT = "open the link in your own browser, save the page and import that file"
+HOW_TO_SAVE = (
+    "Once the chat shows:\n"
+    "Computer: Ctrl+S or ⌘S, and choose Complete page, Single file or Web Archive.\n"
+    "Android: in Chrome's menu, tap the download arrow.\n"
+    "iPhone: in Safari, Share, Options, Web Archive, Save to Files."
+)
 
 
 def deleted(name: str) -> Blocked:
@@ -17,13 +23,14 @@ def sign_in(name: str) -> Blocked:
     return Blocked(
         "sign_in",
         f"{name} wants a sign-in or consent before it shows this share, and I never sign in. "
-        f"Ask for a public link, or {SAVE_IT}.",
+        f"Ask for a public link, or {SAVE_IT}. {HOW_TO_SAVE}",
     )
 
 
 def challenge(name: str) -> Blocked:
     return Blocked(
-        "bot_challenge", f"{name} answered with a check for bots, and I do not try to pass those. Instead, {SAVE_IT}."
+        "bot_challenge",
+        f"{name} answered with a check for bots, and I do not try to pass those. Instead, {SAVE_IT}. {HOW_TO_SAVE}",
     )
 
 

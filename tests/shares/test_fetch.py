@@ -176,6 +176,12 @@ async def test_a_failure_blocks_the_task_until_it_is_retried(home, sam, pages):
     assert TITLE in report(sam).title
 
 
+async def test_a_claude_link_is_answered_at_once_with_how_to_save_the_page(sam):
+    assert "iPhone" not in (await sam.do(f"fetch {LINK}")).text
+    reply = await sam.do(f"fetch {LINKS['claude']}")
+    assert all(each in reply.text for each in ("save the page", "Computer", "Android", "iPhone"))
+
+
 async def test_files_that_fail_the_check_are_no_success(sam, pages):
     pages.render = lambda share, retrieved: ""
     await sam.say(LINK)

@@ -1,6 +1,7 @@
 """Shares as files, through the same reader as any export."""
 
 import json
+import plistlib
 import quopri
 from dataclasses import replace
 
@@ -86,6 +87,21 @@ def test_a_page_saved_from_a_browser(tmp_path, text):
     assert (conversation.source, conversation.key, conversation.title) == ("claude", ID, "Bread")
     assert [message.text for message in conversation.messages] == ["Olá,\n  a_b * c", "Use **rye**."]
     assert any("may be missing" in entry.text for entry in read(tmp_path / "Claude.html") if isinstance(entry, Remark))
+
+
+def test_a_page_saved_on_an_iphone(tmp_path):
+    main = {
+        "WebResourceData": DRAWN.encode(),
+        "WebResourceURL": LINKS["claude"],
+        "WebResourceTextEncodingName": "UTF-8",
+    }
+    archive = plistlib.dumps({"WebMainResource": main}, fmt=plistlib.FMT_BINARY)
+    (path := tmp_path / "Claude.webarchive").write_bytes(archive)
+    (found,) = (each.conversation for each in read(path) if isinstance(each, Found))
+    assert (found.source, found.key, found.messages[0].text) == ("claude", ID, "Olá,\n  a_b * c")
+    path.write_bytes(archive[:-40])
+    with pytest.raises(Refusal, match="damaged"):
+        list(read(path))
 
 
 def test_code_maths_and_pictures_survive_in_markup():
