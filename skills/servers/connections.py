@@ -19,7 +19,11 @@ from store.servers import Server
 
 NO_SERVER = "This space has no memory server. The operator adds one with “hearthkeep server add”."
 _PARTS = {"honcho": "WORKSPACE/PEER or WORKSPACE/PEER/OBSERVER", "openviking": "USER or ACCOUNT/USER"}
-_SHAPES = {"honcho": r"[\w-]+(/[\w-]+){1,2}", "openviking": r"(\w[\w.@-]*/)?\w[\w.@-]*"}
+_SHAPES = {
+    "honcho": r"[\w-]+(/[\w-]+){1,2}",
+    "openviking": r"(\w[\w.@-]*/)?\w[\w.@-]*",
+    "supermemory": r"[\w:-]+",
+}
 
 
 def address_of(kind: str, typed: str) -> str:

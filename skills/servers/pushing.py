@@ -12,7 +12,7 @@ from skills.core.app import App
 from skills.core.errors import Blocked
 from skills.core.hooks import job
 from skills.core.jobs import Job, Payload, enqueue
-from skills.core.ports.memory_servers import MARK, Fact, MemoryServer
+from skills.core.ports.memory_servers import MARK, Declined, Fact, MemoryServer
 from skills.core.replies import Reply
 from skills.memory.disclosure import Leaving, leaving, line, permission
 from skills.memory.showing import last_said
@@ -109,7 +109,9 @@ async def withdraw(app: App, server: Server, remote: MemoryServer, stale: Sequen
     return len(stale)
 
 
-async def _send(job: Job, server: Server, remote: MemoryServer, change: Difference, tally: Counter[str]) -> None:
+async def _send(job: Job, server: Server, remote: MemoryServer, change: Difference, tally: Counter[str]) -> set[str]:
+    """Returns the digests of what the server declined."""
+    declined = set()
     app, unsure = job.app, {each.digest for each in change.pushed if not each.remote_id}
     await remote.prepare()
     there = await _already_there(app, remote) if not remote.named and (unsure or not change.pushed) else {}
@@ -126,14 +128,20 @@ async def _send(job: Job, server: Server, remote: MemoryServer, change: Differen
             job.state["tally"] = dict(tally)
         if remote.named and digest in unsure:
             await remote.remove(_name(digest))  # Some servers append to an id that they know.
-        remote_id = there.get(digest) or await remote.add(
-            Fact(_name(digest), line(memory), memory.kind, last_said(memory))
-        )
+        fact = Fact(_name(digest), line(memory), memory.kind, last_said(memory))
+        try:
+            remote_id = there.get(digest) or await remote.add(fact)
+        except Declined:
+            declined.add(digest)
+            async with job.step() as space_tx:
+                await space_tx.servers.delete_push(server.id, digest)
+            continue
         # Not a step: the server has it now, and that must be known even if the task has just been stopped.
         async with app.db.writing(server.space_id) as space_tx:
             await space_tx.servers.put_push(server.id, replace(push, remote_id=remote_id))
         tally["added"] += 1
         await job.give_way()
+    return declined
 
 
 async def _verify(job: Job, server: Server, pushed: Sequence[Push]) -> None:
@@ -152,12 +160,15 @@ async def _verify(job: Job, server: Server, pushed: Sequence[Push]) -> None:
 async def push(job: Job) -> Reply:
     payload = PushPayload.of(job.task)
     tally = Counter[str](job.state.get("tally", {}))
+    declined = set[str]()
     while True:  # Until nothing differs, as memories go on changing meanwhile.
         async with job.app.db.reading(job.space_id) as space_tx:
             server = await space_tx.servers.get(payload.server)
             if not server or server.mode == Mode.IDLE:
                 return Reply("That server is no longer connected to this space.")
             change = await difference(job.app, space_tx, server)
+        left = [each.id for digest, each in change.wanted.items() if digest in declined]
+        change = replace(change, wanted={key: each for key, each in change.wanted.items() if key not in declined})
         if payload.verify and change.pushed and not job.state.get("verified"):
             await _verify(job, server, change.pushed)
             continue
@@ -169,7 +180,13 @@ async def push(job: Job) -> Reply:
                 await job.progress("Removing", None, count(len(change.stale), "entry"))
                 tally["removed"] += await withdraw(job.app, server, remote, change.stale, settle=True)
             if change.missing:
-                await _send(job, server, remote, change, tally)
+                declined |= await _send(job, server, remote, change, tally)
+    if left:
+        raise Blocked(
+            "server_refused",
+            f"{server.name} has all but {count(len(left), 'memory')}, which its filter declined: "
+            f"{', '.join(map(str, left[:20]))}. Change the filter there or the wording here, then retry.",
+        )
     data = {"added": tally["added"], "removed": tally["removed"], "there": len(change.pushed)}
     if server.mode == Mode.LEAVING:
         await drop(job.app, server)

@@ -11,7 +11,7 @@ from contextlib import asynccontextmanager
 import httpx2
 import pytest
 import yaml
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from skills.agents import tools
@@ -47,6 +47,17 @@ async def test_only_a_small_post_with_a_token_is_served(served):
         assert (await web.post(issued["url"], json="x" * 300_000)).status_code == 413
         assert (await web.post(issued["url"], json="not a request")).status_code == 400
     assert await works(issued | {"url": issued["url"] + "/"})
+
+
+async def test_another_sites_page_and_an_unknown_tool_are_refused_as_the_protocol_says(served):
+    issued = (await served.member("sam").do("token new")).data
+    async with http(issued["token"]) as web:
+        for origin, status in [("https://example.org", 403), ("null", 403), ("http://localhost:6274", 405)]:
+            assert (await web.get(issued["url"], headers={"Origin": origin})).status_code == status
+    async with connected(issued) as client:
+        with pytest.raises(MCPError, match="no such tool") as raised:
+            await client.call_tool("approve", {})
+    assert raised.value.code == -32602
 
 
 async def works(issued):

@@ -192,8 +192,13 @@ class Hindsight(StandIn):
 
 
 class OpenViking(StandIn):
+    def __init__(self):
+        super().__init__()
+        self.health = {"auth_mode": "dev"}
+
     def routes(self):
         return {
+            "GET /health": lambda body, at: self.health,
             "POST /api/v1/content/write": lambda body, at: {
                 "result": {"uri": self.put("", body["content"], key=body["uri"])}
             },

@@ -53,7 +53,7 @@ class Listener:
                 "If the bot is running, it serves them already. Otherwise change mcp.port or mcp.listen."
             ) from error
         stop = asyncio.Event()
-        self._running = stop, asyncio.create_task(web.WebServer(self.app).serve(listening, stop))
+        self._running = stop, asyncio.create_task(web.WebServer(self.app, self.settings.address).serve(listening, stop))
 
     async def close(self) -> None:
         if self._running:

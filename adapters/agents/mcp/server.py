@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from importlib.metadata import version
 from typing import Any
 
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
@@ -58,6 +58,8 @@ def build(admit: Admit) -> Server[Any]:
         return types.ListToolsResult(tools=listed)
 
     async def call_tool(asked: Asked, params: types.CallToolRequestParams) -> types.CallToolResult:
+        if params.name not in tools.TOOLS:
+            raise MCPError(types.INVALID_PARAMS, f"There is no such tool. These are: {', '.join(tools.TOOLS)}.")
         try:
             answer = await tools.call(await admit(asked), params.name, params.arguments or {})
         except Refusal as refusal:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import socket
 from collections.abc import MutableMapping
 from typing import Any
@@ -21,16 +22,15 @@ from skills.core.errors import Refusal, log_fault
 
 log = logging.getLogger(__name__)
 LARGEST_REQUEST = 256 << 10
+_LOOPBACK = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?")
 
 
 class WebServer:
-    """No MCP session outlives its request, so there is none to carry from one token to another.
+    """No MCP session outlives its request, so there is none to carry from one token to another."""
 
-    The Host header is not checked: a web page that rebinds a name to this port still has no token.
-    """
-
-    def __init__(self, app: App) -> None:
+    def __init__(self, app: App, address: str) -> None:
         self.app = app
+        self._address = address
         self._sessions = StreamableHTTPSessionManager(
             build(_admitted), json_response=True, stateless=True, max_request_body_size=LARGEST_REQUEST
         )
@@ -52,6 +52,8 @@ class WebServer:
 
     async def _mcp(self, request: web.Request) -> web.Response:
         """The SDK is an ASGI application, which httpx calls in this process."""
+        if self._from_another_site(request.headers.get("origin", "")):
+            return _error(403, "A web page on another site may not use this server.")
         ctx = await tokens.admit(self.app, _bearer(request))
         if request.method != "POST":
             # GET would open a stream for the server's own messages, and DELETE end a session. There are none of either.
@@ -63,6 +65,11 @@ class WebServer:
         asked = httpx.Request("POST", "http://localhost/mcp", headers=request.raw_headers, content=await request.read())
         answer = await httpx.ASGITransport(sdk).handle_async_request(asked)
         return web.Response(status=answer.status_code, headers=answer.headers, body=await answer.aread())
+
+    def _from_another_site(self, origin: str) -> bool:
+        """MCP requires this check. A program sends no origin, or one in a scheme of its own."""
+        ours = f"{self._address}/".startswith(f"{origin}/") or _LOOPBACK.fullmatch(origin)
+        return origin.startswith(("http", "null")) and not ours
 
     async def _hermes(self, request: web.Request) -> web.Response:
         try:

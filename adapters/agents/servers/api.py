@@ -70,13 +70,13 @@ class Api:
         if answer.status_code in absent:
             return None
         if not answer.is_success:
-            raise self._failure(answer)
+            raise self.failure(answer, bytes(content))
         try:
             return json.loads(content) if content.strip() else None
         except (ValueError, RecursionError):
             raise self.strange() from None
 
-    def _failure(self, answer: httpx.Response) -> Exception:
+    def failure(self, answer: httpx.Response, content: bytes) -> Exception:
         status, wait = answer.status_code, answer.headers.get("Retry-After", "")
         if status in (408, 409, 425, 429) or status >= 500:
             return Unavailable(
@@ -87,6 +87,8 @@ class Api:
             return Blocked(
                 "server_key", f"{self.who} {cause}. The operator gives one with “hearthkeep server add --key-env”."
             )
+        if status == 402:
+            return Blocked("server_credit", f"The account for {self.who} has no credit left. Add some, then retry.")
         if status in (404, 405) or status < 400:
             return self.strange()
         return Blocked("server_refused", f"{self.who} refused a request (HTTP {status}). Its own log says why.")

@@ -3,9 +3,11 @@
 from collections.abc import AsyncIterator
 from typing import Any
 
+import httpx
+
 from adapters.agents.servers.api import PAGE, Api, iso, part
 from adapters.exports.fields import array, moment, record, string
-from skills.core.ports.memory_servers import MARK, Entry, Fact, Page
+from skills.core.ports.memory_servers import MARK, Declined, Entry, Fact, Page
 
 _AS_GIVEN = {"retain_extraction_mode": "chunks"}
 
@@ -26,8 +28,13 @@ class Hindsight(Api):
                 updates = {"retain_strategies": strategies | {MARK: _AS_GIVEN}}
                 await self.call("PATCH", f"{self.bank}/config", {"updates": updates}, absent=[404])
 
+    def failure(self, answer: httpx.Response, content: bytes) -> Exception:
+        by_memory_defense = answer.status_code == 422 and b'"violations"' in content
+        return Declined() if by_memory_defense else super().failure(answer, content)
+
     async def add(self, fact: Fact) -> str:
-        item = {"content": fact.text, "document_id": fact.name, "timestamp": iso(fact.said_at), "strategy": MARK}
+        said_at = iso(fact.said_at) or "unset"  # With none, it would count as said today.
+        item = {"content": fact.text, "document_id": fact.name, "timestamp": said_at, "strategy": MARK}
         item |= {"context": "Said by the user, and approved in Hearthkeep"}
         body = {"items": [item | {"metadata": {MARK: fact.kind.value}}], "async": False}
         if not self.at(await self.call("POST", f"{self.bank}/memories", body), "success", sort=bool):

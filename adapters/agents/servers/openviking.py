@@ -3,7 +3,8 @@
 from collections.abc import AsyncIterator
 
 from adapters.agents.servers.api import PAGE, Api
-from adapters.exports.fields import moment
+from adapters.exports.fields import moment, record
+from skills.core.errors import Blocked
 from skills.core.ports.memory_servers import MARK, Entry, Fact, Page, Target
 
 
@@ -18,6 +19,20 @@ class OpenViking(Api):
     def headers(self) -> dict[str, str]:
         key = {"X-API-Key": self.target.key} if self.target.key else {}
         return key | {"X-OpenViking-Account": self.account, "X-OpenViking-User": self.user}
+
+    async def prepare(self) -> None:
+        """Where it has keys, it ignores the account and user that we name, and acts as those of the key."""
+        seen = record(await self.call("GET", "/health", absent=[404])) if self.target.key else {}
+        if seen.get("auth_mode") != "api_key":
+            return
+        if seen.get("role") == "root":
+            raise Blocked("server_key", f"{self.who} lets its root key read no memories. Give a user's key.")
+        account, user = seen.get("account_id"), seen.get("user_id")
+        # An account's admin may act for its users. With no account named, it is the key's.
+        if ("/" in self.target.namespace and account != self.account) or (
+            seen.get("role") == "user" and user != self.user
+        ):
+            raise Blocked("server_key", f"That key for {self.who} is another user's. Use --namespace {account}/{user}.")
 
     def _uri(self, name: str) -> str:
         return f"{self.root}/{MARK}/{name}.md"
@@ -38,7 +53,9 @@ class OpenViking(Api):
         return await self.call("GET", "/api/v1/content/read", absent=[404], uri=self._uri(remote_id)) is not None
 
     async def pages(self) -> AsyncIterator[Page]:
-        folders, seen = [self.root], set[str]()
+        await self.prepare()
+        peers = f"viking://user/{self.user}/peers"  # An agent such as Hermes keeps what it learns in a folder here.
+        folders, seen = [peers, self.root], set[str]()
         while folders:
             folder, offset, more = folders.pop(), 0, True
             while more:
@@ -50,7 +67,8 @@ class OpenViking(Api):
                 self.fresh(seen, (self.at(each, "uri") for each in listed))
                 # The files that start with a dot are summaries of the others.
                 inside = [e for e in listed if e["uri"].startswith(f"{folder}/") and "/." not in e["uri"]]
-                folders += [each["uri"].rstrip("/") for each in inside if each.get("isDir")]
+                below = "/memories" if folder == peers else ""
+                folders += [each["uri"].rstrip("/") + below for each in inside if each.get("isDir")]
                 files = [await self._entry(e["uri"], moment(e.get("modTime"))) for e in inside if not e.get("isDir")]
                 yield Page(list(filter(None, files)))
                 offset, more = offset + len(listed), bool(listed and answer.get("has_more"))

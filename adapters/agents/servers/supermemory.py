@@ -5,6 +5,7 @@ from itertools import count
 
 from adapters.agents.servers.api import PAGE, Api, iso, part
 from adapters.exports.fields import moment, record
+from skills.core.errors import Unavailable
 from skills.core.ports.memory_servers import MARK, Entry, Fact, Page
 
 
@@ -23,7 +24,10 @@ class Supermemory(Api):
         return fact.name
 
     async def remove(self, remote_id: str) -> None:
-        await self.call("DELETE", f"{self.root}/document", {"ids": [remote_id]}, absent=[404])
+        answer = await self.call("DELETE", f"{self.root}/document", {"ids": [remote_id]}, absent=[404])
+        # A failure comes inside a success, and so does an id that it does not know.
+        if record(answer).get("errors") and await self.has(remote_id):
+            raise Unavailable(f"{self.who} could not delete a document yet.")
 
     async def has(self, remote_id: str) -> bool:
         return await self.call("GET", f"{self.root}/document/{part(remote_id)}", absent=[404]) is not None

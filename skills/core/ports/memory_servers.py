@@ -42,6 +42,10 @@ class Page:
     capped: bool = False  # The server may hold more, and has no way to give it.
 
 
+class Declined(Exception):
+    """The server will not take this one fact. It may take others."""
+
+
 class MemoryServer(Protocol):
     named: bool  # Whether a fact's name is its id there.
 
@@ -49,7 +53,7 @@ class MemoryServer(Protocol):
         """Make the namespace, if it is missing."""
 
     async def add(self, fact: Fact) -> str:
-        """Store a fact, and return its id on the server."""
+        """Store a fact, and return its id on the server. Raises Declined."""
 
     async def remove(self, remote_id: str) -> None:
         """Delete an entry. One that is gone already is no failure."""
