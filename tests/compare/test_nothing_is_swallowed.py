@@ -147,7 +147,7 @@ async def test_old_and_new_go_by_the_day_also_after_keeping_both_on_another_card
     pudsey = await sam.has("Pudsey", "pending", date="2024-01-01", rival=armley)
     otley = await sam.has("Otley", "pending", date="2025-01-01", rival=pudsey)
     await sam.do(f"keep {otley} both")
-    (card,) = [each for each in sam.cards if each.title.endswith(f"Memory {pudsey}")]
+    (card,) = [each for each in sam.cards if each.note.startswith(f"Memory {pudsey} ")]
     assert [each.text for each in card.items] == ["Old: Armley", "New: Pudsey", "New: Otley"], text(card)
     await sam.press(card, f"Keep {which}")
     assert {each.text for each in await sam.memories(Status.ACTIVE)} == left

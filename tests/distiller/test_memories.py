@@ -21,7 +21,7 @@ from tests.distiller.conftest import WEDNESDAY, chat, describe, read
         ("My wife and I live in Ghent. Where should we eat?", ["My wife and I live in Ghent"]),
         ("I used to smoke but I quit in 2019. Is my risk normal?", ["I used to smoke but I quit in 2019"]),
         ("I speak Czech, Slovak, and some German. What next?", ["I speak Czech, Slovak, and some German"]),
-        ("Write a slogan for my bakery Crumb Street", ["I have a bakery called Crumb Street"]),
+        ("Write a slogan for my bakery Crumb Street", ["My bakery is Crumb Street"]),
         ("i sold the van and got an e-bike what else do i need", ["I sold the van and got an e-bike"]),
         ("my parents live in nagpur", ["My parents live in Nagpur"]),
         ("It is because I have type 1 diabetes.", ["I have type 1 diabetes"]),

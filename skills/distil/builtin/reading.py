@@ -95,7 +95,8 @@ def _statements(chat: _Chat) -> Iterator[Found]:
     for number, turn in enumerate(chat.turns):
         for start, end in sentence_spans(turn.text):
             said = turn.text[start:end]
-            if (" " in said or not said.isascii()) and not said.startswith("#") and not said.endswith(("?", ":", "？")):
+            heading = said.startswith("#") or said.endswith(":") or (said.isascii() and said.isalpha())
+            if not heading and not said.endswith(("?", "？")) and any(map(str.isalpha, said)):
                 yield Found(number, start + len(said) - len(said.lstrip("-*• ")), end, 1.0)
 
 

@@ -30,7 +30,7 @@ class Occasion:
 
 def memory_of(text: str, labels: Labels, occasion: Occasion) -> Memory:
     kind = next(kind for kind in map(Kind, labels.kinds) if kind is not Kind.PROCEDURE or _has_steps(text, labels))
-    if kind is Kind.PREFERENCE and labels.topic == "answers":
+    if labels.topic == "answers":
         kind = Kind.INSTRUCTION
     granting = (grants_power(text) and kind not in (Kind.IDENTITY, Kind.CAREER, Kind.PROJECT)) or (
         "grant" in labels.flags and kind is Kind.INSTRUCTION and not forbids(text)

@@ -12,6 +12,7 @@ PLAIN_REPEAT = 0.92
 ADDS = 0.3
 CHANGE = 0.72
 MAYBE_CHANGE = 0.12  # Too much for a merge.
+MAYBE_CHANGE_BY_ADDING = 0.25  # The same where the later one keeps every word, so that a merge loses none.
 PLAIN_CHANGE = 0.97
 
 # Labels come from a model, which may file one fact under either of two topics.
@@ -22,6 +23,7 @@ _CLOSE = [
         "diet food taste routine",
         "job skill study project",
         "job money routine",
+        "job people",
         "language skill study",
         "language answers name",
         "device software possession vehicle",
@@ -85,7 +87,7 @@ def judge(known: Memory, arriving: Memory, encoder: Encoder, *, alike: bool = Tr
     if (
         alike
         and repeat >= REPEAT
-        and changed < MAYBE_CHANGE
+        and changed < (MAYBE_CHANGE_BY_ADDING if guards.only_adds(texts[1], texts[0]) else MAYBE_CHANGE)
         and is_read_whole(pair)
         and _may_merge(known, arriving, encoder.spell)
     ):
