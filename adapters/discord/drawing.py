@@ -170,7 +170,7 @@ def _checklist(reply: Reply, seen: Counter[str]) -> Iterator[Part]:
     for index, boxes in enumerate(as_chunks((each for _, each in entries if each.tick), MOST_CHOICES)):
         yield ui.ActionRow[Any](Ticks.of(index, reply.checklist, boxes))
     for index, opening in enumerate(as_chunks((each for each in entries if each[1].opens_item), MOST_CHOICES)):
-        yield ui.ActionRow[Any](Menu.of(index, "Open one, to see your words or edit it…", opening))
+        yield ui.ActionRow[Any](Menu.of(index, "Open or edit one…", opening))
 
 
 def _components(part: Part) -> int:

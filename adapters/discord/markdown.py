@@ -85,7 +85,8 @@ class Markdown:
         """An entry of a checklist. It has no number, which someone might type and so decide the memory of that id."""
         heading = f"{self._bold(squeeze(item.heading))}\n" if item.heading else ""
         text = self._struck(squeeze(item.text)) if item.struck else self._prose(item.text)
-        return f"{heading}• {text} {self._aside(squeeze(item.note)) if item.note else ''}".rstrip()
+        gap = "\n" if heading or "\n" in text else ""
+        return f"{gap}{heading}• {text} {self._aside(squeeze(item.note)) if item.note else ''}".rstrip()
 
     def bare(self, text: str) -> str:
         """For labels and file contents, where Discord reads no markdown."""

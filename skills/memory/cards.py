@@ -33,10 +33,14 @@ def approve_button(memory: Memory) -> Button:
 
 
 def old_and_new(memory: Memory, rivals: Sequence[Memory]) -> tuple[list[Memory], list[Memory]]:
-    """The two sides of a conflict, by the day each was last said. Nothing old is later than anything new."""
+    """The two sides of a conflict, by the day each was last said. Nothing old is later than anything new.
+
+    In a chain of changes, a later one that waits is left to its own card, or "Keep new" would keep two that disagree.
+    """
     ordered = sorted([memory, *rivals], key=lambda each: (last_said(each) or 0, each.id))
-    first_new = ordered.index(memory) or 1
-    return ordered[:first_new], ordered[first_new:]
+    if not (at := ordered.index(memory)):
+        return ordered[:1], ordered[1:]
+    return ordered[:at], [memory, *(each for each in ordered[at + 1 :] if each.status != Status.PENDING)]
 
 
 def sides(memory: Memory, rivals: Sequence[Memory]) -> list[tuple[str, Memory]]:

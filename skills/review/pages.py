@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from typing import Any, Literal
 
 from pydantic import Field
@@ -13,14 +14,14 @@ from skills.core.replies import Button, Item, Reply
 from skills.memory import gate, milestones, rounds
 from skills.memory.cards import approve_button, first_quotes, sides, space_label
 from skills.memory.showing import edit_button, last_said, limits, memory_json, veiled
-from skills.text.strings import count, day, squeeze
+from skills.text.strings import count, squeeze
 from store.database import SpaceTransaction
 from store.records import Kind, Memory, Status
 
 Sort = Literal["conflicts", "plain", "single"]
 # Also the order of the sorts. A menu holds 25 boxes, and a conflict takes two. "single" is never decided in bulk.
 MOST: dict[Sort, int] = {"conflicts": 12, "plain": 20, "single": 3}
-ROWS, ROW_WIDTH = 40, 34  # Of text, on a screen 390 pixels wide.
+ROWS, ROW_WIDTH = 44, 34  # Of text, on a screen 390 pixels wide.
 
 HEADINGS = {
     "About you": ("name", "age", "background", "language", "contact"),
@@ -43,7 +44,7 @@ _ASKS: dict[Sort, str] = {
     "single": "Each of these needs an answer of its own.",
 }
 _MENUS: dict[Sort, str] = {
-    "conflicts": "Tick where the old one holds…",
+    "conflicts": "Tick what still holds…",
     "plain": "Tick the wrong ones…",
     "single": "",
 }
@@ -135,10 +136,10 @@ async def _fitting(space_tx: SpaceTransaction, memories: Sequence[Memory]) -> As
     room, headings = float(ROWS), set[str]()
     for memory in memories:
         rivals = await space_tx.memories.some(memory.conflicts_with)
-        room -= _rows(f"{_words(memory, rivals)} {_warning(memory)}") + (0.5 if rivals else 0)
+        room -= _rows(f"{_words(memory, rivals)} {_warning(memory)}") + (1 if rivals else 0)
         if memory.grants_power:
             room -= sum(_rows(each.text) + 2 for side in (memory, *rivals) for each in first_quotes(side)) + 5
-        room -= 0 if _heading(memory) in headings else 1.5
+        room -= 0 if _heading(memory) in headings else 2
         if room < 0 and headings:
             return
         headings.add(_heading(memory))
@@ -156,7 +157,8 @@ def _words(memory: Memory, rivals: Sequence[Memory]) -> str:
 
 
 def _month(memory: Memory) -> str:
-    return (day(last_said(memory)) or "undated")[:7]
+    said = last_said(memory)
+    return "undated" if said is None else f"{datetime.fromtimestamp(said, UTC):%b %Y}"
 
 
 def _warning(memory: Memory) -> str:

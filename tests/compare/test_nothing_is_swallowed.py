@@ -153,6 +153,15 @@ async def test_old_and_new_go_by_the_day_also_after_keeping_both_on_another_card
     assert {each.text for each in await sam.memories(Status.ACTIVE)} == left
 
 
+async def test_a_chain_of_changes_is_settled_a_step_at_a_time(sam):
+    armley = await sam.has("Armley", date="2023-01-01")
+    pudsey = await sam.has("Pudsey", "pending", date="2024-01-01", rival=armley)
+    otley = await sam.has("Otley", "pending", date="2025-01-01", rival=pudsey)
+    for number, left in ((pudsey, "Pudsey"), (otley, "Otley")):
+        await sam.do(f"keep {number} new")
+        assert [each.text for each in await sam.memories(Status.ACTIVE)] == [left]
+
+
 async def test_the_network_runs_neither_on_the_event_loop_nor_under_the_write_lock(home, tmp_path, monkeypatch):
     run, faults, calls = OnnxEncoder.run, [], []
 
