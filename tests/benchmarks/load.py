@@ -30,7 +30,7 @@ def slices(export, each):
 
 async def press(member, timings):
     """Decide a card or, when none is out, take the last decision back."""
-    card = member.cards[0] if member.cards else next(reply for reply in member.inbox if reply.title.startswith("Kept"))
+    card = member.cards[0] if member.cards else next(reply for reply in member.inbox if reply.text.startswith("Kept"))
     began = time.perf_counter()
     reply = await member.press(card, card.buttons[0].label, drain=False)
     timings.append(time.perf_counter() - began)

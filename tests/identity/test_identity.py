@@ -222,7 +222,7 @@ async def test_recall_never_crosses_spaces(sam):
 async def test_a_card_decides_in_its_own_space(sam):
     await sam.has("I keep bees", "pending")
     await sam.do("space work")
-    assert (await sam.press(sam.cards[0], "Approve")).title.startswith("Kept")
+    assert (await sam.press(sam.cards[0], "Approve")).text.startswith("Kept")
 
 
 async def test_only_the_wording_of_a_shared_memory_crosses(home, sam):

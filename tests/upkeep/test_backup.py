@@ -64,7 +64,7 @@ async def test_a_backup_of_the_running_bot_restores_into_an_empty_folder(home, s
         again = restored.member("sam")
         assert (await holdings(again))[:2] == (await holdings(sam))[:2]
         assert (await again.do("search swim")).data[0]["conversation"] == "a"
-        assert (await again.press(sam.cards[-1], "Approve")).title.startswith("Kept")
+        assert (await again.press(sam.cards[-1], "Approve")).text.startswith("Kept")
 
 
 async def test_restoring_overwrites_nothing(home, backup):

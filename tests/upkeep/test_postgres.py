@@ -39,7 +39,7 @@ async def test_one_command_moves_a_household(tmp_path, cli, postgres):
         assert [(await sam.do(line)).data for line in ("memories", "conversations", "board")] == before
         for query, key in (("swimming", "a"), ("somewhere to do lengths in a pool", "a"), ("プール", "b")):
             assert (await sam.do(f"search {query}")).data[0]["conversation"] == key
-        assert (await sam.press(sam.cards[-1], "Approve")).title.startswith("Kept")
+        assert (await sam.press(sam.cards[-1], "Approve")).text.startswith("Kept")
         assert await sam.has("I speak Welsh") > gone
 
 
