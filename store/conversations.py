@@ -1,5 +1,6 @@
 """One space's conversations and their messages."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from sqlalchemy import func, select
 
 from store.bound import Bound, Condition, Record, chunks
-from store.records import Author, Conversation, Form, Message
+from store.records import COPIED, Author, Conversation, Form, Message
 from store.search.keywords import KeywordIndex, keyword_index
 from store.tables.history import conversations, messages, sentence_vectors
 
@@ -44,6 +45,16 @@ def _message(row: Record) -> Message:
     return Message(row.key, Author(row.author), row.text, row.said_at, row.hints, row.id)
 
 
+def _gist(message: Message) -> tuple[Author, str]:
+    """An exporter formats a message in its own way."""
+    return message.author, "".join(filter(str.isalnum, message.text[:1000]))[:100]
+
+
+def _spend(left: Counter[tuple[Author, str]], gist: tuple[Author, str]) -> bool:
+    left[gist] -= 1
+    return left[gist] >= 0
+
+
 class Conversations(Bound):
     @property
     def index(self) -> KeywordIndex:
@@ -52,22 +63,17 @@ class Conversations(Bound):
     async def add(self, batch: Sequence[Conversation], task_id: int | None = None) -> list[int]:
         """Store and index what is new, and set each conversation's id. Returns how many messages each one gained."""
         ids = await self._ids(each.key for each in batch)
-        seen = await self._message_keys(ids.values())
+        new = await self._new(batch, ids)
         known = set(ids.values())
         if fresh := {(each.source, each.key): each for each in batch if (each.source, each.key) not in ids}:
             columns = ("source", "key", "title", "url", "project", "form", "started_at", "claimed")
             rows = [{name: getattr(each, name) for name in columns} | {"task_id": task_id} for each in fresh.values()]
             await self.connection.execute(conversations.insert(), [self.stamped(row) for row in rows])
             ids |= await self._ids(key for _, key in fresh)
-        rows, gained = [], []
-        for conversation in batch:
-            conversation.id = ids[conversation.source, conversation.key]
-            before = len(rows)
-            for position, message in enumerate(conversation.messages):
-                if (conversation.id, message.key) not in seen:
-                    seen.add((conversation.id, message.key))
-                    rows.append(self._row(conversation.id, position, message, task_id))
-            gained.append(len(rows) - before)
+        rows, gained = [], [len(positions) for positions in new]
+        for each, positions in zip(batch, new, strict=True):
+            each.id = ids[each.source, each.key]
+            rows += [self._row(each.id, position, each.messages[position], task_id) for position in positions]
         if rows:
             newest = await self.connection.scalar(select(func.max(messages.c.id))) or 0
             await self.connection.execute(messages.insert(), rows)
@@ -75,6 +81,29 @@ class Conversations(Bound):
         if grown := known & {each.id for each, number in zip(batch, gained, strict=True) if number}:
             await self._update(conversations, conversations.c.id.in_(grown), waiting=True)
         return gained
+
+    async def _new(self, batch: Sequence[Conversation], ids: dict[tuple[str, str], int]) -> list[list[int]]:
+        """For each conversation, the positions of the messages that are neither stored nor earlier in the batch."""
+        stored: defaultdict[int | None, set[str]] = defaultdict(set)
+        for conversation_id, key in await self._message_keys(ids.values()):
+            stored[conversation_id].add(key)
+        taken: defaultdict[tuple[str, str], dict[str, Message]] = defaultdict(dict)
+        new = []
+        for each in batch:
+            known, earlier = ids.get((each.source, each.key)), taken[each.source, each.key]
+            keys = stored[known] | earlier.keys()
+            unseen = [(position, message) for position, message in enumerate(each.messages) if message.key not in keys]
+            copied = bool(unseen) and unseen[0][1].key.startswith(COPIED)
+            if unseen and any(key.startswith(COPIED) != copied for key in keys):
+                # A copy and the vendor's export have other keys for the same messages.
+                before = [message for old in await self.get([known] if known else []) for message in old.messages]
+                mine = {message.key for message in each.messages}
+                twins = Counter(_gist(old) for old in [*before, *earlier.values()] if old.key not in mine)
+                unseen = [(position, message) for position, message in unseen if not _spend(twins, _gist(message))]
+            new.append(
+                [position for position, message in unseen if earlier.setdefault(message.key, message) is message]
+            )
+        return new
 
     def _row(self, conversation_id: int, position: int, message: Message, task_id: int | None) -> dict[str, Any]:
         return {

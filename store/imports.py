@@ -14,8 +14,7 @@ class Imports(Conversations):
     async def would_gain(self, batch: Sequence[Conversation]) -> list[int]:
         """What `add` would return, with nothing written."""
         ids = await self._ids(each.key for each in batch)
-        seen = await self._message_keys(ids.values())
-        return [sum((ids.get((c.source, c.key)), m.key) not in seen for m in c.messages) for c in batch]
+        return [len(positions) for positions in await self._new(batch, ids)]
 
     async def latest(self) -> list[int]:
         """The tasks whose messages are stored, the latest first."""

@@ -9,6 +9,8 @@ YEAR = 365 * DAY
 
 SELF = "self"  # The subject of a memory about the person, or about their things.
 
+COPIED = "copied-"  # Begins the key of a message that another program saved, without the vendor's id for it.
+
 
 class Author(StrEnum):
     PERSON = "person"

@@ -4,5 +4,6 @@ from adapters.exports.claude_code import local_folder as claude_code_folder
 from adapters.exports.pasted import is_reply, parse
 from adapters.exports.reader import read_all
 from adapters.exports.recognising import likeness, named_like_export
+from adapters.exports.sources import SOURCES
 
-__all__ = ["claude_code_folder", "is_reply", "likeness", "named_like_export", "parse", "read_all"]
+__all__ = ["SOURCES", "claude_code_folder", "is_reply", "likeness", "named_like_export", "parse", "read_all"]

@@ -6,7 +6,6 @@ import gzip
 import io
 import lzma
 import os
-import re
 import tarfile
 import tempfile
 import zipfile
@@ -16,25 +15,16 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from adapters.exports import limits
-from adapters.exports.files import READ_ERRORS, File
+from adapters.exports import limits, members
+from adapters.exports.files import READ_ERRORS, File, zstd
 from skills.core.errors import Blocked, Refusal
 from skills.text.strings import size
 
-_ARCHIVES = {".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz"}
-_PAGES = {".html", ".htm", ".mhtml", ".mht", ".webarchive"}
-_READABLE = {"", ".json", ".jsonl", ".ndjson", ".txt", ".md", ".markdown", ".db", ".db-wal", ".sqlite", *_PAGES}
-_UNWANTED_FOLDER = re.compile(r"__macosx|\.git|\.trash|\.venv|node_modules|prod-mc-asset-server|dalle-generations")
-# Attachments, copies of the same chats, and account, billing and sign-in details.
-_UNWANTED_FILE = re.compile(
-    r"\._.*|\.ds_store|\.env|file[-_](?=[a-z]*\d)[a-z0-9]{6,}.*|file-[a-z]{20,}.*|files_.*-files-\d+\.zip"
-    r"|(user|login_history|auth|\.credentials|prod-mc-.*|shared_conversations|model_comparisons)\.json"
-)
-_UNWANTED_ZIP = re.compile(r"(?:design_chats|frames|feedback)-\d{3}\.zip")  # What Claude made, not what was said.
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
+    b"\x28\xb5\x2f\xfd": zstd.open,
 }
 _WRAP = 1 << 32
 _ARCHIVE_ERRORS = (*READ_ERRORS, tarfile.TarError, ValueError, NotImplementedError, OverflowError, RecursionError)
@@ -43,16 +33,6 @@ DAMAGED = "It is damaged or was not downloaded to the end. Download it again."
 
 class PastLimit(Refusal):
     """Ends the reading of a whole path, where another fault in one member only loses that member."""
-
-
-def _wanted(name: PurePosixPath) -> bool:
-    return (
-        (name.suffix.lower() in _READABLE or name.suffix.lower() in _ARCHIVES)
-        and not _UNWANTED_FILE.fullmatch(name.name.lower())
-        # The Privacy Portal's billing and account folders. Someone's notes may have folders of the same names.
-        and (name.suffix.lower() == ".md" or {"Financial", "User Profile"}.isdisjoint(name.parts))
-        and not any(_UNWANTED_FOLDER.fullmatch(folder.lower()) for folder in name.parts[:-1])
-    )
 
 
 @contextmanager
@@ -100,6 +80,7 @@ class Contents(ExitStack):
         super().__init__()
         self.files: list[File] = []
         self.unreadable: list[tuple[int, PurePosixPath, str]] = []  # With the root that each came from, and why.
+        self.unopened: list[PurePosixPath] = []  # Of a sort that no reader takes, though it might hold chats.
         self._root = -1
         self.vaults: set[PurePosixPath] = set()  # Folders that Obsidian has marked as its own.
         self._scratch = scratch
@@ -134,25 +115,29 @@ class Contents(ExitStack):
             self.unreadable.append((self._root, PurePosixPath(error.filename), explain(error)))
 
         for folder, folders, names in os.walk(root, onerror=unlisted):
-            folders[:] = sorted(each for each in folders if not _UNWANTED_FOLDER.fullmatch(each.lower()))
+            folders[:] = sorted(each for each in folders if not members.is_unwanted_folder(each))
             inside = PurePosixPath(Path(folder).relative_to(root).as_posix())
             if ".obsidian" in folders:
                 self.vaults.add(name / inside)
             for each in sorted(names):
                 path = Path(folder, each)
                 # A link could lead out of the folder, to another person's files.
-                if self._takes(name, inside / each) and not path.is_symlink() and path.is_file():
+                if self._takes(name, inside / each, not path.is_symlink() and path.is_file()):
                     with self._isolated(name / inside / each):
                         self._on_disk(path, name / inside / each)
 
-    def _takes(self, outer: PurePosixPath, inner: PurePosixPath) -> bool:
+    def _takes(self, outer: PurePosixPath, inner: PurePosixPath, is_file: bool) -> bool:
         self._seen += 1
         if self._seen > limits.FILES:
             raise PastLimit(f"This holds over {limits.FILES:,} files, the limit. Import only the conversations.")
         if ".obsidian" in inner.parts:
             self.vaults.add(outer.joinpath(*inner.parts[: inner.parts.index(".obsidian")]))
             return False
-        return _wanted(inner) and not _UNWANTED_ZIP.fullmatch(outer.name)
+        if not is_file or members.is_unwanted(outer, inner):
+            return False
+        if not members.is_readable(inner):
+            self.unopened.append(outer / inner)
+        return members.is_readable(inner)
 
     @contextmanager
     def _isolated(self, name: PurePosixPath) -> Iterator[None]:
@@ -164,15 +149,14 @@ class Contents(ExitStack):
             self.unreadable.append((self._root, name, explain(error)))
 
     def _add(self, file: File, depth: int) -> None:
-        named_archive = file.name.suffix.lower() in _ARCHIVES
-        start = file.start() if file.alone or named_archive or not file.name.suffix else b""
+        start = file.start() if file.alone or members.may_be_packed(file.name) else b""
         expand = next((opener for mark, opener in _COMPRESSIONS.items() if start.startswith(mark)), None)
         is_zip, is_tar = start.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")), start[257:262] == b"ustar"
         if not (is_zip or is_tar or expand):
             file.root = self._root
             self.files.append(file)
             return
-        self._archives += 1
+        self._archives += is_zip or is_tar  # An agent may compress each of its logs.
         if depth >= limits.NESTING:
             raise PastLimit(f"Archives are nested over {limits.NESTING} deep, the limit. Unpack the outer ones first.")
         if self._archives > limits.ARCHIVES:
@@ -200,9 +184,9 @@ class Contents(ExitStack):
         stream = self.enter_context(file.open())
         archive = self.enter_context(zipfile.ZipFile(stream))
         named = [(_inner(member.filename), member) for member in archive.infolist()]
-        members = [(name, each) for name, each in named if self._takes(file.name, name) and not each.is_dir()]
-        self._grow(sum(member.file_size for _, member in members))
-        for name, member in sorted(members, key=lambda each: each[0]):
+        taken = [(name, each) for name, each in named if self._takes(file.name, name, not each.is_dir())]
+        self._grow(sum(member.file_size for _, member in taken))
+        for name, member in sorted(taken, key=lambda each: each[0]):
             with self._isolated(file.name / name):
                 if member.flag_bits & 0x41:
                     raise Refusal("The zip has a password. Unpack it yourself and import what is inside.")
@@ -216,7 +200,7 @@ class Contents(ExitStack):
         with tarfile.open(fileobj=_Metered(stream, self._grow), mode="r|") as archive:  # type: ignore[call-overload]
             for member in archive:
                 name = _inner(member.name)
-                if self._takes(outer, name) and member.isfile() and not member.issparse():
+                if self._takes(outer, name, member.isfile() and not member.issparse()):
                     self._add(self._keep(outer / name, archive.extractfile(member), counted=True), depth)
 
     def _keep(self, name: PurePosixPath, stream: IO[bytes], counted: bool) -> File:

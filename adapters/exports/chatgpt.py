@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 
 from adapters.exports.branches import branch
 from adapters.exports.fields import Json, array, flag, identifier, moment, record, string, weight, word
@@ -13,6 +15,7 @@ from skills.text.strings import count
 from store.records import Author, Form
 
 SOURCE = "chatgpt"
+PAGE_DATA = re.compile(r"\b(?:var|let|const) jsonData\s*=\s*(?=\[)")  # In chat.html, before the same list.
 
 _MARKER = re.compile("\ue200([^\ue200\ue201]*)\ue201|\ue200\\w{1,30}\ue202\\S{0,200}\\Z")  # It may be cut off.
 _STRAY = re.compile("[\ue200-\ue206]")
@@ -25,6 +28,7 @@ _LEAD_IN = re.compile(
     re.MULTILINE,
 )
 _INSTRUCTION_FIELDS = {"about_user_message": "user_profile", "about_model_message": "user_instructions"}
+_WIDGET = "The latest state of the widget is:"
 _SPOKEN_OR_TYPED = ("audio_transcription", "text")
 _USUAL_SCOPES = ("", "global_enabled", "project_v2", "project_enabled")
 
@@ -33,6 +37,8 @@ def matches(item: Json) -> bool:
     if "mapping" not in item:
         return False
     nodes = record(item["mapping"]).values()
+    if "inserted_at" in item or any("fragments" in record(record(node).get("message")) for node in islice(nodes, 3)):
+        return False  # DeepSeek has a mapping too.
     return any(key in item for key in ("current_node", "conversation_id", "create_time", "title")) or any(
         "message" in record(node) for node in nodes
     )
@@ -106,13 +112,14 @@ def read(item: Json, reading: Reading) -> Iterator[Entry]:
     messages = {name: record(node.get("message")) for name, node in nodes.items()}
     leaf = identifier(item.get("current_node"))
     leaf = leaf if messages.get(leaf) or parents.get(leaf) else ""  # The bare root is no branch.
+    foreign = any(messages.values()) and not any("author" in message for message in messages.values())
     for name in branch(parents, leaf, lambda name: moment(messages[name].get("create_time"))):
         if (message := messages.pop(name)) and not account.take(message, when):
             _take(name, message, chat)
     for message in messages.values():  # Instructions and saved memories hold whichever branch they lie on.
         account.take(message, when)
     chat.started_at = moment(item.get("create_time"), *(each.said_at for each in chat.messages[:3]), when)
-    if item["mapping"] and not any("message" in node or "parent" in node for node in nodes.values()):
+    if foreign or (item["mapping"] and not any("message" in node or "parent" in node for node in nodes.values())):
         yield chat.skip(Outcome.FAILED, "Its messages are not laid out as ChatGPT writes them.")
     else:
         yield chat.finish()
@@ -136,6 +143,24 @@ def _take(name: str, message: Json, chat: Transcript) -> None:
             chat.add(name, Author.ASSISTANT, without_markers(_words(content)), said_at)
     else:
         chat.noise += weight(content)
+    if role != "user" and (report := _report(metadata, content)) and all(report != each.text for each in chat.messages):
+        chat.add(f"{name}/report", Author.ASSISTANT, report, moment(message.get("create_time")))
+
+
+def _report(metadata: Json, content: Json) -> str:
+    """Deep Research leaves its report in the state of a widget, and not in a reply."""
+    state = record(metadata.get("chatgpt_sdk")).get("widget_state")
+    if not state:
+        first = string(next(iter(array(content.get("parts"))), ""))
+        if not first.startswith(_WIDGET):
+            return ""
+        state = first.removeprefix(_WIDGET)
+    if isinstance(state, str):
+        with suppress(ValueError, RecursionError):
+            state = json.loads(state, strict=False)
+    report = (record(record(state).get("widget_state")) or record(state)).get("report_message")
+    body = record(report).get("content", report)
+    return without_markers(_words(body if isinstance(body, dict) else {"parts": body})).strip()
 
 
 def _words(content: Json) -> str:

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from adapters.exports.fields import Json, digest, flag, identifier, moment, record, records, string, weight, word
 from adapters.exports.files import File
-from adapters.exports.logs import Log, may_be_log, project_of, texts, typed_in, words
+from adapters.exports.harness import Harness, Words
+from adapters.exports.logs import Log, may_be_log, project_of, texts, words
 from adapters.exports.outline import INDEX_LINE, front_matter, kind_named, summarise
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript
+from skills.core.errors import Refusal
 from skills.core.ports.exports import Entry
 from store.records import Author, Form, Message
 
@@ -18,18 +20,28 @@ SOURCE = "claude-code"
 
 _SIGNS = re.compile(
     r'"(?:parentUuid|leafUuid)"\s*:|"type"\s*:\s*"(?:file-history-snapshot|queue-operation|permission-mode)"'
-    r'|"sessionId"\s*:'
 )
-_ADDED = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook")
+# Other agents' logs have a session's id too.
+_WEAK_SIGNS = (
+    r'"sessionId"\s*:',
+    r'"type"\s*:\s*"(?:user|assistant|attachment)"',
+    r'"(?:message|attachment)"\s*:\s*\{',
+)
 _MACHINE_FLAGS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
-_MACHINE = re.compile(
-    r"<(?:task-notification|(?:local-)?command-\w+|bash-\w+|teammate-message|system-reminder|tick|[\w-]+-hook)\b"
-    r"|<channel source=|\[Request interrupted by user|\w+ hook feedback:"
-    r"|This session is being continued from a previous"
-    r"|Caveat: The messages below were generated|Base directory for this skill:|Warmup\Z"
+_HARNESS = Harness(
+    spans=("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook"),
+    machine=re.compile(
+        r"<(?:task-notification|scheduled-task|(?:local-)?command-\w+|bash-\w+|teammate-message|system-reminder|tick"
+        r"|[\w-]+-hook)\b|<channel source=|\[Request interrupted by user|\w+ hook feedback:"
+        r"|This session is being continued from a previous"
+        r"|Caveat: The messages below were generated|Base directory for this skill:|Warmup\Z"
+    ),
+    notes=re.compile(r"\[(?:Image|Pasted text) #\d+[^\[\]\n]{0,40}\]|\[Image: (?:source|original)[^\[\]\n]{0,300}\]"),
+    quoting=re.compile(r"Implement the following plan:"),
 )
-_PLACEHOLDER = re.compile(
-    r"\[(?:Image|Pasted text) #\d+[^\[\]\n]{0,40}\]|\[Image: (?:source|original)[^\[\]\n]{0,300}\]"
+# A tool's own output may quote such a refusal, but does not begin with one.
+_REFUSAL = re.compile(
+    r"(?:Error: )?(?:The user|Permission|The tool use)\b[^\n]{0,400}?\s[Tt]he user said:(.*)", re.DOTALL
 )
 _ARGUMENTS = re.compile(r"\s*<command-.{0,500}?<command-args>(.*)</command-args>", re.DOTALL)
 _BARE_COMMAND = re.compile(r"/[\w:-]+(?:\s|\Z)")
@@ -46,7 +58,9 @@ def local_folder() -> Path:
 def matches(file: File, head: str) -> bool:
     # A tool call inside another vendor's JSON may have a field of the same name, and a tool's result one of theirs.
     other = re.search(r'"(?:mapping|chat_messages|conversations)"\s*:', head.partition("\n{")[0][:2000])
-    return may_be_log(head) and '"type"' in head and bool(_SIGNS.search(head)) and not other
+    if other or not may_be_log(head) or '"type"' not in head:
+        return False
+    return bool(_SIGNS.search(head)) or all(re.search(sign, head) for sign in _WEAK_SIGNS)
 
 
 class Seen:
@@ -68,10 +82,12 @@ class _Session:
 
     def take(self, kind: str, line: Json, content: object, seen: set[str]) -> None:
         said_at = moment(line.get("timestamp"))
-        author, text = _said(kind, line, content)
+        author, (text, doubtful) = _said(kind, line, content)
         key = identifier(line.get("uuid")) or digest(said_at, text)
         repeated = key in seen or key in self.origins
-        if kind not in ("assistant", "queue-operation") and (queued := self._queued.get(_typed(content))):
+        if kind not in ("assistant", "queue-operation") and (
+            queued := self._queued.get(_HARNESS.sort(texts(content)).typed)
+        ):
             if author is not Author.PERSON or not text or repeated:  # The queue does not say who wrote an entry.
                 self.chat.messages.remove(queued.pop())
             else:
@@ -85,8 +101,12 @@ class _Session:
                 self._queued.setdefault(text, []).extend(self.chat.messages[before:])
         if text:
             self.origins.setdefault(key, identifier(line.get("sessionId")))
+        # Keyed by its text, since the queue and a timer both repeat it.
+        if doubtful and (mark := digest(doubtful)) not in seen and mark not in self.origins:
+            self.chat.add(mark, Author.PASTED, doubtful, said_at)
+            self.origins[mark] = identifier(line.get("sessionId"))
         if key not in seen:
-            self.chat.noise += max(0, weight(content) - len(text))
+            self.chat.noise += max(0, weight(content) - len(text) - len(doubtful))
 
 
 def read(file: File, reading: Reading) -> Iterator[Entry]:
@@ -94,7 +114,7 @@ def read(file: File, reading: Reading) -> Iterator[Entry]:
     seen.logs = seen.logs or {each.name.stem for each in reading.files}
     chat = session.chat
     titles: dict[str, str] = {}
-    spoke = False
+    spoke = foreign = False
     for line in log:
         kind = word(line.get("type"))
         if kind in _TITLES:
@@ -104,7 +124,9 @@ def read(file: File, reading: Reading) -> Iterator[Entry]:
         # A resumed log opens with records that still carry the earlier session's id.
         chat.key = identifier(line.get("sessionId")) or chat.key
         chat.project = chat.project or project_of(line.get("cwd"))
-        if (content := _content(kind, line)) is not None:
+        if kind in ("user", "assistant") and "content" not in record(line.get("message")):
+            foreign = True
+        elif (content := _content(kind, line)) is not None:
             spoke = spoke or kind in ("user", "assistant")
             session.take(kind, line, content, seen.records)
     # Those stay with the earlier session, whichever file is read first, or a later import would store them again.
@@ -115,6 +137,8 @@ def read(file: File, reading: Reading) -> Iterator[Entry]:
     chat.title = next(filter(None, map(titles.get, _TITLES)), f"Claude Code in {chat.project or 'a terminal'}")
     if spoke or chat.messages:
         yield chat.finish()
+    elif foreign:
+        raise Refusal("It is like a log of Claude Code's, but its messages are laid out in a way that I do not know.")
     yield from log.remarks()
 
 
@@ -129,30 +153,40 @@ def _content(kind: str, line: Json) -> object:
     return None
 
 
-def _said(kind: str, line: Json, content: object) -> tuple[Author, str]:
-    """The text is empty if it is nobody's."""
+def _said(kind: str, line: Json, content: object) -> tuple[Author, Words]:
+    """The words are empty if they are nobody's."""
     if kind == "assistant":
         made_up = record(line.get("message")).get("model") == "<synthetic>" or line.get("isApiErrorMessage")
-        return Author.ASSISTANT, "" if made_up else words(content)
+        return Author.ASSISTANT, Words("" if made_up else words(content))
     if words(content).lstrip().startswith("<command-"):
         # They fill in someone's template and often hold pasted text, so they are kept but not taken as said.
         arguments = _ARGUMENTS.match(words(content))
-        return Author.PASTED, arguments[1] if arguments else ""
+        return Author.PASTED, Words(arguments[1] if arguments else "")
     holders = line, record(line.get("attachment"))
     origins = {string(record(each.get("origin")).get("kind")) or string(each.get("origin")) for each in holders}
-    if (
-        origins - {"", "human"}
-        or any(flag(each.get(name)) for each in holders for name in _MACHINE_FLAGS)
-        or any(block.get("type") == "tool_result" for block in records(content))
-    ):
-        return Author.PERSON, ""
+    if origins - {"", "human"} or any(flag(each.get(name)) for each in holders for name in _MACHINE_FLAGS):
+        return Author.PERSON, Words()
+    results = [block for block in records(content) if block.get("type") == "tool_result"]
+    said = _replies(results, record(line.get("toolUseResult"))) if results else _HARNESS.sort(texts(content))
     # A script may have written the prompt of a headless run, and the model wrote a plan that was accepted.
     unsure = line.get("planContent") or (line.get("entrypoint") == "sdk-cli" and "human" not in origins)
-    return Author.PASTED if unsure else Author.PERSON, _typed(content)
+    return Author.PASTED if unsure else Author.PERSON, said
 
 
-def _typed(content: object) -> str:
-    return _PLACEHOLDER.sub("", typed_in(texts(content), _ADDED, _MACHINE)).strip()
+def _replies(results: list[Json], outcome: Json) -> Words:
+    """What was typed in refusing a tool call, or in answering a question with none of the model's options."""
+    typed, doubtful = [], []
+    for result in results:
+        if flag(result.get("is_error")) and (refusal := _REFUSAL.match(words(result.get("content")))):
+            reason, _, note = _HARNESS.sort([refusal[1]]).typed.partition("\n\nNote:")
+            typed.append(reason)
+            doubtful += [f"Note:{note}"] if note and "the user" not in note.lower() else []
+    for question in records(outcome.get("questions")):
+        answer = string(record(outcome.get("answers")).get(string(question.get("question"))))
+        options = (string(option.get("label")) for option in records(question.get("options")))
+        if not any(option in answer for option in options if option):
+            typed.append(answer)
+    return Words("\n\n".join(typed).strip(), "\n\n".join(doubtful))
 
 
 def is_memory(file: File, head: str) -> bool:

@@ -3,6 +3,7 @@
 import codecs
 import io
 import lzma
+import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -16,9 +17,14 @@ from skills.core.disk import decode, encoding_of
 from skills.core.errors import Refusal
 from skills.text.strings import size
 
+if sys.version_info >= (3, 14):
+    from compression import zstd as zstd
+else:
+    from backports import zstd as zstd
+
 HEAD_BYTES = 65_536
 _LOOK_AHEAD = 4096
-READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, UnicodeError)
+READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, zstd.ZstdError, UnicodeError)
 
 
 @dataclass(slots=True)

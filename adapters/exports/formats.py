@@ -1,4 +1,7 @@
-"""Every format that can be read. A new one is a module and a line here. The first that matches wins."""
+"""Every format that can be read. A new one is a declaration, or else a module and a line here.
+
+The first that matches wins.
+"""
 
 import re
 from collections.abc import Callable, Iterable
@@ -9,15 +12,19 @@ from adapters.exports import (
     claude,
     claude_code,
     codex,
+    copilot,
     gemini,
     gemini_html,
     grok,
     hearthkeep,
     hermes,
     notes,
+    opencode,
     pasted,
     porter,
+    saved_chats,
 )
+from adapters.exports.declared import SHAPES
 from adapters.exports.fields import Json
 from adapters.exports.files import File
 from adapters.exports.reading import Reading
@@ -41,6 +48,13 @@ class FileFormat(NamedTuple):
     is_export: bool = True
 
 
+class LogFormat(NamedTuple):
+    """Recognised by a file's first record, and read as a whole."""
+
+    matches: Callable[[Json], bool]
+    read: Callable[[File, Reading], Iterable[Entry]]
+
+
 RECORDS = [
     RecordFormat(hearthkeep.matches, hearthkeep.read),
     RecordFormat(saved.is_payload, saved.read_payload, is_export=False),  # It has an export's keys too.
@@ -53,6 +67,12 @@ RECORDS = [
     RecordFormat(gemini.is_activity, gemini.read_activity),
     RecordFormat(gemini.is_workspace, gemini.read_workspace),
     RecordFormat(porter.matches, porter.read),
+    *(RecordFormat(each.matches, each.read, is_export=not each.place) for each in SHAPES if each.messages),
+]
+
+LOGS = [
+    LogFormat(hermes.is_export, hermes.read_export),
+    *(LogFormat(each.matches, each.read_log) for each in SHAPES if not each.messages),
 ]
 
 # Tried before a file is taken for JSON records.
@@ -62,6 +82,8 @@ FILES = [
     FileFormat(claude_code.matches, claude_code.read),
     FileFormat(claude_code.is_memory, claude_code.read_memory),
     FileFormat(gemini_html.matches, gemini_html.read),
+    FileFormat(copilot.matches, copilot.read),
+    FileFormat(opencode.matches, opencode.read),
     FileFormat(hermes.is_database, hermes.read_database),
     FileFormat(hermes.is_memory, hermes.read_memory),
 ]
@@ -73,13 +95,20 @@ LOOSE = [
     FileFormat(saved.is_markdown, saved.read_markdown_file),
     FileFormat(saved.is_page, saved.read_page_file),
     FileFormat(notes.is_memory, notes.read_memory),
+    FileFormat(pasted.is_json, pasted.read_json),
+    FileFormat(saved_chats.matches, saved_chats.read),
     FileFormat(pasted.matches, pasted.read),
     FileFormat(notes.is_note, notes.read_note),
 ]
 
-_MEANT = re.compile(r".*/(?:MEMORY\.md|USER\.md|memory/\d{4}-\d\d-\d\d[^/]*\.md|(?i:[^/]*memories[^/]*|message)\.txt)")
+_MEANT = re.compile(
+    r".*/(?:MEMORY\.md|USER\.md|memory/\d{4}-\d\d-\d\d[^/]*\.md|(?i:[^/]*memories[^/]*\.(?:txt|md|json)|message\.txt|memory\.json))"
+)
 
 
 def stands_out(file: File) -> bool:
     """Beside an export, most loose text is an attachment or a copy. These were put there to be read."""
-    return bool(_MEANT.fullmatch(str(file.name))) or saved.is_surely_a_share(file.head())
+    if _MEANT.fullmatch(str(file.name)):
+        return True
+    head = file.head()
+    return saved.is_surely_a_share(head) or saved_chats.is_chat(file, head)

@@ -1,25 +1,24 @@
-"""Hermes's memory files and its session database."""
+"""Hermes's memory files, and its sessions: in its database, exported from that, or in files."""
 
 import json
 import re
-import shutil
-import sqlite3
-import tempfile
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import groupby
-from pathlib import Path
 
-from adapters.exports.archives import room
-from adapters.exports.fields import identifier, moment, string
+from adapters.exports import databases
+from adapters.exports.fields import Json, identifier, moment, records, string, word
 from adapters.exports.files import File
-from adapters.exports.logs import words
+from adapters.exports.harness import Harness, Words
+from adapters.exports.logs import Log, words
 from adapters.exports.reading import Reading
 from adapters.exports.spans import without_spans
+from adapters.exports.team import pick
 from adapters.exports.transcript import Transcript, label
 from skills.core.errors import Refusal
-from skills.core.ports.exports import Account, Entry, Outcome, WhichAccount
+from skills.core.ports.exports import Entry, Outcome, Skipped
 from store.records import Author, Destination, Form
 
 SOURCE = "hermes"
@@ -39,6 +38,7 @@ _OVERHEARD = (
     (re.compile(r"\[Thread context — prior messages"), "\n[End of thread context]"),
 )
 _SPEAKER = re.compile(r"\[([^\[\]\n]{1,80})\] ")
+_SESSION = {"id", "source", "user_id", "title", "started_at", "chat_type", "thread_id", "parent_session_id"}
 _TERMINAL = "terminal"  # Stands for the user of sessions that name none.
 _UNATTENDED = ("cron", "subagent", "tool", "delegate", "kanban", "webhook")
 
@@ -61,62 +61,76 @@ def read_memory(file: File, reading: Reading) -> Iterator[Entry]:
 
 
 def is_database(file: File, head: str) -> bool:
-    return head.startswith("SQLite format 3\x00") and (
+    return databases.is_database(head) and (
         file.alone or file.name.name.lower() == "state.db" or "CREATE TABLE sessions" in head
     )
 
 
 def read_database(file: File, reading: Reading) -> Iterator[Entry]:
-    with room(), tempfile.TemporaryDirectory(dir=reading.scratch) as folder:
-        try:
-            with closing(_copy(file, reading, Path(folder, "state.db"))) as database:
-                yield from _sessions(database, reading)
-        except sqlite3.Error as error:
-            raise Refusal("The database is damaged. Stop Hermes, copy state.db again and import that.") from error
+    with databases.opened(file, reading, "Hermes") as database:
+        columns = partial(databases.columns, database)
+        if "id" not in columns("sessions") or not {"id", "session_id", "role", "content"} <= columns("messages"):
+            raise Refusal("It is a database, but not Hermes's state.db. That one lies in the Hermes home folder.")
+        listed = database.execute(f"SELECT {', '.join(columns('sessions') & _SESSION)} FROM sessions").fetchall()
+        fields = columns("messages") & {"id", "session_id", "role", "content", "timestamp", "observed"}
+        rows = database.execute(f"SELECT {', '.join(fields)} FROM messages ORDER BY session_id, id")
+        yield from _sessions(listed, groupby(rows, lambda row: row["session_id"]), reading)
 
 
-def _copy(file: File, reading: Reading, copy: Path) -> sqlite3.Connection:
-    """Even reading a database can leave files beside it, so it is copied, unless Hermes has it open anyway."""
-    live = file.path and file.path.with_name(file.path.name + "-wal").exists()
-    if file.path and live and file.path.with_name(file.path.name + "-shm").exists():
-        address = f"{file.path.absolute().as_uri()}?mode=ro"
-        with closing(sqlite3.connect(address, uri=True)) as running, closing(sqlite3.connect(copy)) as target:
-            running.backup(target)
-    else:
-        with file.open() as source, copy.open("wb") as kept:
-            shutil.copyfileobj(source, kept)
-        if file.path and live:
-            shutil.copyfile(f"{file.path}-wal", f"{copy}-wal")
-        for log in (each for each in reading.files if str(each.name) == f"{file.name}-wal"):
-            with log.open() as source, Path(f"{copy}-wal").open("wb") as kept:
-                shutil.copyfileobj(source, kept)
-    database = sqlite3.connect(copy)
-    database.text_factory = lambda data: data.decode(errors="replace")
-    database.row_factory = lambda cursor, row: {
-        column[0]: value for column, value in zip(cursor.description, row, strict=True)
-    }
-    database.execute("PRAGMA trusted_schema = OFF")
-    return database
+def is_export(item: Json) -> bool:
+    """A line of `hermes sessions export`, or a file from the sessions folder."""
+    exported = {"id", "source", "started_at"} <= item.keys()
+    return isinstance(item.get("messages"), list) and (exported or {"session_id", "session_start"} <= item.keys())
 
 
-def _sessions(database: sqlite3.Connection, reading: Reading) -> Iterator[Entry]:
-    def columns(table: str) -> set[str]:
-        # A view of the same name, or a computed column, could run for ever.
-        real = database.execute("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ? AND rootpage", [table])
-        found = database.execute(f"PRAGMA table_xinfo({table})").fetchall() if real.fetchone() else []
-        return set() if any(row["hidden"] for row in found) else {row["name"] for row in found}
+def read_export(file: File, reading: Reading) -> Iterator[Entry]:
+    home, log = reading.gatherer(Home), Log(file)
+    listed = [_session(line) for line in Log(file) if is_export(line)]
+    if any(session["id"] not in home.sessions for session in listed):
+        # A session file does not say who spoke, and must not bring back those whom the database kept out.
+        if home.shared and any("user_id" not in each and each["source"] != "cli" for each in listed):
+            yield Skipped(Outcome.OPTED_OUT, SOURCE, label(listed[0]["id"]), "It may be another person's.")
+            return
+        lines = (line for line in log if is_export(line))
+        yield from _sessions(listed, ((_session(line)["id"], records(line["messages"])) for line in lines), reading)
+        yield from log.remarks()
 
-    if "id" not in columns("sessions") or not {"id", "session_id", "role", "content"} <= columns("messages"):
-        raise Refusal("It is a database, but not Hermes's state.db. That one lies in the Hermes home folder.")
-    wanted = {"id", "source", "user_id", "title", "started_at", "chat_type", "thread_id", "parent_session_id"}
-    listed = database.execute(f"SELECT {', '.join(columns('sessions') & wanted)} FROM sessions").fetchall()
-    sessions = {row["id"]: row for row in listed}
-    people = _whose(listed, reading.wanted)
-    fields = columns("messages") & {"id", "session_id", "role", "content", "timestamp", "observed"}
-    rows = database.execute(f"SELECT {', '.join(fields)} FROM messages ORDER BY session_id, id")
+
+def _session(line: Json) -> Json:
+    """As a row of the database."""
+    row = {name: line[name] for name in _SESSION & line.keys()}
+    row["parent_session_id"] = identifier(line.get("parent_session_id"))
+    row["id"], row["source"] = identifier(line.get("id"), line.get("session_id")), word(line.get("source"))
+    if "session_start" in line:
+        platform = word(line.get("platform")) or "cli"
+        row |= {
+            "source": platform,
+            "started_at": line["session_start"],
+            "chat_type": "" if platform == "cli" else "any",
+        }
+    return row
+
+
+class Home:
+    """A session may lie both in the database, which is read first, and in a file."""
+
+    def __init__(self) -> None:
+        self.sessions: set[str] = set()
+        self.shared = False
+
+    def finish(self) -> Iterator[Entry]:
+        return iter(())
+
+
+def _sessions(listed: list[Json], talks: Iterable[tuple[object, Iterable[Json]]], reading: Reading) -> Iterator[Entry]:
+    people, home = _whose(listed, reading.wanted), reading.gatherer(Home)
+    home.sessions |= {identifier(row["id"]) for row in listed}
+    home.shared = home.shared or bool(people)
+    silent = {row["id"]: row for row in listed}
+    parents = {row.get("parent_session_id") for row in listed}
     said: dict[object, set[str]] = {}
-    silent = dict(sessions)
-    for key, messages in groupby(rows, lambda row: row["session_id"]):
+    continued: list[tuple[object, Transcript]] = []
+    for key, messages in talks:
         session = silent.pop(key, {})
         if people and _user(session) != people:
             continue
@@ -128,12 +142,14 @@ def _sessions(database: sqlite3.Connection, reading: Reading) -> Iterator[Entry]
         shared = session.get("chat_type") not in (None, "", "dm") or bool(session.get("thread_id"))
         for message in messages:
             _take(message, chat, shared)
-        # Compaction carries the last turns over into a new session.
-        said[key] = {message.key for message in chat.messages}
-        carried = (
-            said.get(session.get("parent_session_id"), set()) if session.get("parent_session_id") != key else set()
-        )
-        chat.messages = [message for message in chat.messages if message.key not in carried]
+        if key in parents:
+            said[key] = {message.key for message in chat.messages}
+        if (parent := session.get("parent_session_id")) and parent != key:
+            continued.append((parent, chat))
+        else:
+            yield chat.finish()
+    for parent, chat in continued:  # Compaction carries the last turns over into a new session.
+        chat.messages = [message for message in chat.messages if message.key not in said.get(parent, ())]
         yield chat.finish()
     for key, session in silent.items():
         if not people or _user(session) == people:
@@ -147,11 +163,7 @@ def _user(session: dict[str, object]) -> str:
 def _whose(sessions: list[dict[str, object]], wanted: str | None) -> str | None:
     """Everyone who talks to one Hermes shares its database."""
     people = Counter(_user(row) for row in sessions if row.get("source") not in _UNATTENDED)
-    if len(people.keys() - {_TERMINAL}) < 2:
-        return None
-    if wanted not in people:
-        raise WhichAccount([Account(key, key, number) for key, number in people.most_common()])
-    return wanted
+    return pick(people, wanted) if len(people.keys() - {_TERMINAL}) > 1 else None
 
 
 def _without_overheard(text: str) -> str:
@@ -164,22 +176,25 @@ def _without_overheard(text: str) -> str:
 
 
 def _take(row: dict[str, object], chat: Transcript, shared: bool) -> None:
-    whole = text = string(row["content"])
+    whole = text = words(row.get("content"))
+    role = word(row.get("role"))
     if text.startswith("\x00json:"):
         text = ""
         with suppress(ValueError, RecursionError):
             text = words(json.loads(whole[6:]))
-    if row["role"] == "user":
+    if role == "user":
         text = _without_overheard(text)
     text = without_spans(text, "memory-context", "think").strip()
-    if row["role"] == "user" and (notes := _NOTES.match(text)):
+    if role == "user" and (notes := _NOTES.match(text)):
         text = text[notes.end() :]
-    if row["role"] not in ("user", "assistant") or _MACHINE.match(text):
+    if role not in ("user", "assistant") or _MACHINE.match(text):
         text = ""
-    author = Author.ASSISTANT if row["role"] == "assistant" else Author.PERSON
+    author = Author.ASSISTANT if role == "assistant" else Author.PERSON
     # In a shared thread anyone may have spoken, and the name in front is no proof of who.
     anothers = row.get("observed") or (shared and _SPEAKER.match(text))
     if author is Author.PERSON and (anothers or "[Content of " in text):
         author = Author.PASTED
-    chat.add("", author, text, moment(row.get("timestamp")))
+    typed, doubtful = Harness().sort([text]) if author is Author.PERSON else Words(text)
+    chat.add("", author, typed, said_at := moment(row.get("timestamp")))
+    chat.add("", Author.PASTED, doubtful, said_at)
     chat.noise += max(0, len(whole) - len(text))

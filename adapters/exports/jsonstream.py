@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from adapters.exports import limits
 from adapters.exports.fields import Json
@@ -15,7 +16,8 @@ from adapters.exports.files import Text
 from skills.text.strings import size
 
 LOOKS_LIKE_JSON = re.compile(r'[\s\ufeff]*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|null|\d+\s*[,\]]|\Z))')
-_FENCE = re.compile(r"[\s\ufeff]*(?:```|~~~)\w*[ \t]*\n")  # As JSON is copied from a chat or a page.
+# As JSON is copied from a chat or a page, or printed by OpenCode.
+_FENCE = re.compile(r"[\s\ufeff]*(?:(?:```|~~~)\w*[ \t]*\n|Exporting session: \w+\s*)")
 _DECODER = json.JSONDecoder(strict=False)
 _GAP = re.compile(r"[\s,:\ufeff]*")
 _OBJECT = re.compile(r'\{\s{0,200}"')
@@ -40,8 +42,9 @@ def unfenced(head: str) -> str:
 class Records:
     """The elements of an array, bare or in a wrapper such as {"conversations": […]}, or else each top-level value."""
 
-    def __init__(self, text: Text, known: Callable[[Json], bool]) -> None:
+    def __init__(self, text: Text, known: Callable[[Json], bool], after: re.Pattern[str] | None = None) -> None:
         self._text = text
+        self._after = after  # What stands before the JSON, in a file that is something else.
         self._known = known
         self._window = ""
         self._at = 0
@@ -49,8 +52,9 @@ class Records:
         self._faults = 0
 
     def __iter__(self) -> Iterator[object]:
-        if self._peek() and (fence := _FENCE.match(self._window, self._at)):
-            self._at = fence.end()
+        self._peek()
+        if lead := self._after.search(self._window) if self._after else _FENCE.match(self._window, self._at):
+            self._at = lead.end()
         try:
             while first := self._peek():
                 if first == "[":
@@ -72,17 +76,33 @@ class Records:
     def _object(self) -> Iterator[object]:
         self._at += 1
         fields: Json = {}
+        held: list[list[object]] = []
         wrapper = False
         while self._peek() != "}":
             name = str(self._value())
             if self._peek() == "[" and name in _WRAPPERS and not self._known(fields):
-                wrapper = True
-                yield from self._array()
+                elements = self._array()
+                fields[name] = first = self._until_known(elements)
+                held.append(first)
+                if len(first) > limits.FAULTS or (first and isinstance(first[-1], dict) and self._known(first[-1])):
+                    wrapper = True
+                    yield from chain(held.pop(), elements)
             else:
                 fields[name] = self._value()
         self._at += 1
-        if not wrapper:
+        if wrapper or (held and not self._known(fields)):
+            yield from chain.from_iterable(held)
+        else:
             yield fields
+
+    def _until_known(self, elements: Iterator[object]) -> list[object]:
+        """A list under such a name may as well be the turns of one chat, which only the other fields can tell."""
+        first = []
+        for element in elements:
+            first.append(element)
+            if len(first) > limits.FAULTS or (isinstance(element, dict) and self._known(element)):
+                break
+        return first
 
     def _salvage(self) -> Iterator[object]:
         """After damage the nesting is unknown, so take every object that is recognised. Quotes in text are escaped."""

@@ -3,8 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from adapters.exports.dates import spelled_date
-from adapters.exports.fields import moment
+from adapters.exports.dates import written_date
 from adapters.exports.outline import BULLET, RULE, heading_of, kind_named
 from store.records import Kind
 
@@ -12,7 +11,7 @@ STATUS = re.compile(r"\W*more remains?\W+(yes|no)\b", re.IGNORECASE)
 VENDOR = re.compile(r"\**(?:Imported from|Importiert (?:aus|von)|Importé de|Importa[dt]o d[ae]s?d?e?)\**:", re.I)
 # An assistant speaking for itself. An entry may be in the person's voice, and so begin with "I" too.
 TALK = re.compile(
-    r"(?:here(?: is| are|['’]s)|sure|of course|certainly|below|this is|that is|that['’]s|these are|let me know|note:"
+    r"(?:here(?: is| are|['’]s)|sure\b|of course|certainly|below|this is|that is|that['’]s|these are|let me know|note:"
     r"|if you|you can (?:also|ask|tell|manage|view|delete|turn|copy)|would you|do you want|want me"
     r"|I (?:can also|hope)\b|I\b.{0,80}\b(?:memor|remember|stored|saved))",
     re.IGNORECASE,
@@ -36,7 +35,7 @@ _NOTHING = re.compile(
     r"(?: (?:stored|found|saved|recorded|available|yet|here|(?:in|for) this \w+))*\W*",
     re.IGNORECASE,
 )
-_ABOUT_THEM = re.compile(r"(?:(?:The u|U)ser\b|Your?\b|Is |Has |Was |(?!This|Thanks|Yes|As )[A-Z][a-z]+s [a-z]).*[^:?]")
+ABOUT_THEM = re.compile(r"(?:(?:The u|U)ser\b|Your?\b|Is |Has |Was |(?!This|Thanks|Yes|As )[A-Z][a-z]+s [a-z]).*[^:?]")
 _OFFER = re.compile(r"(?:\b(?:I|you) (?:can|could)|\bme to|\blike to):\Z", re.IGNORECASE)
 _LONGEST = 4000
 
@@ -70,7 +69,7 @@ class Listing:
         self._boxed = any(line.fenced and _LABEL.match(line.body) for line in filled)
         # Some assistants, and ChatGPT's own page of memories, give bare sentences.
         said = [line for line in filled if not TALK.match(line.body)]
-        bare = sum(not line.bullet and bool(_ABOUT_THEM.fullmatch(line.body)) for line in said)
+        bare = sum(not line.bullet and bool(ABOUT_THEM.fullmatch(line.body)) for line in said)
         self._bare = bare > 1 and 2 * bare > len(said)
         for line, following in zip(filled, [*filled[1:], _Line("", "", 0, False)], strict=False):
             self._take(line, following)
@@ -147,7 +146,7 @@ def _memory(body: str, indent: int, kind: str) -> Memory:
         body, memory.marked, label = body[found.end() :], True, found[1].strip()
         if label.upper() == "YYYY-MM-DD" or label.lower().startswith("date saved"):
             return Memory("", indent)  # The prompt's own example.
-        if when := _date(label):
+        if when := written_date(label):
             memory.said_at = when
         elif label.lower() in tuple(Kind):
             memory.hints["kind"] = label.lower()
@@ -160,14 +159,14 @@ def _memory(body: str, indent: int, kind: str) -> Memory:
         body = body[: evidence.start()]
     body = _fields(memory, body)
     if not memory.said_at and (dated := _LAST_DATE.search(body)):
-        body, memory.said_at = body[: dated.start()], _date(dated[1])
+        body, memory.said_at = body[: dated.start()], written_date(dated[1])
     memory.text = re.sub(r"\A\**(?:Memory|Entry)\**:\** *", "", body)
     return memory
 
 
 def _note_evidence(memory: Memory, evidence: str) -> None:
     dates = _EVIDENCE_DATE.findall(evidence)
-    memory.said_at, memory.marked = memory.said_at or (_date(dates[-1]) if dates else None), True
+    memory.said_at, memory.marked = memory.said_at or (written_date(dates[-1]) if dates else None), True
     memory.hints["evidence"] = evidence
 
 
@@ -178,7 +177,7 @@ def _fields(memory: Memory, line: str) -> str:
         name, value = name.lower(), value.strip(" |;*")
         memory.marked = True
         if name == "date":
-            memory.said_at = _date(value.strip("[].")) or memory.said_at
+            memory.said_at = written_date(value.strip("[].")) or memory.said_at
         elif name in ("kind", "category"):
             memory.hints["kind"] = kind_named(value)
         elif name.startswith("con") and name != "confidence":
@@ -186,18 +185,3 @@ def _fields(memory: Memory, line: str) -> str:
         else:
             memory.hints[name] = value if name == "reason" else value.lower().replace("_", " ").rstrip(".")
     return text.strip()
-
-
-def _date(label: str) -> float | None:
-    if len(label) > 40 or not re.search(r"(?<!\d)20\d\d(?!\d)", label):
-        return None
-    if found := re.fullmatch(r"(\d\d?)([./])(\d\d?)[./](\d{4})", label):
-        day, month = int(found[1]), int(found[3])
-        if found[2] == "/" and day != month and max(day, month) <= 12:
-            return None  # Either could be the month.
-        day, month = (month, day) if month > 12 else (day, month)
-        return moment(f"{found[4]}-{month:02}-{day:02}")
-    if ordered := re.match(r"~?(\d{4})(?:[-/年](\d\d?))?(?:[-/月](\d\d?))?(?!\d)", label):
-        return moment(f"{ordered[1]}-{ordered[2] or 1:0>2}-{ordered[3] or 1:0>2}")
-    spelled = spelled_date(label, abroad=False)
-    return moment(spelled.timestamp()) if spelled else None

@@ -2,13 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 from adapters.exports.fields import Json, record, records, string, word
 from adapters.exports.files import File
 from adapters.exports.jsonstream import Damage, Records, unfenced
-from adapters.exports.spans import without_spans
 from skills.core.ports.exports import Remark
 from skills.text.strings import count
 
@@ -68,12 +67,6 @@ def texts(content: object) -> list[str]:
 
 def words(content: object) -> str:
     return "\n\n".join(texts(content))
-
-
-def typed_in(pieces: Iterable[str], added: Iterable[str], machine: re.Pattern[str]) -> str:
-    """A harness puts its own text in spans, or in blocks of their own, before or after what was typed."""
-    bare = (without_spans(piece, *added).strip() for piece in pieces)
-    return "\n\n".join(piece for piece in bare if piece and not machine.match(piece))
 
 
 def project_of(folder: object) -> str:

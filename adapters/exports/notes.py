@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from adapters.exports import speakers
 from adapters.exports.fields import digest, moment
 from adapters.exports.files import File
 from adapters.exports.outline import INDEX_LINE, front_matter, summarise
@@ -15,9 +16,8 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _MEMORY_FILE = re.compile(r"(memory|user)(?: ?\(\d+\)| copy)?\.(?:md|markdown|txt|md\.txt)")
 # An agent's persona, rules and musings say nothing of the person.
 _AGENTS_OWN = {"agents", "soul", "tools", "identity", "heartbeat", "dreams", "bootstrap", "boot", "skill", "claude"}
-_WIKILINK = re.compile(r"(!?)\[\[(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]")
+_WIKILINK = re.compile(r"`[^`\n]+`|(!?)\[\[(?! )(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]")  # Or code, which holds none.
 _OUR_OBSIDIAN_TAG = re.compile(r"\bhearthkeep/(?:memory|conversation|person|project|index)\b")
-_ASSISTANTS_TURN = re.compile(r"^#{1,6} Assistant[ \t]*$", re.MULTILINE)
 _SECTION = re.compile(r"^(?=#{1,6} )", re.MULTILINE)
 
 
@@ -63,13 +63,30 @@ def read_note(file: File, reading: Reading) -> Iterator[Entry]:
     note = Transcript("obsidian", f"note/{digest(path)}", fields.get("title") or file.name.stem)
     dated = _DAY.match(file.name.name)
     note.started_at = moment(fields.get("created"), fields.get("date"), dated and dated[0])
+    linked, body = _unlinked("".join(body.split("%%")[::2]) if body.count("%%") % 2 == 0 else body)
     # Only a vault's own notes are known to be the person's words. Other Markdown could be anyone's.
-    clipped = "clipping" in fields.get("tags", "") or "author" in fields or fields.get("source", "").startswith("http")
-    own = (in_vault or bool(_WIKILINK.search(body))) and not clipped and not _ASSISTANTS_TURN.search(body)
-    body = _WIKILINK.sub(
-        lambda found: "" if found[1] else found[2],
-        "".join(body.split("%%")[::2]) if body.count("%%") % 2 == 0 else body,
-    )
+    own = (in_vault or linked) and not _is_anothers(fields) and not speakers.has_reply(body)
+    author = Author.ASSISTANT if "artifact_id" in fields else Author.PERSON if own else Author.PASTED
     for section in _SECTION.split(body):
-        note.add("", Author.PERSON if own else Author.PASTED, section, note.started_at)
+        note.add("", author, section, note.started_at)
     yield note.finish()
+
+
+def _is_anothers(fields: dict[str, str]) -> bool:
+    """Whether a note's properties say that it was clipped, or that a plug-in or a model wrote it."""
+    clipped = "clipping" in fields.get("tags", "") or fields.get("source", "").startswith("http")
+    makers = (fields.get(name, "") for name in ("source", "provider", "model"))
+    generated = any(re.match(rf"(?:{speakers.ASSISTANTS})\b", maker, re.IGNORECASE) for maker in makers)
+    return clipped or generated or not fields.keys().isdisjoint(("author", "nexus", "conversation_id"))
+
+
+def _unlinked(body: str) -> tuple[bool, str]:
+    """Whether a note links to others, and its text with each link as the words that it shows."""
+    lines = body.split("\n")
+    code = speakers.in_code(lines)
+    plain = [line if number in code else _WIKILINK.sub(_shown, line) for number, line in enumerate(lines)]
+    return plain != lines, "\n".join(plain)
+
+
+def _shown(link: re.Match[str]) -> str:
+    return link[0] if link[2] is None else "" if link[1] else link[2]

@@ -1,21 +1,20 @@
 """An assistant's answer to "list your memories of me", in the layout of our own prompt or of a vendor's."""
 
-import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
+from adapters.exports import limits
 from adapters.exports.chatgpt import without_markers
-from adapters.exports.fields import Json, records
 from adapters.exports.files import File
+from adapters.exports.jsonstream import LOOKS_LIKE_JSON, unfenced
 from adapters.exports.listing import STATUS, TALK, VENDOR, Listing
 from adapters.exports.outline import heading_of, summarise, unstyled
 from adapters.exports.reading import Reading
-from adapters.exports.transcript import Transcript
+from adapters.exports.saved_memories import OF_MEMORY, Sentences, are_columns, from_json, row
+from adapters.exports.transcript import Transcript, without_colours
 from skills.core.errors import Refusal
 from skills.core.ports.exports import Entry, Found, Remark
 from skills.core.replies import cmd
-from skills.text.strings import squeeze
 from store.records import Author, Form
 
 MORE_REMAIN = 'The assistant says that more memories remain. Tell it "continue", and send me its next answer too.'
@@ -51,16 +50,18 @@ _DECLINED = re.compile(
 )
 _CLAUDES_HEADING = re.compile(r"^[*# ]*(?:Work context|Personal context|Top of mind|Brief history)\**$", re.MULTILINE)
 _OF_MEMORY = re.compile(r"memor(?:y|ies)|remember", re.IGNORECASE)
-_TEXT_COLUMN = re.compile(r"memory|memories|entry|content|text|fact", re.IGNORECASE)
-_OTHER_COLUMN = re.compile(r"date|kind|category|confidence|destination|reason", re.IGNORECASE)
 # What copying from a chat window, or a quotation in another, adds.
 _COPYING = re.compile(r"^(?:> ?)+|\\(?=[\[\]*_.|-])| ?\[cite(?:_start|: [\d, ]+)\]", re.MULTILINE)
 
 
-def parse(text: str) -> list[Entry]:
-    """What the person says is such an answer. Raises Refusal if it holds no memories."""
-    text = _tidied(text)
+def parse(text: str, named: bool = False) -> list[Entry]:
+    """What the person says is such an answer, or has `named` as one. Raises Refusal if it holds no memories."""
+    text = _tidied(text, named)
     listing = Listing(text)
+    if not (any(each.marked for each in listing.memories) or _is_prompt(text) or _DECLINED.search(text)):
+        bare = Sentences(text)
+        if bare.are_memories(named=named, fewest=2, any_language=True):
+            listing = Listing(bare.labelled())
     marked = [each for each in listing.memories if each.marked and "YYYY" not in each.hints.get("evidence", "")]
     if _is_prompt(text) and len(marked) < 2 and not any(each.said_at for each in marked):
         raise Refusal("That is the prompt itself. Give it to your old assistant, and send me what it answers.")
@@ -86,6 +87,17 @@ def parse(text: str) -> list[Entry]:
 def is_reply(text: str, expected: bool = False) -> bool:
     """Whether unexplained text is such an answer, or a part of one. Less will do if one is `expected`."""
     text = _tidied(text[:65_536])
+    return _is_laid_out(text, expected) or Sentences(text).are_memories(
+        fewest=3 if expected else 4, any_language=expected
+    )
+
+
+def answers_prompt(text: str) -> bool:
+    """Whether the prompt was copied along with its answer."""
+    return _is_prompt(text) and is_reply(text)
+
+
+def _is_laid_out(text: str, expected: bool) -> bool:
     listing = Listing(text)
     memories, talk = listing.memories, listing.talk
     listed = sum(each.marked or " " in each.text for each in memories) > 1  # Not a list of links.
@@ -97,20 +109,38 @@ def is_reply(text: str, expected: bool = False) -> bool:
     return len(_CLAUDES_HEADING.findall(text)) > 1 or (dated > 0 and (closed or 2 * dated >= len(memories)))
 
 
+def _is_named(file: File) -> bool:
+    return bool(OF_MEMORY.search(file.name.stem))
+
+
 def matches(file: File, head: str) -> bool:
     suffix = file.name.suffix.lower()
     if suffix not in (".txt", ".md", "") or "\x00" in head or head.lstrip().startswith(("{", "<")):
         return False
     if suffix == ".md" and "[[" in head:  # Only a note links to other notes.
         return False
-    # Discord turns a long paste into message.txt. Other Markdown that speaks of memory is more likely a note.
-    expected = _OF_MEMORY.search(file.name.stem if suffix == ".md" else file.name.stem + head) is not None
-    return (file.alone and file.name.stem.lower().startswith("message")) or is_reply(head, file.alone and expected)
+    if file.alone and file.name.stem.lower().startswith("message"):  # Discord turns a long paste into message.txt.
+        return True
+    # Other Markdown that speaks of memory is more likely a note.
+    named, text = _is_named(file), _tidied(head)
+    if _is_laid_out(text, file.alone and (named or (suffix != ".md" and bool(_OF_MEMORY.search(head))))):
+        return True
+    return (file.alone or named) and Sentences(text).are_memories(named=named, any_language=True)
 
 
 def read(file: File, reading: Reading) -> Iterator[Entry]:
     if not reading.in_vault(file):  # A dated list there is a diary.
-        yield from parse(file.text())
+        yield from parse(file.text(), _is_named(file))
+
+
+def is_json(file: File, head: str) -> bool:
+    meant = file.alone or _is_named(file) or '"memories"' in head
+    return meant and file.size <= limits.DOCUMENT_CHARS and bool(LOOKS_LIKE_JSON.match(unfenced(head)))
+
+
+def read_json(file: File, reading: Reading) -> Iterator[Entry]:
+    if rows := from_json(file.text().lstrip("\ufeff \n"), _is_named(file)):
+        yield from parse(rows)
 
 
 def _is_prompt(text: str) -> bool:
@@ -133,37 +163,22 @@ def _under_headings(text: str) -> str:
     return "\n".join(lines)
 
 
-def _tidied(text: str) -> str:
+def _tidied(text: str, named: bool = False) -> str:
     """With each fence on a line of its own, and a table or JSON as one line for each memory."""
-    text = _COPYING.sub("", without_markers(text).replace("\xa0", " "))
+    whole = without_markers(without_colours(text)).replace("\xa0", " ")
+    text = _COPYING.sub("", whole)
     text = re.sub(r"^```(?=\[)", "```\n", re.sub(r"(?<=[^\s`])```$", "\n```", text, flags=re.M), flags=re.M)
-    if found := re.search(r'^(?:\{\s*"\w+":\s*)?(?=\[\s*\{\s*")', text, re.MULTILINE):
-        with suppress(ValueError, RecursionError):
-            items, end = json.JSONDecoder().raw_decode(text, found.end())
-            if _are_columns(list(items[0])):
-                return "\n".join([text[: found.start()], *map(_row, records(items)), text[end:]])
+    if rows := from_json(whole, named) or from_json(text, named):
+        return rows
     lines: list[str] = []
     columns: list[str] = []
     for line in text.split("\n"):
         cells = [cell.strip(" *") for cell in re.split(r"[|\t]", line.strip().strip("|"))]
-        if len(cells) > 1 and _are_columns(cells):
+        if len(cells) > 1 and are_columns(cells):
             columns = cells
         elif len(cells) != len(columns):
             lines.append(line)
             columns = []
         elif any(cell.strip(":-") for cell in cells):
-            lines.append(_row(dict(zip(columns, cells, strict=True))))
+            lines.append(row(dict(zip(columns, cells, strict=True))))
     return "\n".join(lines)
-
-
-def _are_columns(names: list[str]) -> bool:
-    """Of a table of memories, and not of any other table in a note."""
-    text = next(filter(_TEXT_COLUMN.fullmatch, names), "")
-    return bool(text and (_OF_MEMORY.match(text) or len(list(filter(_OTHER_COLUMN.match, names))) > 1))
-
-
-def _row(fields: Json) -> str:
-    values = {name: squeeze(str(value)) for name, value in fields.items() if isinstance(value, str | float)}
-    text = next((value for name, value in values.items() if _TEXT_COLUMN.fullmatch(name)), "")
-    named = ((_OTHER_COLUMN.match(name), value) for name, value in values.items())
-    return f"[unknown] {text}" + "".join(f" | {name[0]}: {value}" for name, value in named if name)

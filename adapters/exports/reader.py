@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
-from adapters.exports import formats, limits, team
+from adapters.exports import chatgpt, formats, limits, members, team
 from adapters.exports.archives import Contents, explain
 from adapters.exports.fields import Json, identifier
 from adapters.exports.files import READ_ERRORS, File
@@ -15,9 +15,8 @@ from adapters.exports.reading import Reading
 from adapters.exports.transcript import label
 from adapters.exports.why_empty import LIST_OF_CHATS, WHAT_TO_SEND, why
 from skills.core.errors import Blocked, Refusal
-from skills.core.ports.exports import Entry, Found, Outcome, Progress, Remark, Skipped, WhichAccount
+from skills.core.ports.exports import Entry, Found, Outcome, Progress, Remark, Skipped, Unread, WhichAccount
 from skills.core.ports.saved import Saved
-from skills.text.strings import count
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +35,7 @@ def read_all(
         reading = Reading(contents.files, contents.vaults, team.choose(contents.files, account), account, scratch)
         # Until something has been read, failures and remarks may turn out to be the reason for a refusal.
         held: list[Entry] = [_failed(name, reason) for _, name, reason in contents.unreadable]
-        export = _Export(reading, {root for root, _, _ in contents.unreadable})
+        export = _Export(reading, {root for root, _, _ in contents.unreadable}, contents.unopened)
         anything = False
         for entry in export.entries([name for _, name in paths]):
             if not anything and (
@@ -51,7 +50,8 @@ def read_all(
         if not anything:
             causes = [f"I could not read {each.key}. {each.reason}" for each in held if isinstance(each, Skipped)]
             causes += [each.text for each in held if isinstance(each, Remark)]
-            raise Refusal(" ".join(list(dict.fromkeys(causes))[:3]) or export.why_nothing(0, paths[0][1]))
+            cause = " ".join(list(dict.fromkeys(causes))[:3]) or export.why_nothing(0, paths[0][1])
+            raise Refusal(" ".join([cause, *(str(each) for each in held if isinstance(each, Unread))]))
 
 
 def _failed(name: PurePosixPath, reason: str) -> Skipped:
@@ -62,9 +62,14 @@ def _known(item: Json) -> bool:
     return any(each.matches(item) for each in formats.RECORDS)
 
 
+def _log_opened_by(item: object) -> formats.LogFormat | None:
+    return next((each for each in formats.LOGS if isinstance(item, dict) and each.matches(item)), None)
+
+
 class _Export:
-    def __init__(self, reading: Reading, heard: set[int]) -> None:
+    def __init__(self, reading: Reading, heard: set[int], unopened: list[PurePosixPath]) -> None:
         self.reading = reading
+        self.unread = list(unopened)
         self.heard = heard  # The roots that have given anything, if only a failure.
         self.recognised: set[int] = set()  # The roots that hold an export or a log.
         self.total = sum(file.size for file in reading.files) or 1
@@ -77,7 +82,6 @@ class _Export:
         for file in sorted(self.reading.files, key=lambda file: file.name.suffix.lower() not in (".db", ".sqlite")):
             yield from self._guarded(file, self._file(file, loose))
             self.done -= file.size if loose and loose[-1] is file else 0
-        notes = 0
         for file in loose:
             if (
                 file.alone
@@ -87,9 +91,7 @@ class _Export:
             ):
                 yield from self._guarded(file, self._loose(file))
             else:
-                notes += file.name.suffix.lower() == ".md"
-        if notes:
-            yield Remark(f"I left out {count(notes, 'Markdown file')} beside the export. Import notes on their own.")
+                self._pass_over(file)
         for root, name in enumerate(names if len(names) > 1 else []):
             if root in self.heard or root in self.recognised:
                 continue
@@ -99,7 +101,13 @@ class _Export:
                 yield Remark(f"{label(name)} holds no conversations, memories or notes.")
         for gatherer in self.reading.gatherers.values():
             yield from gatherer.finish()
+        if unread := sorted(filter(members.may_hold_chats, self.unread), key=lambda name: name.suffix == ".md"):
+            yield Unread([label("/".join(name.parts[1:][-2:]) or name.name) for name in unread])
         yield Progress(1.0)
+
+    def _pass_over(self, file: File) -> None:
+        if file.size > len("[]\r\n") and not file.alone:
+            self.unread.append(file.name)
 
     def _guarded(self, file: File, entries: Iterable[Entry]) -> Iterator[Entry]:
         try:
@@ -130,7 +138,11 @@ class _Export:
                 yield from each.read(file, self.reading)
                 return
         linking = is_note(file, head) and head.lstrip().startswith("[[")
-        if LOOKS_LIKE_JSON.match(head) and not linking:
+        if head.lstrip().startswith("<") and chatgpt.PAGE_DATA.search(head):
+            lists = (each.name for each in self.reading.files if LIST_OF_CHATS.fullmatch(each.name.name))
+            if file.alone or all(name.parent != file.name.parent for name in lists):  # Beside those it is a copy.
+                yield from self._records(file, head, loose, surely_json=True, after=chatgpt.PAGE_DATA)
+        elif LOOKS_LIKE_JSON.match(head) and not linking:
             yield from self._records(file, head, loose, surely_json=file.alone and head == whole)
         elif LIST_OF_CHATS.fullmatch(file.name.name) and not file.alone:
             yield _failed(file.name, "It is empty or is not JSON. Download the export again.")
@@ -147,18 +159,25 @@ class _Export:
                     yield entry
                 if taken:
                     return
+        self._pass_over(file)
 
-    def _records(self, file: File, head: str, loose: list[File], *, surely_json: bool) -> Iterator[Entry]:
+    def _records(
+        self, file: File, head: str, loose: list[File], *, surely_json: bool, after: re.Pattern[str] | None = None
+    ) -> Iterator[Entry]:
         strays: list[Skipped] = []
         recognised = damaged = False
-        failed = 0
+        failed, self.reading.file = 0, file
         with file.stream() as text:
-            for number, item in enumerate(Records(text, _known), 1):
+            for number, item in enumerate(Records(text, _known, after), 1):
                 found = next((each for each in formats.RECORDS if isinstance(item, dict) and each.matches(item)), None)
                 if found and isinstance(item, dict):
                     recognised = True
                     self.recognised |= {file.root} if found.is_export else set()
                     yield from self._record(found, item, number)
+                elif number == 1 and (whole := _log_opened_by(item)):
+                    self.recognised.add(file.root)
+                    yield from whole.read(file, self.reading)
+                    return
                 elif isinstance(item, Damage):
                     damaged = True
                     strays.append(_failed(file.name, item.reason))

@@ -25,6 +25,7 @@ class Reading:
     account: str | None = None  # The one member to take from a Team export.
     wanted: str | None = None  # The account as the person named it.
     scratch: Path | None = None
+    file: File | None = None  # The one whose records are being read.
     gatherers: dict[object, Gatherer] = field(default_factory=dict)
 
     def gatherer(self, make: Callable[[], G]) -> G:

@@ -54,6 +54,13 @@ def choose(files: list[File], wanted: str | None) -> str | None:
     return picked[0]
 
 
+def pick(people: Counter[str], wanted: str | None) -> str:
+    """For a self-hosted program's data, where accounts are known only by their ids."""
+    if wanted is None or wanted not in people:
+        raise WhichAccount([Account(key, key, number) for key, number in people.most_common()])
+    return wanted
+
+
 def _export_of(file: File) -> tuple[str, ...]:
     """The same for all parts of one export. Someone with two accounts brings two, and both are theirs."""
     return tuple(part for part in file.name.parent.parts if not _PART.fullmatch(part))

@@ -5,10 +5,14 @@ import re
 from adapters.exports.fields import digest, moment
 from skills.core.ports.exports import Found, Outcome, Skipped
 from skills.text.strings import clean, shorten, squeeze
-from store.records import Author, Conversation, Form, Message
+from store.records import COPIED, Author, Conversation, Form, Message
 
 _LAST_DATE = re.compile(r" \((20\d\d-\d\d-\d\d)\)\Z")
 _COLOURS = re.compile(r"\x1b\[[\d;]{0,30}m")  # In pasted terminal output.
+
+
+def without_colours(text: str) -> str:
+    return _COLOURS.sub("", text) if "\x1b" in text else text
 
 
 def safe_key(key: str) -> str:
@@ -34,6 +38,7 @@ class Transcript:
         self.url: str | None = None
         self.project = ""
         self.noise = 0
+        self.copied = False  # Saved by another program, without the ids that its messages have at the vendor.
         self.messages: list[Message] = []
         self._keys: dict[str, int] = {}
 
@@ -41,13 +46,13 @@ class Transcript:
         self, key: str, author: Author, text: str, said_at: float | None = None, hints: dict[str, str] | None = None
     ) -> None:
         """Blank text is left out. Without a key, the text itself is the key."""
-        text = clean(_COLOURS.sub("", text) if "\x1b" in text else text).strip()
+        text = clean(without_colours(text)).strip()
         if not text:
             return
         if self.form is Form.SUMMARY and (dated := _LAST_DATE.search(text)):  # As our own exports write it too.
             text, said_at = text[: dated.start()], moment(dated[1]) or said_at
-        key = wanted = safe_key(key) if key else digest(author, text)
-        if key in self._keys and self.form is not Form.CHAT:
+        key = wanted = COPIED + digest(author, text) if self.copied else safe_key(key) if key else digest(author, text)
+        if key in self._keys and self.form not in (Form.CHAT, Form.SHARE):
             return  # A list of memories or instructions says each thing once.
         while key in self._keys:
             self._keys[wanted] += 1
@@ -76,5 +81,6 @@ class Transcript:
             url=self.url,
             project=label(self.project) or None,
             form=self.form,
+            claimed=self.form is not Form.SHARE,
         )
         return Found(conversation, self.noise)

@@ -21,7 +21,7 @@ _BY_NAME = {
     "read. Import its conversations, memories and projects zips.",
     r"gemini_(?:gems|scheduled_actions)_data\.html": "That Takeout holds Gemini's settings, not its chats. "
     "In Takeout, choose My Activity, then Gemini Apps.",
-    r"chat\.html": "ChatGPT's chat.html is a copy for reading. Import the whole zip, or its conversations files.",
+    r"chat\.html": "That chat.html holds no chats. Import the whole zip, or its conversations files.",
 }
 _EMPTY_LIST = re.compile(r'\s*(?:\{\s*"conversations"\s*:\s*\[\s*\]|\[\s*\]\s*\Z)')
 

@@ -5,7 +5,7 @@ from collections.abc import Generator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from skills.core.ports.exports import Found, Outcome, Progress, Read, Remark, Skipped
+from skills.core.ports.exports import Found, Outcome, Progress, Read, Remark, Skipped, Unread
 from skills.core.ports.saved import Saved
 from skills.memory.intake import Intake
 from skills.text.strings import day
@@ -14,6 +14,7 @@ from store.records import Conversation, Form
 # A conversation that the options pass over has no outcome, and is counted apart.
 OUTSIDE_DATES = "outside_dates"
 OVER_LIMIT = "over_limit"
+UNREAD = "unread_files"
 _MOST_LINES = 200
 
 
@@ -80,6 +81,9 @@ def batches(order: Order) -> Generator[Batch, None, None]:
             continue
         if isinstance(entry, Remark):
             batch.remarks.append(entry.text)
+        elif isinstance(entry, Unread):
+            batch.remarks.insert(0, str(entry))
+            batch.lines += [Line("file", name, UNREAD) for name in entry.names]
         elif isinstance(entry, Skipped):
             late = taken == order.limit and entry.outcome != Outcome.FAILED
             batch.lines.append(

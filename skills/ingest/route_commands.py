@@ -31,10 +31,15 @@ class SendFile(Arguments):
     space: InSpace = None
 
 
+Vendor = Literal[
+    "chatgpt", "claude", "gemini", "grok", "copilot", "claude-code", "codex", "hermes", "deepseek", "perplexity",
+    "ai-studio", "le-chat", "open-webui", "librechat", "lm-studio", "opencode", "gemini-cli", "cursor", "copilot-cli",
+    "openclaw", "saved-chat", "notes",
+]  # fmt: skip
+
+
 class Guide(Arguments):
-    vendor: Annotated[
-        Literal["chatgpt", "claude", "gemini", "grok", "claude-code", "codex", "hermes", "notes"] | None, POSITIONAL
-    ] = Field(None, description="Leave it out for the four assistants.")
+    vendor: Annotated[Vendor | None, POSITIONAL] = Field(None, description="Leave it out for the four assistants.")
 
 
 @command("upload", "Get a private link for an export that is too large for chat.", topic=TOPIC)
@@ -72,15 +77,18 @@ async def upload(ctx: Context, args: SendFile) -> Reply:
 
 @command("guide", "How to get your export from ChatGPT, Claude, Gemini, Grok and others.", topic=TOPIC)
 async def guide(ctx: Visit, args: Guide) -> Reply:
-    names = [args.vendor] if args.vendor else ["chatgpt", "claude", "gemini", "grok"]
+    sources = {each.name: each for each in ctx.app.ports.exports().SOURCES}
+    shown = [sources.pop(name) for name in ([args.vendor] if args.vendor else ["chatgpt", "claude", "gemini", "grok"])]
     send = (
         f"Then use {cmd('import PATH')}."
         if ctx.local
         else f"Then send me the file, or use {cmd('upload')} if it is large."
     )
-    more = "" if args.vendor else f" {cmd('guide')} also knows claude-code, codex, hermes and notes."
+    more = "" if args.vendor else f" {cmd('guide')} also knows {', '.join(sources)}."
     text = f"{send} No time to wait? {cmd('prompt')} takes a minute.{more}"
-    return Reply(text, "Getting your export", items=tuple(Item(guides.GUIDES[name]) for name in names), private=False)
+    return Reply(
+        text, "Getting your export", items=tuple(Item(f"{each.title}: {each.how}") for each in shown), private=False
+    )
 
 
 @command("prompt", "Get a prompt that makes your old assistant list what it remembers of you.", topic=TOPIC)

@@ -14,11 +14,13 @@ from skills.core.errors import Refusal
 from skills.text.strings import clean, day
 from tests.exports import test_agents as agents
 from tests.exports import test_claude as claudes
+from tests.exports import test_declared as declared
 from tests.exports import test_gemini_and_grok as google
 from tests.exports.invented import ISO, chatgpt, claude, encoded, load, said, zipped
 from tests.exports.test_chatgpt import context
 from tests.exports.test_containers import RESAVED
 from tests.exports.test_pasted import LAYOUTS, OURS
+from tests.exports.test_saved_chats import LAYOUTS as SAVED
 
 ODD = [None, "", [], {}, 0, -1, True, 1e308, 10**30, "x", "\ud800\x00", [[]], [None], {"a": {}}, "9999-99-99", ["a"]]
 RECORDS = [
@@ -29,8 +31,11 @@ RECORDS = [
     [{"id": "1", "claim": "Rows.", "status": "", "sources": [{"ts": ISO}]}, {"id": "2", "decision": "x", "at": 1}],
     [agents.user("1", [{"type": "text", "text": "Hi."}]), agents.queued("More."), agents.enqueued("And.")],
     [agents.line("session_meta", id="a", source={}), agents.event("Hi."), agents.item("assistant", "Hello.")],
+    *declared.FILES.values(),
 ]
 FILES = [
+    *(("chat.md", text) for text in SAVED.values()),
+    ("a.csv", 'Conversation,Time,Author,Message\nA,2025-01-01,AI,"Hello."\nA,2025-01-01,Human,Hi.'),
     *RESAVED.items(),
     *(("message.txt", text) for text in (OURS, *LAYOUTS)),
     ("MEMORY.md", "---\na: b\n---\n# About\n- Rows. <!-- x -->\n\nProse [[link]]."),

@@ -6,7 +6,7 @@ import zipfile
 from dataclasses import dataclass, field
 
 from adapters.exports import read_all
-from skills.core.ports.exports import Found, Remark, Skipped
+from skills.core.ports.exports import Found, Remark, Skipped, Unread
 
 WHEN = 1_735_732_800.0  # 2025-01-01 12:00 UTC
 ISO = "2025-01-01T12:00:00Z"
@@ -87,6 +87,7 @@ class Result:
     conversations: list = field(default_factory=list)
     skipped: list = field(default_factory=list)
     remarks: list = field(default_factory=list)
+    unread: list = field(default_factory=list)
     noise: int = 0
 
     @property
@@ -118,6 +119,8 @@ def collect(entries):
             result.skipped.append(entry)
         elif isinstance(entry, Remark):
             result.remarks.append(entry.text)
+        elif isinstance(entry, Unread):
+            result.unread += entry.names
     return result
 
 

@@ -13,6 +13,7 @@ import zlib
 import pytest
 
 from adapters.exports import jsonstream, limits
+from adapters.exports.files import zstd
 from skills.core.errors import Blocked, Refusal
 from skills.core.ports.exports import Found, Progress
 from tests.exports.invented import chatgpt, collect, load, read, save, zipped
@@ -243,3 +244,19 @@ def test_a_saved_page_is_read_beside_other_files(tmp_path, other, address):
     turns = (f'<div data-message-author-role="{role}">Why?</div>' for role in ("user", "assistant"))
     result = load(tmp_path, zipped({"a.json": other, "b.html": f"<!doctype html>{address}{''.join(turns)}"}), "all.zip")
     assert "Why?" in result.texts(form="share")
+
+
+def test_every_file_that_might_hold_chats_is_read_or_named(tmp_path):
+    known = {"conversations.json": [chatgpt("a")], "user_settings.json": {"dark": True}, "a.png": "picture"}
+    others = {"group_chats.json": {"chats": [{"who": "me"}]}, "old/chats.7z": "7z packed", "talk.txt": "A short talk."}
+    result = load(tmp_path, zipped(known | others), "all.zip")
+    assert (result.keys, sorted(result.unread)) == (["a"], sorted(others))
+    with pytest.raises(Refusal, match=r"I did not read old/chats\.7z"):
+        load(tmp_path, zipped({"old/chats.7z": "7z packed"}), "all.zip")
+
+
+def test_any_number_of_logs_may_each_be_compressed(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "ARCHIVES", 1)
+    logs = {f"{key}.jsonl.zst": zstd.compress(json.dumps(chatgpt(key)).encode()) for key in "abc"}
+    result = load(tmp_path, zipped(logs | {"c.jsonl.zst": logs["c.jsonl.zst"][:-9]}), "sessions.zip")
+    assert (result.keys, [each.key for each in result.skipped]) == (["a", "b"], ["c.jsonl.zst"])

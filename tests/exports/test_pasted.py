@@ -120,3 +120,54 @@ def test_a_note_is_not_taken_for_an_answer(tmp_path, text):
 
 def test_an_undated_memory_does_not_borrow_anothers_date():
     assert collect(pasted.parse(LAYOUTS[0])).conversations[0].started_at is None
+
+
+NAMED = ["Suresh wants ChatGPT to remember his bees.", "Suresh's son is called Per.", "Suresh has a poor memory."]
+BARE = ["Keeps bees.", "Has a son called Per.", "Is saving for a canoe."]
+FRENCH = ["Élève des abeilles dans son jardin.", "A un fils qui s'appelle Per.", "Économise pour acheter un canoë."]
+
+
+@pytest.mark.parametrize(
+    ("name", "entries", "above", "below"),
+    [
+        ("list.txt", NAMED, "", ""),
+        ("list.md", NAMED, "# From ChatGPT\n", ""),
+        ("message.txt", BARE, "Saved memories\nChatGPT tries to remember your chats.\nLearn more\n", "\nDelete all"),
+        ("liste.txt", FRENCH, "", ""),
+        ("a.txt", FRENCH, "Éléments mémorisés\nChatGPT essaie de tout retenir. En savoir plus\n", "\nTout supprimer"),
+        ("记忆.txt", ["养蜜蜂。", "有一个儿子。"], "保存的记忆\n", "\n全部删除"),
+    ],
+)
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_the_list_from_manage_memories(tmp_path, name, entries, above, below, gap):
+    assert load(tmp_path, above + gap.join(entries) + below, name).memories == entries
+
+
+def test_that_list_can_be_pasted_into_the_chat():
+    assert pasted.is_reply("\n".join(["Saved memories", *BARE, "Delete all"]))
+    assert pasted.is_reply("\n".join(FRENCH), expected=True)
+    assert not pasted.is_reply("\n".join(FRENCH))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.json", {"used": 3, "memories": [{"id": 1, "content": each, "gizmo": None} for each in BARE]}),
+        ("a.json", [{"id": 1, "content": each, "updated_at": "2025-03-04"} for each in BARE]),
+        ("memories.json", BARE),
+        ("message.txt", "".join(f"\x1b[32m[unknown] - {each}\x1b[0m\n" for each in BARE)),
+    ],
+)
+def test_memories_as_json_or_from_a_terminal(tmp_path, name, content):
+    assert load(tmp_path, content, name).memories == BARE
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("memories.md", "I grew up by the sea.\n\nMy father had a boat.\n\nWe sailed in June."),
+        ("story.md", "The rain had stopped.\n\nA door opened on the quay.\n\nNobody came out."),
+    ],
+)
+def test_a_diary_or_a_story_is_no_such_list(tmp_path, name, text):
+    assert load(tmp_path, text, name).texts("pasted") == [text]

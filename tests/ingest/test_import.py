@@ -66,6 +66,23 @@ async def test_the_report_accounts_for_every_conversation(home, anna, name):
     assert not home.holds("Hush")
 
 
+async def test_the_report_names_the_files_that_were_not_read(home, anna):
+    export = save(home.scratch, zipped({"conversations.json": [BEES], "old chats.7z": "7z packed"}), "all.zip")
+    await anna.do(f"import {export} --no-distil --report {home.scratch / 'report.md'}")
+    written = (home.scratch / "report.md").read_text()
+    assert "- Not read: 1 file" in written and "| file | old chats.7z |" in written
+
+
+@pytest.mark.parametrize("order", ["{copy} {export}", "{export} {copy}", "{copy},{export}", "{export},{copy}"])
+async def test_a_saved_copy_and_the_export_add_up_to_one_conversation(home, anna, order):
+    turns = "#### You:\nYes.\n\n#### ChatGPT:\n**Good.**\n\n"
+    copy = save(home.scratch, f"Link: https://chatgpt.com/c/abc-12345\n\n{turns}", "copy.md")
+    export = save(home.scratch, [chatgpt("abc-12345", "Yes.", "Good.", "Yes.")])
+    for paths in order.format(copy=copy, export=export).split(","):
+        await anna.do(f"import {paths} --no-distil")
+    assert [[each.strip("*") for each in said] for said in (await stored(anna)).values()] == [["Yes.", "Good.", "Yes."]]
+
+
 async def test_a_report_never_replaces_another_file(home, anna, sam):
     path = write_export(home.scratch / "export.zip", BEES)
     assert "will not write over" in (await anna.do(f"import {path} --report {path}")).text

@@ -1,11 +1,13 @@
-"""Writes the command reference, the settings reference and the commented settings file from the declarations.
+"""Writes the command reference, the settings reference, the commented settings file and the table of sources.
 
 python -m tests.support.reference
 """
 
 import json
+import re
 from itertools import groupby
 
+from adapters.exports import SOURCES
 from bot import programs, settings
 from skills import registry
 from skills.core import parsing
@@ -92,7 +94,19 @@ def settings_file():
     return text
 
 
-FILES = {"docs/commands.md": commands, "docs/settings.md": settings_page, "deploy/hearthkeep.toml": settings_file}
+def exports_page():
+    rows = (f"| {each.title} | {each.taken} | {each.left_out} | {each.met} |\n" for each in SOURCES)
+    table = f"<!-- {GENERATED} -->\n\n| Source | Taken | Left out | Has met a real file |\n|---|---|---|---|\n"
+    page = (ROOT / "docs/exports.md").read_text(encoding="utf-8")
+    return re.sub(r"<!-- Generated .*\n\n(?:\|.*\n)+", lambda _: table + "".join(rows), page)
+
+
+FILES = {
+    "docs/exports.md": exports_page,
+    "docs/commands.md": commands,
+    "docs/settings.md": settings_page,
+    "deploy/hearthkeep.toml": settings_file,
+}
 
 if __name__ == "__main__":
     for path, write in FILES.items():

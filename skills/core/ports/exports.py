@@ -10,6 +10,8 @@ from skills.core.errors import Refusal
 from skills.core.ports.saved import Saved
 from store.records import Conversation
 
+_MOST_NAMES = 20
+
 
 class Outcome(StrEnum):
     """Every conversation that is found ends in exactly one of these."""
@@ -45,11 +47,23 @@ class Remark:
 
 
 @dataclass(slots=True)
+class Unread:
+    """The files of a folder or archive that might hold chats, and that no reader took."""
+
+    names: list[str]
+
+    def __str__(self) -> str:
+        shown, more = self.names[:_MOST_NAMES], len(self.names) - _MOST_NAMES
+        listed = ", ".join(shown) + (f" and {more:,} more" if more > 0 else "")
+        return f"I did not read {listed}. If one holds chats or notes, import it on its own."
+
+
+@dataclass(slots=True)
 class Progress:
     done: float  # From 0 to 1, by bytes read.
 
 
-Entry = Found | Skipped | Remark | Progress | Saved
+Entry = Found | Skipped | Remark | Unread | Progress | Saved
 # "notes" can be imported, but may as well be a file that one person means for another.
 Likeness = Literal["export", "notes", "other"]
 
@@ -76,11 +90,26 @@ class WhichAccount(Refusal):
         )
 
 
+@dataclass(frozen=True, slots=True)
+class Source:
+    """What `guide` and the manual say of something that can be imported."""
+
+    name: str
+    title: str
+    how: str  # To get the export.
+    taken: str
+    left_out: str
+    met: str = "No"  # Which real files the reader is tested on.
+
+
 # Everything in some named paths, given an account and a scratch folder, in the same order each time. It blocks.
 Read = Callable[[Sequence[tuple[Path, str]], str | None, Path | None], Iterator[Entry]]
 
 
 class Exports(Protocol):
+    @property
+    def SOURCES(self) -> Sequence[Source]: ...
+
     @property
     def read_all(self) -> Read:
         """A plain function, so that another process can be told to call it."""

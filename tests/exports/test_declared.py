@@ -1,0 +1,245 @@
+"""Each record holds a dropped branch or machine text, marked "Stray", beside one question and its answer."""
+
+import json
+import sqlite3
+from contextlib import closing
+from typing import get_args
+
+import pytest
+
+from adapters.exports import SOURCES
+from skills.core.ports.exports import WhichAccount
+from skills.ingest.route_commands import Vendor
+from skills.text.strings import day
+from tests.exports.invented import ISO, WHEN, chatgpt, collect, jsonl, load, read, save, zipped
+from tests.exports.test_agents import hermes
+
+ASKED, TOLD = "I keep bees.", "Good."
+
+
+def blocks(text, **fields):
+    return [{"type": "text", "text": text} | fields]
+
+
+def fragments(key, parent, second, **kinds):
+    parts = [{"type": kind, "content": text} for kind, text in kinds.items()]
+    return {"id": key, "parent": parent, "message": {"inserted_at": WHEN + second, "fragments": parts}}
+
+
+def webui(owner="u1"):
+    thought = '<details type="reasoning">Stray</details>\n'
+    nodes = [("a", None, "user", ASKED), ("b", "a", "assistant", thought + TOLD), ("c", None, "user", "Stray")]
+    messages = {key: {"id": key, "parentId": up, "role": role, "content": text} for key, up, role, text in nodes}
+    return {"id": owner, "user_id": owner, "chat": {"history": {"currentId": "b", "messages": messages}}}
+
+
+def claw(role, text, **fields):
+    return {"type": "message", "message": {"role": role, "content": blocks(text)} | fields}
+
+
+CLAW = {"type": "session", "id": "s", "version": 3}
+TALK = [
+    {"role": "user", "content": ASKED},
+    {"role": "tool", "content": "Stray"},
+    {"role": "assistant", "content": TOLD},
+]
+OPENCODE = [
+    {"info": {"id": "1", "role": "user"}, "parts": blocks(ASKED) + blocks("Stray", synthetic=True)},
+    {"info": {"id": "2", "role": "assistant"}, "parts": blocks("Stray", type="reasoning") + blocks(TOLD)},
+    {"info": {"id": "3", "role": "assistant", "summary": True}, "parts": blocks("Stray")},
+]
+FILES = {
+    "deepseek": [
+        {
+            "id": "d",
+            "inserted_at": ISO,
+            "mapping": {
+                "root": {"id": "root", "message": None},
+                "1": fragments("1", "root", 1, REQUEST="Stray"),
+                "2": fragments("2", "root", 3, REQUEST=ASKED),
+                "3": fragments("3", "2", 2, THINK="Stray", RESPONSE=f"{TOLD}[citation:1]"),
+            },
+        }
+    ],
+    "perplexity": [{"metadata": {"thread_id": "p"}, "conversations": [{"query": ASKED, "answer": TOLD}]}],
+    "perplexity entries": [{"entries": [{"query_str": ASKED, "blocks": [{}, {"markdown_block": {"answer": TOLD}}]}]}],
+    "ai-studio": [
+        {
+            "chunkedPrompt": {
+                "chunks": [
+                    {"role": "user", "text": ASKED},
+                    {"role": "model", "text": "Stray", "isThought": True},
+                    {"role": "model", "parts": [{"text": "Stray", "thought": True}, {"text": TOLD}]},
+                ]
+            }
+        }
+    ],
+    "le-chat": [
+        {"id": "b", "chatId": "c", "role": "assistant", "createdAt": ISO, "contentChunks": blocks(TOLD)},
+        {"id": "a", "chatId": "c", "role": "user", "createdAt": ISO, "content": ASKED},
+    ],
+    "open-webui": [webui()],
+    "librechat": [
+        {
+            "conversationId": "l",
+            "messagesTree": [
+                {
+                    "messageId": "a",
+                    "isCreatedByUser": True,
+                    "text": ASKED,
+                    "children": [
+                        {"messageId": "b", "parentMessageId": "a", "sender": "User", "text": "Stray"},
+                        {"messageId": "c", "parentMessageId": "a", "content": [{"type": "think"}, *blocks(TOLD)]},
+                    ],
+                }
+            ],
+        }
+    ],
+    "lm-studio": [
+        {
+            "messages": [
+                {
+                    "currentlySelected": 0,
+                    "versions": [{"role": "user", "content": blocks(text)} for text in (ASKED, "Stray")],
+                },
+                {
+                    "versions": [
+                        {
+                            "role": "assistant",
+                            "steps": [
+                                {"style": {"type": "thinking"}, "content": blocks("Stray")},
+                                {"content": blocks(TOLD)},
+                            ],
+                        }
+                    ]
+                },
+            ]
+        }
+    ],
+    "saved-chat": [
+        {
+            "metadata": {"powered_by": "An exporter"},
+            "messages": [{"role": "Prompt", "say": ASKED}, {"role": "Response", "say": TOLD}],
+        }
+    ],
+    "opencode": [{"info": {"id": "ses_1"}, "messages": OPENCODE}],
+    "gemini-cli": [
+        {"sessionId": "g", "projectHash": "h"},
+        {
+            "id": "1",
+            "type": "user",
+            "content": [{"text": ASKED}, {"text": "--- Content from referenced files ---Stray"}],
+        },
+        *({"id": "2", "type": "gemini", "content": text} for text in ("Stray", TOLD)),
+        {"id": "3", "type": "info", "content": "Stray"},
+        *({"id": key, "type": "user", "content": "Stray"} for key in "45"),
+        {"$rewindTo": "4"},
+    ],
+    "cursor": [
+        {"role": "user", "message": {"content": blocks(f"Stray\n<user_query>\n{ASKED}\n</user_query>")}},
+        {"role": "assistant", "message": {"content": blocks(TOLD)}},
+    ],
+    "copilot-cli": [
+        {"type": "session.start", "data": {"sessionId": "c"}},
+        {"type": "user.message", "data": {"content": ASKED, "transformedContent": "Stray"}},
+        {"type": "user.message", "data": {"content": "Stray", "source": "skill-bees"}},
+        {"type": "assistant.message", "data": {"content": TOLD}},
+    ],
+    "openclaw": [
+        CLAW,
+        claw("user", "System: [2025-01-01] Stray\n\nRead HEARTBEAT.md if it exists."),
+        claw("assistant", "HEARTBEAT_OK"),
+        claw("user", "[cron:1 Digest] Stray"),
+        claw(
+            "user", f"Sender (untrusted metadata):\n```json\n{{}}\n```\n\n[Telegram Anna id:7] {ASKED}\n[message_id: 3]"
+        ),
+        claw("assistant", f"[[reply_to_current]] {TOLD}"),
+        claw("assistant", "Stray", model="delivery-mirror"),
+    ],
+    "hermes": [{"id": "h", "source": "cli", "started_at": WHEN, "messages": TALK}],
+    "hermes session": [{"session_id": "h", "platform": "cli", "session_start": ISO, "messages": TALK}],
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize(
+    "written",
+    [lambda each: jsonl(*each), lambda each: json.dumps(each, indent=1, sort_keys=True)],
+    ids=["lines", "list"],
+)
+def test_a_source_gives_its_question_and_answer(tmp_path, name, written):
+    result = load(tmp_path, zipped({"Plan v2.5 for May": written(FILES[name])}), "all.zip")
+    [chat] = result.conversations
+    assert [(each.author, each.text) for each in chat.messages] == [("person", ASKED), ("assistant", TOLD)]
+    assert (chat.source, result.skipped, result.unread) == (name.split()[0], [], [])
+
+
+def test_sources_side_by_side_are_told_apart(tmp_path):
+    members = {f"{name}/conversations.json": jsonl(*records) for name, records in FILES.items() if " " not in name}
+    result = load(tmp_path, zipped(members | {"conversations.json": [chatgpt("a")]}), "all.zip")
+    assert sorted(each.source for each in result.conversations) == sorted(
+        {"chatgpt", *(name.split()[0] for name in FILES)}
+    )
+
+
+def test_the_guide_offers_every_source():
+    assert get_args(Vendor) == tuple(each.name for each in SOURCES)
+
+
+def test_the_data_in_chat_html_is_read_unless_it_is_a_copy(tmp_path):
+    page = f"<html><script>\nvar jsonData = {json.dumps([chatgpt('a', '</script> ];'), chatgpt('b')])};\nvar x = {{}}"
+    assert load(tmp_path, page, "chat.html").texts() == ["</script> ];", ASKED]
+    result = load(tmp_path, zipped({"chat.html": page, "conversations.json": [chatgpt("a")]}), "all.zip")
+    assert (result.keys, result.unread) == (["a"], [])
+
+
+@pytest.mark.parametrize(("delimiter", "order"), [(",", 1), (";", 1), ("\t", -1)])
+def test_copilots_table(tmp_path, delimiter, order):
+    rows = [("AI", '"Good,\n[yes](ca://s?q=x)"'), ("Human", ASKED), ("Human", "")]
+    lines = [delimiter.join(["Bees", "2025-01-01T12:00:00", *row]) for row in rows][::order]
+    table = "\r\n".join([delimiter.join(["\ufeffConversation", "Time", "Author", "Message"]), *lines])
+    [chat] = load(tmp_path, zipped({"history.csv": table}), "all.zip").conversations
+    assert (chat.title, day(chat.started_at)) == ("Bees", "2025-01-01")
+    assert [each.text for each in chat.messages] == [ASKED, "Good,\nyes"]
+
+
+def test_opencodes_database(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "opencode.db")) as database, database:
+        database.executescript(
+            "CREATE TABLE session (id, parent_id, title, directory, time_created);"
+            "CREATE TABLE message (id, session_id, time_created, data); CREATE TABLE part (id, message_id, data);"
+            "INSERT INTO session VALUES ('a', NULL, 'Bees', '/srv/hive', 1), ('b', 'a', 'Task', '/srv/hive', 1)"
+        )
+        for key, message in enumerate(OPENCODE):
+            database.execute("INSERT INTO message VALUES (?, 'a', 1, ?)", [key, json.dumps(message["info"])])
+            parts = [(number, key, json.dumps(part)) for number, part in enumerate(message["parts"])]
+            database.executemany("INSERT INTO part VALUES (?, ?, ?)", parts)
+    result = collect(read(tmp_path))
+    assert ([each.text for each in result.messages()], result.outcomes) == ([ASKED, TOLD], ["empty"])
+
+
+def test_what_was_said_in_a_group_is_not_the_owners(tmp_path):
+    group = 'Conversation info (untrusted metadata):\n```json\n{"group_subject": "Club"}\n```\nI am a pilot.'
+    log = jsonl(CLAW, claw("user", group), claw("user", "I fly.", __openclaw={"senderIsOwner": False}))
+    result = load(tmp_path, log, "s.jsonl")
+    assert (result.texts(), result.texts("pasted")) == ([], ["I am a pilot.", "I fly."])
+
+
+@pytest.mark.parametrize(
+    "record", [webui, lambda owner: {"id": owner, "user_id": owner, "source": "x", "started_at": 1, "messages": TALK}]
+)
+def test_an_export_of_several_peoples_chats_asks_whose_to_take(tmp_path, record):
+    path = save(tmp_path, jsonl(record("anna"), record("ben")), "all.jsonl")
+    with pytest.raises(WhichAccount):
+        next(read(path))
+    assert collect(read(path, "ben")).keys == ["ben"]
+
+
+def test_session_files_do_not_bring_back_what_a_shared_hermes_kept_out(tmp_path):
+    sessions = [("a", "discord", "11", "dm"), ("b", "discord", "22", "dm")]
+    hermes(tmp_path / "state.db", sessions, [("a", "user", "Mine."), ("b", "user", "His.")]).close()
+    for key in "bc":
+        save(
+            tmp_path, {"session_id": key, "platform": "discord", "session_start": ISO, "messages": TALK}, f"{key}.json"
+        )
+    assert collect(read(tmp_path, "11")).texts() == ["Mine."]
