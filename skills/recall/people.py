@@ -32,7 +32,7 @@ def people(memories: Sequence[Memory]) -> list[Person]:
         found += [about.person] if (about := cast.about(memory)) else []
         kind = (memory.subject or "").partition(":")[0]
         found += [person for word in re.findall(r"[\w-]+", memory.text) if (person := cast.called(word, kind))]
-        for each in found:
-            ids[each.name, each.relation or each.kind].add(memory.id)
+        for each in (each for each in found if each.relation):
+            ids[each.name, each.relation].add(memory.id)
     listed = [Person(name, relation, tuple(sorted(each))) for (name, relation), each in ids.items()]
     return sorted(listed, key=lambda person: -len(person.memories))

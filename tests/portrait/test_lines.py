@@ -83,7 +83,7 @@ WORDED = rows("""
     job | I've been a vet for ten years. | Work: has been a vet since about 2013
     health | I had a bypass two years ago. | Health: had a bypass around 2021
     diet | I quit coffee last month. | Diet: quit coffee in Jul 2023
-    study child:Zosia | Zosia starts school in September. | Zosia (child): was due to start school in September 2023
+    study child:Zosia | Zosia starts school in September. | Zosia: was due to start school in September 2023
     study child | My son is in grade 3. | Son: in grade 3 (as of 2023)
     age | My birthday is on 4 May. | Age: birthday is on 4 May
     job | Our tax year starts in April. | Work: tax year starts in April
@@ -98,6 +98,17 @@ WORDED = rows("""
     device | My kids got me a Pixel. | Devices: kids got them a Pixel
     study sibling | My brother is in 12th what do i send him | Brother: in 12th (as of 2023)
     skill | I know how to weld!! | Skills: knows how to weld
+    home partner:Heather | Heather has moved to Halifax. | Heather: has moved to Halifax
+    answers | And dont flatter me | Instructions: don't flatter them
+    study child:Mia | My daughter Mia sits her exams in May. | Daughter: Mia
+    study child | My son starts college this fall. | Son: was due to start college this fall (as of Aug 2023)
+    job | I start at Acme on Monday. | Work: was due to start at Acme around 28 Aug 2023
+    job | I started at Acme on Monday. | Work: started at Acme around 21 Aug 2023
+    hobby | I swim on Monday and ski in winter. | Hobbies: swims on Monday and skis in winter
+    age child | My son is nearly five. | Son: born about 2018
+    hobby child:Mia | My daughter Mia (4) loves trains. | Mia (daughter): born about 2019, loves trains
+    people | Of our two kids, Mia is 9. | Family and friends: of their two kids, Mia was born about 2014
+    health | I've quit smoking and I'm on day 12. | Health: has quit smoking
     job | I'm a nurse, and I'm sitting exams in May. | Work: nurse, and is sitting exams in May 2024 (as of Aug 2023)
 """)
 
@@ -154,6 +165,8 @@ def test_a_move_replaces_a_home_but_a_second_job_replaces_nothing():
     software | The server runs Ubuntu | The server is on Proxmox instead of Ubuntu | no
     answers | Answer in bullet points | Stop using bullet points | no
     job partner | My wife drives buses | My wife left the buses | no
+    project | My thesis is on salt | It fell through so my thesis is now on mills | no
+    people child | My son is shy | My son is now at school | yes
     hobby | I grow tomatoes | I've given up on growing cauliflowers | yes
     hobby | I climb | I've never quit climbing | yes
     health | I have arthritis in my knee | I hurt my left knee | yes

@@ -50,7 +50,7 @@ async def test_the_profile_is_the_portrait_with_people_and_projects_linked(sam):
 
 async def test_a_long_profile_is_cut_in_chat_and_whole_at_the_terminal(home, sam):
     for number in range(5):
-        await sam.has(f"I own clock number {number}{', and more' * 90}")
+        await sam.has(f"I own clock number {number}{', and more' * 90}", topic="possession")
     assert "and 2 more" in text(await sam.do("profile"))
     assert text(await home.operator("discord:sam").do("profile")).count("clock") == 5
 

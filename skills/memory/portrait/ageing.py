@@ -27,12 +27,13 @@ _NUMBER = (
 _SOME = rf"(?P<n>{_NUMBER}|an?|a couple of|a few)"
 _MONTH = "|".join([*MONTHS, *(each[:3] for each in MONTHS), "sept"])
 _NTH = r"[0-3]?\d(?:st|nd|rd|th)?"
-_ENDS = r"(?=$|[,;)]|\.(?!\d)| (?:and|but|with|so|from)\b)"
+_ENDS = r"(?=$|[,;)]|\.(?!\d)| (?:and|but|with|so|from|if|because|which)\b)"
 _YEARS = rf"(?P<n>{_NUMBER})(?: and (?:a half|(?P<also>{_NUMBER})))?(?: (?P<unit>year|month|week)s?(?: old)?)?"
 _AGE = re.compile(
     r"(?P<lead>^my age is|^I'm|^I am|^is|^are|(?:^|(?<=, )|(?<= and ))s?he(?:'s| is)|(?<= and )(?:is|I'm)"
-    r"|\bwho(?:'s| is| are)|\baged|^(?:I |I've |has )?(?:just |recently )?turned)"
-    rf" (?:now |only |just )?{_YEARS}(?: now)?{_ENDS}",
+    r"|\bwho(?:'s| is| are)|\baged|^(?:I |I've |has )?(?:just |recently )?turned"
+    r"|\b(?P<name>(?-i:[A-Z][a-z]+)|son|daughter|youngest|eldest|oldest) is)"
+    rf" (?:now |only |just |(?P<nearly>nearly |almost |turning ))?{_YEARS}(?: now)?{_ENDS}",
     re.I,
 )
 _OLD = re.compile(rf"(?i)\b(?P<n>{_NUMBER})[ -](?P<unit>year|month|week)s?[ -]old\b")
@@ -58,6 +59,8 @@ _DATE = re.compile(
     rf"(?:,? (?P<year>(?:19|20)\d\d)\b)?"
     rf"(?!'| (?:to|and|through|or|until|till) (?:{_MONTH})\b| (?:last|this|next) year)"
 )
+_WEEKDAY = re.compile(rf"(?i)\b(?:on|this|next) (?P<weekday>{'|'.join(WEEKDAYS)})\b(?!'|,? (?:the )?\d)")
+_SEASON = re.compile(r"(?i)\b(?:this|next|(?:in|after)(?: the)?) (?:spring|summer|autumn|fall|winter)\b(?! (?:of )?\d)")
 _NOW = re.compile(
     r"(?i) ?\b(?<!\bfrom )(?<!\bfor )(?<!\bby )(?<!\buntil )(?:right now|now(?! (?:and|that|on)\b)|currently|these days"
     r"|nowadays|at the moment|at present)\b"
@@ -65,19 +68,22 @@ _NOW = re.compile(
 _COUNTING = re.compile(
     rf"(?i)\b(?:on|at) (?:day|week) {_NUMBER}\b|\b(?:day|week) {_NUMBER} of\b|\b{_NUMBER} (?:days|weeks) in(?:to\b|$)"
 )
+_TRAILING_COUNT = re.compile(
+    rf"(?i)(?:,? and|,) (?:I'm |I am )?(?:(?:on )?(?:day|week) {_NUMBER}|{_NUMBER} (?:days|weeks) in)(?: today| now)?$"
+)
 _PREGNANT = re.compile(rf"(?i)\b{_NUMBER} (?:weeks|months) (?:pregnant|along)\b")
 _DATING = re.compile(
     rf"(?i)\b(?:recently|lately|soon|just \w+ed|so far|(?:year|grade) {_NUMBER}|{_NUMBER} (?:years|months)"
     rf"|(?:first|second|third|fourth|fifth|final|\d+(?:st|nd|rd|th))[ -](?:year|grade|semester)"
     rf"|(?:last|this|next) (?:spring|summer|autumn|fall|winter|term|semester|season|year's|{'|'.join(WEEKDAYS)})"
-    r"|(?:starting|moving|will)\b.* in the (?:spring|summer|autumn|fall|winter)"
     r"|since (?:the )?(?:spring|summer|autumn|fall|winter)|born on \w+day"
     r"|toddler|newborn|pregnant|expecting|kindergarten)\b"
 )
 _RECURS = (HABIT | among("birthday anniversary born annual annually season often")) - {"never"}
 _TO_COME = re.compile(
     r"(?i)\b(?:will|due|deadline|going to|expecting|(?:is|am|are|I'm|we're) \w+ing|(?:start|begin|move|retire|graduate"
-    r"|leave|end|expire|open|sit|complete)s?|finish(?:es)?|fl(?:y|ies)|is on)\b|'ll\b"
+    r"|leave|end|expire|open|sit|complete)s?|finish(?:es)?|fl(?:y|ies)|is on|goes (?:off )?to"
+    r"|(?:has|have) (?:\w+ ){1,3}(?:test|exam|interview|operation|surgery))\b|'ll\b"
 )
 # These leave something behind that is still worth knowing.
 _BEGINS = re.compile(
@@ -102,6 +108,7 @@ def aged(text: str, memory: Memory, now: float, *, english: bool, of_person: boo
     if memory.kind in (Kind.INSTRUCTION, Kind.PROCEDURE) or last is None:
         return result
     if english:
+        result.text = text = _TRAILING_COUNT.sub("", text) if now - last > COUNT_LASTS else text
         _Reading(result, memory, _day(now), of_person).fix()
     age, lasting = now - last, memory.durability == Durability.LASTING and memory.kind != Kind.TEMPORARY
     if memory.expires_at is not None:
@@ -180,6 +187,8 @@ class _Reading:
             (_BIRTHDAY, self._birthday),
             (_AGE, self._age),
             (_DATE, self._date),
+            (_WEEKDAY, self._weekday),
+            (_SEASON, self._season),
             (_NEAR, self._near),
             (_AGO, self._ago),
             (_AHEAD, self._ahead),
@@ -202,7 +211,7 @@ class _Reading:
             left = re.search(rf"(?i)\b{_NUMBER}\b" if self.memory.topic == "age" else r"\b\d\d?\b(?! \w+ \d{4})", text)
             left = None if re.search(r"(?i)\bborn\b|birthday", text) else left
         if left and not self.recurs and (said := _said(self.memory, left[0])):
-            self.result.as_of = str(said.year)
+            self.result.as_of = self.result.as_of or str(said.year)
         if self.passed:
             self._after_its_day()
 
@@ -241,8 +250,9 @@ class _Reading:
     def _age(self, found: re.Match[str], said: date) -> str | None:
         if not (self.of_people or (found["lead"][0] == "I" and "old" in found[0])) or _amount(found["n"]) > 110:
             return None
+        said += timedelta(240 if found["nearly"] and not found["unit"] else 0)
         years = " and ".join(str(_birth(each, found["unit"], said)) for each in (found["n"], found["also"]) if each)
-        who = re.match(r"(?i)(?:I|s?he|who)\b(?<!is)", found["lead"])
+        who = re.match(rf"(?i)(?:{found['name'] or 'I|s?he|who'})\b", found["lead"])
         subject = f"{who[0]} {'were' if found['also'] else 'was'} " if who else ""
         return f"{subject}born about {years}"
 
@@ -266,6 +276,21 @@ class _Reading:
         if found["year"]:
             return found[0]
         return f"{re.sub('(?i)^(?:this|next|last)', 'on' if nth else 'in', found[0])} {year}"
+
+    def _weekday(self, found: re.Match[str], said: date) -> str | None:
+        if self.recurs or not (tense := self._tense(found)):
+            return None
+        ahead = (WEEKDAYS.index(found["weekday"].lower()) - said.weekday()) % 7
+        day = said + timedelta((ahead or 7) if tense == "future" else -(-ahead % 7))
+        self.passed |= tense == "future" and day + timedelta(7) < self.today
+        return f"around {_exactly(day)}"
+
+    def _season(self, found: re.Match[str], said: date) -> str | None:
+        """The months of a season depend on the hemisphere, so it is only known to be past after more than a year."""
+        if not self.recurs and self._tense(found) == "future":
+            self.result.as_of = _roughly(said, fine=True)
+            self.passed |= said + timedelta(450) < self.today
+        return None
 
     def _near(self, found: re.Match[str], said: date) -> str | None:
         phrase, unit = found["phrase"].lower(), (found["unit"] or "day").removesuffix("end")

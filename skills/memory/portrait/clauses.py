@@ -64,6 +64,9 @@ def clause_of(memory: Memory, about: About | None, now: float, newest: float, pr
     said = about.rest if about and about.rest is not None and english else whole
     said = tidied(said, order=topic == "answers") if english else said
     aged = ageing.aged(said, memory, now, english=english, of_person=bool(about))
+    introduces = about and about.mention and about.mention.name and english
+    if aged.over and introduces and not (memory.pinned or memory.expires_at):
+        aged = ageing.Aged("")  # Her exam is over, but she is still their daughter.
     if about:
         heading, text = _person(about), _of_person(aged.text, about, memory) if english else None
     else:
@@ -109,7 +112,7 @@ def _person(about: About) -> Heading:
     person = about.person
     section = outline.HOUSEHOLD if person.kind in outline.AT_HOME else outline.OTHERS
     place = -outline.CLOSENESS.get(person.kind, outline.DISTANT) + (0 if person.name else 0.001)
-    alone = f"{(person.described or person.kind).capitalize()}: {person.name}" if person.name else ""
+    alone = f"{person.described.capitalize() or 'Knows'}: {person.name}" if person.name else ""
     return Heading(person.label, section, place, 0.9, person.source, alone)
 
 
@@ -165,17 +168,18 @@ def _overtaken(line: list[Clause]) -> list[Clause]:
     """Mark as over a home or a job that a later one succeeds, and whatever a later clause says has ended."""
     changes = [each.memory for each in line if each.leads and not each.over and standing.is_change(each.memory)]
     endings = [(each.memory, what) for each in line for what in standing.ended_by(each.memory)]
+    openings = [(each.memory, words) for each in line for words in standing.restated_by(each.memory)]
 
     def is_overtaken(clause: Clause) -> bool:
         old = clause.memory
-        if old.pinned or old.topic in ("allergy", "name") or not (changes or endings):
+        if old.pinned or old.topic in ("allergy", "name"):
             return False
-        succeeded = any(new.topic == old.topic and standing.is_later(new, old) for new in changes)
-        if succeeded and clause.leads and standing.is_sole(old):
-            return True
-        said = read(old.text)
-        named = (new for new, what in endings if what <= said.stems and not said.negative)
-        return any(standing.is_later(new, old) for new in named) and not standing.ended_by(old)
+        successors = [new for new, words in openings if old.text.lower().startswith(words)]
+        if clause.leads and standing.is_sole(old):
+            successors += [new for new in changes if new.topic == old.topic]
+        if endings and not (said := read(old.text)).negative and not standing.ended_by(old):
+            successors += [new for new, what in endings if what <= said.stems]
+        return any(standing.is_later(new, old) for new in successors)
 
     return [replace(each, over=True) if is_overtaken(each) else each for each in line]
 

@@ -81,7 +81,8 @@ class Person:
     def label(self) -> str:
         described = self.described + (" child" if self.relation in ("youngest", "eldest", "oldest") else "")
         if self.name:
-            return f"{self.name} ({described or self.kind})"
+            # For a bare name the distiller can only guess the kind, and would call a daughter a partner.
+            return f"{self.name} ({described})" if described else self.name
         return described[:1].upper() + described[1:] or _UNNAMED.get(self.kind, "Relatives")
 
 
@@ -118,6 +119,9 @@ def _predicate(rest: str, *, named: bool) -> str | None:
     """What follows a sentence's subject, or None if the subject goes on, as in "my dog food" or "my wife and I"."""
     if not rest.strip(" ,"):
         return ""
+    if age := re.match(r" \((\d\d?)\)|, (\d\d?)(?:,|$)", rest):
+        said = _predicate(rest[age.end() :], named=named)
+        return None if said is None else ", ".join(filter(None, (f"is {age[1] or age[2]}", said)))
     if rest.startswith("'s "):
         return re.sub(r"^got ", "has ", rest[3:])
     words = rest.lstrip(", ").removeprefix("who ").split(" ")

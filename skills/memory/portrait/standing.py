@@ -5,7 +5,7 @@ import re
 from skills.memory.portrait import verbs
 from skills.memory.showing import last_said
 from skills.text.wording import read
-from store.records import Memory
+from store.records import SELF, Memory
 
 _WE = r"^(?:(?:I|we)(?:'ve|'m|'re| am| are| have)? |(?:is|has) )?(?:\w+ )?"
 _STATE = r"^(?:I|we)(?:'m|'re| am| are|'ve been| have been) (?!on |going )"
@@ -35,6 +35,7 @@ _ENDED = re.compile(
     r"|stop(?:ped)?|(?:gave|given) up(?: on)?|packed in|done with|(?:switched|changed|migrated|shifted) from) "
     r"(?P<what>.+?)(?=$|[,;.]| (?:and|but|so|for|with|to|in|on|at|after|because|since|now|completely|when)\b)"
 )
+_RESTATED = re.compile(r"(?i)\b(?:my|our) (?:new (?P<new>\w+(?: \w+)?) is |(?P<now>\w+(?: \w+)?) is (?:[^,]* )?now\b)")
 
 
 def defines(text: str, topic: str) -> bool:
@@ -58,6 +59,12 @@ def things(text: str) -> frozenset[str]:
 def ended_by(memory: Memory) -> list[frozenset[str]]:
     """What it says is no more, such as the Jazz in "I sold the Jazz"."""
     return [stems for each in _ENDED.finditer(memory.text) if (stems := things(each["what"]))]
+
+
+def restated_by(memory: Memory) -> list[str]:
+    """How the sentences open that it takes the place of: "my thesis is ", for "my thesis is now on mills"."""
+    found = _RESTATED.search(memory.text) if memory.subject == SELF and memory.topic != "health" else None
+    return [f"{whose} {(found['new'] or found['now']).lower()} is " for whose in ("my", "our")] if found else []
 
 
 def is_later(new: Memory, old: Memory) -> bool:
