@@ -8,15 +8,16 @@ import zlib
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 
 from bot import settings
+from bot.forgotten_since import Since
+from skills.core import scratch
 from skills.core.disk import INBOX, UPLOADS
 from skills.core.errors import Refusal
 from skills.text.strings import squeeze
 from store import sqlite, transfer
 from store.database import BACKUPS, FILE_NAME, Database, engine_for, explained
-from store.errors import DiskFull, StoreError
+from store.errors import DiskFault, DiskFull, StoreError, lacks_room
 
 # Uploads still hold their secrets, and are no part of anyone's memory yet.
 PASSING = (UPLOADS, INBOX)
@@ -37,19 +38,19 @@ def _kept(data: Path) -> Iterator[Path]:
 
 async def write(db: Database, data: Path, target: Path) -> int:
     """Returns the number of files in it. The target appears only when it is whole, and one that `restore` takes."""
-    with TemporaryDirectory(dir=target.parent, prefix=".backup-") as scratch:
-        files = {FILE_NAME: Path(scratch, FILE_NAME)}
+    with scratch.working_folder(data, target.parent, scratch.BACKUP) as work:
+        files = {FILE_NAME: work / FILE_NAME}
         await transfer.snapshot(db.engine, files[FILE_NAME])
-        await _checked(Path(scratch))
+        await _checked(work)
         for number, path in enumerate(_kept(data)):
             try:
-                copy = Path(scratch, str(number))
+                copy = work / str(number)
                 await (sqlite.copy_file(path, copy) if sqlite.is_database(path) else _copy(path, copy))
             except FileNotFoundError:
                 continue  # The running bot has just deleted it.
             files[path.relative_to(data).as_posix()] = copy
-        await asyncio.to_thread(_pack, files, Path(scratch, "archive"))
-        Path(scratch, "archive").replace(target)
+        await asyncio.to_thread(_pack, files, work / "archive", data)
+        (work / "archive").replace(target)
     return len(files)
 
 
@@ -57,10 +58,12 @@ async def _copy(source: Path, target: Path) -> None:
     await asyncio.to_thread(shutil.copyfile, source, target)
 
 
-def _pack(files: dict[str, Path], path: Path) -> None:
+def _pack(files: dict[str, Path], path: Path, data: Path) -> None:
+    """The archive's comment is the data folder, in which a restore looks for what was forgotten since."""
     path.touch(mode=0o600)
     with path.open("wb") as file:
-        with tarfile.open(fileobj=file, mode="w:gz", compresslevel=3) as archive:
+        comment = {"comment": str(data.absolute())}
+        with tarfile.open(fileobj=file, mode="w:gz", compresslevel=3, pax_headers=comment) as archive:
             for name, source in files.items():
                 archive.add(source, name)
         file.flush()
@@ -105,7 +108,7 @@ async def _checked(folder: Path) -> int:
             if not (damage := await tx.integrity_problems()):
                 return len(await tx.profiles.all())
     except StoreError as error:
-        if isinstance(error, DiskFull) or not (cause := getattr(error.__cause__, "orig", None)):
+        if isinstance(error, DiskFault) or not (cause := getattr(error.__cause__, "orig", None)):
             raise
         damage = [str(cause)]
     raise DamagedDatabase(squeeze(damage[0])[:200])
@@ -118,23 +121,29 @@ async def _inhabited(data: Path) -> bool:
     try:
         async with opened(data) as db, db.read() as tx:
             return bool(await tx.profiles.all())
+    except DiskFault:
+        raise
     except StoreError:
         return True  # It may be damaged, and still the only copy of something.
 
 
-async def restore(backup: Path, data: Path, url: str | None) -> int:
-    """Into a folder with no household. Nothing is put in place until all is checked. Counts the profiles."""
+async def restore(backup: Path, data: Path, url: str | None, since: Since | None = None) -> int:
+    """Into a folder with no household. Nothing is put in place until all is checked. Counts the profiles.
+
+    What `since` finds to have been forgotten is noted in the database, and goes when that is first opened.
+    """
     if any((data / name).exists() for name in ("matrix", "profiles")) or await _inhabited(data):
         raise Refusal(
             f"{data} is not empty, and I overwrite nothing. Move it aside, or point HEARTHKEEP_DATA elsewhere."
         )
     if backup.is_dir() and (latest := max(backup.glob("hearthkeep-*.tar.gz"), default=None)):
         raise Refusal(f"{backup} is a folder. Name one of its backups: the latest is {latest}")
-    with TemporaryDirectory(dir=data, prefix=".restore-") as scratch:
-        folder = Path(scratch)
+    with scratch.working_folder(data, data, scratch.RESTORE) as folder:
         try:
             await asyncio.to_thread(_unpack, backup, folder)
         except (tarfile.TarError, EOFError, zlib.error, OSError) as error:
+            if lacks_room(error):
+                raise DiskFull from error
             why = getattr(error, "strerror", None) or error
             raise Refusal(
                 f"I cannot restore {backup}: {why}. Use a whole file that `hearthkeep backup` wrote."
@@ -143,6 +152,9 @@ async def restore(backup: Path, data: Path, url: str | None) -> int:
             people = await _checked(folder)
         except DamagedDatabase as damage:
             raise Refusal(f"That backup is damaged: {damage}. Try an earlier one.") from None
+        if since:
+            async with opened(folder) as db:
+                await since.note(db, backup, data, folder)
         if url:
             async with opened(folder) as db:
                 await copy_to_postgres(db, data, url)
@@ -150,12 +162,17 @@ async def restore(backup: Path, data: Path, url: str | None) -> int:
             # The old settings may name the old PostgreSQL, which is not where this went.
             settings.save(folder, None, {"database_url": None})
             (folder / settings.FILE_NAME).rename(data / settings.FILE_NAME)
-        for unused in data.glob(f"{FILE_NAME}*"):
-            unused.unlink()
+        delete_database(data)
         for name in ("matrix", "profiles", *([] if url else [FILE_NAME])):
             if (folder / name).exists():
                 (folder / name).rename(data / name)
     return people
+
+
+def delete_database(data: Path) -> None:
+    """Only the one in use. Another may have been moved aside under a longer name."""
+    for ending in ("", *BESIDE_A_DATABASE):
+        (data / f"{FILE_NAME}{ending}").unlink(missing_ok=True)
 
 
 async def copy_to_postgres(db: Database, data: Path, url: str) -> dict[str, int]:

@@ -26,7 +26,7 @@ from skills.help.commands import listed
 from skills.ingest import screening
 from skills.memory.joining import NOT_ADMITTED, enter, known, welcome
 from skills.text.strings import clean
-from store.errors import StoreError
+from store.errors import DiskFull, StoreError, lacks_room
 
 log = logging.getLogger(__name__)
 # Said in the same words for someone else's button and for one that no longer exists.
@@ -240,6 +240,8 @@ def validated(command: Command, values: Mapping[str, Any], *, local: bool) -> Ar
 
 def system_refusal(error: OSError) -> str:
     """For the operator only, as it names a path on this machine."""
+    if lacks_room(error):
+        return str(DiskFull())
     return f"I cannot use {error.filename or 'that'}: {error.strerror or error}. Check the path, and who may use it."
 
 
@@ -253,7 +255,7 @@ async def _boundary(caller: Caller, work: Coroutine[Any, Any, Reply]) -> Reply:
     except (Refusal, StoreError, Unavailable) as error:
         return Reply(str(error), refused=True)
     except Exception as error:
-        if isinstance(error, OSError) and caller.place.platform == LOCAL:
+        if isinstance(error, OSError) and (caller.place.platform == LOCAL or lacks_room(error)):
             return Reply(system_refusal(error), refused=True)
         reference = log_fault(log, "a command", error)
         return Reply(f"Something went wrong in the bot. Tell the operator: fault {reference}.", refused=True)

@@ -12,8 +12,10 @@ from bot.programs import Launch
 from skills.core.commands import FILE, POSITIONAL, Arguments, command
 from skills.core.errors import Refusal
 from skills.core.replies import Item, Reply, cmd
+from skills.forget import sweep
 from skills.text.strings import count, size
 from store.database import FILE_NAME
+from store.errors import DiskFull
 
 TOPIC = "Operator"
 
@@ -26,6 +28,10 @@ class Backup(Arguments):
 
 class Restore(Arguments):
     backup: Annotated[Path, POSITIONAL, FILE] = Field(description="A file that `backup` wrote.")
+    forgotten_from: str | None = Field(
+        None, description="A newer data folder, database, backup or PostgreSQL URL. What it has forgotten goes again."
+    )
+    as_it_was: bool = Field(False, description="Bring back what was forgotten or erased since, too.")
 
 
 class Move(Arguments):
@@ -80,6 +86,8 @@ async def backup(launch: Launch, args: Backup) -> Reply:
             files = await backups.write(app.db, data, target)
         except OSError as error:
             raise Refusal(f"I cannot write {target}: {error.strerror}. Name another place.") from error
+        except DiskFull as error:
+            raise Refusal(f"The disk of {target.parent} is full. Free some space, or name another place.") from error
         except backups.DamagedDatabase as damage:
             raise Refusal(
                 f"The database is damaged, so a backup could not be restored, and I made none: {damage}. "
@@ -93,14 +101,21 @@ async def backup(launch: Launch, args: Backup) -> Reply:
 @command("restore", "Put a backup into an empty data folder.", topic=TOPIC, where="terminal")
 async def restore(launch: Launch, args: Restore) -> Reply:
     from bot import backups
+    from bot.forgotten_since import Since
 
+    if args.as_it_was and args.forgotten_from:
+        raise Refusal("Give --as-it-was or --forgotten-from, not both.")
+    since = Since(args.forgotten_from)
     wiring.make_data_folder(launch.settings)
     with health.only_bot(launch.settings.data):
-        people = await backups.restore(args.backup, launch.settings.data, launch.settings.url)
-    text = (
-        f"Restored {count(people, 'profile')}. Whatever was forgotten after this backup is back. Run {cmd('doctor')}."
-    )
-    return Reply(text, data={"profiles": people})
+        data, url = launch.settings.data, launch.settings.url
+        people = await backups.restore(args.backup, data, url, None if args.as_it_was else since) - since.erased
+        if since.due:
+            async with wiring.wire(launch.settings) as app:
+                await sweep.finish(app)
+    said = "Whatever was forgotten after this backup is back." if args.as_it_was else since.report()
+    text = f"Restored {count(people, 'profile')}. {said} Run {cmd('doctor')}."
+    return Reply(text, data={"profiles": people, "forgotten_from": since.sources})
 
 
 @command("move-to-postgres", "Move this household from SQLite to PostgreSQL.", topic=TOPIC, where="terminal")
@@ -122,8 +137,7 @@ async def move(launch: Launch, args: Move) -> Reply:
                     settings.save(data, None, {"database_url": url})
             kept = backups.folder(data) / f"sqlite-{_stamp()}.db"
             await snapshot(db.engine, kept)
-        for path in data.glob(f"{FILE_NAME}*"):
-            path.unlink()
+        backups.delete_database(data)
         health.mark_folder(data, db.key)
     text = f"Moved {count(sum(rows.values()), 'row')}. The bot now uses PostgreSQL. The old database is {kept}."
     return Reply(text, data={"rows": rows, "backup": str(kept)})

@@ -2,12 +2,13 @@
 
 import sqlite3
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, text
 from sqlalchemy.exc import DBAPIError
 
 from store.database import Database
 
 READERS_MAY_TAKE_MS = 10_000  # Nobody can write while the log waits for them.
+_TABLES = "SELECT quote_ident(tablename) FROM pg_tables WHERE schemaname = current_schema()"
 
 
 async def compact(db: Database) -> bool:
@@ -45,5 +46,8 @@ async def _postgresql(db: Database) -> bool:
     # The server's own log of writes is the operator's to expire.
     async with db.engine.connect() as connection:
         await connection.execution_options(isolation_level="AUTOCOMMIT")
-        await connection.exec_driver_sql("VACUUM (FULL, ANALYZE)")
+        ours = await connection.scalars(text(_TABLES))
+        await connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {', '.join(ours)}")
+        # The planner's statistics hold samples of each column. No other catalog has anyone's words.
+        await connection.exec_driver_sql("VACUUM FULL pg_catalog.pg_statistic")
     return True

@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 
 from store.bound import Bound, Condition, Record, chunks
 from store.records import COPIED, Author, Conversation, Form, Message
+from store.returning import Returning
 from store.search.keywords import KeywordIndex, keyword_index
 from store.tables.history import conversations, messages, sentence_vectors
 
@@ -65,15 +66,18 @@ class Conversations(Bound):
         ids = await self._ids(each.key for each in batch)
         new = await self._new(batch, ids)
         known = set(ids.values())
+        stored = {ids[each.source, each.key]: each for each in batch if (each.source, each.key) in ids}
+        returned = await Returning(self.connection, self.space_id).refill(stored)
         if fresh := {(each.source, each.key): each for each in batch if (each.source, each.key) not in ids}:
             columns = ("source", "key", "title", "url", "project", "form", "started_at", "claimed")
             rows = [{name: getattr(each, name) for name in columns} | {"task_id": task_id} for each in fresh.values()]
             await self.connection.execute(conversations.insert(), [self.stamped(row) for row in rows])
             ids |= await self._ids(key for _, key in fresh)
-        rows, gained = [], [len(positions) for positions in new]
+        rows, gained = [], []
         for each, positions in zip(batch, new, strict=True):
             each.id = ids[each.source, each.key]
             rows += [self._row(each.id, position, each.messages[position], task_id) for position in positions]
+            gained.append(len(positions) + returned.pop(each.id, 0))
         if rows:
             newest = await self.connection.scalar(select(func.max(messages.c.id))) or 0
             await self.connection.execute(messages.insert(), rows)

@@ -17,7 +17,7 @@ from store.actions import Actions, owned_action
 from store.agents import Agents, HermesLinks, Sensitive, Tokens
 from store.conversations import Conversations
 from store.dreams import Proposals
-from store.errors import Damaged, DiskFull, StoreError
+from store.errors import StoreError, fault_of
 from store.exporting import ExportRows
 from store.fingerprints import Fingerprints
 from store.household import Copies
@@ -48,14 +48,16 @@ if TYPE_CHECKING:
 R = TypeVar("R")
 FILE_NAME = "hearthkeep.db"
 BACKUPS = "backups"
-_FULL = ("SQLITE_FULL", "53100")
-_DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "XX001", "XX002")
 
 
 def engine_for(folder: Path, url: str | None) -> AsyncEngine:
     if not url:
         return sqlite.open_engine(folder / FILE_NAME)
     return open_engine(url)
+
+
+def _folder(engine: AsyncEngine) -> Path:
+    return Path(engine.url.database or "").parent
 
 
 @contextmanager
@@ -68,22 +70,21 @@ def explained(engine: AsyncEngine) -> Iterator[None]:
         if not isinstance(error, DBAPIError | OSError) and not hasattr(error, "sqlstate"):
             raise
         cause = error.orig if isinstance(error, DBAPIError) else error
+        if fault := fault_of(cause, _folder(engine)):
+            raise fault from error
         cure = "Restore it from a backup." if engine.dialect.name == "sqlite" else "Check the server and the URL."
         where = engine.url.database if engine.dialect.name == "sqlite" else engine.url.render_as_string()
         raise StoreError(f"The database {where} cannot be opened: {cause}. {cure}") from error
 
 
 @contextmanager
-def _faults_of_the_disk() -> Iterator[None]:
+def _faults_of_the_disk(engine: AsyncEngine) -> Iterator[None]:
     """Raise a full disk or a damaged file as such: they are no bugs, and the operator can mend them."""
     try:
         yield
     except DBAPIError as error:
-        code = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None) or ""
-        if code in _FULL:
-            raise DiskFull from error
-        if code.startswith(_DAMAGED):
-            raise Damaged from error
+        if fault := fault_of(error.orig, _folder(engine)):
+            raise fault from error
         raise
 
 
@@ -243,7 +244,7 @@ class Database:
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[Transaction]:
-        with _faults_of_the_disk():
+        with _faults_of_the_disk(self.engine):
             async with self.engine.connect() as connection:
                 yield Transaction(connection)
 
@@ -255,7 +256,7 @@ class Database:
         on busy cores a change of threads takes longer than they do, and every other writer would wait for it.
         Waiting for the lock and for the commit stays off the loop.
         """
-        with _faults_of_the_disk():
+        with _faults_of_the_disk(self.engine):
             async with self.turn, self.engine.connect() as connection:
                 await connection.execution_options(writes=True, brief=brief)
                 async with connection.begin():

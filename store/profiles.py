@@ -8,11 +8,13 @@ from sqlalchemy import bindparam, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from store.bound import Query, upsert
+from store.notes import Notes
 from store.records import Profile, Space
 from store.search.keywords import INDEXED, keyword_index
 from store.tables.people import aliases, preferences, profiles, spaces
 
 FIRST_SPACE = "personal"
+ERASED = "erased profiles"  # The note of their ids and when each was made, by which a restore knows them.
 
 _KEY: Any = bindparam("key")
 _PROFILES: Query = select(*profiles.c["id", "name"]).where(profiles.c.merged_into.is_(None)).order_by(profiles.c.id)
@@ -67,6 +69,8 @@ class Profiles:
         for space_id in list(await self.connection.scalars(select(spaces.c.id).where(spaces.c.profile_id.in_(owners)))):
             for source in INDEXED:
                 await keyword_index(self.connection, space_id, source).drop()
+        notes, query = Notes(self.connection), select(*profiles.c["id", "created_at"]).where(profiles.c.id.in_(owners))
+        await notes.put(ERASED, [*(await notes.get(ERASED) or []), *map(list, await self.connection.execute(query))])
         await self.connection.execute(profiles.delete().where(profiles.c.id == profile_id))
 
     async def aliases(self, profile_id: int) -> list[str]:

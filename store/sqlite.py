@@ -13,7 +13,7 @@ from sqlalchemy import URL, Connection, event
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from store import sqlite_driver
-from store.errors import StoreError
+from store.errors import DiskFull, StoreError, fault_of, lacks_room
 from store.search.words import segment
 
 PRAGMAS = (
@@ -33,6 +33,8 @@ def open_engine(path: Path) -> AsyncEngine:
         if not path.exists():
             path.touch(mode=0o600)
     except OSError as error:
+        if lacks_room(error):
+            raise DiskFull from error
         raise StoreError(f"I cannot write {path}: {error.strerror}. Run me as its owner, or chown it.") from error
     # Asked rather than tried: closing any handle on the file would drop this process's SQLite locks on it.
     if not os.access(path, os.R_OK | os.W_OK) or not os.access(path.parent, os.W_OK):
@@ -65,6 +67,8 @@ async def copy_file(source: Path, target: Path) -> None:
     try:
         await asyncio.to_thread(copy)
     except sqlite3.Error as error:
+        if isinstance(fault := fault_of(error, target.parent), DiskFull):
+            raise fault from error
         raise StoreError(f"{source} cannot be copied to {target.parent}: {error}.") from error
 
 

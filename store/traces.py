@@ -2,26 +2,26 @@
 
 from collections.abc import AsyncIterator, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
-from sqlalchemy import JSON, select
+from sqlalchemy import func, or_, select
 
-from store.bound import Bound, chunks
+from store.account import ACCOUNT, KEYS, SEARCHED, Holds, under_key
+from store.bound import Bound, Condition, chunks
 from store.memories import Memories
+from store.profiles import Profiles
 from store.records import Memory
+from store.returning import MARK
 from store.search.keywords import keyword_index
 from store.tables import metadata
-from store.tables.base import PRIVATE
 from store.tables.history import conversations, messages, sentence_vectors
 from store.tables.memory import evidence, memories
+from store.tables.people import space_notes
 from store.tables.recall import cues
 from store.tables.work import comments, post_subjects, posts
 
-BATCH = 2000
-# Text columns that hold prose. Every JSON column may hold some too, except those that say where a message goes.
-_PROSE = ("text", "title", "project", "reason", "block_reason")
-_ADDRESSES = ("place", "fallback")
-_WORDLESS = ("fingerprints", "sentence_vectors")
+BATCH = 100  # Conversations.
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,14 +30,17 @@ class Cell:
     id: int
     column: str
     value: Any
+    holds: Holds
+    words: Any  # The part of the value that can be someone's words.
 
 
 @dataclass(frozen=True, slots=True)
 class Said:
     id: int
     conversation_id: int
-    task_id: int | None
+    key: str
     author: str
+    said_at: float | None
     text: str
 
 
@@ -53,12 +56,6 @@ class Heading:
     folded_into: int | None
 
 
-def _prose(name: str) -> list[str]:
-    columns = metadata.tables[name].c
-    found = [c.name for c in columns if c.name in _PROSE or (isinstance(c.type, JSON) and c.name not in _ADDRESSES)]
-    return [] if name in _WORDLESS else [each for each in found if (name, each) != ("messages", "text")]
-
-
 class Traces(Bound):
     async def memories(self) -> list[Memory]:
         return await Memories(self.connection, self.space_id).with_folded()
@@ -72,27 +69,58 @@ class Traces(Bound):
         query = select(*conversations.c[tuple(Heading.__slots__)]).where(self.mine(conversations))
         return {row.id: Heading(*row) for row in await self.connection.execute(query)}
 
-    async def messages(self) -> AsyncIterator[list[Said]]:
-        query = select(*messages.c[tuple(Said.__slots__)]).where(self.mine(messages)).order_by(messages.c.id)
-        after = 0
-        while rows := (await self.connection.execute(query.where(messages.c.id > after).limit(BATCH))).all():
-            after = rows[-1].id
-            yield [Said(*row) for row in rows]
+    async def messages(self, conversation_ids: Iterable[int]) -> AsyncIterator[list[list[Said]]]:
+        """Some conversations at a time, each with its messages in the order in which they were stored."""
+        for some in chunks(sorted(conversation_ids), BATCH):
+            query = select(*messages.c[tuple(Said.__slots__)]).where(
+                self.mine(messages, messages.c.conversation_id.in_(some))
+            )
+            found = (Said(*row) for row in await self.connection.execute(query))
+            in_order = sorted(found, key=lambda each: (each.conversation_id, each.id))
+            yield [list(said) for _, said in groupby(in_order, lambda each: each.conversation_id)]
+
+    async def newest_message(self) -> int:
+        return await self.connection.scalar(select(func.max(messages.c.id)).where(self.mine(messages))) or 0
+
+    async def arrivals(self) -> list[tuple[int, str, int | None]]:
+        """Of each message: its conversation, its key, and the task that brought it."""
+        query = select(*messages.c["conversation_id", "key", "task_id"]).where(self.mine(messages))
+        return [tuple(row) for row in await self.connection.execute(query)]
 
     async def cells(self) -> list[Cell]:
-        """All prose but the text of messages. A table that is added later is covered without being named here."""
+        """All that the account says can hold words, but for the text of messages."""
+        searched: dict[str, list[str]] = {}
+        for (name, column), holds in ACCOUNT.items():
+            if holds in SEARCHED and name not in KEYS and (name, column) != ("messages", "text"):
+                searched.setdefault(name, []).append(column)
         found = []
-        for name in PRIVATE:
+        for name, columns in searched.items():
             table = metadata.tables[name]
-            for column in _prose(name):
-                query = select(*table.c["id", column]).where(self.mine(table, table.c[column].is_not(None)))
-                found += [
-                    Cell(name, key, column, value) for key, value in await self.connection.execute(query) if value
-                ]
-        return found
+            filled = or_(*(table.c[each].is_not(None) for each in columns))
+            query = select(*table.c[("id", *columns)]).where(self.mine(table, filled))
+            for key, *values in await self.connection.execute(query):
+                pairs = zip(columns, values, strict=True)
+                found += [Cell(name, key, each, value, ACCOUNT[name, each], value) for each, value in pairs if value]
+        return found + await self._notes()
 
-    async def comments(self, *, but_by: str) -> dict[int, str]:
-        return {row.id: row.text for row in await self._select(comments, comments.c.by != but_by)}
+    async def _notes(self) -> list[Cell]:
+        """A note under a key that the account does not know is searched too."""
+        rows = await self.connection.execute(select(space_notes).where(await self._with_merged()))
+        worded = (row for row in rows if under_key("space_notes", row.key) in (Holds.CACHE, None))
+        return [Cell("space_notes", row.id, "value", row.value, Holds.CACHE, row.value) for row in worded]
+
+    async def _with_merged(self) -> Condition:
+        """A merge leaves notes behind in the space that it emptied, and they are this person's still."""
+        merged = await Profiles(self.connection).merged_spaces(self.space_id)
+        return space_notes.c.space_id.in_([self.space_id, *merged])
+
+    async def drop_note(self, note_id: int) -> None:
+        await self.connection.execute(
+            space_notes.delete().where(await self._with_merged(), space_notes.c.id == note_id)
+        )
+
+    async def comments_by(self, author: str) -> set[int]:
+        return set(await self.connection.scalars(select(comments.c.id).where(self.mine(comments)).filter_by(by=author)))
 
     async def drop_cues(self, memory_ids: Iterable[int]) -> None:
         """Delete recall's cues. It makes them again, from the quotes and titles as they are then."""
@@ -121,6 +149,12 @@ class Traces(Bound):
                 await self._update(messages, messages.c.id == message_id, text=texts[message_id], hints=None)
             await index.add(messages.c.id.in_(some))
             await self._delete(sentence_vectors, sentence_vectors.c.message_id.in_(some))
+
+    async def let_return(self, message_ids: Iterable[int]) -> None:
+        """Mark messages, so that the next import that has them fills them again."""
+        for some in chunks(message_ids):
+            for row in (await self._select(messages, messages.c.id.in_(some))).all():
+                await self._update(messages, messages.c.id == row.id, hints=(row.hints or {}) | MARK)
 
     async def move_evidence(self, message_id: int, spans: Iterable[tuple[int, int, int]]) -> None:
         """Replace all the evidence in a message by these: a memory's id, a start and an end."""

@@ -4,6 +4,9 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from store.account import under_key
+from store.notes import Notes, SpaceNotes
+from store.profiles import Profiles
 from tests.support.cli import Cli
 from tests.support.household import DEFAULTS, household
 from tests.support.postgres import running
@@ -33,6 +36,28 @@ def faults():
     logging.getLogger().removeHandler(catcher)
     if caught:
         raise caught[0]
+
+
+@pytest.fixture(autouse=True)
+def accounted_keys(monkeypatch):
+    """A note or a preference is a place for words, so storing one that forgetting has not heard of fails the test."""
+    missed = set()
+
+    def watch(table, owner, name, at):
+        real = getattr(owner, name)
+
+        async def put(self, *arguments):
+            if not under_key(table, arguments[at]):
+                missed.add((table, arguments[at]))
+            await real(self, *arguments)
+
+        monkeypatch.setattr(owner, name, put)
+
+    watch("notes", Notes, "put", 0)
+    watch("space_notes", SpaceNotes, "put", 0)
+    watch("preferences", Profiles, "prefer", 1)
+    yield missed
+    assert not missed, "Say in KEYS, in store/account.py, what is kept under the key."
 
 
 def pytest_generate_tests(metafunc):

@@ -156,6 +156,15 @@ def follows_imports(follower: ImportFollower) -> ImportFollower:
     return follower
 
 
+UNDO_FOLLOWERS: list[ImportFollower] = []
+
+
+def follows_undoing(follower: ImportFollower) -> ImportFollower:
+    """Be called outside any transaction once an import has been taken back."""
+    UNDO_FOLLOWERS.append(follower)
+    return follower
+
+
 # Called by forgetting.
 
 
@@ -195,5 +204,6 @@ CALLED_IN_TURN: tuple[list[Any], ...] = (
     PERMISSION_FOLLOWERS,
     RESTORERS,
     IMPORT_FOLLOWERS,
+    UNDO_FOLLOWERS,
     COPY_REMOVERS,
 )

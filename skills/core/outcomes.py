@@ -1,6 +1,5 @@
 """How a job's run ends. Code, never a model, closes or blocks a task."""
 
-import errno
 import logging
 import time
 from dataclasses import replace
@@ -12,7 +11,7 @@ from skills.core.hooks import JOBS
 from skills.core.jobs import BOT, Ask, GiveWay, Job, LeaseLost, private_place, show
 from skills.core.replies import Button, Reply, cmd
 from store.database import SpaceTransaction
-from store.errors import Damaged, DiskFull
+from store.errors import Damaged, DiskFull, lacks_room
 from store.records import TaskStatus
 
 log = logging.getLogger(__name__)
@@ -47,7 +46,7 @@ async def run(job: Job) -> None:
     except Damaged as error:
         await _block(job, "damaged", str(error))
     except Exception as error:
-        if isinstance(error, DiskFull) or (isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)):
+        if isinstance(error, DiskFull) or lacks_room(error):
             await _block(job, "disk_full", str(DiskFull()))
         else:
             reference = log_fault(log, f"task {task.id}", error)

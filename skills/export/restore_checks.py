@@ -21,7 +21,7 @@ UNSUPPORTED = "It comes from an export, where its quote does not bear it out."
 
 def cleaned(intake: Intake, texts: Sequence[str], within: tuple[str, str] = ("", "")) -> tuple[list[str], bool]:
     """The texts as they may be stored, and whether any was forgotten or falls under a never rule."""
-    said = [Message(str(place), Author.PERSON, text) for place, text in enumerate(texts)]
+    said = [Message(f"text {place}", Author.PERSON, text) for place, text in enumerate(texts)]
     tally = Counter[str]()
     admitted = intake.admit(Conversation(*within, "", list(said)), tally)
     return [each.text for each in said], bool(not admitted or tally["never"] or tally["forgotten"])

@@ -10,12 +10,11 @@ from skills.core.commands import HIDDEN, POSITIONAL, Arguments, Id, Ids, InSpace
 from skills.core.context import Context
 from skills.core.hooks import Erased, Line, chore
 from skills.core.replies import Button, Reply, cmd
-from skills.forget import chat_replies, sweep
-from skills.memory import sharing
+from skills.forget import sweep
+from skills.forget.erasing import remove_profile
 from skills.memory.joining import describe_contents
 from skills.text.strings import count
-from store.database import Transaction
-from store.records import Profile, Status
+from store.records import Status
 
 
 def _no_words(typed: object) -> object:
@@ -34,6 +33,7 @@ class Forget(Arguments):
     conversation: str | None = Field(None, max_length=500, description="A conversation's id, link or title.")
     import_: Id | None = Field(None, description="An import's task number on the board.")
     may_return: bool = Field(False, description="Keep no fingerprints, so that it can be imported again.")
+    all_spaces: bool = Field(False, description="Forget it in your other spaces too.")
     space: InSpace = None
     yes: Yes = False
     # A button says where a topic's words are, never what they are.
@@ -98,12 +98,9 @@ async def _erase(ctx: Context, accounts: list[str]) -> Reply:
     for space_id, ids in held.items():
         lines += await sweep.remove_copies(app, Erased(ctx.profile, space_id, ids, lambda text: True, everything=True))
     async with app.db.write() as tx:
-        names = [each.name for each in (ctx.profile, *await tx.profiles.former(ctx.profile.id))]
-        await chat_replies.take_back_shared(app, tx, {each for ids in held.values() for each in ids})
-        messages = await _remove(tx, ctx.profile)
-        pending = await sweep.schedule(tx, spaces=list(held), folders=names)
+        pending, messages = await remove_profile(app, tx, ctx.profile)
     lines += await sweep.run(app, [pending])
-    if any((app.options.data / "profiles" / name).exists() for name in names):
+    if any((app.options.data / "profiles" / name).exists() for name in pending["folders"]):
         lines.append(Line("Some files in your folder that I could not delete. Ask the operator.", reached=False))
     memories = sum(map(len, held.values()))
     said = [f"Your profile is gone, with {count(memories, 'memory')} and {count(conversations, 'conversation')}."]
@@ -120,21 +117,3 @@ async def _erase(ctx: Context, accounts: list[str]) -> Reply:
         data={"erased": ctx.profile.name, "memories": memories, "conversations": conversations}
         | {"confirmed": all(each.reached for each in lines), "out_of_reach": unreached},
     )
-
-
-async def _remove(tx: Transaction, profile: Profile) -> int:
-    """Erase the profile's rows. Returns how many messages are to be deleted from the chat."""
-    common, shared = await sharing.household(tx)
-    messages = 0
-    for space in await tx.profiles.spaces(profile.id):
-        space_tx = tx.space(space.id)
-        traces = space_tx.traces
-        for memory_id in (await shared.originals()).keys() & {each.id for each in await traces.memories()}:
-            await sharing.take_back(tx, memory_id)
-        posts = await space_tx.posts.all()
-        messages += sum(bool(post.message) for post in posts)
-        await space_tx.posts.withdraw(post.id for post in posts)
-        await traces.move_withdrawn_posts(common.space_id)
-    await tx.notes.put(f"guesses:{profile.id}", None)
-    await tx.profiles.erase(profile.id)
-    return messages

@@ -4,62 +4,52 @@ A sweep is recorded in the same transaction as the erasure, so a process that di
 """
 
 import asyncio
-import html
 import logging
-import re
-import secrets
 import shutil
-import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
 
+from skills.core import scratch
 from skills.core.app import App
-from skills.core.disk import GIVEN, KEYS, PICTURES
 from skills.core.errors import Refusal, Unavailable, log_fault
-from skills.core.hooks import COPY_REMOVERS, Erased, Line, follows_imports
+from skills.core.hooks import COPY_REMOVERS, Erased, Line, at_start, follows_imports, follows_undoing
 from skills.core.jobs import Job
+from skills.forget import files
 from skills.ingest.payload import ImportPayload
-from skills.text.fingerprints import FILE_NAMES, Forgotten, digest
+from skills.memory.erasures import SWEEPS, Sweep, schedule_sweep
+from skills.text.fingerprints import FILE_NAMES, Forgotten
 from skills.text.spans import FORGOTTEN
 from skills.text.strings import count
 from store.compaction import compact
 from store.database import Transaction
 from store.errors import DiskFull
-from store.records import Profile
 
 log = logging.getLogger(__name__)
-NOTE = "sweeps"
-Sweep = dict[str, Any]
+RESTORED = "forgotten since the backup"  # The note that a restore leaves.
 Holds = Callable[[str], bool]
 
-_WORDLESS = (KEYS, PICTURES)
-_PIECE, _OVERLAP = 1 << 20, 4096
-_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]|</?[a-z][^<>]{0,200}>")
+
+@at_start
+async def _after_restore(app: App) -> None:
+    async with app.db.read() as tx:
+        if not await tx.notes.get(RESTORED):
+            return
+    from skills.forget.by_fingerprints import forget_again  # It loads NumPy.
+
+    await forget_again(app)
 
 
-async def schedule(
-    tx: Transaction,
-    *,
-    spaces: Sequence[int] = (),
-    memories: Sequence[int] = (),
-    files: Sequence[str] | None = (),
-    folders: Sequence[str] = (),
-) -> Sweep:
-    """Record a sweep that is still to be done.
-
-    `files` are the fingerprints of the paths to delete. With None, the sweep looks for them.
-    """
-    sweep = {"id": secrets.token_hex(8), "spaces": spaces, "memories": memories, "files": files, "folders": folders}
-    await tx.notes.put(NOTE, [*(await tx.notes.get(NOTE) or []), sweep])
-    return sweep
+@follows_undoing
+async def _after_undoing(job: Job) -> None:
+    await finish(job.app)
 
 
 async def finish(app: App) -> None:
-    """Run the sweeps that are pending. With none, this is one small read."""
+    """Run the sweeps that are pending. With none, this is one small read and a look at two folders."""
+    scratch.clear_abandoned(app.options.data)
     async with app.db.read() as tx:
-        sweeps: list[Sweep] = await tx.notes.get(NOTE) or []
+        sweeps: list[Sweep] = await tx.notes.get(SWEEPS) or []
     if sweeps:
         await run(app, sweeps)
 
@@ -70,6 +60,11 @@ async def run(app: App, sweeps: Sequence[Sweep], holds: Holds | None = None) -> 
     `holds` knows the forgotten words, while they are still at hand. Without it, the fingerprints are used.
     """
     lines = []
+    deleted, stuck = await asyncio.to_thread(scratch.clear_abandoned, app.options.data)
+    if deleted:
+        lines.append(Line("Deleted the copy of the database that an interrupted backup had left."))
+    if stuck:
+        lines.append(Line("A copy of the database that an interrupted backup left. Tell the operator.", reached=False))
     for sweep in sweeps:
         lines += await _remove_outside_copies(app, sweep, holds)
         await _remove_folders(app, sweep["folders"])
@@ -82,12 +77,12 @@ async def run(app: App, sweeps: Sequence[Sweep], holds: Holds | None = None) -> 
 
 
 async def _clear_database(app: App, sweeps: Sequence[Sweep]) -> bool:
-    if spaces := {each for sweep in sweeps for each in sweep["spaces"]}:
+    if spaces := {each for sweep in sweeps for each in (*sweep["spaces"], *sweep.get("indexes", ()))}:
         await _reindex(app, spaces)
     # A sweep may name an erased profile's folder, so a bare one takes its place before the file is compacted.
     async with app.db.write() as tx:
         await _mark_done(tx, sweeps)
-        last = await schedule(tx)
+        last = await schedule_sweep(tx)
     if not await compact(app.db):
         return False
     async with app.db.write() as tx:
@@ -98,7 +93,7 @@ async def _clear_database(app: App, sweeps: Sequence[Sweep]) -> bool:
 async def _mark_done(tx: Transaction, done: Sequence[Sweep]) -> None:
     """Take these sweeps off the list of those pending."""
     ids = {sweep["id"] for sweep in done}
-    await tx.notes.put(NOTE, [each for each in await tx.notes.get(NOTE) or [] if each["id"] not in ids] or None)
+    await tx.notes.put(SWEEPS, [each for each in await tx.notes.get(SWEEPS) or [] if each["id"] not in ids] or None)
 
 
 async def _reindex(app: App, space_ids: set[int]) -> None:
@@ -118,13 +113,13 @@ async def _remove_outside_copies(app: App, sweep: Sweep, holds: Holds | None) ->
         async with app.db.reading(space_id) as space_tx:
             if not (profile := await space_tx.tx.profiles.owner(space_id)):
                 continue
-            roots = await profile_folders(app, space_tx.tx, profile)
+            roots = await files.profile_folders(app, space_tx.tx, profile)
             forgotten = Forgotten(app.db.key, await space_tx.fingerprints.all("forgotten"))
         known = holds or forgotten.holds
-        if sweep["files"] is None:
-            listed = await asyncio.to_thread(files_holding, roots, known)
-        else:
-            listed = [path for _, path in files_in(roots) if path_fingerprint(app, path) in sweep["files"]]
+        paths, doomed = [path for _, path in files.files_in(roots)], set(sweep["files"] or ())
+        listed = {path for path, mark in zip(paths, files.fingerprints(app, paths), strict=True) if mark in doomed}
+        if sweep.get("search", sweep["files"] is None):  # An earlier release said so with None.
+            listed.update(await asyncio.to_thread(files.files_holding, roots, known))
         before = {path: _stamp(path) for path in listed}
         lines += await remove_copies(app, Erased(profile, space_id, sweep["memories"], known))
         # One that its writer has just brought up to date is in use, and reading back will judge it.
@@ -134,6 +129,8 @@ async def _remove_outside_copies(app: App, sweep: Sweep, holds: Holds | None) ->
                 path.unlink()
         if deleted := sum(not path.exists() for path in stale):
             lines.append(Line(f"Deleted {count(deleted, 'file')} in your folder."))
+        if stuck := len(stale) - deleted:
+            lines.append(Line(f"{count(stuck, 'file')} that I may not delete. Ask the operator.", reached=False))
     return lines
 
 
@@ -149,64 +146,6 @@ async def _remove_folders(app: App, names: Sequence[str]) -> None:
         await asyncio.to_thread(shutil.rmtree, app.options.data / "profiles" / name, ignore_errors=True)
 
 
-async def profile_folders(app: App, tx: Transaction, profile: Profile) -> list[Path]:
-    """The profile's own, and those of profiles that were merged into it."""
-    return [app.options.data / "profiles" / each.name for each in (profile, *await tx.profiles.former(profile.id))]
-
-
-def files_in(roots: Iterable[Path]) -> Iterator[tuple[str, Path]]:
-    """Each file, with the name of its top folder. A link leads to something that is not ours to delete."""
-    for root in roots:
-        for path in root.rglob("*"):
-            if path.is_file() and not path.is_symlink():
-                yield path.relative_to(root).parts[0], path
-
-
-def original_files(roots: Iterable[Path]) -> list[Path]:
-    return [path for top, path in files_in(roots) if top in GIVEN]
-
-
-def files_holding(roots: Iterable[Path], holds: Callable[[str], bool]) -> list[Path]:
-    """The files that we wrote and that hold the words."""
-    return [path for top, path in files_in(roots) if top not in GIVEN + _WORDLESS and _holds(path, holds)]
-
-
-def _holds(path: Path, holds: Callable[[str], bool]) -> bool:
-    try:
-        if holds(path.name):
-            return True
-        if not zipfile.is_zipfile(path):
-            with path.open("rb") as file:
-                return any(map(holds, _texts(file)))
-        with zipfile.ZipFile(path) as archive:
-            for name in archive.namelist():
-                with archive.open(name) as file:
-                    if holds(name) or any(map(holds, _texts(file))):
-                        return True
-        return False
-    except FileNotFoundError:
-        return False
-    except (OSError, zipfile.BadZipFile):
-        return True  # What cannot be read cannot be cleared.
-
-
-def _texts(file: IO[bytes]) -> Iterator[str]:
-    """Overlapping pieces, each as it is written and as it reads without JSON's and HTML's escapes."""
-    tail = b""
-    while piece := file.read(_PIECE):
-        text = (tail + piece).decode(errors="ignore")
-        yield text
-        plain = html.unescape(_ESCAPE.sub(lambda match: chr(int(match[1], 16)) if match[1] else "\n", text))
-        if plain != text:
-            yield plain.encode(errors="ignore").decode()
-        tail = piece[-_OVERLAP:]
-
-
-def path_fingerprint(app: App, path: Path) -> str:
-    """The fingerprint of a path. Pending sweeps hold only these, as a file's name may itself have the words."""
-    return digest(app.db.key, bytes(path.relative_to(app.options.data)).hex())
-
-
 @follows_imports
 async def _scrub_file_names(job: Job) -> None:
     """Blank the file names in an import's task that hold a forgotten word.
@@ -215,19 +154,19 @@ async def _scrub_file_names(job: Job) -> None:
     """
     async with job.app.db.reading(job.space_id) as space_tx:
         forgotten = Forgotten(job.app.db.key, await space_tx.fingerprints.all("forgotten")).within(*FILE_NAMES)
-    files = ImportPayload.of(job.task).files
+    given = ImportPayload.of(job.task).files
     nameless = [
         each.model_copy(update={"name": FORGOTTEN, "path": each.path if each.ours else FORGOTTEN})
         if forgotten.echoes(each.name)
         else each
-        for each in files
+        for each in given
     ]
-    if nameless == files:
+    if nameless == given:
         return
     async with job.step() as space_tx:
         payload = job.task.payload | ImportPayload(files=nameless).stored()
         await space_tx.tasks.update(job.task.id, title=f"Import {FORGOTTEN}", payload=payload)
-        await schedule(space_tx.tx)
+        await schedule_sweep(space_tx.tx)
     await finish(job.app)
 
 

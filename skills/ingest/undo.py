@@ -2,9 +2,11 @@
 
 from collections import Counter
 
+from skills.core.hooks import UNDO_FOLLOWERS
 from skills.core.jobs import BOT, Job, Payload
 from skills.core.replies import Reply
 from skills.memory.changes import Editor, editing
+from skills.memory.erasures import schedule_sweep
 from skills.memory.repeats import was_merged
 from skills.text.fingerprints import digest
 from skills.text.strings import count
@@ -36,12 +38,16 @@ async def run_undo(job: Job) -> Reply:
                 if memory := await space_tx.memories.get(memory_id):
                     tally["memories"] += await _release(editor, imports, memory, going)
             await imports.take_back(task_id, some)
+            await space_tx.model_cache.forget(some)
+            await schedule_sweep(space_tx.tx, indexes=[job.space_id])
             tally["conversations"] += len(some)
             job.state["undone"] = dict(tally)
     async with job.step() as space_tx, editing(job.app, space_tx, BOT):
         # Without its key, the same file starts a task of its own, from the beginning.
         await space_tx.tasks.update(task_id, key=None, state={}, result=None)
         await space_tx.tasks.comment(task_id, BOT, "Undone.")
+    for follower in UNDO_FOLLOWERS:
+        await follower(job)
     data = {name: tally[name] for name in ("conversations", "memories")}
     text = f"I took back {count(data['conversations'], 'conversation')} and {count(data['memories'], 'memory')}."
     return Reply(f"{text} You can import it again.", "Import undone", private=False, data=data | {"task": task_id})

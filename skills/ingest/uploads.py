@@ -11,14 +11,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import lock_descriptor
-
 from skills.core.app import App
 from skills.core.chat import Upload
 from skills.core.context import Context
 from skills.core.disk import ORIGINALS, UPLOADS
 from skills.core.errors import Refusal
 from skills.core.replies import cmd
+from skills.core.scratch import lock
 from skills.text.strings import count, day, size
 from store.records import Profile, TaskStatus
 
@@ -70,23 +69,13 @@ async def count_uploads(ctx: Context, number: int) -> None:
 
 
 @contextmanager
-def _lock(folder: Path, *, wait: bool) -> Iterator[bool]:
-    """The system frees the lock when its process dies, which tells an upload in flight from one left by a crash."""
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        yield lock_descriptor(handle, blocking=wait)
-    finally:
-        os.close(handle)
-
-
-@contextmanager
 def arriving(app: App, profile: Profile | None) -> Iterator[Path]:
     """A folder for files on their way in, which may be nobody's yet. What is still in it afterwards is deleted."""
     folder = None
     try:
         parent = app.folder(profile, UPLOADS) if profile else app.options.data
         folder = Path(tempfile.mkdtemp(prefix=_ARRIVING, dir=parent))
-        with _lock(folder, wait=True):
+        with lock(folder, wait=True):
             yield folder
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
@@ -136,7 +125,7 @@ async def sweep(app: App) -> None:
     for folder in (*data.glob(f"profiles/*/{UPLOADS}/*"), *data.glob(f"{_ARRIVING}*")):
         with suppress(OSError):
             if folder.name.startswith(_ARRIVING) and any(folder.iterdir()):
-                with _lock(folder, wait=False) as abandoned:
+                with lock(folder, wait=False) as abandoned:
                     if abandoned:
                         shutil.rmtree(folder)
                 continue

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from skills.core.app import App
-from skills.forget.before_merge import keep_barred_out
+from skills.forget.by_fingerprints import Scrubs, keep_barred_out, plan_scrubs
 from skills.linking.unmerging import rule_digest
 from skills.memory import sharing
 from skills.memory.changes import Editor, editing
@@ -26,9 +26,9 @@ NOT_HANDED_ON = ("space", "home", "card_thread", "model", "spent", "link")
 FIRMNESS = {Status.PENDING: 0, Status.ACTIVE: 1, Status.EXPIRED: 2, Status.SUPERSEDED: 2, Status.REJECTED: 3}
 
 
-async def prepare(app: App, profile: Profile, other: Profile) -> dict[str, Comparer]:
+async def prepare(app: App, profile: Profile, other: Profile) -> dict[str, tuple[Comparer, Scrubs]]:
     """Compare the memories of the spaces that will become one, by name. Call it before the write that merges them."""
-    comparers = {}
+    prepared = {}
     async with app.db.read() as tx:
         targets = {space.name: space.id for space in await tx.profiles.spaces(profile.id)}
         sources = [space for space in await tx.profiles.spaces(other.id) if space.name in targets]
@@ -37,13 +37,20 @@ async def prepare(app: App, profile: Profile, other: Profile) -> dict[str, Compa
             ours, theirs = tx.space(targets[space.name]).memories, tx.space(space.id).memories
             known = with_vectors(await ours.all(Status), await ours.vectors(None))
             arriving = with_vectors(await theirs.all(Status), await theirs.vectors(None))
-        comparers[space.name] = await asyncio.to_thread(Comparer, app.ports.networks().english, known)
-        await asyncio.to_thread(comparers[space.name].prepare, arriving, together=False)
-    return comparers
+            scrubs = await plan_scrubs(app, tx.space(targets[space.name]), tx.space(space.id))
+        comparer = await asyncio.to_thread(Comparer, app.ports.networks().english, known)
+        await asyncio.to_thread(comparer.prepare, arriving, together=False)
+        prepared[space.name] = comparer, scrubs
+    return prepared
 
 
 async def merge(
-    app: App, tx: Transaction, profile: Profile, other: Profile, by: str, prepared: Mapping[str, Comparer]
+    app: App,
+    tx: Transaction,
+    profile: Profile,
+    other: Profile,
+    by: str,
+    prepared: Mapping[str, tuple[Comparer, Scrubs]],
 ) -> Counter[str]:
     """Move all of `other` into `profile`. Spaces of the same name become one."""
     counts = Counter[str](conversations=0, memories=0, tasks=0, folded=0, conflicts=0, forgotten=0)
@@ -55,9 +62,9 @@ async def merge(
         counts.update(tasks=len(await theirs.tasks.all()))
         if space.name in targets:
             ours = tx.space(targets[space.name])
-            counts["forgotten"] += await keep_barred_out(app, ours, theirs, by)
+            comparer, scrubs = prepared.get(space.name) or (Comparer(app.ports.networks().english), {})
+            counts["forgotten"] += await keep_barred_out(app, ours, theirs, by, scrubs)
             async with editing(app, ours, by) as editor:
-                comparer = prepared.get(space.name) or Comparer(app.ports.networks().english)
                 log["spaces"].append(await _merge_space(editor, theirs, comparer, counts))
         else:
             log["whole"].append(space.id)

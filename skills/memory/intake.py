@@ -1,7 +1,7 @@
 """What is done to text before it is stored: secrets are blanked, and what is unwanted or forgotten is kept out."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from skills.core.errors import Refusal
@@ -54,6 +54,14 @@ class Intake:
         forgotten = self.forgotten.within(conversation.source, conversation.key)
         said = zip(messages, texts[2:], strict=False)
         forgotten = forgotten.after(text for message, text in said if message.author is Author.PERSON)
+        if forgotten.fingerprints:
+            copies = self._copies(conversation, texts)
+            if len(copies) == len(messages):
+                return False
+            tally.update(forgotten=len(copies))
+            # A title is about how the conversation began.
+            for at in [*(2 + each for each in copies), *([0] if 0 in copies else [])]:
+                texts[at] = FORGOTTEN
         cleaned = (self._clean(text, forgotten, tally) for text in texts)
         conversation.title = next(cleaned) or "Untitled"
         # Dropping the name altogether would make a project's memories hold everywhere.
@@ -66,6 +74,17 @@ class Intake:
             values[name] = next(cleaned)
         conversation.messages = [each for each in messages if each.text]
         return bool(conversation.messages)
+
+    def _copies(self, conversation: Conversation, texts: list[str]) -> set[int]:
+        """Which messages were forgotten whole. They are known as they would have been stored."""
+        said = zip(conversation.messages, texts[2:], strict=False)
+        kept = {at: replace(each, text=left) for at, (each, text) in enumerate(said) if (left := self._kept(text))}
+        places = list(kept)
+        found = self.forgotten.copies((conversation.source, conversation.key), texts[0], list(kept.values()))
+        return {places[each] for each in found}
+
+    def _kept(self, text: str) -> str:
+        return self.never.keep(text)[0]
 
     def _clean(self, text: str, forgotten: Forgotten, tally: Counter[str]) -> str:
         text, dropped = self.never.keep(text)

@@ -74,15 +74,18 @@ def save(paths: tuple[Path, Path], link: Link, markdown: str, page: str) -> None
         ) from error
 
 
-def delete_copies(folder: Path, urls: Iterable[str | None]) -> int:
-    """Delete every file of these shares in a person's folder, whatever it is called, and count them.
+def copies_of(folder: Path, urls: Iterable[str | None]) -> list[Path]:
+    """Every file of these shares in a person's folder, whatever it is called.
 
     One that the person put in their inbox is not ours to delete.
     """
     wanted = set(filter(None, urls))
     files = [path for path in folder.rglob("*") if path.suffix in (".md", ".html") and path.is_file()] if wanted else []
-    copies = [path for path in files if path.relative_to(folder).parts[0] not in GIVEN and _source_of(path) in wanted]
-    for path in copies:
+    return [path for path in files if path.relative_to(folder).parts[0] not in GIVEN and _source_of(path) in wanted]
+
+
+def delete_copies(folder: Path, urls: Iterable[str | None]) -> int:
+    for path in (copies := copies_of(folder, urls)):
         path.unlink()
     return len(copies)
 

@@ -3,7 +3,9 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import Protocol
 
 from skills.text.matching import tokens
 from skills.text.sentences import split
@@ -15,6 +17,19 @@ _WORD = re.compile(r"[^\W_]+")
 Scope = tuple[str, str]
 FILE_NAMES: Scope = ("file", "names")
 _LINK_LABEL = re.compile(r"\[([^\[\]]+)\]\(")
+_BRANCH = " · "  # ChatGPT calls a branch "Branch · " and the title, in the person's language.
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+# Two conversations do not begin alike by chance for so many messages, or for one exchange of so many words.
+_SHARED_MESSAGES, _SHARED_WORDS = 4, 30
+
+
+class Turn(Protocol):
+    @property
+    def key(self) -> str: ...
+    @property
+    def said_at(self) -> float | None: ...
+    @property
+    def text(self) -> str: ...
 
 
 def digest(key: bytes, text: str) -> str:
@@ -30,9 +45,10 @@ def digests(key: bytes, text: str) -> set[str]:
 
 def _readings(sentence: str) -> list[str]:
     """Exports and agents' files put a date in brackets after a memory, and make a title the label of a link."""
+    found = [sentence, sentence.rpartition(_BRANCH)[2]] if _BRANCH in sentence else [sentence]
     if "(" not in sentence:
-        return [sentence]
-    return [sentence, sentence.rpartition(" (")[0] or sentence, *_LINK_LABEL.findall(sentence)]
+        return found
+    return [*found, sentence.rpartition(" (")[0] or sentence, *_LINK_LABEL.findall(sentence)]
 
 
 def conversation_fingerprint(key: bytes, source: str, name: str) -> str:
@@ -49,6 +65,28 @@ def branches(sentence: str) -> Scope:
     return "branch", sentence
 
 
+def _exact(key: bytes, *parts: object) -> str:
+    return hashlib.blake2b(repr(parts).encode(), key=key, digest_size=16).hexdigest()
+
+
+def message_fingerprint(key: bytes, scope: Scope, turn: Turn) -> str:
+    """The fingerprint of a message by its id. A UUID is the same message in whichever conversation it stands."""
+    return (
+        _exact(key, turn.key, float(turn.said_at or 0)) if _UUID.fullmatch(turn.key) else _exact(key, scope, turn.key)
+    )
+
+
+def openings(key: bytes, turns: Sequence[Turn]) -> list[str]:
+    """For each message, the fingerprint of all that has been said up to its end."""
+    said = (digest(key, each.text) for each in turns)
+    return list(accumulate(said, lambda before, each: _exact(key, before, each), initial=""))[1:]
+
+
+def title_fingerprint(key: bytes, title: str, opening: str) -> str:
+    """The fingerprint of a title together with the first message under it."""
+    return _exact(key, "title", digest(key, title.rpartition(_BRANCH)[2]), opening)
+
+
 class Forgotten:
     def __init__(self, key: bytes, fingerprints: set[str], inside: frozenset[Scope] = frozenset()) -> None:
         self.key = key
@@ -58,6 +96,19 @@ class Forgotten:
     def bars(self, source: str, key: str) -> bool:
         """Whether this whole conversation was forgotten."""
         return bool(self.fingerprints) and conversation_fingerprint(self.key, source, key) in self.fingerprints
+
+    def copies(self, scope: Scope, title: str, turns: Sequence[Turn]) -> set[int]:
+        """The places of the messages that were forgotten whole, here or where this conversation branched from."""
+        key, known = self.key, self.fingerprints
+        if not known or not turns:
+            return set()
+        found = {at for at, each in enumerate(turns) if message_fingerprint(key, scope, each) in known}
+        if (first := openings(key, turns[:1])[0]) in known:
+            shared = max(at for at, each in enumerate(openings(key, turns), 1) if each in known)
+            long = shared > 1 and sum(len(tokens(each.text)) for each in turns[:shared]) >= _SHARED_WORDS
+            if long or shared >= _SHARED_MESSAGES or title_fingerprint(key, title, first) in known:
+                found.update(range(shared))
+        return found
 
     def within(self, source: str, key: str) -> "Forgotten":
         """A copy that also knows the words forgotten in one conversation, which may have repeated them since."""

@@ -123,8 +123,8 @@ class Needles:
     def __bool__(self) -> bool:
         return bool(self._anchored or self.subject)
 
-    def adding(self, phrases: Iterable[str]) -> "Needles":
-        return Needles([*map(" ".join, self.phrases), *phrases], self.topics, self.subject)
+    def adding(self, phrases: Iterable[str], topics: Iterable[Sequence[str]] = ()) -> "Needles":
+        return Needles([*map(" ".join, self.phrases), *phrases], [*self.topics, *topics], self.subject)
 
     def _likely(self, folded: str) -> Iterator[tuple[str, ...]]:
         plain = bare(folded)

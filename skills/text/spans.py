@@ -1,6 +1,7 @@
 """Cutting stretches out of a text, and finding the rest again afterwards."""
 
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 
 from skills.text.sentences import split
 
@@ -21,6 +22,18 @@ def sentences(text: str) -> list[Span]:
 
 def overlaps(span: Span, others: Iterable[Span]) -> bool:
     return any(span[0] < end and start < span[1] for start, end in others)
+
+
+def meeting(span: Span, apart: Sequence[Span]) -> Sequence[Span]:
+    """Those that overlap a span, of spans that are in order and apart. A pasted log can have thousands."""
+    first = bisect_right(apart, span[0], key=lambda each: each[1])
+    return apart[first : bisect_left(apart, span[1], key=lambda each: each[0])]
+
+
+def around(text: str, spans: Iterable[Span]) -> list[Span]:
+    """The sentences that these spans lie in."""
+    apart = joined(text, spans)
+    return [each for each in sentences(text) if meeting(each, apart)] if apart else []
 
 
 def joined(text: str, spans: Iterable[Span]) -> list[Span]:

@@ -16,6 +16,11 @@ PAUSING = text(f"SELECT pause() FROM notes, ({COUNTING})")
 
 
 @pytest.fixture
+def accounted_keys():
+    """These tests make up the keys of their notes."""
+
+
+@pytest.fixture
 async def db(tmp_path):
     yield (opened := await Database.open(tmp_path))
     await opened.close()

@@ -1,5 +1,6 @@
 import pytest
 
+from skills.forget import forgetting
 from skills.memory.changes import editing
 from skills.memory.gate import DESTINATIONS
 from store.records import Author, Conversation, Kind, Memory, Message, Status
@@ -37,6 +38,18 @@ async def stored(member, key):
     async with (await member.context()).read() as space_tx:
         found = await space_tx.conversations.keyed(key)
     return [found[0].title, *(each.text for each in found[0].messages)] if found else None
+
+
+def meanwhile(monkeypatch, work):
+    """Have something happen between the making of a plan and its transaction."""
+    forget = forgetting.forget
+
+    async def late(*arguments, **named):
+        monkeypatch.setattr(forgetting, "forget", forget)
+        await work()
+        return await forget(*arguments, **named)
+
+    monkeypatch.setattr(forgetting, "forget", late)
 
 
 @pytest.fixture

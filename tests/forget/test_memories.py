@@ -6,10 +6,10 @@ from contextlib import closing
 
 from skills.core.errors import Unavailable
 from skills.core.hooks import Line
-from skills.forget import forgetting, sweep
+from skills.forget import sweep
 from store.errors import DiskFull
 from store.records import Status
-from tests.forget.conftest import stored, talk
+from tests.forget.conftest import meanwhile, stored, talk
 from tests.support.chatgpt import chat, write_export
 from tests.support.household import text
 
@@ -36,7 +36,7 @@ async def test_the_other_fact_of_one_sentence_keeps_its_quote(home, sam):
     said = "My cat Quillfeather is ill and I live in Leeds, so where is a vet?"
     cat, _ = await talk(sam, "c", "Vets", said, facts=["My cat Quillfeather is ill", "I live in Leeds"])
     await sam.do(f"forget {cat} --yes")
-    assert (await stored(sam, "c"))[1] == "[forgotten] I live in Leeds[forgotten]"
+    assert (await stored(sam, "c"))[1] == "[forgotten] I live in Leeds, so where is a vet?"
     assert [each.evidence[0].quote for each in await sam.memories()] == ["I live in Leeds"]
     assert not home.holds("quillfeather")
 
@@ -217,17 +217,12 @@ async def test_vectors_of_changed_messages_go_and_search_still_works(home, sam):
 
 
 async def test_a_quote_that_arrives_while_the_plan_is_made_keeps_its_place(sam, illness, monkeypatch):
-    looked, find = [], forgetting.doomed_files
+    async def quote():
+        async with (await sam.context()).write() as space_tx:
+            (memory,) = await space_tx.memories.some(illness[1:])
+            await space_tx.memories.add_evidence(memory.id, memory.evidence[0].message_id, 74, 90)
 
-    async def meanwhile(ctx, plan):
-        if not looked:
-            looked.append(plan)
-            async with ctx.write() as space_tx:
-                (memory,) = await space_tx.memories.some(illness[1:])
-                await space_tx.memories.add_evidence(memory.id, memory.evidence[0].message_id, 74, 90)
-        return await find(ctx, plan)
-
-    monkeypatch.setattr(forgetting, "doomed_files", meanwhile)
+    meanwhile(monkeypatch, quote)
     await sam.do(f"forget {illness[0]} --yes")
     assert [each.quote for each in (await sam.memory(illness[1])).evidence] == ["I live in Leeds", "What can I cook?"]
 

@@ -140,7 +140,7 @@ async def test_a_shares_files_and_the_message_that_carried_them_go(home, sam):
 
     report = await sam.do(f"forget --conversation {LINK} --yes")
 
-    assert "2 files of fetched shares" in report.text and list(home.data.glob("profiles/**/*.*")) == []
+    assert "Deleted 2 files" in report.text and list(home.data.glob("profiles/**/*.*")) == []
     assert not any(each.files for each in sam.inbox) and not home.holds(SHARE.title)
 
 

@@ -149,5 +149,5 @@ def test_backup_and_restore_on_the_command_line(cli, tmp_path):
     cli.env["HEARTHKEEP_DATA"] = str(tmp_path / "elsewhere")
     assert cli("profiles", profile=None) == []
     assert saved in cli.attempt("restore", tmp_path / "data" / "backups").stderr
-    assert cli("restore", saved, profile=None) == {"profiles": 1}
+    assert cli("restore", saved, profile=None) == {"profiles": 1, "forgotten_from": [str(cli.data / FILE_NAME)]}
     assert cli("board")["to do"][0]["title"] == "Call the vet"
