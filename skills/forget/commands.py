@@ -51,6 +51,17 @@ async def forget(ctx: Context, args: Forget) -> Reply:
     return await answer(ctx, args)
 
 
+class BlankSecrets(Arguments):
+    yes: Yes = False
+
+
+@command("blank-secrets", "Blank the secrets that an earlier version stored, in all your spaces.", topic="Tidy")
+async def blank_secrets(ctx: Context, args: BlankSecrets) -> Reply:
+    from skills.forget.blanking import answer  # It loads NumPy.
+
+    return await answer(ctx, args.yes)
+
+
 @chore(60)
 async def finish_forgetting(app: App) -> None:
     await sweep.finish(app)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from skills.core.errors import Refusal
-from skills.text.fingerprints import Forgotten
+from skills.text.fingerprints import Forgotten, digests
 from skills.text.never import Never, normalised
-from skills.text.secrets import blank_together
-from skills.text.spans import FORGOTTEN
+from skills.text.secrets import blanked, find_together
+from skills.text.spans import FORGOTTEN, Span
 from skills.text.topics import TOPICS
 from store.records import Author, Conversation, Form
 
@@ -49,9 +49,11 @@ class Intake:
         messages = conversation.messages
         hints = [(each.hints, name) for each in messages if each.hints for name in each.hints]
         texts = [conversation.title, conversation.project or "", *(each.text for each in messages)]
-        texts, blanked = blank_together(texts + [values[name] for values, name in hints])
-        tally["secrets"] += blanked
-        forgotten = self.forgotten.within(conversation.source, conversation.key)
+        texts += [values[name] for values, name in hints]
+        secrets = find_together(texts)
+        tally["secrets"] += sum(map(len, secrets))
+        forgotten = self._as_blanked(texts, secrets).within(conversation.source, conversation.key)
+        texts = list(map(blanked, texts, secrets))
         said = zip(messages, texts[2:], strict=False)
         forgotten = forgotten.after(text for message, text in said if message.author is Author.PERSON)
         if forgotten.fingerprints:
@@ -74,6 +76,15 @@ class Intake:
             values[name] = next(cleaned)
         conversation.messages = [each for each in messages if each.text]
         return bool(conversation.messages)
+
+    def _as_blanked(self, texts: list[str], secrets: list[list[Span]]) -> Forgotten:
+        """A sentence may have been forgotten before its secret was known for one. It is the same sentence."""
+        known, more = self.forgotten, set()
+        for text, spans in zip(texts, secrets, strict=True):
+            for start, end in known.repeats(text) if spans else ():
+                inside = [(max(a, start) - start, min(b, end) - start) for a, b in spans if a < end and start < b]
+                more |= digests(known.key, blanked(text[start:end], inside)) if inside else set()
+        return Forgotten(known.key, known.fingerprints | more) if more else known
 
     def _copies(self, conversation: Conversation, texts: list[str]) -> set[int]:
         """Which messages were forgotten whole. They are known as they would have been stored."""

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skills.text.secrets import blank, blank_together
+from skills.text.secrets import blank, blanked, find_together
 
 # Put together here, so that no scanner takes this file for a leak.
 TAIL = "Zx81Qw73Er65Ty49Ui20Op17As36Df58Gh94"
@@ -237,10 +237,8 @@ def test_talk_about_passwords_is_left_alone(talk):
 
 def test_a_secret_is_blanked_where_the_reply_repeats_it():
     texts = ["About Otter2024", "My password is Otter2024", "Avoid names, as in Otter2024.", "Otters are nice."]
-    assert blank_together(texts) == (
-        ["About [secret]", "My password is [secret]", "Avoid names, as in [secret].", "Otters are nice."],
-        3,
-    )
+    after = ["About [secret]", "My password is [secret]", "Avoid names, as in [secret].", "Otters are nice."]
+    assert list(map(blanked, texts, find_together(texts))) == after
 
 
 def calls(text):
@@ -290,8 +288,8 @@ def test_repetitive_text_does_not_stall_a_pattern(piece):
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.lists(st.sampled_from([*" ".join(SAID + TALK).split(" "), "\n", "İ", "🙂"]), max_size=20).map(" ".join))
 def test_only_secrets_change(text):
-    blanked, times = blank(text)
-    kept = blanked.split("[secret]")
+    after, times = blank(text)
+    kept = after.split("[secret]")
     assert len(kept) == times + 1
     assert text.startswith(kept[0])
     assert text.endswith(kept[-1])

@@ -21,11 +21,6 @@ def blank(text: str) -> tuple[str, int]:
     return blanked(text, spans), len(spans)
 
 
-def blank_together(texts: list[str]) -> tuple[list[str], int]:
-    found = find_together(texts)
-    return [blanked(text, spans) for text, spans in zip(texts, found, strict=True)], sum(map(len, found))
-
-
 def find_together(texts: list[str]) -> list[list[Span]]:
     """The secrets in each text of one conversation, also where a reply or the title repeats one with no cue."""
     found = [_find(text) for text in texts]
@@ -38,9 +33,10 @@ def find_together(texts: list[str]) -> list[list[Span]]:
     ]
 
 
-def echoes(secrets: Iterable[str], most: int | None = None) -> re.Pattern[str] | None:
-    """What finds these secrets again. One that is an ordinary word is left out, or that word would go everywhere."""
+def echoes(secrets: Iterable[str], most: int | None = None, also: Iterable[str] = ()) -> re.Pattern[str] | None:
+    """What finds these secrets again. An ordinary word would go everywhere, so it counts only among `also`."""
     telling = {each for each in secrets if 4 <= len(each) <= 200 and not (each.isalpha() and each[1:].islower())}
+    telling.update(also)
     longest_first = "|".join(map(re.escape, sorted(telling, key=lambda each: (-len(each), each))[:most]))
     return re.compile(rf"(?<![A-Za-z0-9])(?:{longest_first})(?![A-Za-z0-9])") if telling else None
 
