@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict
-from datetime import UTC, date, datetime
+from dataclasses import asdict, replace
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
+from skills.commitments import clock, dating
 from skills.core import outbox
 from skills.core.commands import POSITIONAL, Arguments, Id, command
 from skills.core.context import Context
@@ -35,7 +35,7 @@ class OneTask(Arguments):
 
 class NewTask(Arguments):
     title: Annotated[str, POSITIONAL] = Field(min_length=1, max_length=300, description="What is to be done.")
-    due: date | None = Field(None, description="The day it is due, as YYYY-MM-DD.")
+    due: str | None = Field(None, max_length=100, description=f"When it is due, such as {dating.EXAMPLES}.")
 
 
 class TaskForm(NewTask):
@@ -66,11 +66,12 @@ def _status(column: Column) -> TaskStatus:
 
 def task_json(task: Task) -> dict[str, Any]:
     named = {name: getattr(task, name) for name in ("id", "title", "status", "kind", "block_kind", "block_reason")}
-    return named | {"due": day(task.due_at), "created": day(task.created_at)}
+    at = clock.due_time(task.due_at or 0)
+    return named | {"due": day(task.due_at), "time": at and f"{at:%H:%M}", "created": day(task.created_at)}
 
 
 def _line(task: Task) -> str:
-    due = f" (due {day(task.due_at)})" if task.due_at else ""
+    due = f" (due {clock.due_text(task.due_at)})" if task.due_at else ""
     why = f": {shorten(task.block_reason, 160)}" if task.block_reason else ""
     return f"#{task.id} {shorten(task.title, 80)}{due}{why}"
 
@@ -139,11 +140,17 @@ async def task_form(ctx: Context, args: TaskForm) -> Reply:
 
 @command("task add", "Put a task of your own on the board.", topic=TOPIC)
 async def add(ctx: Context, args: NewTask) -> Reply:
-    due_at = datetime(args.due.year, args.due.month, args.due.day, 12, tzinfo=UTC).timestamp() if args.due else None
+    when = await (dating.must_read(ctx, args.due) if args.due else dating.when_in(ctx, args.title, alone=False))
+    dated = dating.dated(ctx, when) if when else {}
     async with ctx.write() as space_tx:
         # The place says whose it is, should a merge be undone.
-        task = await space_tx.tasks.add(blank(args.title)[0], due_at=due_at, place=asdict(ctx.caller.place))
-    return Reply(f"Added task {task.id}.", private=False, data=task_json(task))
+        task = await space_tx.tasks.add(blank(args.title)[0], place=asdict(ctx.caller.place), **dated)
+        reachable = await outbox.home(space_tx)
+    text = f"Added task {task.id}, due {dating.told(ctx, when)}" if when else f"Added task {task.id}."
+    if when and not reachable:
+        text += f" A reminder needs a Discord or Matrix account here. See {cmd('whoami')}."
+    undo = dating.undo_button(replace(task, status=TaskStatus.CANCELLED))
+    return Reply(text, buttons=(undo,), private=False, data=task_json(task))
 
 
 @command("task show", "Show a task with its comments.", topic=TOPIC)
@@ -152,7 +159,7 @@ async def show_task(ctx: Context, args: OneTask) -> Reply:
         task = await _get(space_tx, args.id)
         comments = await space_tx.tasks.comments(task.id)
     result = outbox.load(task.result or {})
-    facts = {"Column": task.status, "Due": day(task.due_at), "Why": task.block_reason}
+    facts = {"Column": task.status, "Due": clock.due_text(task.due_at), "Why": task.block_reason}
     buttons = result.buttons
     if task.status in OPEN:
         buttons += () if task.kind else (Button("Done", "task done", {"id": task.id}, "yes"),)
@@ -186,7 +193,9 @@ async def _move(ctx: Context, task_id: int, status: TaskStatus) -> Reply:
         if task.status != status:
             await space_tx.tasks.update(task.id, status=status)
             await space_tx.tasks.comment(task.id, ctx.by, f"Moved to {status}.")
-        return Reply(f"Task {task.id} is in {status}.", private=False, data=task_json(await _get(space_tx, task.id)))
+        data = task_json(await _get(space_tx, task.id))
+    undo = (dating.undo_button(task),) if task.status != status else ()
+    return Reply(f"Task {task.id} is in {status}.", buttons=undo, private=False, data=data)
 
 
 @command("task move", "Move a task of your own to another column.", topic=TOPIC)
@@ -212,7 +221,9 @@ async def cancel(ctx: Context, args: OneTask) -> Reply:
             await show(
                 ctx.app, space_tx, task, Reply("Stopped. What was done so far is kept.", buttons=go_on, private=False)
             )
-        return Reply(f"Task {task.id} is cancelled.", private=False, data=task_json(await _get(space_tx, task.id)))
+        data = task_json(await _get(space_tx, task.id))
+    undo = () if task.kind else (dating.undo_button(task),)
+    return Reply(f"Task {task.id} is cancelled.", buttons=undo, private=False, data=data)
 
 
 @command("task retry", "Try a blocked or cancelled task again.", topic=TOPIC)

@@ -9,9 +9,11 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from skills.core.app import App
 from skills.core.errors import Refusal
+from skills.text.times import When
 
 PREFERENCE = "time_zone"
 MORNING = time(9)
+TIMED = 1  # The second that marks a due moment's hour and minute as meant. A bare day is stored at noon, or at its end.
 _OFFSET = re.compile(r"(?i)(?:utc|gmt)? ?([+-])(1[0-4]|0?\d)(?::?([0-5]\d))?")
 _HOUR = re.compile(r"(?i)\b(?:(1[0-2]|0?[1-9])(?:[:.]([0-5]\d))? ?a\.?m\b|at (0\d|[6-9]):([0-5]\d)\b(?! ?p\.?m))")
 
@@ -46,12 +48,30 @@ def due_day(due_at: float) -> date:
     return datetime.fromtimestamp(due_at, UTC).date()
 
 
+def stored(when: When) -> float:
+    """A due moment: the day and any time on its owner's clock, as if in UTC. So it follows a change of time zone."""
+    at = time(when.at.hour, when.at.minute, TIMED) if when.at else time(12)
+    return datetime.combine(when.day, at, UTC).timestamp()
+
+
+def due_time(due_at: float) -> time | None:
+    return datetime.fromtimestamp(due_at, UTC).time().replace(second=0) if due_at % 60 == TIMED else None
+
+
+def due_text(due_at: float | None) -> str | None:
+    if not due_at:
+        return None
+    return f"{due_day(due_at)} {at:%H:%M}" if (at := due_time(due_at)) else str(due_day(due_at))
+
+
 def morning(day: date, zone: tzinfo) -> float:
     return datetime.combine(day, MORNING, zone).timestamp()
 
 
 def remind_at(due_at: float, title: str, zone: tzinfo) -> float:
-    """When to remind: at nine on the day, or an hour before an earlier time that the title names."""
+    """When to remind: at the time asked for, else at nine, or an hour before an earlier time in the title."""
+    if asked := due_time(due_at):
+        return datetime.combine(due_day(due_at), asked, zone).timestamp()
     at = morning(due_day(due_at), zone)
     if found := _HOUR.search(title):
         named = time(int(found[1] or found[3]) % 12, int(found[2] or found[4] or 0))

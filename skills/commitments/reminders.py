@@ -56,6 +56,8 @@ async def send(app: App, space_tx: SpaceTransaction) -> None:
         when = "Reminder"
         if task.due_at:
             when += ": due today" if clock.due_day(task.due_at) == today else f": due {day(task.due_at)}"
+        if task.due_at and (at := clock.due_time(task.due_at)):
+            when += f" at {at:%H:%M}"
         key = f"task:{task.id}:reminder-{secrets.token_hex(4)}"
         reply = _reminder(task, memories, place, when)
         await outbox.post(app, space_tx, place, reply, key=key, about=[each.id for each in memories])
