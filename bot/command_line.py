@@ -12,7 +12,7 @@ from typing import Any
 
 from adapters.console.screen import Screen
 from bot import arguments, programs, settings
-from bot.dispatch import system_refusal, typeable, validated
+from bot.dispatch import system_refusal, typeable
 from bot.process import Bot, open_bot
 from bot.terminal import Terminal
 from skills import registry
@@ -137,7 +137,8 @@ async def _perform(command: Command, values: dict[str, Any], common: Namespace, 
     if programs.is_program(command.name):
         out = sys.stderr if common.json else sys.stdout
         launch = programs.Launch(settings.load(), common.profile, common.space, out)
-        return await command.handler(launch, validated(command, typeable(caller, command, values), local=True))
+        given = parsing.validated(command, typeable(caller, command, values), local=True)
+        return await command.handler(launch, given)
     if command.needs_profile and not common.profile:
         raise Refusal("Say whose memory this is for, with --profile NAME. There is no default profile.")
     async with open_bot(settings.load()) as bot:

@@ -1,7 +1,6 @@
 """From a caller's words or press to a command's reply, through the one error boundary."""
 
 import asyncio
-import difflib
 import logging
 import os
 from collections.abc import Coroutine, Mapping, Sequence
@@ -9,40 +8,27 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from bot import loops
-from skills.core import outbox, parsing
+from skills.core import parsing
 from skills.core.app import App
 from skills.core.chat import Caller, Sent, Suggestion, Upload, Usage, Verdict
-from skills.core.commands import COMMANDS, FILE, LOCAL_ONLY, Arguments, Command
+from skills.core.commands import COMMANDS, FILE, LOCAL_ONLY, Command
 from skills.core.context import LOCAL, Context, Visit
 from skills.core.errors import Refusal, Unavailable, log_fault
-from skills.core.hooks import LISTENERS
 from skills.core.replies import SHORTCUT, Reply, cmd
 from skills.forget import chat_replies
 from skills.help import suggestions
 from skills.help.commands import listed
 from skills.ingest import screening
-from skills.memory.joining import NOT_ADMITTED, enter, known, welcome
+from skills.memory.calling import bound
+from skills.memory.joining import NOT_ADMITTED, enter, known
+from skills.talk import answering, captions
 from skills.text.strings import clean
 from store.errors import DiskFull, StoreError, lacks_room
 
 log = logging.getLogger(__name__)
 # Said in the same words for someone else's button and for one that no longer exists.
 NOT_YOURS = "That button is not yours, or it is too old."
-# Commands that change nothing, and so may be said without their prefix.
-HARMLESS = ("help", "recall", "search", "review", "status", "memories", "board", "whoami")
-LONGEST_QUESTION = 300  # A longer message that ends in a question mark is more likely a paste.
-# In place of pydantic's words, by the start of its error's type.
-MISTAKES = {
-    "missing": "is missing",
-    "string_too_short": "is empty",
-    "too_short": "is missing",
-    "int_": "must be a whole number",
-    "float_": "must be a number",
-    "date_": "must be a day, like 2026-03-31",
-}
 
 
 class Notes:
@@ -145,20 +131,11 @@ class Dispatcher:
         if text[:1] in ("/", "!") and text[1:2].isalpha():
             return await self._typed(caller, text[1:], uploads, space)
         if uploads:
-            return await self._run(caller, "import", {"file": list(uploads)}, space)
+            options = await captions.import_options(self.app, caller, text)
+            reply = await self._run(caller, "import", {"file": list(uploads)} | options, space)
+            return replace(reply, text=captions.understood(options) + reply.text)
         ctx = await enter(self.app, caller, space=space, greets=caller.place.audience != "direct")
-        for listener in LISTENERS:
-            if reply := await listener(ctx, text):
-                return await self._bound(ctx, reply)
-        if ctx.new:
-            return welcome(caller)
-        if parsing.split_name(text, HARMLESS)[0]:
-            return await self._typed(caller, text, (), space)
-        if caller.place.audience == "direct" and text.endswith(("?", "？")) and 1 < len(text) <= LONGEST_QUESTION:
-            return await self._run(caller, "recall", {"query": text}, space)
-        if near := difflib.get_close_matches("".join(text.lower().split()[:1]), HARMLESS, n=1, cutoff=0.85):
-            return Reply(f"Did you mean {cmd(near[0])}?", private=False)
-        return Reply(f"Send me an export or a share link, or use {cmd('recall')}. See {cmd('help')}.", private=False)
+        return await bound(ctx, await answering.answer(ctx, text))
 
     async def _press(self, caller: Caller, token: str, values: Mapping[str, str]) -> Reply:
         if token.startswith(SHORTCUT):
@@ -177,25 +154,14 @@ class Dispatcher:
     ) -> Reply:
         if command.where == "terminal" and caller.place.platform != LOCAL:
             raise Refusal("Only the operator can do that, at the machine's terminal.")
-        arguments = validated(command, values, local=caller.place.platform == LOCAL)
+        arguments = parsing.validated(command, values, local=caller.place.platform == LOCAL)
         if command.context not in (Context, Visit):
             raise Refusal(f"Leave this chat first, then run `hearthkeep {command.name}`.")
         if not command.needs_profile:
             return await command.handler(Visit(self.app, caller), arguments)
         space = getattr(arguments, "space", None) or space
         ctx = await enter(self.app, caller, space=space, creates=command.creates, greets=command.name != "join")
-        return await self._bound(ctx, await command.handler(ctx, arguments))
-
-    async def _bound(self, ctx: Context, reply: Reply) -> Reply:
-        reply, actions = outbox.with_tokens(self.app, ctx.space.id, reply)
-        if actions:
-            # They are often stored already, and reading does not have to wait its turn.
-            async with ctx.read() as space_tx:
-                stored = await space_tx.actions.has({each.token for each in actions})
-            if not stored:
-                async with ctx.write(brief=True) as space_tx:
-                    await space_tx.actions.add(actions)
-        return reply
+        return await bound(ctx, await command.handler(ctx, arguments))
 
 
 def typeable(caller: Caller, command: Command, values: Mapping[str, Any]) -> dict[str, Any]:
@@ -225,17 +191,6 @@ def _file(value: object, local: bool) -> Path | Upload:
             raise Refusal("A path is empty. Name a file or folder.")
         return Path(os.path.expanduser(value)).absolute()  # noqa: PTH111  Unlike Path's, it never raises.
     raise Refusal("Attach the file to your message.")
-
-
-def validated(command: Command, values: Mapping[str, Any], *, local: bool) -> Arguments:
-    try:
-        return command.arguments.model_validate(values)
-    except ValidationError as error:
-        first = error.errors()[0]
-        name = str(first["loc"][0]).rstrip("_").replace("_", " ") if first["loc"] else "that"
-        known = next((words for start, words in MISTAKES.items() if first["type"].startswith(start)), None)
-        problem = f"“{name}” {known}" if known else f"“{name}”: {first['msg'].removeprefix('Value error, ')}"
-        raise Refusal(f"{problem}. Write it as {cmd(parsing.synopsis(command.usage(local=local)))}.") from None
 
 
 def system_refusal(error: OSError) -> str:

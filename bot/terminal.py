@@ -3,17 +3,19 @@
 import os
 import sys
 import time
+from dataclasses import replace
 
 from adapters.console.presses import labelled, presses_in
 from adapters.console.screen import Screen, ask
 from bot.process import Bot
 from skills.core import parsing
 from skills.core.chat import Caller
-from skills.core.commands import COMMANDS
 from skills.core.errors import Refusal
 from skills.core.hooks import TERMINAL_JOBS
 from skills.core.replies import Button, Reply, cmd
 from skills.memory.joining import find
+from skills.talk.commands import Understood
+from skills.talk.understanding import is_command
 
 
 class Terminal:
@@ -59,7 +61,7 @@ class Terminal:
 
     async def settle(self, reply: Reply, *, yes: bool) -> Reply:
         """See a command through its task and its questions."""
-        reply = await self.follow(reply)
+        first, reply = reply, await self.follow(reply)
         while reply.question and reply.buttons and (yes or sys.stdin.isatty()):
             self.screen.show(reply, sys.stderr, buttons=False)
             if not (button := reply.buttons[0] if yes else self._choose(reply.buttons)):
@@ -70,6 +72,8 @@ class Terminal:
         if reply.question:
             self.screen.show(reply, sys.stderr, buttons=False)
             return Reply("That needs your answer. Add --yes to go on.", refused=True)
+        if isinstance(first.data, Understood) and reply is not first:
+            return replace(reply, data=first.data | {"result": reply.data, "message": reply.text})
         return reply
 
     def _choose(self, buttons: tuple[Button, ...]) -> Button | None:
@@ -82,9 +86,10 @@ class Terminal:
         return None
 
     async def chat(self) -> None:
-        """Lines are commands, with or without a slash. A button is pressed by its label, and its item's number."""
+        """Lines are commands, with or without a slash, or plain words. A button is pressed by typing its label."""
         hint = (
-            f"Try {cmd('import --example')}, then {cmd('review')}. {cmd('help')} lists more, and {cmd('quit')} leaves."
+            f"Try {cmd('import --example')}, then {cmd('review')}, or just say what you want. "
+            f"{cmd('help')} lists more, and {cmd('quit')} leaves."
         )
         buttons = "To press a [button], type its label without a slash, and its item's number if it has one: approve 2"
         self.screen.show(Reply(f"{hint}\n{buttons}", f"Hearthkeep, as {self.caller.name}"), self.screen.out)
@@ -110,6 +115,6 @@ class Terminal:
         line = line.removeprefix("hearthkeep ")
         if line[:1] in "/~'\"" and all(map(os.path.isfile, parsing.paths(line))):  # A file dragged into the window.
             line = f"import {line}"
-        bare = parsing.split_name(line, {name.split()[0] for name in COMMANDS})[0]
+        bare = await is_command(self.bot.app, line)
         reply = await self.bot.host.said(self.caller, f"/{line}" if bare else line, space=self.space)
         return reply and await self.follow(reply)

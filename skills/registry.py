@@ -25,6 +25,7 @@ FEATURES = {
     "recall": ("about_commands", "commands", "source_commands", "conversation_commands"),
     "servers": ("commands", "forgetting", "pushing"),
     "share": ("commands",),
+    "talk": ("commands",),
     "timeline": ("commands",),
 }
 MODULES = [f"skills.{feature}.{module}" for feature, modules in FEATURES.items() for module in modules]

@@ -24,6 +24,7 @@ from adapters.retrying import while_unavailable
 from skills.core.chat import Host, Undeliverable
 from skills.core.errors import Unavailable
 from skills.core.replies import Button, Reply
+from skills.share.links import request_in
 from skills.text.strings import clean
 
 log = logging.getLogger(__name__)
@@ -93,9 +94,12 @@ class Messages:
             return clean(re.sub(rf"<@!?{me.id}>", "", message.content)).strip(), message.attachments
         if {message.channel.id, getattr(message.channel, "parent_id", None)}.isdisjoint(self.settings.channels):
             return None
-        # Neither the words beside a file nor the photos that people show each other are meant for the bot.
+        # The photos that people show each other are not meant for the bot, nor is any talk but a share to fetch.
         files = [file for file in message.attachments if not (file.content_type or "").startswith(_MEDIA)]
-        return ("", files) if files else None
+        text = clean(message.content).strip()
+        if files:
+            return "" if text.startswith(("/", "!")) else text, files
+        return (text, []) if request_in(text) else None
 
     async def _handle(self, message: discord.Message, text: str, files: Sequence[discord.Attachment]) -> None:
         try:

@@ -46,7 +46,7 @@ class OnnxEncoder:
 
 class OnnxNetworks:
     def __init__(self, folder: Path = vocabularies.WEIGHTS, *, stands_back: bool = False) -> None:
-        networks: tuple[Network, ...] = ("finder", "writer", "pairs")
+        networks: tuple[Network, ...] = ("finder", "writer", "pairs", "talk")
         own = {name: folder / f"{name}.onnx" for name in networks}
         self.english = OnnxEncoder(partial(vocabularies.English, folder), own, stands_back)
         shared = dict.fromkeys(networks[:2], folder / "multilingual.onnx")

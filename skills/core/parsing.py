@@ -4,11 +4,14 @@ import difflib
 import os
 import re
 import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
+from pydantic import ValidationError
+
 from skills.core.chat import Parameter, Usage
+from skills.core.commands import Arguments, Command
 from skills.core.errors import Refusal
 from skills.core.replies import cmd
 
@@ -16,6 +19,15 @@ _QUOTED = r'"([^"\n]*)"(?=\s|$)|“([^“”\n]*)”(?=\s|$)'
 _WORD = re.compile(rf"{_QUOTED}|(\S+)")
 # Phones turn two hyphens into a dash. A quoted phrase matches as a whole, so that nothing inside it is an option.
 _OPTION = re.compile(rf"(?<!\S)(?:(?:--|—|–)([a-z][a-z_-]*)(=|\s+|$)|{_QUOTED})")
+# In place of pydantic's words, by the start of its error's type.
+MISTAKES = {
+    "missing": "is missing",
+    "string_too_short": "is empty",
+    "too_short": "is missing",
+    "int_": "must be a whole number",
+    "float_": "must be a number",
+    "date_": "must be a day, like 2026-03-31",
+}
 
 
 def flag_name(parameter: Parameter) -> str:
@@ -92,3 +104,14 @@ def parse(usage: Usage, text: str, *, local: bool) -> dict[str, Any]:
     if rest.strip():
         raise Refusal(f"I did not expect “{_take(rest)[0][:40]}”. Write it as {cmd(synopsis(usage))}.")
     return values
+
+
+def validated(command: Command, values: Mapping[str, Any], *, local: bool) -> Arguments:
+    try:
+        return command.arguments.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = str(first["loc"][0]).rstrip("_").replace("_", " ") if first["loc"] else "that"
+        known = next((words for start, words in MISTAKES.items() if first["type"].startswith(start)), None)
+        problem = f"“{name}” {known}" if known else f"“{name}”: {first['msg'].removeprefix('Value error, ')}"
+        raise Refusal(f"{problem}. Write it as {cmd(synopsis(command.usage(local=local)))}.") from None

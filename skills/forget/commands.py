@@ -1,9 +1,9 @@
 """Forgetting a memory, a topic, a conversation, an import or a whole profile."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from skills.core.app import App
 from skills.core.commands import HIDDEN, POSITIONAL, Arguments, Id, Ids, InSpace, Yes, command, question
@@ -27,6 +27,7 @@ class Forget(Arguments):
     ids: Annotated[Ids, POSITIONAL, BeforeValidator(_no_words)] = Field(
         default_factory=list, description="The memories' numbers."
     )
+    about: str | None = Field(None, max_length=300, description="A memory in your own words, such as my old address.")
     topic: str | None = Field(
         None, max_length=200, description="Every sentence with these words. Commas part several topics."
     )
@@ -42,6 +43,14 @@ class Forget(Arguments):
     choose: Annotated[bool, HIDDEN] = False
     chats: Annotated[list[int], HIDDEN] = Field(default_factory=list)
     previewed: Annotated[str, HIDDEN] = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _words_describe(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Not with --yes, where a script's mistake would erase whatever it happens to resemble."""
+        ids = given.get("ids", "")
+        typed = " ".join(map(str, ids)) if isinstance(ids, list) else str(ids)
+        return given | {"ids": [], "about": typed} if typed[:1].isalpha() and not given.get("yes") else given
 
 
 @command("forget", "Erase memories, a topic, a conversation or an import for good.", topic="Tidy")

@@ -10,7 +10,7 @@ from skills.core.commands import question
 from skills.core.context import Context
 from skills.core.errors import Refusal
 from skills.core.replies import Button, Item, Quote, Reply, cmd
-from skills.forget import forgetting, sweep
+from skills.forget import by_meaning, forgetting, sweep
 from skills.forget.cells import button_arguments, follow, look_for, topics_fingerprint, whereabouts
 from skills.forget.commands import Forget
 from skills.forget.forgetting import Act
@@ -51,6 +51,8 @@ class _Changed(Exception):
 
 
 async def answer(ctx: Context, args: Forget) -> Reply:
+    if args.about:
+        return await _described(ctx, args, args.about)
     key = ctx.app.db.key
 
     async def plan_again(space_tx: SpaceTransaction) -> Act:
@@ -68,11 +70,29 @@ async def answer(ctx: Context, args: Forget) -> Reply:
         if not nothing and not (args.yes and args.previewed in ("", _signature(key, act))):
             return await _question(ctx, space_tx, args, target, act)
     if nothing:
-        return await _nothing(ctx, args, act)
+        return await _or_nearest(ctx, args, await _nothing(ctx, args, act))
     try:
         return await forgetting.forget(ctx, act, plan_again, may_return=args.may_return)
     except _Changed:
         return await answer(ctx, args.model_copy(update={"yes": False}))
+
+
+async def _described(ctx: Context, args: Forget, description: str) -> Reply:
+    found, sure = await by_meaning.described(ctx, description)
+    if found and not sure:
+        text = f"These come nearest. Nothing is erased yet. To erase by wording, use {cmd('forget --topic WORD')}."
+        return by_meaning.choice(found, text, may_return=args.may_return)
+    named = {"ids": [found[0].id]} if found else {"topic": by_meaning.telling_words(description)}
+    return await answer(ctx, args.model_copy(update=named | {"about": None, "yes": False}))  # A guess is shown first.
+
+
+async def _or_nearest(ctx: Context, args: Forget, nothing: Reply) -> Reply:
+    """A topic of several words, which nothing holds, may describe a memory."""
+    if args.topic and " " in args.topic and (found := (await by_meaning.described(ctx, args.topic)).memories):
+        text = nothing.text if nothing.data["other_spaces"] else "Nothing has those very words, so nothing was changed."
+        offer = by_meaning.choice(found, f"{text} These come nearest.", may_return=args.may_return)
+        return replace(offer, facts=nothing.facts, data=nothing.data)
+    return nothing
 
 
 async def _act(ctx: Context, space_tx: SpaceTransaction, target: Target, all_spaces: bool) -> Act:

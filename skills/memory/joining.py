@@ -116,7 +116,7 @@ def welcome(caller: Caller) -> Reply:
         "Send me your ChatGPT or Claude export and I will turn it into memories that you approve.",
         "I store the text of what you import, and the memories from it, on the operator's machine. "
         "Other members cannot see them. Whoever runs the machine can read its disk.",
-        "I read only commands, direct messages and files dropped in my channels.",
+        "I read only commands, direct messages, mentions, and files and share links dropped in my channels.",
         f"{limit}; for a bigger one use {cmd('upload')}.",
         f"{cmd('guide')} tells how to get an export, {cmd('help')} lists commands, "
         f"and {cmd('erase-me')} removes all that I hold about you.",

@@ -18,6 +18,7 @@ from skills.memory.cards import card
 from skills.memory.changes import editing
 from skills.memory.decisions import Decision, Side, decide, find
 from skills.memory.gate import DESTINATIONS, LONGEST_MEMORY, destination_of
+from skills.memory.last_change import undo_last
 from skills.memory.showing import limits, memory_json, veiled
 from skills.review import pages
 from skills.text.dates import deadline
@@ -39,6 +40,10 @@ class One(Arguments):
 class Several(Arguments):
     ids: Annotated[Ids, POSITIONAL] = Field(min_length=1, description="The memories' numbers.")
     card: FromCard = False
+
+
+class Undo(Several):
+    ids: Annotated[Ids, POSITIONAL] = Field([], description="The memories' numbers. Without them, your last change.")
 
 
 class Keep(One):
@@ -112,8 +117,10 @@ async def reject(ctx: Context, args: Several) -> Reply:
     return await _decided(ctx, args.ids, decisions.reject, "rejected", from_card=args.card)
 
 
-@command("undo", "Take back your last decision about memories.", topic=TOPIC)
-async def undo(ctx: Context, args: Several) -> Reply:
+@command("undo", "Take back your last change, or your last decision about some memories.", topic=TOPIC)
+async def undo(ctx: Context, args: Undo) -> Reply:
+    if not args.ids:
+        return await undo_last(ctx)
     return await _decided(ctx, args.ids, decisions.undo, "restored", from_card=args.card)
 
 

@@ -12,6 +12,7 @@ from skills.core.replies import Item, Reply, cmd
 from skills.memory.cards import card
 from skills.memory.decisions import find
 from skills.memory.gate import LONGEST_MEMORY
+from skills.memory.last_change import unremember_button
 from skills.memory.showing import item, limits, memory_json, quote, veiled
 from skills.review.commands import One, keepable
 from skills.text.strings import count, day
@@ -50,7 +51,8 @@ async def remember(ctx: Context, args: Remember) -> Reply:
             dealt = await space_tx.posts.cards([memory.id])
             reply = Reply(f"{memory.reason} I sent you its card.") if dealt else await card(space_tx, memory, None)
         hidden = veiled(ctx.caller.place, [memory, *await space_tx.memories.some(memory.conflicts_with)])
-    return replace(reply, ephemeral=hidden, data=memory_json(memory))
+    buttons = (*reply.buttons, unremember_button(memory))
+    return replace(reply, buttons=buttons, ephemeral=hidden, data=memory_json(memory))
 
 
 @command("memories", "List your memories.", topic="Find")

@@ -70,7 +70,7 @@ def read_when(text: str, now: datetime, *, alone: bool = True) -> When | None:
     if not day and not (hours and (alone or (clock and (clock[2] or clock[3])))):
         return None
     if not hours:
-        return day and When(day)
+        return When(day) if day else None
     if day and day != now.date():
         return When(day, hours[0])
     if coming := sorted(each for each in hours if each > now.time()):

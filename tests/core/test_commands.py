@@ -83,22 +83,8 @@ async def test_mistakes_say_what_to_do(sam):
     assert "'strict', 'balanced' or 'trusting'" in text(await sam.do("mode lax"))
 
 
-async def test_only_harmless_commands_need_no_prefix(sam):
-    memory_id = await sam.has("I keep bees")
-    assert (await sam.say("recall keep bees")).data[0]["id"] == memory_id
-    assert "Did you mean `/recall`?" in text(await sam.say("recal keep bees"))
-    await sam.say(f"reject {memory_id}")
-    assert len(await sam.memories()) == 1
-
-
-async def test_a_question_in_a_direct_message_is_answered_from_memory(sam):
-    memory_id = await sam.has("I keep bees")
-    assert (await sam.say("Do I keep bees?")).data[0]["id"] == memory_id
-    assert "bees" not in text(await sam.in_channel().say("Do I keep bees?"))
-
-
 async def test_help_leads_with_the_commands_that_matter_and_explains_each(sam):
-    assert (await sam.do("help")).text.startswith("\x02import\x03")
+    assert (await sam.do("help")).text.split("\n\n")[1].startswith("\x02import\x03")
     assert "Its kind" in text(await sam.do("help remember"))
 
 

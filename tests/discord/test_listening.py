@@ -82,17 +82,22 @@ async def test_an_outage_neither_admits_nor_turns_away(server, host, ada):
 
 async def test_only_what_is_meant_for_the_bot_is_read(server, host, ada):
     export = [("export.zip", b"zip")]
+    link = "https://chatgpt.com/share/6789abcd"
     await ada.say("small talk", server.imports)
+    await ada.say(f"My sister sent me {link}, Ben", server.imports)
+    await ada.say(f"fetch this share {link}", server.general)
     await ada.say("look", server.imports, [("cat.png", b"png")])
     await ada.say("for you, Ben", server.general, export)
     assert host.calls == []
 
     await ada.say("words beside a file", server.imports, export)
+    await ada.say(f"fetch this share {link}", server.imports)
     await ada.say(f"{server.env.bot.user.mention} fetch this", server.general)
     await ada.say("in\x02 private", files=export)
     await ada.say("/recall my home")
     assert [(method, text, [file.name for file in files]) for method, _, text, files in host.calls] == [
-        ("said", "", ["export.zip"]),
+        ("said", "words beside a file", ["export.zip"]),
+        ("said", f"fetch this share {link}", []),
         ("said", "fetch this", []),
         ("said", "in private", ["export.zip"]),
         ("typed", "recall my home", []),

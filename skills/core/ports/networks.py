@@ -1,4 +1,4 @@
-"""The port to the small trained networks that find, word and compare memories."""
+"""The port to the small trained networks that find, word and compare memories, and read plain messages."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, Protocol
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 if TYPE_CHECKING:  # It would load NumPy at every start.
     from skills.text.vectors import Vectors
 
-Network = Literal["finder", "writer", "pairs"]
+Network = Literal["finder", "writer", "pairs", "talk"]
 
 
 class Row(Protocol):
@@ -36,4 +36,4 @@ class Networks(Protocol):
 
     @property
     def multilingual(self) -> Encoder:
-        """It has no "pairs". Its vocabulary is downloaded at first use, and it raises NoEmbedder if that fails."""
+        """Finder and writer only. It downloads its vocabulary at first use, and raises NoEmbedder if that fails."""

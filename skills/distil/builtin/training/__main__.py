@@ -22,12 +22,17 @@ from skills.distil.builtin.confidence import FITTED, Fitted
 from skills.distil.builtin.training import calibrating, corpus, export, finder, fluency, writer
 from skills.distil.builtin.training.network import ENGLISH, MULTILINGUAL, Base, Network, train
 from skills.memory.compare.training import train as pairs
+from skills.talk.training import examples as messages
+from skills.talk.training import train as talk
 
 Draw = Callable[[random.Random], list[Any]]
 
 
 def stage(saved: Path, base: Base, width: int, start: Path | None, draw: Draw, passes: int, rate: float) -> Network:
-    network = Network(base, width)
+    return trained(Network(base, width), saved, start, draw, passes, rate)
+
+
+def trained(network: Network, saved: Path, start: Path | None, draw: Draw, passes: int, rate: float) -> Network:
     if saved.exists():
         network.start_from(saved)
     else:
@@ -95,6 +100,12 @@ def comparer(folder: Path, chats: list[corpus.Chat]) -> None:
     export.write_network(network, WEIGHTS / "pairs.onnx")
 
 
+def talker(folder: Path, chats: list[corpus.Chat]) -> None:
+    talk.shrink(network := Network(ENGLISH, talk.OUTPUTS))
+    draw = talk.lesson(messages.written(), chats, vocabularies.English().spell)
+    export.write_network(trained(network, folder / "talk.pt", None, draw, 12, 2.5e-4), WEIGHTS / "talk.onnx")
+
+
 def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
@@ -102,6 +113,7 @@ def main(folder: Path) -> None:
     first_multilingual(folder, chats)
     phrases = english(folder, [chat for chat in chats if chat.language == "en"])
     comparer(folder, [chat for chat in chats if chat.language == "en"])
+    talker(folder, [chat for chat in chats if chat.language == "en"])
     multilingual(folder, chats)
     networks, development = OnnxNetworks(), calibrating.development()
     weights = [calibrating.calibration(development, each) for each in (networks.english, networks.multilingual)]
