@@ -4,6 +4,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from skills.distil.builtin import proofreading
 from skills.distil.builtin.confidence import SURE
 from skills.text.strings import day
 from store.records import Destination, Durability, Kind, Sensitivity, Status
@@ -163,3 +164,20 @@ def test_tomorrow_is_reckoned_where_the_person_is():
     conversation = chat("my grant report is due tomorrow, make me a plan")
     (here,), (ahead,) = (read(conversation, zone=ZoneInfo(name)).candidates for name in ("UTC", "Pacific/Kiritimati"))
     assert (day(here.memory.expires_at), day(ahead.memory.expires_at)) == ("2025-03-13", "2025-03-14")
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ("I work as a nurse.", "I work as a nurse"),
+        ("Write a flyer, I work as a nurse.", "I said: “Write a flyer, I work as a nurse.”"),
+    ],
+)
+def test_edits_that_are_not_trusted_give_way_to_the_persons_sentence(memories, monkeypatch, said, expected):
+    monkeypatch.setattr(proofreading, "_read_back", lambda drafts, encoder: [-5.0] * len(drafts))
+    (memory,) = memories(said)
+    assert (memory.text, memory.confidence < SURE) == (expected, True)
+
+
+def test_an_order_to_stop_is_never_turned_round(texts):
+    assert texts("also stop using tables in your answers from now on")[0].startswith("Stop using tables")

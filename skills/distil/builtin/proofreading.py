@@ -1,34 +1,38 @@
-"""The writer reads each wording back, and where it reads badly, tries its next best edits."""
+"""The writer reads each wording back, so that only one that it trusts takes the place of the person's words."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import islice
-from operator import attrgetter
 
 from skills.core.ports.networks import Encoder
 from skills.distil.builtin import outputs as out
 from skills.distil.builtin.confidence import fitted
 from skills.distil.builtin.facts import Fact
 from skills.distil.builtin.windows import alone
-from skills.distil.builtin.wording import Worded, wordings
+from skills.distil.builtin.wording import Worded, respell, word
 
-GOOD_ENOUGH = 0.6
-MOST_TRIES = 6
+LIKELY_RIGHT = 0.6  # Of edits that are less sure, about half garble the sentence.
+WHOLE = 1.0  # Log-odds. Words that the writer wanted to edit are more often a fragment.
 
 
-def best_wordings(facts: Sequence[Fact], encoder: Encoder) -> list[Worded]:
-    drafts = [wordings(fact.view, fact.output, fitted().phrases) for fact in facts]
-    first = _read_back([next(each) for each in drafts], encoder)
-    tries = [
-        [each for each in islice(rest, MOST_TRIES) if each.text] if one.text and one.merit < GOOD_ENOUGH else []
-        for one, rest in zip(first, drafts, strict=True)
+def trusted_wordings(facts: Sequence[Fact], encoder: Encoder) -> list[Worded | None]:
+    """The edited words, else the unedited, else None. An empty text means that there is no telling whom it is about."""
+    drafts = [word(fact.view, fact.output, fitted().phrases) for fact in facts]
+    trusted = [
+        draft if not draft.text or (odds > 0 and _is_likely(draft)) else None
+        for draft, odds in zip(drafts, _read_back(drafts, encoder), strict=True)
     ]
-    read = iter(_read_back([each for own in tries for each in own], encoder))
-    return [max([one, *islice(read, len(own))], key=attrgetter("merit")) for one, own in zip(first, tries, strict=True)]
+    plain = {at: respell(fact.view, fact.output) for at, fact in enumerate(facts) if not trusted[at]}
+    for (at, draft), odds in zip(plain.items(), _read_back(list(plain.values()), encoder), strict=True):
+        if odds > WHOLE and not drafts[at].borrowed:
+            trusted[at] = draft
+    return trusted
 
 
-def _read_back(drafts: Sequence[Worded], encoder: Encoder) -> list[Worded]:
+def _read_back(drafts: Sequence[Worded], encoder: Encoder) -> list[float]:
+    """For each, the log-odds that it is a whole, correct sentence."""
     outputs = encoder.run("writer", [alone(each.text, encoder.spell) for each in drafts])
-    odds = (float(output[0, out.READS_WELL]) for output in outputs)
-    return [replace(each, reads_well=1 / (1 + math.exp(-o))) for each, o in zip(drafts, odds, strict=True)]
+    return [float(output[0, out.READS_WELL]) for output in outputs]
+
+
+def _is_likely(draft: Worded) -> bool:
+    """One that borrows earlier words needs less: the person's own sentence would not say whom it is about."""
+    return draft.sure >= (LIKELY_RIGHT / 2 if draft.borrowed else LIKELY_RIGHT)

@@ -9,7 +9,7 @@ from skills.core.ports.networks import Encoder, Networks
 from skills.distil.builtin.confidence import DOUBTED, SURER, WORTH_ASKING, chance, fitted
 from skills.distil.builtin.facts import Fact, find, look_at
 from skills.distil.builtin.finding import Found
-from skills.distil.builtin.proofreading import best_wordings
+from skills.distil.builtin.proofreading import trusted_wordings
 from skills.distil.builtin.traits import Occasion, memory_of
 from skills.distil.builtin.windows import Role, Turn
 from skills.distil.builtin.wording import Worded, sentence
@@ -22,7 +22,6 @@ from store.records import Author, Conversation, Durability, Form, Message, Statu
 
 LONGEST_INSTRUCTIONS = 3000  # A longer text is a pasted prompt rather than a few wishes.
 CLEARLY_WORDED = 0.7
-GARBLED = 0.4  # A wording of less merit gives way to the person's own sentence, unless that only points at its subject.
 LONGEST_UNEDITED = 200
 
 _SECRET = re.compile(
@@ -82,11 +81,11 @@ def _read(chats: Sequence[_Chat], encoder: Encoder, zone: tzinfo, reading: Readi
     read = list(zip(others + standing, found, strict=True))
     kept = [[fact for fact in facts if _confidence(chat, fact) >= WORTH_ASKING] for chat, facts in read]
     reworded = [fact for (chat, _), own in zip(read, kept, strict=True) if chat.is_reworded for fact in own]
-    best = iter(best_wordings(reworded, encoder))
+    trusted = iter(trusted_wordings(reworded, encoder))
     for (chat, facts), own in zip(read, kept, strict=True):
         for turn, start, end, _ in (fact.found for fact in facts):
             reading.noticed.setdefault(chat.said[turn][0].id, []).append((start, end))
-        worded = [(fact, next(best) if chat.is_reworded else _as_said(chat, fact.found)) for fact in own]
+        worded = [(fact, next(trusted) if chat.is_reworded else _as_said(chat, fact.found)) for fact in own]
         reading.candidates += _candidates(chat, worded, zone)
 
 
@@ -111,26 +110,33 @@ def _as_said(chat: _Chat, found: Found) -> Worded:
     return Worded(_unedited(chat.turns[found.turn].text[found.start : found.end]), 1.0)
 
 
+def _whole(text: str, found: Found, others: Sequence[Found]) -> Worded:
+    """The person's own sentence. If it says more than the fact it may be a request, so it is given as a quotation."""
+    said = text[found.start : found.end]
+    start, end = _quoted(text, said, found, others)
+    around = " ".join((text[start:end] if end - start <= LONGEST_UNEDITED else said).split())
+    stands_alone = _unedited(text[slice(*_sentence_around(text, found.start, found.end))]) == _unedited(said)
+    return Worded(_unedited(said) if stands_alone else f"I said: “{around}”", 0.0)
+
+
 def _unedited(said: str) -> str:
     return sentence(said.strip("-*• ").rstrip(".。,;"))
 
 
-def _candidates(chat: _Chat, facts: Sequence[tuple[Fact, Worded]], zone: tzinfo) -> Iterator[Candidate]:
+def _candidates(chat: _Chat, facts: Sequence[tuple[Fact, Worded | None]], zone: tzinfo) -> Iterator[Candidate]:
     conversation = chat.conversation
-    for fact, worded in facts:
+    for fact, trusted in facts:
         message, reply = chat.said[fact.found.turn]
         said = message.text[fact.found.start : fact.found.end]
         others = [each.found for each, _ in facts if each is not fact]
-        if worded.text and worded.merit < GARBLED and not worded.borrowed:
-            start, end = _quoted(message.text, said, fact.found, others)
-            worded = Worded(_unedited(message.text[start:end] if end - start <= LONGEST_UNEDITED else said), 0.0)
+        worded = trusted or _whole(message.text, fact.found, others)
         if not worded.text or _SECRET.search(f"{said}\n{worded.text}"):
             continue
         said_at = message.said_at if message.said_at is not None else conversation.started_at
         memory = memory_of(worded.text, fact.labels, Occasion(said_at, zone, chat.language, conversation.project))
         # Nothing would ever end a plan that names no date.
         open_ended = memory.durability is Durability.PASSING and memory.topic in ("travel", "event")
-        most = DOUBTED if open_ended or worded.merit < CLEARLY_WORDED else 1
+        most = DOUBTED if open_ended or worded.sure < CLEARLY_WORDED else 1
         memory.confidence = round(min(_confidence(chat, fact), most), 3)
         memory.inferred = bool(worded.borrowed)
         start, end = _quoted(message.text, worded.text, fact.found, others)

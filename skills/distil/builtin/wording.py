@@ -4,12 +4,10 @@ The writer can drop a word, mend a capital or an apostrophe, put in one of a fix
 stretch from earlier in the conversation. It cannot make up a word, and a number or a denial is never dropped.
 """
 
-import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
-from typing import TypeVar
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,13 +15,10 @@ from skills.distil.builtin import outputs as out
 from skills.distil.builtin.windows import LINE, Role, View, Word
 from skills.text.vectors import Vectors
 
-T = TypeVar("T")
-
 SLOT = "{}"
 LONGEST_REFERENT = 8  # Words.
 LIKELY_REFERENT = 0.5
-OPTIONS, WORTH_TRYING = 4, 0.01  # For each choice, and the least chance of one.
-_NEVER_DROPPED = re.compile(r"(?i).*\d.*|not|never|cannot|without|\w+n['’]t|(?:do|ca|wo|is|does|did|have)nt")
+_NEVER_DROPPED = re.compile(r"(?i).*\d.*|not|never|cannot|without|stop|avoid|\w+n['’]t|(?:do|ca|wo|is|does|did|have)nt")
 _TAKES_AN = re.compile(r"(?i:(?!uni|us[eu]|eu|one\b|uk)[aeiou]|hour|honest)|[FHLMNRSX][A-Z]|8|1[18]\b")
 
 
@@ -33,11 +28,6 @@ class Worded:
     sure: float  # The chance that every edit is right.
     borrowed: tuple[Word, ...] = ()  # The earlier words that were copied in.
     borrowed_from: Role | None = None
-    reads_well: float = 1.0  # The chance that it is a whole, correct sentence.
-
-    @property
-    def merit(self) -> float:
-        return self.reads_well * math.sqrt(self.sure)
 
 
 def chances(scores: Vectors) -> Vectors:
@@ -46,45 +36,19 @@ def chances(scores: Vectors) -> Vectors:
     return spread
 
 
-class _Choices:
-    """Takes the likeliest option each time, but for one overruled choice, and notes what it passed over."""
-
-    def __init__(self, overruled: tuple[int, int] | None = None) -> None:
-        self.sure = 1.0
-        self.passed_over: list[tuple[float, int, int]] = []  # Its chance, the choice's number, and its rank there.
-        self._overruled = overruled
-        self._number = 0
-
-    def take(self, options: Iterable[tuple[float, T]]) -> T:
-        """The options come with their chances, the likeliest first."""
-        self._number += 1
-        best = list(islice(options, OPTIONS))
-        self.passed_over += [(chance, self._number, rank) for rank, (chance, _) in enumerate(best) if rank]
-        chance, taken = best[self._overruled[1] if self._overruled and self._overruled[0] == self._number else 0]
-        self.sure *= chance
-        return taken
-
-
-def wordings(view: View, output: Vectors, phrases: Sequence[str]) -> Iterator[Worded]:
-    """The likeliest wording, and then those that differ from it in one choice."""
-    yield _word(view, output, phrases, choices := _Choices())
-    for chance, number, rank in sorted(choices.passed_over, reverse=True):
-        if chance >= WORTH_TRYING:
-            yield _word(view, output, phrases, _Choices((number, rank)))
-
-
-def _word(view: View, output: Vectors, phrases: Sequence[str], choices: _Choices) -> Worded:
+def word(view: View, output: Vectors, phrases: Sequence[str]) -> Worded:
     borrowed, pointing = _referent(view, output)
     copied = _copied(borrowed, output)
     own = {said.text.lower() for said, _ in view.judged()}
     may_borrow = pointing >= LIKELY_REFERENT and not own.issuperset(said.text.lower() for said, _ in borrowed)
-    text, used = "", False
+    text, used, sure = "", False, 1.0
     instead = np.zeros(len(phrases), np.float32)
     last: Word | None = None
     for said, at in [*view.judged(), (None, len(view.pieces) - 1)]:
         if said and not _NEVER_DROPPED.fullmatch(said.text):
             doubt = float(chances(np.array([0, output[at, out.DROP.start]], np.float32))[1])
-            if choices.take(sorted([(doubt, True), (1 - doubt, False)], reverse=True)):
+            sure *= max(doubt, 1 - doubt)
+            if doubt > 0.5:
                 instead += output[at, out.PHRASE_INSTEAD][: len(phrases)]
                 last = None
                 continue
@@ -93,22 +57,33 @@ def _word(view: View, output: Vectors, phrases: Sequence[str], choices: _Choices
         if not text and SLOT in phrases[int(likely.argmax())] and pointing < LIKELY_REFERENT:
             return Worded("", 0.0)  # It is about someone, and there is no telling who.
         instead[:] = 0
-        if phrase := choices.take(
+        chance, phrase = next(
             (float(likely[each]), phrases[each])
             for each in np.argsort(-likely)
             if (SLOT not in phrases[each] or (may_borrow and not used))
             and not _stutters(text, phrases[each].replace(SLOT, copied), spelt)
-        ):
+        )
+        sure *= chance
+        if phrase:
             used |= SLOT in phrase
             phrase = re.sub(r"\ba (?=(\S+))", _article, f"{phrase.replace(SLOT, copied)} {spelt}").rpartition(" ")[0]
             text, last = _joined(text, phrase), None
         if said:
             text, last = text + _gap(last, said) + spelt if last else _joined(text, spelt), said
-    text = sentence(re.sub(r"(?<![\w./-])i(?=$|[ ,'’])", "I", text.strip(" ,;:.-")))
+    text = _tidy(text)
     if not used:
-        return Worded(text, choices.sure)
+        return Worded(text, sure)
     role = next(role for _, role, at in view.words if at == borrowed[0][1])
-    return Worded(text, choices.sure * pointing, tuple(each for each, _ in borrowed), role)
+    return Worded(text, sure * pointing, tuple(each for each, _ in borrowed), role)
+
+
+def respell(view: View, output: Vectors) -> Worded:
+    """All the person's words, with only capitals and apostrophes mended."""
+    return Worded(_tidy(_copied(view.judged(), output)), 0.0)
+
+
+def _tidy(text: str) -> str:
+    return sentence(re.sub(r"(?<![\w./-])i(?=$|[ ,'’])", "I", text.strip(" ,;:.-")))
 
 
 def _stutters(before: str, phrase: str, after: str) -> bool:
