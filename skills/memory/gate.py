@@ -48,12 +48,10 @@ DOUBTS = {
     Kind.TEMPORARY: "I would remind you of it. Is it a firm plan?",
 }
 _CHANGEABLE = ("home", "job", "study", "project", "device", "software", "vehicle", "routine")
+_SENSITIVE = {f"It is about {each}." for each in Sensitivity}
 _VAGUE = "I am not sure that it is worth keeping."  # Stored by earlier versions.
 # The reasons that tell nothing which the memory's own words do not.
-ROUTINE = frozenset(
-    {STRICT, CONFLICT, DIRECTION, GRANTS, _PASSING, _OF_OTHERS, _VAGUE, *DOUBTS.values()}
-    | {f"It is about {each}." for each in Sensitivity}
-)
+ROUTINE = frozenset({STRICT, CONFLICT, DIRECTION, GRANTS, _PASSING, _OF_OTHERS, _VAGUE, *DOUBTS.values(), *_SENSITIVE})
 
 
 def _doubt(memory: Memory) -> str:
@@ -64,6 +62,8 @@ def _doubt(memory: Memory) -> str:
 
 
 def why_it_waits(memory: Memory) -> str:
+    if memory.reason in _SENSITIVE:
+        return f"{memory.reason} Advice that rests on a mistake here could do harm. Is it exactly right?"
     return _doubt(memory) if memory.reason == _VAGUE else memory.reason
 
 

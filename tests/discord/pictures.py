@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 import tempfile
+from contextlib import contextmanager
 from functools import partialmethod
 from pathlib import Path
 from unittest.mock import patch
@@ -27,10 +28,12 @@ HISTORY = (
 )
 
 
+@contextmanager
 def with_chromium():
-    """The simulator asks Playwright for its own browser."""
+    """The simulator asks Playwright for its own browser, and gives it less time than a busy machine needs."""
     launch = partialmethod(BrowserType.launch, executable_path=shutil.which("chromium"))
-    return patch.object(BrowserType, "launch", launch)
+    with patch.object(BrowserType, "launch", launch), patch("simcord.preview._capture._CAPTURE_DEADLINE", 180):
+        yield
 
 
 def camera(rig, viewer, channel, width=PHONE[0]):
