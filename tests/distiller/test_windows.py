@@ -10,7 +10,7 @@ from skills.distil.builtin import outputs as out
 from skills.distil.builtin.confidence import fitted
 from skills.distil.builtin.finding import statements
 from skills.distil.builtin.windows import Turn, in_context, windows, words_of
-from skills.distil.builtin.wording import wordings
+from skills.distil.builtin.wording import respell, word
 
 MOST_PLACES = 320  # That the networks have.
 PIECES = ["i", "My", "sister", "not", "don't", "42", "b2", ".", "?", "\n", "---", "猫", "x" * 90, "word " * 150]
@@ -48,7 +48,8 @@ def test_statements_are_quotable_and_never_overlap(turns, seed):
 def test_the_writer_makes_up_no_word_and_drops_no_number_or_denial(seed):
     turns = [Turn("about my beagle Roscoe"), Turn("he does not eat before 7 and never gets 2 treats", "Try kibble.")]
     view = in_context(turns, 1, 0, len(turns[1].text), spell)
-    drafts = list(wordings(view, noise(view, out.PHRASE_INSTEAD.stop, seed), fitted().phrases))
+    output = noise(view, out.PHRASE_INSTEAD.stop, seed)
+    drafts = [word(view, output, fitted().phrases), respell(view, output)]
 
     def words(*sources):
         return set(re.findall(r"\w+", " ".join(sources).lower().replace("'", "")))
