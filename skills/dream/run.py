@@ -64,7 +64,7 @@ async def dream(job: Job) -> Reply:
 async def _find_patterns(job: Job, snapshot: Snapshot) -> str:
     """Store what the history shows, to wait for review. Returns why it could not look, if so."""
     if snapshot.embedder not in heads.WEIGHTS:
-        return " I did not look for patterns, which needs the default embedding model."
+        return " I did not look for patterns, which needs the default English embedding model."
     try:
         proposed = await finding.look(job.app, job.profile.id, job.space_id, snapshot)
     except NoEmbedder:

@@ -1,4 +1,4 @@
-"""What dreams infer from invented histories: python -m tests.benchmarks.patterns [development|held_out] [MULTILINGUAL]
+"""What dreams infer from invented histories: python -m tests.benchmarks.patterns [development|held_out]
 
 In a history, `@` opens a person, and `=` is an expression that one right pattern matches. Any other proposal is wrong.
 The other lines are conversations, `Title :: turn // turn`, five days apart. One that opens with `+` is on the same day.
@@ -30,10 +30,10 @@ def people(name):
         yield wanted, chats
 
 
-async def main(name="held_out", multilingual="never"):
+async def main(name="held_out"):
     right = proposed = planted = 0
     with tempfile.TemporaryDirectory() as folder:
-        async with household(Path(folder), multilingual=multilingual) as home:
+        async with household(Path(folder), multilingual="never") as home:
             for number, (wanted, chats) in enumerate(people(name)):
                 person = home.operator(f"person{number}")
                 await person.imports(*chats)

@@ -1,4 +1,4 @@
-"""Train the heads, for both embedders: `python -m skills.dream.patterns.training`. It takes about three minutes."""
+"""Train the heads: `python -m skills.dream.patterns.training`."""
 
 import random
 import re
@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
-from adapters.models.embedder import MultilingualEmbedder, OnnxEmbedder
+from adapters.models.embedder import OnnxEmbedder
 from skills.core.ports.embedder import Embedder
 from skills.distil.builtin.training.corpus import real_rows
 from skills.dream.patterns import heads
@@ -110,5 +110,4 @@ def train(embedder: Embedder) -> None:
 
 
 if __name__ == "__main__":
-    for each in (OnnxEmbedder(), MultilingualEmbedder()):
-        train(Remembering(each))
+    train(Remembering(OnnxEmbedder()))
