@@ -23,13 +23,14 @@ _COLUMNS = {"conversation": "title", "chatname": "title", "time": "time", "creat
     "messagecontent": "text",
 }
 _AUTHORS = {"human": Author.PERSON, "user": Author.PERSON, "ai": Author.ASSISTANT, "copilot": Author.ASSISTANT}
+_HOUR = re.compile(r"[ ,]\d\d?:\d\d.*")
 _SUGGESTION = re.compile(r"\[([^\[\]\n]*)\]\(ca://[^()\s]*\)")
 
 
 def _header(line: str) -> tuple[str, list[str]] | None:
     """The delimiter and the columns, as a spreadsheet may have saved them."""
     for delimiter in ",;\t|":
-        names = [_COLUMNS.get(word(name.strip('\ufeff" ')), "") for name in line[:300].split(delimiter)]
+        names = [_COLUMNS.get(word(name.strip('\ufeff" \n')), "") for name in line[:300].split(delimiter)]
         if set(_COLUMNS.values()) <= set(names):
             return delimiter, names
     return None
@@ -44,12 +45,13 @@ def read(file: File, reading: Reading) -> Iterator[Entry]:
     delimiter, names = _header(next(lines, "")) or (",", [])
     csv.field_size_limit(limits.RECORD_CHARS)
     chats: dict[str, list[tuple[Author, str, float | None]]] = {}
-    strays = 0
+    strays = undated = 0
     try:
         for cells in csv.reader(lines, delimiter=delimiter, skipinitialspace=True):
             row = dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))
             if author := _AUTHORS.get(word(row["author"])):
-                said_at = moment(row["time"]) or written_date(row["time"].strip().partition(" ")[0])
+                said_at = moment(row["time"]) or written_date(_HOUR.sub("", row["time"]).strip())
+                undated += bool(row["time"].strip()) and not said_at
                 chats.setdefault(row["title"].strip(), []).append((author, row["text"], said_at))
             else:
                 strays += bool(row["text"].strip())
@@ -63,5 +65,10 @@ def read(file: File, reading: Reading) -> Iterator[Entry]:
         for author, text, said_at in rows if turned else reversed(rows):
             chat.add("", author, _SUGGESTION.sub(r"\1", text), said_at)
         yield chat.finish()
+    if undated:
+        yield Remark(
+            f"I could not tell the date of {count(undated, 'row')} of Copilot's history. A spreadsheet may have "
+            "rewritten them: to keep the dates, import the file just as you downloaded it."
+        )
     if strays:
         yield Remark(f"I skipped {count(strays, 'row')} of Copilot's history whose author is neither Human nor AI.")

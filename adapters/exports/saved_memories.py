@@ -10,7 +10,8 @@ from contextlib import suppress
 from itertools import takewhile
 from statistics import median
 
-from adapters.exports.fields import Json, array, moment, record
+from adapters.exports.dates import written_date
+from adapters.exports.fields import Json, array, moment, record, string
 from adapters.exports.listing import ABOUT_THEM, STATUS, TALK
 from adapters.exports.outline import BULLET, RULE, heading_of
 from skills.text.language import ENGLISH, language_of
@@ -128,7 +129,8 @@ def row(fields: Json) -> str:
     values = {name: squeeze(str(value)) for name, value in fields.items() if isinstance(value, str | float)}
     text = next((value for name, value in values.items() if _TEXT_FIELD.fullmatch(name)), "")
     named = ((_OTHER_FIELD.match(name), value) for name, value in values.items())
-    saved = day(moment(*(value for name, value in fields.items() if re.match("updated|created|saved", name))))
+    times = [value for name, value in fields.items() if re.match("updated|created|saved", name)]
+    saved = day(moment(*times, *(written_date(string(each)) for each in times)))
     return f"[{saved or 'unknown'}] {text}" + "".join(f" | {name[0]}: {value}" for name, value in named if name)
 
 

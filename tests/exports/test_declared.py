@@ -203,6 +203,13 @@ def test_copilots_table(tmp_path, delimiter, order):
     assert [each.text for each in chat.messages] == [ASKED, "Good,\nyes"]
 
 
+def test_copilots_table_after_a_spreadsheet(tmp_path):
+    rows = ["Conversation,Time,Author,Message", "A,31 Jan 2025 9:00,Human,Hi.", "B,1/2/2025 9:00,Human,Hi."]
+    result = load(tmp_path, "\n".join('"' + row.replace(",", '","') + '"' for row in rows), "history.csv")
+    assert [day(each.started_at) for each in result.conversations] == ["2025-01-31", None]
+    assert "could not tell the date of 1 row" in result.remarks[0]
+
+
 def test_opencodes_database(tmp_path):
     with closing(sqlite3.connect(tmp_path / "opencode.db")) as database, database:
         database.executescript(
