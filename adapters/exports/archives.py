@@ -66,8 +66,8 @@ class _Window(io.RawIOBase):
         return at
 
     def readinto(self, buffer: Any) -> int:
-        self._spool.seek(self._start + self._at)
-        data = self._spool.read(max(0, min(len(buffer), self._length - self._at)))
+        # Without seeking, since another thread may be reading another stretch.
+        data = os.pread(self._spool.fileno(), max(0, min(len(buffer), self._length - self._at)), self._start + self._at)
         buffer[: len(data)] = data
         self._at += len(data)
         return len(data)
@@ -212,7 +212,6 @@ class Contents(ExitStack):
             start = end = spool.seek(0, os.SEEK_END)
             while chunk := stream.read(limits.MB):
                 self._grow(0 if counted else len(chunk))
-                spool.seek(end)  # What is being read may lie in the spool too.
                 end += spool.write(chunk)
             spool.flush()
         return File(name, end - start, lambda: io.BufferedReader(_Window(spool, start, end - start)))

@@ -6,7 +6,9 @@ import lzma
 import sys
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -24,6 +26,7 @@ else:
 
 HEAD_BYTES = 65_536
 _LOOK_AHEAD = 4096
+_WORTH_A_THREAD = 4 * limits.MB
 READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, zstd.ZstdError, UnicodeError)
 
 
@@ -44,12 +47,17 @@ class File:
     def head(self) -> str:
         """The first text, by which a format is recognised."""
         start = self.start()
-        return decode(start).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        text = start.decode() if start.isascii() and b"\0" not in start else decode(start)
+        return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
     @contextmanager
     def stream(self) -> Iterator["Text"]:
         with self.open() as stream:
-            yield Text(self, stream)
+            if self.size < _WORTH_A_THREAD:
+                yield Text(self, stream.read)
+                return
+            with ThreadPoolExecutor(1) as thread:
+                yield Text(self, _read_ahead(stream, thread))
 
     def text(self) -> str:
         """All of a file that is not worth streaming."""
@@ -83,12 +91,26 @@ class File:
             yield None if length > limits.RECORD_CHARS else "".join(pieces)
 
 
+def _read_ahead(stream: IO[bytes], thread: ThreadPoolExecutor) -> Callable[[int], bytes]:
+    """Unpacking frees the interpreter lock, so the next blocks are unpacked while these are parsed."""
+    coming = deque(thread.submit(stream.read, limits.MB) for _ in range(2))
+
+    def read(length: int) -> bytes:
+        blocks = []
+        for _ in range(0, length, limits.MB):
+            coming.append(thread.submit(stream.read, limits.MB))
+            blocks.append(coming.popleft().result())
+        return b"".join(blocks)
+
+    return read
+
+
 class Text:
     """Decodes as it reads, with Unix line ends, and notes in the file how far it has come."""
 
-    def __init__(self, file: File, stream: IO[bytes]) -> None:
+    def __init__(self, file: File, read: Callable[[int], bytes]) -> None:
         self._file = file
-        self._stream = stream
+        self._read = read
         self._line_ends = io.IncrementalNewlineDecoder(None, translate=True)
         self._use("ascii")
         file.position = 0
@@ -100,10 +122,11 @@ class Text:
     def read(self, length: int) -> str:
         """The text of about `length` more bytes. It is empty only at the end."""
         while True:
-            data = self._stream.read(length)
+            data = self._read(length)
             # A file's first accent may come after any amount of ASCII, and the block may end in the middle of it.
-            if data and self._encoding == "ascii" and encoding_of(data) != "ascii":
-                data += self._stream.read(_LOOK_AHEAD)
+            # UTF-16 can be all ASCII bytes, but then it has zeros.
+            if self._encoding == "ascii" and (b"\0" in data or not data.isascii()) and encoding_of(data) != "ascii":
+                data += self._read(_LOOK_AHEAD)
                 self._use(encoding_of(data))
             self._file.position += len(data)
             text = self._line_ends.decode(self._decoder.decode(data, final=not data), final=not data)

@@ -6,9 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-
 from adapters.exports.fields import moment
 from adapters.exports.transcript import Transcript
 from store.records import Author, Kind
@@ -69,6 +66,9 @@ def front_matter(text: str) -> tuple[dict[str, str], str]:
 
 
 def _load_fields(block: str) -> dict[Any, Any]:
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
     yaml = YAML(typ="base", pure=True)  # Every scalar stays a string.
     yaml.composer.warn_double_anchors = False  # The warning would quote the note.
     with suppress(YAMLError, ValueError, OverflowError, AssertionError, RecursionError):

@@ -5,6 +5,7 @@ gets a process of its own.
 """
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -82,6 +83,8 @@ async def in_process(work: Work[T], *, stand_back: bool = False) -> AsyncGenerat
 def serve() -> None:
     """The child's side. It prints no error, because an error's message may quote someone."""
     parent = Connection(sys.stdin.fileno())
+    gc.set_threshold(100_000)  # Parsed JSON has no cycles to collect.
+    sys.setswitchinterval(0.001)  # The thread that reads ahead needs the interpreter often, and briefly.
     with suppress(EOFError, ConnectionError):
         try:
             for item in parent.recv()():
