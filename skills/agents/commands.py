@@ -25,7 +25,7 @@ POWERS = "recall your memories, search your history, use your board and propose 
 
 
 class Prompt(Arguments):
-    query: Annotated[str, POSITIONAL] = Field("", max_length=2000, description="Put what bears on this first.")
+    query: Annotated[str, POSITIONAL] = Field("", max_length=2000, description="Add what bears on this.")
     tokens: int = Field(800, ge=50, le=200_000, description="The most tokens that it may take.")
     project: str | None = Field(None, max_length=200, description="Include this project's notes.")
     space: InSpace = None
@@ -44,7 +44,7 @@ class OneToken(Arguments):
     id: Annotated[Id, POSITIONAL] = Field(description="The token's number.")
 
 
-@command("context", "Print your memories as a block to put in any prompt.", topic=TOPIC)
+@command("context", "Print your portrait as a block to put in any prompt.", topic=TOPIC)
 async def context(ctx: Context, args: Prompt) -> Reply:
     found = await prompt_block.context(ctx.app, ctx.space.id, args.query, args.project, args.tokens)
     if found.left_out and not found.memories:
@@ -55,7 +55,8 @@ async def context(ctx: Context, args: Prompt) -> Reply:
     data |= {"left_out": found.left_out, "held_back": len(going.withheld)}
     # At the terminal the output goes straight into a prompt, so it is the block alone.
     said = "" if ctx.local else f"{'' if found.text else 'You have no memory for an agent yet.'} {going.remark}".strip()
-    return Reply(said, verbatim=found.text, ephemeral=veiled(ctx.caller.place, found.memories), data=data)
+    ephemeral, retells = veiled(ctx.caller.place, found.memories), tuple(each.text for each in found.memories)
+    return Reply(said, verbatim=found.text, ephemeral=ephemeral, retells=retells, data=data)
 
 
 async def _issued(ctx: Context, name: str, client: snippets.Client | None, *, http: bool) -> Reply:

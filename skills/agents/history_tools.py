@@ -10,7 +10,7 @@ from skills.commitments.clock import zone_of
 from skills.core.commands import Arguments
 from skills.core.context import Context
 from skills.core.errors import Refusal
-from skills.memory.disclosure import barred_conversations, permission
+from skills.memory.disclosure import barred_conversations, is_contact, permission
 from skills.memory.showing import limits
 from skills.text.strings import count, day
 from skills.timeline.drawing import day_in, links
@@ -41,7 +41,7 @@ async def _open_to_agents(space_tx: SpaceTransaction) -> Steps:
     """What an agent could have been given while it held. Contact details are left to recall, which must be asked."""
     granted = await permission(space_tx)
     return await load(
-        space_tx, lambda step: step.was_active and not granted.guards(step.memory) and step.memory.topic != "contact"
+        space_tx, lambda step: step.was_active and not granted.guards(step.memory) and not is_contact(step.memory)
     )
 
 

@@ -18,11 +18,11 @@ from skills.memory.disclosure import barred_conversations, permission
 from skills.memory.showing import last_said, limits
 from skills.recall.arguments import Query
 from skills.recall.days import FirstDay, LastDay
+from skills.recall.results import MemoryHit
 from skills.text.strings import clean, day
 from store.database import SpaceTransaction
 from store.errors import StoreError
-from store.records import Kind, Memory, Task
-from store.search.filters import Filters
+from store.records import Kind, Task
 from store.tasks import OPEN
 
 log = logging.getLogger(__name__)
@@ -87,11 +87,11 @@ class Recall(Arguments):
     query: str = Field(min_length=1, max_length=2000, description="A question or a topic.")
     limit: int = Field(5, ge=1, le=50, description="The most to return.")
     project: str | None = Field(None, max_length=200, description="Leave out other projects.")
+    since: FirstDay = Field(None, description="Only what was said from this day on, as YYYY-MM-DD.")
+    until: LastDay = Field(None, description="Only what was said up to this day, as YYYY-MM-DD.")
 
 
 class Search(Recall):
-    since: FirstDay = Field(None, description="The first day, as YYYY-MM-DD.")
-    until: LastDay = Field(None, description="The last day, as YYYY-MM-DD.")
     full_text: bool = Field(False, description="Return whole messages, not only the passage that fits.")
 
 
@@ -112,21 +112,29 @@ class ListTasks(Arguments):
     finished: bool = Field(False, description="Include tasks that are done.")
 
 
-def _memory(memory: Memory) -> Json:
+def _memory(hit: MemoryHit) -> Json:
     """A memory as JSON, without its quotes, which may say more than the wording that was approved."""
-    sources = {each.conversation: {"source": each.source, "url": each.url} for each in memory.evidence}
-    about = {"id": memory.id, "text": memory.text, "kind": memory.kind.value, "date": day(last_said(memory))}
-    return about | {"limits": limits(memory), "sources": list(sources.values())[:3]}
+    memory = hit.memory
+    dates = {"date": day(last_said(memory)), "first_said": day(memory.said_at), "until": day(memory.expires_at)}
+    about = {"text": memory.text, "kind": memory.kind.value, **dates, "limits": limits(memory)}
+    if hit.shared:
+        return {"id": None, **about, "sources": [], "household": f"{memory.reason} Its “I” is that person."}
+    sources = {
+        each.conversation: {"source": each.source, "url": each.url, "date": day(each.said_at)}
+        for each in memory.evidence
+    }
+    return {"id": memory.id, **about, "sources": list(sources.values())[:3]}
 
 
 @tool()
 async def recall(ctx: Context, args: Recall) -> Json:
-    """Find what the user has approved about themselves: facts, preferences, decisions and procedures. Best first; the
-    last may be only loosely related."""
-    found, caveat = await prompt_block.recalled(
-        ctx.app, ctx.space.id, args.query, Filters(project=args.project), args.limit
-    )
-    return {"memories": [_memory(each) for each in found]} | ({"note": _plain(caveat)} if caveat else {})
+    """Find what the user has approved about themselves that bears on a question or a task: facts, preferences,
+    decisions and procedures. Best first, each with the day it was first said, and the last as `date`."""
+    filters = Query.model_validate(args.model_dump()).filters()
+    found = await prompt_block.recalled(ctx.app, ctx.space.id, args.query, filters, args.limit)
+    notes = [_plain(found.caveat), prompt_block.HELD_BACK if found.held_back else ""]
+    answer = {"memories": [_memory(each) for each in found.hits], "held_back": found.held_back}
+    return answer | ({"note": " ".join(filter(None, notes))} if any(notes) else {})
 
 
 @tool()
@@ -151,10 +159,8 @@ async def search_history(ctx: Context, args: Search) -> Json:
 
 @tool()
 async def get_profile(ctx: Context, args: GetProfile) -> Json:
-    """Who the user is and how they want to be answered: their most valuable memories, within a budget."""
-    found = prompt_block.within(
-        await prompt_block.standing(ctx.app, ctx.space.id, args.project, recalls=True), args.tokens
-    )
+    """Who the user is and how they want to be answered: their portrait, what matters most first, within a budget."""
+    found = await prompt_block.context(ctx.app, ctx.space.id, "", args.project, args.tokens)
     return {"profile": found.text, "left_out": found.left_out}
 
 

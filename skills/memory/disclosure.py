@@ -1,5 +1,6 @@
 """What may leave a space for an agent, and how it is worded. Whatever is recalled gets sent to a model again."""
 
+import re
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from store.records import YEAR, Destination, Durability, Kind, Memory, Sensitivi
 
 # A space's notes. Each names the profile that said so, so no merge hands it on.
 SENSITIVE, ANSWERS, HOUSEHOLD = "send-sensitive", "agents-may-have", "send-household"
+_ADDRESS_OR_NUMBER = re.compile(r"\w@[\w-]+\.\w|(?:\d[ ()-]{0,2}){9}")
 
 
 @dataclass(frozen=True)
@@ -166,6 +168,11 @@ async def leaving(space_tx: SpaceTransaction, *, bare: bool = False) -> Leaving:
     """
     granted, active = await permission(space_tx), await space_tx.memories.all([Status.ACTIVE], bare=bare)
     return Leaving(list(filter(granted.allows, active)), list(filter(granted.withholds, active)))
+
+
+def is_contact(memory: Memory) -> bool:
+    """Whether it goes only when asked for. An email address or a long number does, whatever its topic."""
+    return memory.topic == "contact" or bool(_ADDRESS_OR_NUMBER.search(memory.text))
 
 
 def is_detail(memory: Memory) -> bool:

@@ -14,6 +14,7 @@ from skills.core.replies import Button, Reply, cmd
 from skills.distil.model import estimate
 from skills.distil.model.metered import Model, model_for, out_of_room
 from skills.distil.model.prompt import escaped
+from skills.memory.disclosure import is_contact
 from skills.memory.showing import limits
 from skills.recall.arguments import Ask
 from skills.recall.drawing import SPEAKERS, history_is_ephemeral, memory_item, message_item
@@ -50,7 +51,9 @@ async def _evidence(ctx: Context, args: Ask) -> tuple[list[Hit], str]:
         quoted = await space_tx.finder.disowned([hit.message.id for hit in history.hits])
     quoted += [(each.message_id, each.start, each.end) for hit in memories.hits for each in hit.memory.evidence]
     passages = [hit for hit in history.hits if not any(_shows(hit, *span) for span in quoted)]
-    return [*memories.hits, *passages[:most]], memories.caveat or history.caveat
+    # A model may make something of a memory that is only near, but it gets no contact details on the off chance.
+    recalled = [hit for hit in memories.hits if hit.close or not is_contact(hit.memory)]
+    return [*recalled, *passages[:most]], memories.caveat or history.caveat
 
 
 def _shows(hit: MessageHit, message_id: int, start: int, end: int) -> bool:
@@ -105,8 +108,8 @@ def _reply(ctx: Context, text: str, hits: Sequence[Hit], answer: str | None = No
 
 
 def _best(ctx: Context, hits: Sequence[Hit], remark: str) -> Reply:
-    memories, passages = ([hit for hit in hits if isinstance(hit, sort)][:SHOWN] for sort in (MemoryHit, MessageHit))
-    shown = memories + [hit for hit in passages if hit.close or not memories]
+    fitting = [hit for hit in hits if hit.close] or hits
+    shown = [hit for sort in (MemoryHit, MessageHit) for hit in [e for e in fitting if isinstance(e, sort)][:SHOWN]]
     opening = (
         "This is the best evidence."
         if any(hit.close for hit in shown)

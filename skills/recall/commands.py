@@ -9,7 +9,7 @@ from skills.core.commands import Arguments, command
 from skills.core.context import Context
 from skills.core.hooks import chore, follows_memories, job
 from skills.core.jobs import Job, start
-from skills.core.replies import Reply, cmd
+from skills.core.replies import Button, Reply, cmd
 from skills.memory.showing import veiled
 from skills.recall.arguments import Query
 from skills.recall.drawing import history_is_ephemeral, memory_item, message_item
@@ -23,6 +23,7 @@ NEAREST = "Nothing fits closely. These are the nearest."
 
 class Recall(Query):
     superseded: bool = Field(False, description="Also show what was replaced or has expired.")
+    nearest: bool = Field(False, description="Also show what is only near, and may not bear on the question.")
 
 
 class Search(Query):
@@ -42,16 +43,21 @@ async def recall(ctx: Context, args: Recall) -> Reply:
 
     filters = args.filters(superseded=args.superseded)
     found = await recall_memories(ctx.app, ctx.space.id, args.query, filters, limit=args.most(ctx), today=args.anchor())
+    shown = [hit for hit in found.hits if hit.close or args.nearest]
     nothing = f"None of your memories fits that. {cmd('search')} looks through your whole history."
-    text = _text(found.hits, nothing, found.caveat)
-    if not any(hit.close for hit in found.hits):
+    text, buttons = _text(shown, nothing, found.caveat), []
+    if not any(hit.close for hit in shown):
         async with ctx.read() as space_tx:
             if await space_tx.memories.count([Status.PENDING]):
                 text += f" Memories that wait in {cmd('review')} are not recalled."
+        if found.hits and not shown:
+            again = args.model_dump(mode="json", exclude_defaults=True) | {"nearest": True}
+            buttons.append(Button("Show the nearest", "recall", again))
     return Reply(
         text,
-        items=tuple(map(memory_item, found.hits)),
-        ephemeral=veiled(ctx.caller.place, [hit.memory for hit in found.hits]),
+        items=tuple(map(memory_item, shown)),
+        buttons=tuple(buttons),
+        ephemeral=veiled(ctx.caller.place, [hit.memory for hit in shown]),
         data=[hit.json() for hit in found.hits],
     )
 
@@ -98,5 +104,5 @@ async def keep_indexed(app: App) -> None:
 
 @follows_memories
 async def _drop_cue(app: App, space_tx: SpaceTransaction, before: Memory | None, after: Memory | None) -> None:
-    if before and after and before.text != after.text:
+    if before and after and (before.text, before.topic, before.subject) != (after.text, after.topic, after.subject):
         await space_tx.cues.drop([before.id])

@@ -1,13 +1,13 @@
 """The vectors by which a memory is recalled.
 
-A memory is a few words, and a question about it often shares none of them. So its cue also holds what it was said
-about: the quote, the conversation's title, and what such a fact bears on.
+A cue is one vector, by which the likely memories are picked from all, and two facets, by which those are judged: the
+memory's words, and the context that they were said in, which is the quotes and their conversations' titles.
 """
 
 import asyncio
 import hashlib
-import zlib
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,7 +15,7 @@ import numpy as np
 from skills.core.app import App
 from skills.core.ports.embedder import Embedder
 from skills.memory.languages import embedder_of
-from skills.recall.related_topics import LISTING, related_topics
+from skills.recall.bearing import bearing_for, edition, unit
 from skills.text.vectors import Vectors, pack, unpack
 from store.records import Memory
 from store.search.filters import Filters
@@ -23,27 +23,27 @@ from store.search.history import Passage
 
 BATCH = 200
 MOST_QUOTES = 3
-MOST_FACETS = 7
-WEIGHTS = (1.0, 1.2, 0.5, 0.5)  # Of the memory's words, its bearings, its quotes and their titles.
-_EDITION = zlib.crc32(repr((LISTING, WEIGHTS, MOST_FACETS)).encode())
-_BORROWED: WeakKeyDictionary[Embedder, dict[bytes, Vectors]] = WeakKeyDictionary()
+CONTEXT = 0.35  # What a memory's context counts for, beside its words.
+
+
+class Made(NamedTuple):
+    vector: Vectors
+    facets: Vectors
+
+
+_BORROWED: WeakKeyDictionary[Embedder, dict[bytes, Made]] = WeakKeyDictionary()
 
 
 def cue_version(model: str) -> str:
     """The label under which cues are stored. It changes with the model and the method, so old cues are made again."""
-    return f"{model} {_EDITION:x}"
-
-
-def unit(vectors: Vectors) -> Vectors:
-    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
-    return scaled
+    return f"{model} {edition():x}"
 
 
 def _parts(memory: Memory) -> tuple[list[str], ...]:
     quoted = memory.evidence[:MOST_QUOTES]
     # Every note to the bot has the same title, which says nothing of it.
     titles = [each.title for each in quoted if each.title and each.source != "hearthkeep"]
-    return [memory.text], related_topics(memory.text), [each.quote for each in quoted], titles
+    return [memory.text], [each.quote for each in quoted], titles
 
 
 def _stored_quotes(memories: Sequence[Memory], passages: Iterable[Passage]) -> dict[str, Vectors]:
@@ -58,22 +58,26 @@ def _stored_quotes(memories: Sequence[Memory], passages: Iterable[Passage]) -> d
     return known
 
 
-def _cues(embedder: Embedder, memories: Sequence[Memory], known: dict[str, Vectors]) -> list[Vectors]:
-    """For each memory, the mixture and then the facets that went into it. Adds all that it embeds to `known`."""
+def _cues(embedder: Embedder, memories: Sequence[Memory], known: dict[str, Vectors]) -> list[Made]:
+    """Each memory's cue. Adds all that it embeds to `known`."""
     parts = [_parts(memory) for memory in memories]
     if missing := list({text: 0 for each in parts for part in each for text in part if text not in known}):
         known.update(zip(missing, embedder.embed(missing), strict=True))
-    found = []
-    for each in parts:
-        words, topics, quotes, titles = each
-        means = [unit(np.sum([known[text] for text in part or words], axis=0)) for part in each]
-        facets = list(dict.fromkeys([*words, *quotes[:1], *titles[:1], *topics]))[:MOST_FACETS]
-        found.append(np.array([unit(np.array(WEIGHTS, np.float32) @ means), *(known[text] for text in facets)]))
-    return found
+    words = np.array([known[each.text] for each in memories])
+
+    def mean(texts: list[str]) -> Vectors:
+        return unit(sum((known[text] for text in texts), np.zeros_like(words[0])))
+
+    # A quote mostly repeats the memory, and a title says what it was wanted for.
+    contexts = np.array([0.3 * mean(quotes or own) + 0.7 * mean(titles) for own, quotes, titles in parts])
+    mixtures = unit(words + CONTEXT * contexts)
+    if bearing := bearing_for(embedder):
+        mixtures = bearing.cues(bearing.know(mixtures, [(each.topic, each.subject) for each in memories]))
+    return list(map(Made, mixtures, np.stack([words, contexts], axis=1)))
 
 
-async def borrowed_cues(app: App, space_id: int, embedder: Embedder, most: int) -> dict[int, Vectors]:
-    """Cues of the household's memories, each a mixture and its facets, for an asker who has another embedder.
+async def borrowed_cues(app: App, space_id: int, embedder: Embedder, most: int) -> dict[int, Made]:
+    """Cues of the household's memories, for an asker who has another embedder.
 
     The store has room for one cue a memory, so these are held in the process, by a digest of what they are made from.
     """
@@ -114,7 +118,8 @@ async def make_cues(app: App, space_id: int, most: int, *, pending: bool = False
                 for pair in zip(memories, vectors, strict=True)
                 if now.get(pair[0].id) == (pair[0].text, pair[0].evidence)
             ]
-            await space_tx.cues.put(cue_version(embedder.name), {m.id: (pack(v[0]), pack(v[1:])) for m, v in same})
+            packed = {memory.id: (pack(made.vector), pack(made.facets)) for memory, made in same}
+            await space_tx.cues.put(cue_version(embedder.name), packed)
             await space_tx.memories.put_vectors(
                 embedder.name, [(m, pack(known[m.text])) for m, _ in same if m.id not in plain]
             )

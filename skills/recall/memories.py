@@ -1,15 +1,18 @@
 """Recalling memories."""
 
+import asyncio
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
 from skills.core.app import App
+from skills.memory.disclosure import is_contact
 from skills.memory.languages import embedder_of
-from skills.recall.cues import borrowed_cues, cue_version, make_cues, unit
+from skills.recall.bearing import Bearing, bearing_for
+from skills.recall.closeness import judge
+from skills.recall.cues import Made, borrowed_cues, cue_version, make_cues
 from skills.recall.people import mentions
 from skills.recall.question import Question, embed, read
 from skills.recall.ranking import dots, timeliness
@@ -21,12 +24,9 @@ from store.search.filters import Filters
 
 MOST_MADE_ON_THE_SPOT = 2000
 KEYWORD_HITS = 200
-LOOKED_AT_TWICE = 30
-FACET = 0.5  # What the nearest facet of a cue adds.
-GIST, WORDS, TIME = 0.25, 0.06, 0.18  # As for the history, but memories are short and share words by chance.
-# Cosines. Unless the best memory reaches NEAR, nothing fits; once it does, those down to FAINT may follow it.
-CLOSE, NEAR, FAINT = 0.42, 0.18, 0.1
-MOST_OF_IT = 0.6  # The share of a question's words that makes a match close without meaning.
+LIKELY = 40  # So many are judged.
+WORDS, TIME = 0.1, 0.18  # What the best keyword score and the right date add to a cosine, in picking those.
+TIMELY = 3.0  # What the right date adds to the log-odds, in ordering them.
 
 
 def _of_named_projects(cues: Sequence[Cue], question: str) -> set[int]:
@@ -34,26 +34,20 @@ def _of_named_projects(cues: Sequence[Cue], question: str) -> set[int]:
     return {each.memory_id for each in cues if each.project in named}
 
 
-def _meanings(question: Question, cues: Sequence[Cue]) -> Vectors:
-    meanings = np.zeros(len(cues), np.float32)
-    if question.model:
-        wanted = unit(question.blend(GIST))
-        vectors = unpack(b"".join(each.vector or b"" for each in cues)).reshape(-1, len(wanted))
-        meanings[[bool(each.vector) for each in cues]] = dots(vectors, wanted)
-    return meanings
-
-
-def _rank(question: Question, cues: Sequence[Cue], keywords: Mapping[int, float]) -> Iterable[tuple[int, float, float]]:
-    """Ids, best first, each with its score and its cosine."""
-    meanings = _meanings(question, cues)
+def _likely(
+    question: Question, bearing: Bearing | None, cues: Sequence[Cue], keywords: Mapping[int, float], most: int
+) -> dict[int, float]:
+    """The memories that are worth judging, each with how well it fits the question's date."""
     words = np.array([keywords.get(each.memory_id, 0) for each in cues])
     timely = timeliness(question.period, cues)
-    scores = meanings + WORDS * words / (words.max() or 1) + (1 if question.only_when else TIME) * timely
-    close = CLOSE + question.margin
-    near, faint = (close, close) if question.terse else (NEAR, FAINT)
-    fits = (words > 0) | ((meanings >= faint) & (meanings.max() >= near)) | (question.only_when & (timely == 1))
-    order = np.argsort(-scores, kind="stable")
-    return ((cues[row].memory_id, float(scores[row]), float(meanings[row])) for row in order[fits[order]])
+    scores = WORDS * words / (words.max() or 1) + (1 if question.only_when else TIME) * timely
+    if question.vectors is not None:
+        wanted = bearing.place(question.vectors)[0] if bearing else question.vectors[0]
+        vectors = unpack(b"".join(each.vector or b"" for each in cues)).reshape(-1, len(wanted))
+        scores[[bool(each.vector) for each in cues]] += dots(vectors, wanted)
+    # A name or a number may mean nothing to the embedder, so the best by keyword are judged in any case.
+    by_words = [row for row in np.argsort(-words, kind="stable")[: most // 2] if words[row]]
+    return {cues[row].memory_id: float(timely[row]) for row in [*np.argsort(-scores, kind="stable")[:most], *by_words]}
 
 
 async def _candidates(
@@ -78,20 +72,14 @@ async def _candidates(
     return cues, keywords
 
 
-async def _nearest_facets(
-    repositories: Sequence[Cues], question: Question, ids: list[int], borrowed: Mapping[int, Vectors]
-) -> dict[int, float]:
-    """Each memory's cosine by its nearest facet.
-
-    A question is mostly about one side of a memory, which the mixture blurs.
-    """
-    if not question.model:
-        return {}
-    wanted, facets = unit(question.blend(GIST)), {key: borrowed[key][1:] for key in ids if key in borrowed}
+async def _facets(
+    repositories: Sequence[Cues], question: Question, ids: list[int], borrowed: Mapping[int, Made]
+) -> dict[int, Vectors]:
+    facets = {key: borrowed[key].facets for key in ids if key in borrowed}
     for each in repositories:
-        for key, packed in (await each.facets(cue_version(question.model), ids)).items():
-            facets[key] = unpack(packed).reshape(-1, len(wanted))
-    return {key: max(0.0, float(dots(each, wanted).max())) for key, each in facets.items()}
+        stored = await each.facets(cue_version(question.model), ids) if question.model else {}
+        facets |= {key: unpack(packed).reshape(2, -1) for key, packed in stored.items()}
+    return facets
 
 
 async def recall_memories(
@@ -104,13 +92,17 @@ async def recall_memories(
     shared: bool = True,
     today: float | None = None,
 ) -> Found[MemoryHit]:
-    """The space's memories that fit, with the household's if `shared`. Call it outside any transaction."""
+    """The space's memories that fit, the close ones first, with the household's if `shared`.
+
+    Call it outside any transaction.
+    """
     question, filters = read(query, today), filters or Filters()
     async with app.db.read() as tx:
         spaces = {space_id, (await tx.profiles.household()).id} if shared else {space_id}
         embedders = {each: await embedder_of(app, tx.space(each)) for each in spaces}
     await embed(embedder := embedders[space_id], question)
-    borrowed: dict[int, Vectors] = {}
+    bearing = await asyncio.to_thread(bearing_for, embedder) if question.model else None
+    borrowed: dict[int, Made] = {}
     for each in spaces if question.model else ():
         if embedders[each].name == embedder.name:
             await make_cues(app, each, MOST_MADE_ON_THE_SPOT)
@@ -121,16 +113,20 @@ async def recall_memories(
         cues, keywords = await _candidates(repositories, question, filters, limit)
         if not cues:
             return Found([], question.caveat)
-        cues = [replace(c, vector=pack(borrowed[c.memory_id][0])) if c.memory_id in borrowed else c for c in cues]
-        likely = list(islice(_rank(question, cues, keywords), max(limit, LOOKED_AT_TWICE)))
-        facets = await _nearest_facets(repositories, question, [key for key, _, _ in likely], borrowed)
-        scores = {key: score + FACET * facets.get(key, 0) for key, score, _ in likely}
-        best = sorted(scores, key=lambda key: -scores[key])[:limit]
-        loaded = {memory.id: (memory, each) for each in spaces for memory in await tx.space(each).memories.some(best)}
-    close, hits = {key for key, _, cosine in likely if cosine >= CLOSE + question.margin or question.only_when}, []
-    for memory, space in (loaded[key] for key in best if key in loaded):
-        repeated = question.share_in(f"{memory.project or ''} {memory.text}") >= MOST_OF_IT
-        hits.append(MemoryHit(memory, scores[memory.id], space != space_id, repeated or memory.id in close))
+        cues = [replace(c, vector=pack(borrowed[c.memory_id].vector)) if c.memory_id in borrowed else c for c in cues]
+        likely = _likely(question, bearing, cues, keywords, max(2 * limit, LIKELY))
+        facets = await _facets(repositories, question, list(likely), borrowed)
+        loaded = [(memory, each) for each in spaces for memory in await tx.space(each).memories.some(likely)]
+    verdicts = await asyncio.to_thread(judge, question, bearing, [memory for memory, _ in loaded], facets)
+    hits = []
+    for (memory, space), verdict in zip(loaded, verdicts, strict=True):
+        timely, words = likely[memory.id], keywords.get(memory.id, 0)
+        close = timely == 1 and not is_contact(memory) if question.only_when else verdict.close
+        if close or (not question.only_when and (verdict.near or words)):
+            # Without a vector, keywords are all that orders it.
+            score = verdict.odds + TIMELY * timely + (0 if memory.id in facets else words)
+            hits.append(MemoryHit(memory, score, space != space_id, close))
+    hits = sorted(hits, key=lambda hit: (not hit.close, -hit.score, hit.memory.id))[:limit]
     if question.model and (behind := sum(not each.vector for each in cues)):
         return Found(hits, f"I matched {count(behind, 'memory')} by keywords only, as I am still indexing.")
     return Found(hits, question.caveat)

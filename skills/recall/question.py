@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from collections.abc import Container
 from dataclasses import dataclass
 
 from skills.core.ports.embedder import MULTILINGUAL, Embedder, NoEmbedder
@@ -56,10 +57,10 @@ class Question:
         blended: Vectors = (1 - gist) * self.vectors[0] + gist * self.vectors[1]
         return blended
 
-    def share_in(self, text: str) -> float:
-        """How much of the question a text repeats. A longer word tells more, so it counts for more."""
+    def share_in(self, text: str, common: Container[str] = ()) -> float:
+        """How much of the question a text repeats. A longer word counts for more, and a `common` stem for nothing."""
         text = segment(text.lower())
-        stems = set(map(stem, _WORD.findall(text)))
+        stems = {each for each in map(stem, _WORD.findall(text)) if each not in common}
         held = [each for each in self.terms if stem(each) in stems or (not each.isascii() and each in text)]
         return sum(map(len, held)) / max(1, sum(map(len, self.terms)))
 

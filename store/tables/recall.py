@@ -10,7 +10,7 @@ cues = private_table(
     number("memory_id"),
     text("model"),
     Column("vector", LargeBinary, nullable=False),
-    Column("facets", LargeBinary, nullable=False),  # Those meanings apart, a vector each.
+    Column("facets", LargeBinary, nullable=False),  # The vectors of its words and of their context.
     within("memory_id", "memories"),
     UniqueConstraint("space_id", "memory_id"),
     merge="follow",

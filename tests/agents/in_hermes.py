@@ -3,7 +3,9 @@
 import json
 import os
 import sys
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 
@@ -73,7 +75,7 @@ def talk(*sessions):
 
 
 def prefetch(query, *speakers):
-    """What goes before the turn for each speaker, by the path that Hermes's agent takes."""
+    """What goes in the system prompt and before the turn for each speaker, by the path that Hermes's agent takes."""
     from agent.memory_manager import MemoryManager
     from hermes_cli.config import load_config
     from plugins.memory import load_memory_provider
@@ -87,11 +89,75 @@ def prefetch(query, *speakers):
         assert provider.is_available()
         manager.add_provider(provider)
         manager.initialize_all("session", **{"agent_context": "primary"} | speaker)
-        answers.append(manager.prefetch_all(query))
+        answers.append(f"{manager.build_system_prompt()}\n{manager.prefetch_all(query)}".strip())
         manager.sync_all(query, answers[-1])
         manager.on_session_end([{"role": "user", "content": answers[-1]}])
         manager.shutdown_all()
     return answers
+
+
+def converse(speaker, port, *conversations):
+    """Hermes's whole agent, made afresh for each turn as its gateway does, on a model that only takes notes.
+
+    Returns the messages that the model got in each turn. `port` is Hearthkeep's.
+    """
+    sent = []
+
+    class Model(BaseHTTPRequestHandler):
+        def do_POST(self):
+            asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if not asked.get("stream"):
+                return self.send_error(404)
+            sent.append(asked["messages"])
+            choice = {"index": 0, "delta": {"role": "assistant", "content": "Noted."}, "finish_reason": "stop"}
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.end_headers()
+            return self.wfile.write(f"data: {json.dumps({'choices': [choice]})}\n\ndata: [DONE]\n\n".encode())
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+
+    def stay_here(event, values):
+        """Hermes would look up its model in catalogues on the web."""
+        address = values[:2] if event == "socket.getaddrinfo" else values[1] if event == "socket.connect" else None
+        if address and address not in (("127.0.0.1", port), server.server_address):
+            raise OSError("The test has no network.")
+
+    sys.addaudithook(stay_here)
+    from agent import memory_manager
+    from hermes_state import SessionDB
+    from plugins.memory import load_memory_provider
+    from run_agent import AIAgent
+
+    # On a busy machine, the usual few seconds would make this a matter of luck.
+    memory_manager._EXTERNAL_PREFETCH_TIMEOUT_S = 120
+    type(load_memory_provider("hearthkeep")).prefetch.__globals__["SECONDS"] = 120
+    model = {"base_url": f"http://127.0.0.1:{server.server_port}/v1", "api_key": "none", "model": "notes"}
+    database = SessionDB()
+    for number, turns in enumerate(conversations):
+        history = []
+        for turn in turns:
+            session = {"session_id": f"session-{number}", "session_db": database}
+            agent = AIAgent(
+                **model, **session, **speaker, enabled_toolsets=[], quiet_mode=True, skip_context_files=True
+            )
+            history = agent.run_conversation(turn, conversation_history=history)["messages"]
+    return sent
+
+
+def late(query, speaker):
+    """The system prompt's block while Hearthkeep cannot be reached, and two turns once it can."""
+    from plugins.memory import load_memory_provider
+
+    provider = load_memory_provider("hearthkeep")
+    provider.initialize("session", **speaker)
+    plugin = type(provider).prefetch.__globals__
+    plugin["SECONDS"], settings = 120, plugin["SETTINGS"].read_text()
+    plugin["SETTINGS"].write_text(json.dumps({"command": ["false"], "environment": {}, "tokens": 400}))
+    block = provider.system_prompt_block()
+    plugin["SETTINGS"].write_text(settings)
+    return [block, provider.prefetch(query), provider.prefetch(query)]
 
 
 def mcp(*calls):

@@ -7,12 +7,15 @@ import sys
 import httpx
 import yaml
 
+from skills.agents import prompt_block
 from skills.agents.hermes import speakers
 from skills.core.ports.chat_models import tokens
-from store.records import Sensitivity, Status
+from skills.memory import portrait
+from store.records import Kind, Sensitivity, Status
 from tests.support.household import text
 
 QUESTION = "Where do I live?"
+OWN_WORDS = (portrait.HEADING, prompt_block.BEARING, prompt_block.HELD_BACK, prompt_block.NOT_ALL)
 
 
 def direct(user, platform="discord"):
@@ -52,13 +55,38 @@ async def test_each_speaker_gets_their_own_memories_and_nobody_else_gets_any(ser
     to_sam, to_kim, *rest = await hermes(
         "prefetch", QUESTION, direct("sam"), direct("@kim:example.org", "matrix"), *barred
     )
-    assert to_sam.splitlines()[1:] == ["- I live in Leeds (2026-03-01)"]
-    assert to_kim.splitlines()[1:] == ["- I live in Porto (2026-03-01)"]
+    for told, town in ((to_sam, "Leeds"), (to_kim, "Porto")):
+        facts = [line for line in told.splitlines() if line not in OWN_WORDS]
+        assert facts == [f"Home: {town}", f"- Home: {town} (said 2026-03-01)"]
     assert rest == [""] * len(barred)
     assert await sam.memories() == before
     assert (await operator.do("hermes status")).data["unmapped"] == ["telegram:sam", "discord:stranger"]
     assert "discord:stranger" in caplog.text
     assert QUESTION not in caplog.text
+
+
+async def test_hermess_model_gets_the_core_once_and_then_only_what_bears(served, hermes):
+    sam = served.member("sam")
+    for fact in ("My name is Sam Okafor", "My mobile is 07700 900123", "I play the cello", "I drive a Skoda"):
+        await sam.has(fact)
+    await sam.has("Use British spelling, always", kind=Kind.INSTRUCTION)
+    await sam.has("I take warfarin", sensitivity=Sensitivity.HEALTH)
+    allergy = await sam.has("My son Wilf is allergic to peanuts", sensitivity=Sensitivity.HEALTH)
+    await sam.do(f"allow {allergy}")
+    await served.operator(sam.peer).do(f"hermes plugin {hermes}")
+    turns = ["Give me the command to list open ports", "Plan dinner for the kids", "Can I take aspirin?"]
+    port = served.app.options.mcp.port
+    sent = await hermes("converse", direct("sam"), port, turns, ["What number should they ring me on?"])
+
+    for system, *_ in sent:
+        assert all(each in system["content"] for each in ("Sam Okafor", "British spelling", "peanuts"))
+        assert "cello" not in system["content"] and "900123" not in system["content"]
+    assert [str(each).count("British spelling") for each in sent] == [1, 1, 1, 1]
+    ports, dinner, aspirin, number = (each[-1]["content"] for each in sent)
+    assert ports == turns[0]
+    assert "peanuts" in dinner and "Skoda" not in dinner
+    assert prompt_block.HELD_BACK in aspirin and "warfarin" not in str(sent)
+    assert "07700 900123" in number and "900123" not in str(sent[:3])
 
 
 async def test_the_budget_holds_and_each_way_of_ending_it_works(served, hermes):
@@ -94,9 +122,10 @@ async def test_without_a_port_the_plugin_starts_the_command(home, operator, herm
     await operator.do(f"hermes plugin {hermes}")
     plugin = settings(hermes)
     assert "url" not in plugin
-    assert "I live in Leeds" in (await hermes("prefetch", QUESTION, direct("sam")))[0]
-    (hermes.path / "plugins/hearthkeep/settings.json").write_text(json.dumps(plugin | {"command": ["false"]}))
-    assert await hermes("prefetch", QUESTION, direct("sam")) == [""]
+    block, first, second = await hermes("late", QUESTION, direct("sam"))
+    # The core could not be fetched as the conversation began, so it comes with the next turn, and only that one.
+    assert block == "" and first.startswith(portrait.HEADING)
+    assert second == f"{prompt_block.BEARING}\n- Home: Leeds (said 2026-03-01)"
 
 
 async def test_another_provider_is_replaced_only_when_asked(operator, hermes):

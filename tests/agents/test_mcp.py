@@ -92,7 +92,7 @@ async def test_each_token_opens_its_one_space(served, mode):
         (result,) = (await ask(client, "search_history", query="live", full_text=True))["results"]
         assert result["text"] == "I live in Porto. Any ideas?"
         assert result["url"].startswith("https://chatgpt.com/c/")
-        assert (await ask(client, "get_profile"))["profile"].splitlines()[1:] == ["- I live in Porto (2026-03-01)"]
+        assert (await ask(client, "get_profile"))["profile"].splitlines()[1:] == ["Home: Porto"]
         assert (await ask(client, "list_tasks"))["tasks"] == []
         for name, values in (("get_task", {"id": task}), ("comment_on_task", {"id": task, "text": "Hello"})):
             assert (await client.call_tool(name, values)).is_error

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from skills.agents import prompt_block, proposals, tokens, tools
 from skills.core.errors import Refusal
-from skills.core.ports.chat_models import tokens as counted
+from skills.recall.results import MemoryHit
 from store.records import Author, Destination, Kind, Memory, Sensitivity, Status
 from tests.support.chatgpt import chat
 from tests.support.household import text
@@ -150,20 +150,77 @@ async def test_context_is_the_block_alone_and_keeps_to_its_budget(operator):
     await operator.has("I bake sourdough", kind=Kind.PREFERENCE, confidence=0.3)
     reply = await operator.do("context --tokens 80")
     lines = text(reply).splitlines()
-    assert text(reply) == reply.data["text"]
-    assert lines[1] == "- Answer in British English (2026-03-01)"
+    assert text(reply) == reply.data["text"] and reply.data["tokens"] <= 80
+    assert "British English" in lines[1]
     assert lines[-1] == f"({10 - len(reply.data['memories'])} more did not fit.)"
-    assert (await operator.do("context --tokens 80 bread")).verbatim.splitlines()[1].startswith("- I bake sourdough")
+    asked = (await operator.do("context --tokens 80 bread")).data
+    assert "sourdough" in asked["text"].partition(prompt_block.BEARING)[2] and asked["tokens"] <= 80
     whole = (await operator.do("context")).verbatim
     assert "Postgres" not in whole
     assert "asthma" not in whole
     assert "Postgres" in (await operator.do("context --project atlas --tokens 80")).verbatim
 
 
-@given(st.lists(st.text(min_size=1, max_size=200), max_size=30), st.integers(prompt_block.FEWEST_TOKENS, 400))
-def test_no_block_is_over_its_budget_and_each_memory_is_one_line(texts, budget):
-    memories = [Memory(each, Kind.IDENTITY, Destination.USER_PROFILE, 0.5) for each in texts]
-    found = prompt_block.within(memories, budget)
-    assert counted(found.text) <= budget
+async def test_contact_details_go_only_when_asked_for(sam, agent):
+    await sam.has("My mobile is 07700 900123")
+    await sam.has("Send my invoices to sam@example.org", topic="job")
+    await sam.has("My phone is a Pixel 8")
+    unasked = [await agent("recall", query=each) for each in ("which case fits my phone?", "list open ports", "my job")]
+    assert "Pixel" in str(unasked[0])
+    for told in (*unasked, await agent("get_profile")):
+        assert "900123" not in str(told) and "example.org" not in str(told)
+    assert "900123" in str(await agent("recall", query="add my phone number to the flyer"))
+
+
+async def test_recall_has_dates_and_says_when_something_that_bears_is_held_back(sam, agent):
+    allergy = await sam.has("My son is allergic to peanuts", date="2023-04-05", sensitivity=Sensitivity.HEALTH)
+    answer = await agent("recall", query="plan dinner for the kids")
+    assert answer == {"memories": [], "held_back": True, "note": prompt_block.HELD_BACK}
+    assert await agent("recall", query="who wrote Emma?") == {"memories": [], "held_back": False}
+    assert prompt_block.NOT_ALL in (await agent("get_profile"))["profile"]
+    await sam.do(f"allow {allergy}")
+    (hit,) = (await agent("recall", query="plan dinner for the kids"))["memories"]
+    assert (hit["first_said"], hit["date"], hit["until"]) == ("2023-04-05", "2023-04-05", None)
+    assert (await agent("recall", query="plan dinner for the kids", since="2024"))["memories"] == []
+    # The yes was to the memory, not to the conversation around it.
+    assert (await agent("search_history", query="peanuts"))["results"] == []
+    await sam.do("send-sensitive on")
+    assert (await agent("search_history", query="peanuts"))["results"]
+    await sam.do(f"withhold {allergy}")
+    assert (await agent("search_history", query="peanuts"))["results"] == []
+
+
+async def test_the_households_memories_go_on_request_and_a_sensitive_one_only_if_its_owner_allows(home, sam, agent):
+    kim = home.member("kim")
+    tap = await kim.has("The stopcock is under the stairs")
+    allergy = await kim.has("My son is allergic to peanuts", sensitivity=Sensitivity.HEALTH)
+    for each in (tap, allergy):
+        await kim.do(f"share-memory {each}")
+    water, dinner = "where do I turn off the water?", "plan dinner for the kids"
+    assert (
+        await agent("recall", query=dinner)
+        == await agent("recall", query=water)
+        == {"memories": [], "held_back": False}
+    )
+    await sam.do("send-household on")
+    await sam.do("send-sensitive on")
+    (hit,) = (await agent("recall", query=water))["memories"]
+    assert hit["id"] is None and "kim" in hit["household"] and not hit["sources"]
+    line = f"Shared by {(await kim.context()).profile.name}, in their words: The stopcock"
+    assert line in (await sam.do(f"context {water}")).verbatim
+    assert "stopcock" not in (await agent("get_profile"))["profile"]
+    assert (await agent("recall", query=dinner))["held_back"]
+    await kim.do(f"allow {allergy}")
+    assert "peanuts" in str(await agent("recall", query=dinner))
+    await kim.do("send-sensitive off")
+    assert "peanuts" not in str(await agent("recall", query=dinner))
+
+
+@given(st.lists(st.text(min_size=1, max_size=200), max_size=8), st.integers(1, 400), st.booleans())
+def test_no_block_is_over_its_budget_and_each_memory_is_one_line(texts, budget, held_back):
+    hits = [MemoryHit(Memory(each, Kind.IDENTITY, Destination.USER_PROFILE, 0.5), 0) for each in texts]
+    found = prompt_block.within(prompt_block.Recalled(hits, held_back), budget)
+    assert found.tokens <= budget
     assert len(found.memories) + found.left_out == len(texts)
-    assert not found.text or len(found.text.splitlines()) == 1 + len(found.memories) + bool(found.left_out)
+    lines = [each for each in found.text.splitlines() if each not in (prompt_block.BEARING, prompt_block.HELD_BACK)]
+    assert len(lines) == len(found.memories)

@@ -3,11 +3,13 @@ import time
 import pytest
 
 from skills.memory.changes import editing
+from skills.recall.bearing import bearing_for
 from skills.recall.cues import make_cues
+from skills.recall.training import examples
 from store.records import Kind, Sensitivity
 from tests.recall.support import Another, Missing, recalled
 from tests.support.chatgpt import epoch
-from tests.support.household import embedder, text
+from tests.support.household import embedder, multilingual_embedder, text
 
 FACTS = ("I'm vegetarian", "I drive a Skoda", "I play the cello", "My sister lives in Lyon", "I use Neovim")
 
@@ -37,11 +39,37 @@ async def test_when_nothing_fits_it_says_so(sam, known, query):
     assert reply.data == [] and "None of your memories fits" in reply.text
 
 
-async def test_what_is_only_near_is_called_so(sam, known):
-    assert "Nothing fits closely" in (await sam.do("recall does my cousin own a helicopter?")).text
+async def test_chat_shows_only_what_is_close_and_the_nearest_on_request(sam, known):
+    reply = await sam.do("recall what car have I got?")
+    assert reply.text == "" and [each.text for each in reply.items] == ["I drive a Skoda"]
     await sam.has("My cousin flies helicopters", "pending")
-    assert "are not recalled" in (await sam.do("recall does my cousin own a helicopter?")).text
-    assert (await sam.do("recall cello")).text == ""
+    reply = await sam.do("recall when was the cathedral in Lyon built?")
+    assert not reply.items and "None of your memories fits" in reply.text and "are not recalled" in reply.text
+    reply = await sam.press(reply, "Show the nearest")
+    assert "Nothing fits closely" in reply.text and reply.items[0].text == "My sister lives in Lyon"
+
+
+async def test_whom_a_question_is_about_decides_between_like_facts(sam):
+    mine, brothers = "We moved to Pudsey", "My brother lives in Calgary"
+    wilfs, own = "My son Wilf can't have sesame", "I'm allergic to latex"
+    for each in (mine, brothers, wilfs, own):
+        await sam.has(each)
+    assert (await recalled(sam, "where do I live"))[0] == mine
+    assert (await recalled(sam, "where does my brother live"))[0] == brothers
+    assert (await recalled(sam, "what is Wilf allergic to?"))[0] == wilfs
+
+
+async def test_a_greeting_looks_nothing_up(sam):
+    await sam.has("I soak the dog's kibble every morning")
+    assert not (await sam.do("recall good morning")).items
+    assert (await sam.do("recall kibble")).items and (await sam.do("recall the kibble")).items
+
+
+def test_the_weights_were_made_from_the_examples_as_they_stand():
+    matters = examples.matters()
+    for learned in (bearing_for(embedder()), bearing_for(multilingual_embedder())):
+        assert len(learned.facts) == sum(len(each.facts) for each in matters)
+        assert len(learned.messages) == sum(len(each.messages) for each in matters)
 
 
 @pytest.mark.both_engines

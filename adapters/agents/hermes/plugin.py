@@ -41,6 +41,7 @@ def _ask(settings: dict[str, Any], request: dict[str, Any]) -> str:
 class Hearthkeep(MemoryProvider):  # type: ignore[misc]
     def __init__(self) -> None:
         self._speaker: dict[str, Any] = {}
+        self._lacks_core = False
 
     @property
     def name(self) -> str:
@@ -58,16 +59,27 @@ class Hearthkeep(MemoryProvider):  # type: ignore[misc]
     def get_tool_schemas(self) -> list[dict[str, Any]]:
         return []
 
+    def system_prompt_block(self) -> str:
+        """The portrait's core. Hermes asks as a conversation starts, and keeps the answer for all of it."""
+        self._lacks_core = True
+        return self._told("")
+
     def prefetch(self, query: str, *, session_id: str = "") -> str:
-        if not self._speaker or not query.strip():
+        """What bears on this turn, after the core if Hearthkeep was not there to give that."""
+        return self._told(query[:LONGEST_QUERY].encode(errors="replace").decode()) if query.strip() else ""
+
+    def _told(self, query: str) -> str:
+        if not self._speaker:
             return ""
         try:
             settings = json.loads(SETTINGS.read_text(encoding="utf-8"))
-            words = query[:LONGEST_QUERY].encode(errors="replace").decode()
-            return _ask(settings, self._speaker | {"query": words, "tokens": settings["tokens"]})
+            asked = {"query": query, "tokens": settings["tokens"], "core": self._lacks_core}
+            text = _ask(settings, self._speaker | asked)
         except (OSError, ValueError, KeyError, subprocess.SubprocessError) as error:
             log.warning("Hearthkeep did not answer (%s). Start it, or install the plugin again.", type(error).__name__)
             return ""
+        self._lacks_core = False
+        return text
 
 
 def register(context: Any) -> None:

@@ -46,7 +46,7 @@ class Connect(AtHome):
 
 
 class Plugin(AtHome):
-    tokens: int = Field(400, ge=50, le=20_000, description="The most that is recalled in one turn.")
+    tokens: int = Field(400, ge=50, le=20_000, description="The most for the portrait's core, and for each turn.")
     terminal: bool = Field(False, description="Whoever is at that Hermes's terminal is this profile.")
     replace_provider: bool = Field(False, description="Switch Hermes from the memory provider that it has.")
     remove: bool = Field(False, description="Take the plugin out.")

@@ -66,7 +66,8 @@ async def install(ctx: Context, path: Path, *, budget: int, terminal: bool, repl
         await asyncio.to_thread(home.configure, PROVIDER, NAME)
         has_files = any((await asyncio.to_thread(home.ledger)).entries.values())
     said = [
-        f"Restart Hermes. In your direct chats it will recall up to {budget} tokens a turn from “{ctx.space.name}”.",
+        f"Restart Hermes. In your direct chats it will get the core of your portrait from “{ctx.space.name}”, and then "
+        f"what bears on each message, in up to {budget} tokens each.",
         f"Each other member allows that for themselves, with {cmd('hermes recall on')}.",
         "Strangers, shared threads and scheduled jobs get nothing.",
     ]

@@ -15,7 +15,6 @@ from skills.text.strings import checksum, clean, squeeze
 from store.agents import Link
 from store.database import Transaction
 from store.records import DAY
-from store.search.filters import Filters
 
 log = logging.getLogger(__name__)
 PLUGINS = "hermes:plugins"  # The installation's note: each plugin's home, by the digest of its token.
@@ -23,7 +22,6 @@ STRANGERS = "hermes:strangers"  # When each unmapped account last spoke.
 MOST_STRANGERS = 50
 TERMINALS = ("cli", "tui")
 LONGEST = 300
-FEW = 8  # Even within the budget, more would bury what matters.
 
 
 class Speaker(BaseModel):
@@ -52,6 +50,7 @@ class Speaker(BaseModel):
 class Request(Speaker):
     query: str = Field(max_length=4000)
     tokens: int = Field(ge=prompt_block.FEWEST_TOKENS, le=20_000)
+    core: bool = False  # The conversation does not have the portrait's core yet.
 
 
 async def plugins(tx: Transaction) -> dict[str, str]:
@@ -89,9 +88,10 @@ async def _link_for(app: App, secret: str, speaker: Speaker) -> Link | None:
 
 
 async def answer(app: App, secret: str, request: Request) -> str:
-    """What the plugin puts before this turn. It is empty unless the speaker is known, alone and has opted in."""
-    query = clean(request.query).strip()
-    if not (link := await _link_for(app, secret, request)) or not query:
+    """What the plugin hands to Hermes. It is empty unless the speaker is known, alone and has opted in."""
+    if not (link := await _link_for(app, secret, request)):
         return ""
-    found, _ = await prompt_block.recalled(app, link.space_id, query, Filters(), FEW)
-    return prompt_block.within(found, request.tokens, admits_gaps=False).text
+    parts = [await prompt_block.core(app, link.space_id, request.tokens)] if request.core else []
+    if query := clean(request.query).strip():
+        parts.append(await prompt_block.for_turn(app, link.space_id, query, request.tokens))
+    return "\n".join(filter(None, parts))

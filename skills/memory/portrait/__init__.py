@@ -8,6 +8,7 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from skills.memory.disclosure import is_contact
 from skills.memory.portrait.clauses import Clause, clause_of, clauses
 from skills.memory.portrait.lines import Line, Measure, Portrait, fill
 from skills.memory.portrait.people import Cast
@@ -34,7 +35,7 @@ def ranked(
 
 def is_on_request(clause: Clause) -> bool:
     """Whether it is a contact detail, which an agent gets only when it asks."""
-    return clause.memory.topic == "contact" and not clause.memory.pinned
+    return is_contact(clause.memory) and not clause.memory.pinned
 
 
 def assemble(
