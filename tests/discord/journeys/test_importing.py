@@ -34,10 +34,11 @@ async def test_from_upload_to_recall_with_a_restart_and_a_curious_member(server,
     assert "3 found: 3 imported" in text_of(report)
     assert f"{len(cards(ada))} to review" in text_of(report)
     (card,) = [each for each in cards(ada) if "Zanzibar" in text_of(each)]
-    for part in ("> I live in Zanzibar", "2026-03-01", "Quokka dinners", "https://chatgpt.com/c/move"):
+    for part in ("I live in Zanzibar", "2026-03-01", "Quokka dinners", "https://chatgpt.com/c/move"):
         assert part in text_of(card)
     assert re.search("Why it waits: .+\n+-# Memory .+ → .+", text_of(card))
-    assert labels_of(card) == ["Approve", "Reject", "Edit"]
+    assert labels_of(card) == ["Approve", "Reject", "Edit", "Skip"]
+    number = int(re.search(r"Memory (\d+)", text_of(card))[1])
     assert not leaks(text_of(*answers(await ada.slash("recall", query="where do I live"))))
 
     await server.restart()
@@ -45,7 +46,6 @@ async def test_from_upload_to_recall_with_a_restart_and_a_curious_member(server,
     recalled = await ada.slash("recall", server.general, query="where do I live")
     assert "Zanzibar" in text_of(recalled.response)
 
-    number = int(re.search(r"Memory (\d+)", text_of(card))[1])
     for name, options in [
         ("recall", {"query": "where do I live"}),
         ("search", {"query": "what should I cook"}),
