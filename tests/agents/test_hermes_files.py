@@ -3,7 +3,10 @@
 import asyncio
 import os
 import stat
+import tempfile
 import time
+from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 import yaml
@@ -346,3 +349,34 @@ async def test_without_root_the_folders_group_can_use_what_is_written(operator, 
     modes = [stat.S_IMODE(each.stat().st_mode) for each in (hermes.file(), hermes.file("USER.md.lock"))]
     assert modes == [0o660, 0o660]
     assert stat.S_IMODE(hermes.file().parent.stat().st_mode) == 0o770
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="Only root can act as two other users.")
+@pytest.mark.parametrize("left_before", [False, True])
+def test_no_lock_file_of_ours_is_left_for_a_hermes_that_could_not_set_its_mode(left_before):
+    ours, hermes = 4320, 4321
+
+    @contextmanager
+    def acting_as(user):
+        os.seteuid(user)
+        try:
+            yield
+        finally:
+            os.seteuid(0)
+
+    with tempfile.TemporaryDirectory() as name:  # The users cannot enter pytest's own folder.
+        (memories := Path(name, "memories")).mkdir()
+        for each in (memories.parent, memories):
+            os.chown(each, hermes, 0)
+            each.chmod(0o770)
+        lock = memories / "USER.md.lock"
+        with acting_as(ours):
+            if left_before:
+                lock.touch()
+            with HermesHome(memories.parent).memory_locks():
+                assert lock.stat().st_uid == ours
+        with acting_as(hermes), lock.open("a+") as opened:
+            os.fchmod(opened.fileno(), 0o660)
+        with acting_as(ours), HermesHome(memories.parent).memory_locks():
+            pass
+        assert lock.stat().st_uid == hermes

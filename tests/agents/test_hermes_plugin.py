@@ -50,6 +50,7 @@ async def test_each_speaker_gets_their_own_memories_and_nobody_else_gets_any(ser
         direct("sam", "cron"),
         {"platform": "cron"},
         {"platform": "cli"},
+        {"platform": "desktop"},
     ]
     before = await sam.memories()
     to_sam, to_kim, *rest = await hermes(
@@ -104,6 +105,7 @@ async def test_the_budget_holds_and_each_way_of_ending_it_works(served, hermes):
     answer = (await ask()).json()["text"]
     assert "old mill" in answer
     assert tokens(answer) <= 80
+    assert (await ask(platform="desktop")).json()["text"] == answer
     assert (await ask(unattended=True)).json() == {"text": ""}
     assert (await ask((await sam.do("token new")).data["token"])).status_code == 401
     assert (await ask(tokens="many")).status_code == 400

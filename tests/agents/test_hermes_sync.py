@@ -2,7 +2,9 @@
 
 import json
 import shutil
+import sqlite3
 import time
+from contextlib import closing
 
 import yaml
 
@@ -234,6 +236,20 @@ async def test_forgetting_owns_up_to_what_hermes_kept_for_itself(sam, operator, 
     assert "1 entry that Hermes wrote itself" in text(reply)
     assert "saved prompts of 1 Hermes session" in text(reply)
     assert hermes.entries() == ["Sam said: My neighbour is called Quillon"]
+
+
+async def test_forgetting_looks_in_the_prompts_that_newer_sessions_share(sam, operator, hermes):
+    gone = await sam.has("My neighbour is called Quillon")
+    await operator.do(f"connect hermes {hermes} --yes --no-mcp")
+    with closing(sqlite3.connect(hermes.path / "state.db")) as database, database:
+        database.executescript("""
+            CREATE TABLE system_prompts (hash TEXT PRIMARY KEY, prompt TEXT NOT NULL);
+            CREATE TABLE sessions (id TEXT PRIMARY KEY, system_prompt TEXT, system_prompt_hash TEXT);
+            CREATE TABLE messages (session_id TEXT, api_content TEXT);
+            INSERT INTO sessions VALUES ('one', NULL, 'a'), ('two', NULL, 'a'), ('three', NULL, 'b');
+        """)
+        database.execute("INSERT INTO system_prompts VALUES ('a', ?), ('b', 'Be kind.')", [hermes.file().read_text()])
+    assert "saved prompts of 2 Hermes sessions" in text(await sam.do(f"forget {gone} --yes"))
 
 
 async def test_a_merge_hands_on_no_home_but_forgetting_still_reaches_it(home, hermes):

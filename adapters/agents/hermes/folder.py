@@ -5,7 +5,7 @@ import shutil
 import stat
 import tempfile
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -116,12 +116,19 @@ class Folder:
 
     @contextmanager
     def locked(self, *parts: str) -> Iterator[None]:
-        descriptor = self._open_lock(*parts)
-        try:
+        """One of Hermes's own locks."""
+        with ExitStack() as afterwards:
+            afterwards.callback(os.close, descriptor := self._open_lock(*parts))
             Retrying(stop=stop_after_delay(LOCK_SECONDS), **_WHILE_HELD)(_lock, descriptor)
+            if self._shuts_hermes_out(descriptor):
+                afterwards.callback(self.remove, *parts)
             yield
-        finally:
-            os.close(descriptor)
+
+    def _shuts_hermes_out(self, lock: int) -> bool:
+        """Hermes sets the mode of a lock file before each write, which only the file's owner may do."""
+        me, database = os.geteuid(), self.root / "state.db"
+        runs_as_me = database.exists() and database.lstat().st_uid == me
+        return self.foreign and not runs_as_me and os.fstat(lock).st_uid == me
 
     @asynccontextmanager
     async def locked_async(self, *parts: str) -> AsyncIterator[None]:

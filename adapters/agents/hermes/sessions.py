@@ -11,6 +11,10 @@ from skills.core.errors import Unavailable
 _SESSION = ("id", "source", "title", "started_at", "chat_type", "thread_id", "parent_session_id")
 _MESSAGE = ("id", "session_id", "role", "content", "timestamp", "observed")
 _PROMPTS = {"sessions": ("id", "system_prompt"), "messages": ("session_id", "api_content")}
+# Newer versions keep each distinct prompt once. One whose sessions are gone counts as a session.
+_SHARED_PROMPTS = (
+    "SELECT coalesce(sessions.id, hash), prompt FROM system_prompts LEFT JOIN sessions ON system_prompt_hash = hash"
+)
 
 
 @contextmanager
@@ -38,13 +42,14 @@ def count_containing(path: Path, texts: Collection[str]) -> int:
     if not texts or not path.is_file():
         return 0
     with _reading(path) as database:
-        found = set()
-        for table, (key, prompt) in _PROMPTS.items():
-            query = (
-                f"SELECT * FROM (SELECT {_columns(database, table, (key, prompt))} FROM {table}) WHERE {prompt} > ''"
-            )
-            found |= {row[0] for row in database.execute(query) if any(each in str(row[1]) for each in texts)}
-        return len(found)
+        queries = [
+            f"SELECT * FROM (SELECT {_columns(database, table, (key, prompt))} FROM {table}) WHERE {prompt} > ''"
+            for table, (key, prompt) in _PROMPTS.items()
+        ]
+        if database.execute("PRAGMA table_info(system_prompts)").fetchall():
+            queries.append(_SHARED_PROMPTS)
+        rows = (row for query in queries for row in database.execute(query))
+        return len({key for key, prompt in rows if any(each in str(prompt) for each in texts)})
 
 
 def copy(path: Path, to: Path, is_own: Callable[[Mapping[str, Any]], bool], since: float, after: float) -> int:

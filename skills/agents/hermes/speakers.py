@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 PLUGINS = "hermes:plugins"  # The installation's note: each plugin's home, by the digest of its token.
 STRANGERS = "hermes:strangers"  # When each unmapped account last spoke.
 MOST_STRANGERS = 50
-TERMINALS = ("cli", "tui")
+TERMINALS = ("cli", "tui", "desktop")
 LONGEST = 300
 
 
