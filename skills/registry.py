@@ -11,7 +11,7 @@ from skills.core.commands import COMMANDS, Command
 FEATURES = {
     "help": ("commands",),
     "linking": ("commands",),
-    "agents": ("hermes.jobs", "commands", "permissions", "hermes.commands"),
+    "agents": ("hermes.jobs", "commands", "permissions", "hermes.commands", "hermes.inbox.commands"),
     "board": ("commands",),
     "commitments": ("commands",),
     "distil": ("commands", "model.commands"),

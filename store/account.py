@@ -79,7 +79,7 @@ KEYS: dict[str, dict[Holds, tuple[str, ...]]] = {
         Holds.SETTING: ("exports", "send-sensitive", "send-household", "agents-may-have"),
         Holds.NOTHING: (
             *("erasures", "multilingual", "told through *", "review round", "review ranks"),
-            *("dreamt_at", "dream_untold", "dream_asked", "last undo"),
+            *("dreamt_at", "dream_untold", "dream_asked", "last undo", "hermes inbox *"),
         ),
     },
 }

@@ -80,6 +80,15 @@ class Posts(Bound):
             await self._update(posts, posts.c.id == row.id, marks=earlier + marks)
         return int(row.id)
 
+    async def keyed(self, key: str) -> int | None:
+        post_id: int | None = (await self._run(_KEYED, name=key)).scalar()
+        return post_id
+
+    async def mark(self, key: str, marks: bytes) -> None:
+        """Record the fingerprints of what the post with this key shows, beside those of its earlier versions."""
+        for row in (await self._select(posts, STANDING, key=key)).all():
+            await self._update(posts, posts.c.id == row.id, marks=(row.marks or b"") + marks)
+
     async def marks(self, since: float = 0) -> dict[int, bytes]:
         marked = self.mine(posts, posts.c.marks.is_not(None), posts.c.not_before >= since)
         return {

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from itertools import pairwise
 
+from skills.core import outbox
 from skills.core.app import App
-from skills.core.chat import Sent
+from skills.core.chat import Place, Sent
 from skills.core.replies import Reply
 from skills.memory import erasures, sharing
 from skills.text.matching import is_unspaced, words
@@ -36,6 +37,13 @@ async def note(app: App, sent: Sent, reply: Reply, at: float) -> None:
         post_id = await space_tx.posts.add_marks(asdict(sent.place), sent.message, marks)
         if await outdated(tx, sent.place.peer, at):
             await space_tx.posts.withdraw([post_id])
+
+
+async def post(app: App, space_tx: SpaceTransaction, profile_id: int, place: Place, reply: Reply, key: str) -> None:
+    """Queue a message whose words are no memory's, recorded as an answer is."""
+    kept = await shelf(space_tx.tx, profile_id)
+    await outbox.post(app, kept, place, await outbox.bind(app, space_tx, reply), key=key)
+    await kept.posts.mark(key, _marks(app.db.key, _texts(reply)))
 
 
 async def outdated(tx: Transaction, peer: str, at: float) -> bool:

@@ -36,6 +36,24 @@ def hold_lock(signal):
         store._write_file(path, [*entries, "Written under the lock"])
 
 
+def tools(*calls):
+    """Each call is a tool's name and its arguments, as a model would give them. Returns the ids of what was held."""
+    from tools.memory_tool import memory_tool
+    from tools.skill_manager_tool import skill_manage
+
+    def call(name, values):
+        return json.loads(memory_tool(**values, store=_store()) if name == "memory" else skill_manage(**values))
+
+    return [call(*each)["pending_id"] for each in calls]
+
+
+def slash(*lines):
+    """Hermes's own commands, such as "memory approve ID"."""
+    from hermes_cli.write_approval_commands import handle_pending_subcommand
+
+    return [handle_pending_subcommand(kind, rest, memory_store=_store()) for kind, *rest in map(str.split, lines)]
+
+
 def scan(texts):
     from tools.threat_patterns import scan_for_threats
 

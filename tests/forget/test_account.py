@@ -21,7 +21,7 @@ WRITERS = {
     "It is in the profile's folder, where it is searched and deleted": "skills/share/files skills/export/writing",
     "It is an upload, deleted after its import, or named in the report": """adapters/discord/uploads
         adapters/matrix/media adapters/web/server adapters/exports/databases skills/agents/hermes/learning
-        skills/ingest/uploads skills/ingest/route_commands""",
+        skills/agents/hermes/inbox/grounds skills/ingest/uploads skills/ingest/route_commands""",
     "A `removes_copies` hook removes or names it": "adapters/agents/hermes/folder skills/export/folder",
     "It is the person's own, at a path that they named": "skills/ingest/report",
     "It is a backup, named in the report, or in a working folder that is swept": "bot/backups bot/forgotten_since",

@@ -15,6 +15,7 @@ from adapters.agents.hermes import config, sessions
 from adapters.agents.hermes.folder import Folder, make_home
 from skills.core.errors import Blocked, Refusal
 from skills.core.ports.hermes import CAPS, DELIMITER, MEMORY, NAME, USER, Ledger
+from skills.core.ports.hermes_queue import Queue
 
 LEDGER = ".hearthkeep.json"
 _CODEC = TypeAdapter(Ledger)
@@ -31,6 +32,12 @@ class HermesHome:
         self.path = path
         self.folder = Folder(path)
         self.foreign = self.folder.foreign
+
+    @property
+    def queue(self) -> Queue:
+        from adapters.agents.hermes.pending import Pending  # Slow to load.
+
+        return Pending(self)
 
     def ledger(self) -> Ledger:
         try:
@@ -79,10 +86,20 @@ class HermesHome:
         self.folder.write(text, "skills", NAME, name, "SKILL.md")
 
     def remove_skill(self, name: str) -> None:
-        """Its name and description are also in Hermes's usage file, and in a cache that Hermes makes again."""
-        self.folder.remove("skills", NAME, name)
+        self.delete_skill("skills", NAME, name)
+
+    def refresh_skills(self) -> None:
+        """Delete the cache of names and descriptions, which Hermes makes again."""
         self.folder.remove(".skills_prompt_snapshot.json")
-        if name in self._usage():
+
+    def is_pinned(self, name: str) -> bool:
+        return isinstance(record := self._usage().get(name), dict) and bool(record.get("pinned"))
+
+    def delete_skill(self, *parts: str) -> None:
+        """Its name and description are also in Hermes's usage file."""
+        self.folder.remove(*parts)
+        self.refresh_skills()
+        if (name := parts[-1]) in self._usage():
             with self.folder.locked("skills", ".usage.json.lock"):
                 kept = {key: record for key, record in self._usage().items() if key != name}
                 self.folder.write(json.dumps(kept, indent=2), *_USAGE)

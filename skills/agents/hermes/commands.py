@@ -42,6 +42,7 @@ class AtHome(Arguments):
 class Connect(AtHome):
     no_mcp: bool = Field(False, description="Write the files, and give Hermes no tools.")
     take_over: bool = Field(False, description="Replace another profile's or space's memories there.")
+    approvals: bool = Field(False, description="Have Hermes hold its own memory and skill writes for your approval.")
     yes: Yes = False
 
 
@@ -75,17 +76,21 @@ class Learn(Sync):
 @command("connect hermes", "Keep a Hermes profile supplied: its files, skills and MCP.", topic=TOPIC, where="terminal")
 async def connect(ctx: Context, args: Connect) -> Reply:
     from skills.agents.hermes import connecting  # Slow to load.
+    from skills.agents.hermes.inbox import approvals
 
     path = args.path(ctx)
     if args.yes:
-        return await connecting.connect(ctx, path, mcp=not args.no_mcp, take_over=args.take_over)
+        reply = await connecting.connect(ctx, path, mcp=not args.no_mcp, take_over=args.take_over)
+        return await approvals.connected(ctx, path, reply, wanted=args.approvals)
     shown = await connecting.preview(ctx, path, mcp=not args.no_mcp, take_over=args.take_over)
-    return question(shown, "Connect", "connect hermes", home=str(path), no_mcp=args.no_mcp, take_over=args.take_over)
+    given = args.model_dump(exclude={"yes"}) | {"home": str(path)}
+    return await approvals.offer(ctx, path, question(shown, "Connect", "connect hermes", **given))
 
 
 @command("disconnect hermes", "Take your memories out of Hermes, and end its access.", topic=TOPIC)
 async def disconnect(ctx: Context, args: Disconnect) -> Reply:
     from skills.agents.hermes import retracting  # Slow to load.
+    from skills.agents.hermes.inbox import approvals
 
     async with ctx.read() as space_tx:
         found = args.among(ctx, await links.with_lapsed(space_tx))
@@ -110,6 +115,7 @@ async def disconnect(ctx: Context, args: Disconnect) -> Reply:
         if len(found) > 1:
             said.append(f"In {link.path if ctx.local else f'Hermes profile {number}'}:")
         try:
+            said += await approvals.disconnected(ctx, link)
             lines = retracting.lines(await retracting.withdraw(ctx.app, link))
             told = [each.text if each.reached else f"Out of my reach: {each.text}" for each in lines]
             said += told or ["Its files held nothing of mine."]

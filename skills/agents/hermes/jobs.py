@@ -1,11 +1,13 @@
 """What runs by itself once a Hermes is connected: the sync, the daily learning, and forgetting."""
 
+import asyncio
 import time
 from dataclasses import replace
 from pathlib import Path
 from weakref import WeakSet
 
 from skills.agents.hermes import links
+from skills.agents.hermes.inbox.notes import SEE, Notes
 from skills.agents.hermes.learning import learn
 from skills.core import outbox
 from skills.core.app import App
@@ -76,9 +78,14 @@ async def sync_job(job: Job) -> Reply:
     async with job.app.db.reading(job.space_id) as space_tx:
         homes = await standing(space_tx)
     facts: tuple[tuple[str, str], ...] = ()
+    queued: tuple[tuple[str, str], ...] = ()
     troubles: list[Exception] = []
     news = False
     for link in homes:
+        try:
+            queued += await _attend(job, link)
+        except (Refusal, Unavailable) as error:
+            troubles.append(error)
         try:
             outcome = await sync.sync(job.app, link)
         except (Refusal, Unavailable) as error:
@@ -96,8 +103,21 @@ async def sync_job(job: Job) -> Reply:
     if troubles:
         raise troubles[0]
     if news:
-        return replace(LEFT_OUT, facts=facts)
-    return Reply("Hermes is up to date." if homes else "No Hermes is connected.", facts=facts, private=False)
+        return replace(LEFT_OUT, facts=facts + queued)
+    text = "Hermes is up to date." if homes else "No Hermes is connected."
+    return Reply(f"{text} {SEE}" if queued else text, facts=facts + queued, private=False)
+
+
+async def _attend(job: Job, link: Link) -> tuple[tuple[str, str], ...]:
+    """Go through the home's approval queue, unless it is empty and was so before."""
+    async with job.app.db.reading(link.space_id) as space_tx:
+        idle = not job.state and await Notes.of(space_tx, link) == Notes()
+    async with job.app.ports.hermes().open(Path(link.path)) as home:
+        if idle and not await asyncio.to_thread(home.queue.stamp):
+            return ()
+        from skills.agents.hermes.inbox.attending import attend  # It loads NumPy.
+
+        return await attend(job, link, home)
 
 
 @runs_at_terminal(SYNC)

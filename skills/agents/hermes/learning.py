@@ -3,7 +3,7 @@
 import asyncio
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import aclosing
 from functools import partial
 from pathlib import Path
@@ -21,15 +21,15 @@ from skills.ingest.batches import Order, batches
 from skills.memory.intake import Intake
 from skills.text.strings import count
 from store.agents import Link
+from store.database import Transaction
 
 BATCH_CHARACTERS = 250_000
 OVERLAP = 3600.0  # Hermes saves a turn when it ends, under the time at which it began.
 
 
-async def _store(job: Job, link: Link, since: float) -> None:
-    async with job.app.db.reading(job.space_id) as space_tx:
-        aliases = set(await space_tx.tx.profiles.aliases(job.profile.id))
-        intake = await Intake.of(job.app, space_tx)
+async def own_sessions(tx: Transaction, link: Link) -> Callable[[Mapping[str, Any]], bool]:
+    """The test of whether a session is the link's owner, alone with Hermes."""
+    aliases = set(await tx.profiles.aliases(link.profile_id))
     # A home's terminal is theirs if the home is, and they are someone who uses this machine's terminal.
     terminal = link.terminal or (link.files == "standing" and any(each.startswith(f"{LOCAL}:") for each in aliases))
 
@@ -37,6 +37,12 @@ async def _store(job: Job, link: Link, since: float) -> None:
         speaker = Speaker.of_session(session)
         return speaker.peer in aliases or (terminal and speaker.at_terminal)
 
+    return is_own
+
+
+async def _store(job: Job, link: Link, since: float) -> None:
+    async with job.app.db.reading(job.space_id) as space_tx:
+        is_own, intake = await own_sessions(space_tx.tx, link), await Intake.of(job.app, space_tx)
     began, after = time.time(), max(since, (link.learnt_at or 0) - OVERLAP)
     # The copy's secrets are not blanked yet, so it lies with the uploads, which are swept and never backed up.
     with tempfile.TemporaryDirectory(dir=job.app.folder(job.profile, UPLOADS)) as scratch:

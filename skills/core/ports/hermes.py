@@ -8,6 +8,8 @@ from typing import Annotated, Any, Protocol
 
 from pydantic import BeforeValidator
 
+from skills.core.ports.hermes_queue import Queue
+
 USER, MEMORY = "USER.md", "MEMORY.md"
 CAPS = {USER: 1375, MEMORY: 2200}
 DELIMITER = "\n§\n"
@@ -43,6 +45,9 @@ class Home(Protocol):
     @property
     def foreign(self) -> bool:
         """Whether Hermes runs as another system user, going by who owns the folder."""
+
+    @property
+    def queue(self) -> Queue: ...
 
     def ledger(self) -> Ledger: ...
 

@@ -1,0 +1,1 @@
+"""The writes that Hermes holds for approval, as cards."""
