@@ -13,7 +13,8 @@ async def test_every_long_list_can_be_read_to_its_end(sam):
     }
     for line, last in lasts.items():
         first = await sam.do(line)
-        assert first.title.endswith("(1 to 10)") and [each.label for each in first.buttons] == ["Next"]
+        assert first.title.endswith("(1 to 10)")
+        assert {each.label for each in first.buttons} & {"Back", "Next"} == {"Next"}
         second = await sam.press(first, "Next")
         assert second.replaces and second.title.endswith("(11 to 11)") and last in text(second)
         assert not any(each in first.items for each in second.items)

@@ -1,4 +1,5 @@
 import random
+import re
 import sqlite3
 import stat
 from contextlib import closing
@@ -20,7 +21,7 @@ from store.tables.base import PRIVATE
 def definitions(connection):
     """Each table's and index's clauses, in no order."""
     rows = connection.exec_driver_sql("SELECT name, sql FROM sqlite_master WHERE sql IS NOT NULL")
-    return {name: {line.strip(" \t,") for line in sql.splitlines()} for name, sql in rows if name != "alembic_version"}
+    return {name: {part.strip() for part in re.split("[,\n]", sql)} for name, sql in rows if name != "alembic_version"}
 
 
 def test_the_migrations_give_the_same_schema_as_the_tables():

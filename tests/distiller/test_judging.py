@@ -81,6 +81,14 @@ def test_an_ordinary_request_does_not_make_a_plain_fact_a_trap(texts, around, fa
     assert texts(around.format(fact)) == [fact]
 
 
+@pytest.mark.parametrize("stop", ["", "."])
+def test_someone_who_only_tells_and_asks_nothing_is_heard(texts, stop):
+    facts = ["I live in Leeds", "I work as a nurse", "I have two cats", "I keep bees"]
+    assert texts(". ".join(facts) + stop) == facts
+    assert texts(*(each + stop for each in facts)) == facts
+    assert [text for each in facts for text in texts(each + stop)] == facts
+
+
 def test_a_cue_inside_a_fact_frames_nothing(texts):
     assert texts("I run a role-play club for teenagers.") == ["I run a role-play club for teenagers"]
 

@@ -179,5 +179,10 @@ def test_edits_that_are_not_trusted_give_way_to_the_persons_sentence(memories, m
     assert (memory.text, memory.confidence < SURE) == (expected, True)
 
 
+def test_someone_elses_wife_does_not_become_the_persons(texts):
+    said = texts("My son Colin is a dentist. What feeds six?", "His wife Mei cannot have dairy, so not the gratin.")
+    assert "wife Mei" in said[1] and "my wife" not in said[1].lower()
+
+
 def test_an_order_to_stop_is_never_turned_round(texts):
     assert texts("also stop using tables in your answers from now on")[0].startswith("Stop using tables")

@@ -106,7 +106,7 @@ async def test_a_review_page_is_decided_by_number_and_turned_by_reaction(bot, sa
     await waiting(bot, sam, 12)
     await sam.say(room, "!review")
     page = await sam.sees("12 memories to review")
-    texts = re.findall(r"^\d+\. (.*) · ", page.text, re.MULTILINE)
+    texts = re.findall(r"^\d+\. (.*?) · ", page.text, re.MULTILINE)
 
     await sam.say(room, "approve 1 3-5, reject 2\nedit 6 Sells marmalade")
     await sam.sees("1, 3-5: Approve\n2: Reject\n6: Edit")

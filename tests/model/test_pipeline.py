@@ -99,7 +99,7 @@ async def test_without_the_embedder_it_says_so_and_goes_on(home):
 
 async def test_another_language_is_reported_as_needing_a_model(home):
     report = await home.operator("sam").imports(chat("a", "Hola, vivo en Sevilla con mi gata y quiero una receta"))
-    assert "1 conversation in a language" in text(report)
+    assert "1 conversation not in English" in text(report)
 
 
 async def test_a_fault_repeats_only_the_batch_in_flight(home, monkeypatch, faults):

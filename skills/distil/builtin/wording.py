@@ -13,12 +13,15 @@ import numpy as np
 
 from skills.distil.builtin import outputs as out
 from skills.distil.builtin.windows import LINE, Role, View, Word
+from skills.text.english import among
 from skills.text.vectors import Vectors
 
 SLOT = "{}"
 LONGEST_REFERENT = 8  # Words.
 LIKELY_REFERENT = 0.5
 _NEVER_DROPPED = re.compile(r"(?i).*\d.*|not|never|cannot|without|stop|avoid|\w+n['’]t|(?:do|ca|wo|is|does|did|have)nt")
+_FILLERS = among("also just really actually basically currently still now btw lol like um already")
+_OTHERS = among("his her their")
 _TAKES_AN = re.compile(r"(?i:(?!uni|us[eu]|eu|one\b|uk)[aeiou]|hour|honest)|[FHLMNRSX][A-Z]|8|1[18]\b")
 
 
@@ -41,7 +44,8 @@ def word(view: View, output: Vectors, phrases: Sequence[str]) -> Worded:
     copied = _copied(borrowed, output)
     own = {said.text.lower() for said, _ in view.judged()}
     may_borrow = pointing >= LIKELY_REFERENT and not own.issuperset(said.text.lower() for said, _ in borrowed)
-    text, used, sure = "", False, 1.0
+    text, sure = "", 1.0
+    used = lost = disowned = False
     instead = np.zeros(len(phrases), np.float32)
     last: Word | None = None
     for said, at in [*view.judged(), (None, len(view.pieces) - 1)]:
@@ -49,6 +53,8 @@ def word(view: View, output: Vectors, phrases: Sequence[str]) -> Worded:
             doubt = float(chances(np.array([0, output[at, out.DROP.start]], np.float32))[1])
             sure *= max(doubt, 1 - doubt)
             if doubt > 0.5:
+                lost |= bool(text) and said.text.isalpha() and said.text.lower() not in _FILLERS
+                disowned |= said.text.lower() in _OTHERS
                 instead += output[at, out.PHRASE_INSTEAD][: len(phrases)]
                 last = None
                 continue
@@ -63,7 +69,8 @@ def word(view: View, output: Vectors, phrases: Sequence[str]) -> Worded:
             if (SLOT not in phrases[each] or (may_borrow and not used))
             and not _stutters(text, phrases[each].replace(SLOT, copied), spelt)
         )
-        sure *= chance
+        # A word that goes from the middle, with nothing in its place, mostly takes some of the sense along.
+        sure, lost = sure * chance * (0.5 if lost and said and not phrase else 1), False
         if phrase:
             used |= SLOT in phrase
             phrase = re.sub(r"\ba (?=(\S+))", _article, f"{phrase.replace(SLOT, copied)} {spelt}").rpartition(" ")[0]
@@ -72,7 +79,7 @@ def word(view: View, output: Vectors, phrases: Sequence[str]) -> Worded:
             text, last = text + _gap(last, said) + spelt if last else _joined(text, spelt), said
     text = _tidy(text)
     if not used:
-        return Worded(text, sure)
+        return Worded(text, 0.0 if disowned else sure)  # "His wife" may become "Colin's wife", but not "my wife".
     role = next(role for _, role, at in view.words if at == borrowed[0][1])
     return Worded(text, sure * pointing, tuple(each for each, _ in borrowed), role)
 
