@@ -79,6 +79,7 @@ _FIELDS: dict[str, Callable[[Any], Any]] = {
     "durability": partial(_choice, Durability),
     "sensitivity": partial(_choice, Sensitivity),
     "superseded_by": _id,
+    **dict.fromkeys(("subject", "topic"), lambda value: None if value is None else label(string(value))),
     **dict.fromkeys(("expires_at", "said_at", "ended_at"), _time),
     **dict.fromkeys(("inferred", "high_impact", "grants_power", "ask_first", "pinned"), flag),
 }

@@ -10,6 +10,7 @@ from adapters.exports.outline import INDEX_LINE, front_matter, summarise
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript
 from skills.core.ports.exports import Entry, Remark
+from skills.text.portraits import HEADING, without_portrait
 from store.records import Author, Form
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -17,7 +18,7 @@ _MEMORY_FILE = re.compile(r"(memory|user)(?: ?\(\d+\)| copy)?\.(?:md|markdown|tx
 # An agent's persona, rules and musings say nothing of the person.
 _AGENTS_OWN = {"agents", "soul", "tools", "identity", "heartbeat", "dreams", "bootstrap", "boot", "skill", "claude"}
 _WIKILINK = re.compile(r"`[^`\n]+`|(!?)\[\[(?! )(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]")  # Or code, which holds none.
-_OUR_OBSIDIAN_TAG = re.compile(r"\bhearthkeep/(?:memory|conversation|person|project|index)\b")
+_OUR_OBSIDIAN_TAG = re.compile(r"\bhearthkeep/(?:memory|conversation|person|project|index|portrait)\b")
 _SECTION = re.compile(r"^(?=#{1,6} )", re.MULTILINE)
 
 
@@ -30,7 +31,7 @@ def read_memory(file: File, reading: Reading) -> Iterator[Entry]:
     named, dated = _MEMORY_FILE.fullmatch(file.name.name.lower()), _DAY.match(file.name.name)
     name = f"{named[1].upper()}.md" if named else f"memory/{file.name.name}"
     summary = Transcript("openclaw", name, f"An agent's {name}", Form.SUMMARY)
-    summarise(summary, INDEX_LINE.sub("", file.text()), dated and dated[0])
+    summarise(summary, INDEX_LINE.sub("", without_portrait(file.text())), dated and dated[0])
     yield summary.finish()
 
 
@@ -40,7 +41,11 @@ def is_note(file: File, head: str) -> bool:
 
 def is_our_page(file: File, head: str) -> bool:
     """An export may lie in the vault that is imported. It holds an assistant's words, and our own wording."""
-    if not is_note(file, head) or "hearthkeep" not in head:
+    if not is_note(file, head):
+        return False
+    if head.split("\n", 1)[0].strip() == "# Portrait" and HEADING in head:
+        return True
+    if "hearthkeep" not in head:
         return False
     fields = front_matter(head)[0]
     for_gbrain = list(fields) == ["type", "title", "tags"] and fields["tags"] == "hearthkeep"
@@ -57,7 +62,7 @@ def read_note(file: File, reading: Reading) -> Iterator[Entry]:
         file.name.stem.lower() in _AGENTS_OWN or any(part.startswith(".") for part in file.name.parts[1:])
     ):
         return
-    fields, body = front_matter(file.text())
+    fields, body = front_matter(without_portrait(file.text()))
     vault = next((folder for folder in file.name.parents if folder in reading.vaults), None)
     path = file.name.relative_to(vault) if vault else file.name.name
     note = Transcript("obsidian", f"note/{digest(path)}", fields.get("title") or file.name.stem)

@@ -7,6 +7,7 @@ from skills.export.markdown import noted, portrayed
 from skills.memory import portrait
 from skills.memory.portrait import Line, outline
 from skills.text.markup import page
+from skills.text.portraits import POINTER
 from store.records import Memory
 
 USER, MEMORY, REST = "USER.md", "MEMORY.md", "memory/hearthkeep.md"
@@ -28,7 +29,7 @@ def pages(holdings: Holdings, taken: Collection[str]) -> tuple[list[tuple[str, s
         f"## {heading}\n\n" + "\n".join(f"- {noted(each)}" for each in found)
         for heading, found in by_heading(holdings.memories).items()
     )
-    more = f"Every memory is in {REST}, in the user's own words." if holdings.memories else ""
+    more = POINTER if holdings.memories else ""
     found = [(USER, _page("About the user", chosen[USER])), (MEMORY, _page("Notes on the user", chosen[MEMORY], more))]
     rest = [(REST, page("# What the user has told their assistants, in their words", *sections))] if more else []
     return found + rest, made.left_out

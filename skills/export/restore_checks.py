@@ -14,7 +14,7 @@ from skills.text.strings import squeeze
 from store.records import Author, Change, Conversation, Evidence, Memory, Message, Sensitivity, Status
 
 Conversations = Mapping[tuple[str, str], Conversation]
-_WORDED = ("text", "project", "reason")
+_WORDED = ("text", "project", "reason", "subject")
 UNTRUSTED = "It comes from an export that you chose to review."
 UNSUPPORTED = "It comes from an export, where its quote does not bear it out."
 

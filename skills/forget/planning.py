@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from skills.forget.plan import Mark, Plan, is_unstated, quotable
+from skills.memory import portrait
+from skills.memory.portrait import rewordings
 from skills.text import fingerprints
 from skills.text.echoes import Echo, errand
 from skills.text.fingerprints import FILE_NAMES, Forgotten, Scope, branches, digest, digests, echo_fingerprint
@@ -12,7 +14,7 @@ from skills.text.matching import Needles, forms, tokens, words
 from skills.text.spans import Span, around, sentences
 from store.account import Holds
 from store.database import SpaceTransaction
-from store.records import Author
+from store.records import Author, Status
 from store.traces import Said
 
 OWN_SENTENCE = 8  # From this many words on, nobody types the same sentence again by chance.
@@ -58,6 +60,10 @@ async def plan_for(space_tx: SpaceTransaction, key: bytes, target: Target) -> Pl
     await plan.widen(space_tx)
     for cell in (each for each in plan.cells if each.holds in (Holds.TYPED, Holds.DETAIL)):
         plan.prints.update(digest(key, each) for each in plan.sought.sentences(cell))
+    # An agent's files hold the portrait, which tells a memory in other words, and a copy of them may be imported.
+    active = [each for each in plan.known.values() if each.status == Status.ACTIVE]
+    told = await asyncio.to_thread(portrait.tellings, list(plan.going), active, await rewordings.load(space_tx))
+    plan.prints.update(fingerprints.portrait_fingerprint(key, each) for each in told)
     return plan
 
 

@@ -64,6 +64,10 @@ class Intake:
             # A title is about how the conversation began.
             for at in [*(2 + each for each in copies), *([0] if 0 in copies else [])]:
                 texts[at] = FORGOTTEN
+            for at in range(2, 2 + len(messages)) if conversation.form is Form.SUMMARY else ():
+                if forgotten.portrays(texts[at]):
+                    texts[at] = FORGOTTEN
+                    tally.update(forgotten=1)
         cleaned = (self._clean(text, forgotten, tally) for text in texts)
         conversation.title = next(cleaned) or "Untitled"
         # Dropping the name altogether would make a project's memories hold everywhere.

@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import Protocol
 
 from skills.text.matching import tokens
+from skills.text.portraits import claims
 from skills.text.sentences import split
 from skills.text.spans import Span, cut, sentences
 
@@ -17,6 +18,7 @@ _WORD = re.compile(r"[^\W_]+")
 Scope = tuple[str, str]
 FILE_NAMES: Scope = ("file", "names")
 _LINK_LABEL = re.compile(r"\[([^\[\]]+)\]\(")
+_NUMBER = re.compile(r" \(memory \d+\)$")  # After the date, in our Markdown.
 _BRANCH = " · "  # ChatGPT calls a branch "Branch · " and the title, in the person's language.
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # Two conversations do not begin alike by chance for so many messages, or for one exchange of so many words.
@@ -48,7 +50,7 @@ def _readings(sentence: str) -> list[str]:
     found = [sentence, sentence.rpartition(_BRANCH)[2]] if _BRANCH in sentence else [sentence]
     if "(" not in sentence:
         return found
-    return [*found, sentence.rpartition(" (")[0] or sentence, *_LINK_LABEL.findall(sentence)]
+    return [*found, _NUMBER.sub("", sentence).rpartition(" (")[0] or sentence, *_LINK_LABEL.findall(sentence)]
 
 
 def conversation_fingerprint(key: bytes, source: str, name: str) -> str:
@@ -58,6 +60,10 @@ def conversation_fingerprint(key: bytes, source: str, name: str) -> str:
 def echo_fingerprint(key: bytes, source: str, name: str, word: str = "") -> str:
     """The fingerprint of a word to keep out of one conversation. With no word, the mark that it has some."""
     return digest(key, f"echo {source} {name} {word}")
+
+
+def portrait_fingerprint(key: bytes, claim: str) -> str:
+    return digest(key, f"portrait {claim}")
 
 
 def branches(sentence: str) -> Scope:
@@ -130,6 +136,11 @@ class Forgotten:
 
     def _knows(self, sentence: str) -> bool:
         return any(digest(self.key, each) in self.fingerprints for each in _readings(sentence))
+
+    def portrays(self, entry: str) -> bool:
+        """Whether it is a line of a portrait that told something since forgotten."""
+        parts = [entry.partition(": ")[0], *claims(entry)]
+        return any(portrait_fingerprint(self.key, each) in self.fingerprints for each in parts)
 
     def holds(self, text: str) -> bool:
         return bool(self.repeats(text))

@@ -7,7 +7,7 @@ import pytest
 
 from skills.core.commands import HIDDEN, POSITIONAL, Arguments, Command
 from skills.core.context import Context
-from skills.core.replies import Reply
+from skills.core.replies import SHORTCUT, Reply
 from skills.registry import commands
 from tests.canary.attempts import in_chat
 from tests.canary.keeper import belongings, leaked, settle_in
@@ -64,6 +64,10 @@ async def test_a_second_members_own_buttons_cannot_be_aimed_at_what_is_hers(home
 async def test_her_buttons_obey_nobody_else(home, sam, handles, reached):
     hers = [button for post in sam.posts for version in post.versions for button in buttons_of(version)]
     assert {"approve", "reject", "edit"} & {button.command for button in hers}
+    # A shortcut is the same button for everyone: it only types a bare command for whoever presses it.
+    shortcuts = [button for button in hers if button.token.startswith(SHORTCUT)]
+    assert {(each.token, *each.arguments) for each in shortcuts} == {("do-guide",), ("do-help",)}
+    hers = [button for button in hers if button not in shortcuts]
     for command in commands().values():
         hers += (await forge(sam, command, handles))[:1]
     for member in everywhere(home, "kim"):
@@ -75,6 +79,12 @@ async def test_her_buttons_obey_nobody_else(home, sam, handles, reached):
         await sweep.press(hers)
         assert all(reply.refused for _, reply, _ in sweep.answers) and not leaks(sweep)
     assert not reached
+    for member in everywhere(home, "eve", admitted=False):
+        await (sweep := Sweep(member, handles)).press(shortcuts)
+        assert all(reply.refused for _, reply, _ in sweep.answers) and not leaks(sweep) and not reached
+    for member in everywhere(home, "kim"):
+        await (sweep := Sweep(member, handles)).press(shortcuts)
+        assert sweep.answers and not leaks(sweep) and sam.peer not in reached
     assert await belongings(sam) == before
 
 

@@ -58,16 +58,29 @@ async def test_it_does_not_return_with_our_own_markdown(home, sam):
     assert not home.holds("quillfeather")
 
 
-@pytest.mark.parametrize("layout", ["gbrain", "openclaw"])
+@pytest.mark.parametrize("layout", ["gbrain", "openclaw", "obsidian", "markdown", "hermes"])
 async def test_it_does_not_return_with_an_export_for_an_agent(home, tmp_path, layout):
     one = home.operator("one")
     await one.imports(FIRST, chat("d", "I live in Leeds. Which bus goes to the station?"))
     await one.do("approve 1 2")
     await one.do(f"export --format {layout} --to {tmp_path / layout}")
     assert holds(tmp_path / layout, "quillfeather")
+    copy = shutil.copytree(tmp_path / layout, tmp_path / "copy")  # Out of the reach of forgetting.
     await one.do("forget 1 --yes")
-    await one.do(f"import {tmp_path / layout} --yes")
-    assert not home.holds("quillfeather") and [each.text for each in await one.memories()] == ["I live in Leeds"]
+    await one.do(f"import {copy} --yes")
+    assert not home.holds("quillfeather")
+    kept = [each.text for each in await one.memories()]
+    assert kept[0] == "I live in Leeds" and (layout == "hermes" or not kept[1:])
+
+
+async def test_what_an_agent_added_to_our_page_is_imported_without_the_portrait(home, tmp_path):
+    one, two = home.operator("one"), home.operator("two")
+    await one.has("I live in Leeds")
+    await one.do(f"export --format openclaw --to {tmp_path / 'out'}")
+    page = tmp_path / "out/USER.md"
+    page.write_text(page.read_text() + "- Keeps bees on the roof\n\n## Notes\n\n- Editor: uses Vim\n")
+    await two.do(f"import {page} --yes")
+    assert {each.text for each in await two.memories()} == {"Keeps bees on the roof", "Editor: uses Vim"}
 
 
 @pytest.mark.parametrize("what", ["1", "--topic quillfeather"])

@@ -13,12 +13,12 @@ from skills.memory.portrait.clauses import Clause, clause_of, clauses
 from skills.memory.portrait.lines import Line, Measure, Portrait, fill
 from skills.memory.portrait.people import Cast
 from skills.memory.portrait.rewordings import Rewording, applied
+from skills.text.portraits import HEADING, claims
 from store.records import Memory
 
-__all__ = ["Clause", "Line", "Portrait", "Rewording"]
+__all__ = ["HEADING", "Clause", "Line", "Portrait", "Rewording"]
 
 BUDGET, CORE_BUDGET = 3500, 1500
-HEADING = "About the user, from memories that they approved. “They” is the user, and quotes are their own words."
 
 
 def ranked(
@@ -97,3 +97,16 @@ def retelling(memory: Memory) -> str:
     clause = _alone(memory, None)
     words = re.sub(r" \([^()]*\)$", "", clause.text)
     return words if " " in words else Line(clause.heading, (replace(clause, text=words),)).text
+
+
+def tellings(going: Sequence[Memory], among: Sequence[Memory], reworded: Sequence[Rewording]) -> set[str]:
+    """The claims and labels by which a portrait drawn from `among` may have told the memories that are `going`."""
+    ids, found = {each.id for each in going}, set[str]()
+    drawn = ranked(among) + (ranked(among, reworded=reworded) if reworded else []) if going else []
+    for clause in [*drawn, *(_alone(each, None) for each in going)]:
+        heading = clause.heading
+        if heading.source and heading.source.id in ids:
+            found.add(heading.label)
+        for memory in (each for each in clause.memories if each.id in ids):
+            found.update(claims(Line(heading, (clause,)).text), claims(f"{heading.label}: {memory.text}"))
+    return found

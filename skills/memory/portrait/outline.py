@@ -3,20 +3,10 @@
 from dataclasses import dataclass
 
 from skills.memory.showing import last_said
+from skills.text import portraits
 from store.records import SELF, YEAR, Durability, Kind, Memory
 
-BASICS, ORDERS, CARE, HOUSEHOLD, HOME, WORK, PROJECTS, TOOLS, OTHERS, REST = SECTIONS = (
-    "Name and background",
-    "Standing instructions",
-    "Allergies, diet and health",
-    "Household",
-    "Home",
-    "Work and study",
-    "Projects",
-    "Tools",
-    "Other people",
-    "Everything else",
-)
+BASICS, ORDERS, CARE, HOUSEHOLD, HOME, WORK, PROJECTS, TOOLS, OTHERS, REST = SECTIONS = portraits.SECTIONS
 
 
 @dataclass(frozen=True)
