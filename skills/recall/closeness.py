@@ -17,7 +17,7 @@ from store.records import Memory
 from store.search.words import STOP_WORDS
 
 CLOSE, FAINT = -2.0, -5.0  # In log-odds. Below FAINT, a memory is not even offered as the nearest.
-MARGINS = (0, 3.5, 2.75, 1.5, 1.25)  # How far below the best a close one may be, by rank. The last is for the rest.
+MARGINS = (0, 3.5, 2.75, 2, 1.5)  # How far below the best a close one may be, by rank. The last is for the rest.
 # A word or two lie near many things, and the multilingual weights learned only from English, so both are too sure.
 WARY = -0.5
 NAMED = 2.5  # The question names the memory's person or project.
