@@ -61,7 +61,8 @@ def varied(chats: Sequence[Chat], chance: random.Random) -> Iterator[Chat]:
         if chat.source != "real" and chat.language == "en" and chance.random() < 0.12:
             turns = [Turn(text.translate(_SLOPPY).lower(), reply) for text, reply in chat.turns]
             chat = replace(chat, turns=turns) if all(turn.text.isascii() for turn in turns) else chat
-        while chat.source != "real" and len(chat.turns) < 20 and chance.random() < 0.2:
+        runs_on = 0.9 if chance.random() < 0.04 else 0.2
+        while chat.source != "real" and len(chat.turns) < 24 and chance.random() < runs_on:
             other = chance.choice(chats)
             short = sum(len(turn.text) for turn in other.turns) < 400
             # A game or a request to translate would govern the turns that were put after it.
