@@ -50,7 +50,7 @@ class Courier:
             reference = log_fault(log, f"post {post.id}", error)
             await (self._postpone(post) if post.attempts < MOST_FAULTS else self._give_up(post, f"fault {reference}"))
         else:
-            async with self.app.db.write(brief=True) as tx:
+            async with self.app.db.write() as tx:
                 if sent:
                     await tx.deliveries.sent(post, asdict(sent.place), sent.message)
                 else:

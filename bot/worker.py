@@ -84,7 +84,7 @@ class Worker:
             ready = await tx.queue.claimable(kinds, only)
         task = None
         if lost or ready:
-            async with self.app.db.write(brief=True) as tx:
+            async with self.app.db.write() as tx:
                 await tx.queue.release(lost, failed=True)
                 task = await tx.queue.claim(
                     kinds, f"{self.presence.name}:{next(self._numbers)}", self.lease_seconds, only

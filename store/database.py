@@ -249,16 +249,11 @@ class Database:
                 yield Transaction(connection)
 
     @asynccontextmanager
-    async def write(self, *, brief: bool = False) -> AsyncIterator[Transaction]:
-        """A write transaction. There is one writer at a time, so keep it short: no network call, no other one inside.
-
-        `brief` promises that each statement touches only a few rows. SQLite then runs them on the event loop, because
-        on busy cores a change of threads takes longer than they do, and every other writer would wait for it.
-        Waiting for the lock and for the commit stays off the loop.
-        """
+    async def write(self) -> AsyncIterator[Transaction]:
+        """A write transaction. There is one writer at a time, so keep it short: no network call, none inside."""
         with _faults_of_the_disk(self.engine):
             async with self.turn, self.engine.connect() as connection:
-                await connection.execution_options(writes=True, brief=brief)
+                await connection.execution_options(writes=True)
                 async with connection.begin():
                     yield Transaction(connection)
         for listener in self.after_commit:
@@ -270,6 +265,6 @@ class Database:
             yield tx.space(space_id)
 
     @asynccontextmanager
-    async def writing(self, space_id: int, *, brief: bool = False) -> AsyncIterator[SpaceTransaction]:
-        async with self.write(brief=brief) as tx:
+    async def writing(self, space_id: int) -> AsyncIterator[SpaceTransaction]:
+        async with self.write() as tx:
             yield tx.space(space_id)

@@ -7,12 +7,11 @@ import sqlite3
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from sqlalchemy import URL, Connection, event
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
-from store import sqlite_driver
 from store.errors import DiskFull, StoreError, fault_of, lacks_room
 from store.search.words import segment
 
@@ -41,7 +40,6 @@ def open_engine(path: Path) -> AsyncEngine:
         raise StoreError(f"I may not write {path} or its folder. Run me as their owner, or chown them.")
     engine = create_async_engine(
         URL.create("sqlite+aiosqlite", database=str(path)),
-        async_creator=partial(sqlite_driver.Connection, path),
         # An overflow connection is opened anew for each use, which costs more than most transactions.
         pool_size=10,
         max_overflow=4,
@@ -88,13 +86,8 @@ def _prepare(connection: Any, _record: object) -> None:
 
 def _begin(connection: Connection) -> None:
     options = connection.get_execution_options()
-    driver = cast(sqlite_driver.Connection, connection.connection.driver_connection)
     if options.get("migrates"):
         # Altering a table drops and remakes it, which would otherwise delete every row that refers to it.
         connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
-    if options.get("writes"):
-        # A deferred transaction that later writes fails at once when it meets another writer; an immediate one waits.
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
-        driver.inline = options.get("brief", False)
-    else:
-        driver.begins = True
+    # A deferred transaction that later writes fails at once when it meets another writer; an immediate one waits.
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if options.get("writes") else "BEGIN")

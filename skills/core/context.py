@@ -45,8 +45,8 @@ class Context(Visit):
     def read(self) -> AbstractAsyncContextManager[SpaceTransaction]:
         return self.app.db.reading(self.space.id)
 
-    def write(self, *, brief: bool = False) -> AbstractAsyncContextManager[SpaceTransaction]:
-        return self.app.db.writing(self.space.id, brief=brief)
+    def write(self) -> AbstractAsyncContextManager[SpaceTransaction]:
+        return self.app.db.writing(self.space.id)
 
     async def prefer(self, key: str, value: Any) -> None:
         async with self.app.db.write() as tx:

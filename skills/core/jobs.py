@@ -84,19 +84,19 @@ class Job:
         self._began = time.monotonic()
 
     @asynccontextmanager
-    async def _held(self, *, brief: bool) -> AsyncIterator[SpaceTransaction]:
+    async def _held(self) -> AsyncIterator[SpaceTransaction]:
         async with self.app.db.jobs_turn:
             if not self.watcher:
                 await self.app.db.wait_until_idle()
-            async with self.app.db.writing(self.space_id, brief=brief) as space_tx:
+            async with self.app.db.writing(self.space_id) as space_tx:
                 if not await space_tx.tasks.update(self.task.id, holding=self.task.lease):
                     raise LeaseLost
                 yield space_tx
 
     @asynccontextmanager
-    async def step(self, *, brief: bool = False) -> AsyncIterator[SpaceTransaction]:
+    async def step(self) -> AsyncIterator[SpaceTransaction]:
         """A transaction that commits together with `state`, and only while this worker still holds the task."""
-        async with self._held(brief=brief) as space_tx:
+        async with self._held() as space_tx:
             yield space_tx
             await space_tx.tasks.update(self.task.id, state=self.state, attempts=0)
 
@@ -111,7 +111,7 @@ class Job:
         due = self.place is not None and time.monotonic() - self._shown >= pause
         if not (due or new_stage):
             return
-        async with self._held(brief=True) as space_tx:
+        async with self._held() as space_tx:
             if new_stage:
                 self.state["stage"] = stage
                 await space_tx.tasks.comment(self.task.id, BOT, f"{stage}. {counts}".strip())
@@ -209,7 +209,7 @@ async def start(ctx: Context, kind: str, key: str, title: str, payload: Payload 
     under_way = task and task.status in (TaskStatus.TODO, TaskStatus.RUNNING)
     if not under_way and (platform := ctx.app.platforms.get(ctx.caller.place.platform)):
         place = await platform.open_thread(ctx.caller, f"Hearthkeep {kind}, {time.strftime('%d %b %H:%M')}")
-    async with ctx.write(brief=True) as space_tx:
+    async with ctx.write() as space_tx:
         task, started = await enqueue(space_tx, kind, key, title, payload, place)
         if started:
             await show(ctx.app, space_tx, task, Reply("Waiting to start.", buttons=(stop(task),), private=False))

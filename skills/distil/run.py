@@ -63,7 +63,7 @@ async def _describer(job: Job) -> Describer:
 
 async def store(job: Job, keeper: Keeper, batch: Batch) -> None:
     """Store a batch's memories and vectors, and mark it as distilled, in one step."""
-    async with job.step(brief=not job.watcher) as space_tx:
+    async with job.step() as space_tx:
         async with editing(job.app, space_tx, BOT, deal=False) as editor:
             await keeper.keep(editor, batch.found)
         # A message that was changed meanwhile, by forgetting, must not get its old vectors back.

@@ -36,7 +36,7 @@ async def bound(ctx: Context, reply: Reply) -> Reply:
             if await space_tx.actions.has({each.token for each in actions}):
                 return reply
     if actions or undo:
-        async with ctx.write(brief=True) as space_tx:
+        async with ctx.write() as space_tx:
             await space_tx.actions.add(actions)
             if undo:
                 await space_tx.notes.put(LAST_UNDO, {"token": undo.token, "at": time.time()})

@@ -43,7 +43,7 @@ async def decide(
     parts = list(chunks(dict.fromkeys(ids), PER_TRANSACTION))
     for some in parts:
         deals = some is parts[-1] and not paging  # Earlier, it would deal cards that the next part decides.
-        async with ctx.write(brief=True) as space_tx, editing(ctx.app, space_tx, ctx.by, deal=deals) as editor:
+        async with ctx.write() as space_tx, editing(ctx.app, space_tx, ctx.by, deal=deals) as editor:
             if paging:
                 progress = await Round.of(space_tx)
                 progress.restart()

@@ -42,7 +42,7 @@ async def undo_last(ctx: Context) -> Reply:
         asked = replace(asked, buttons=(go_on, Button("Cancel", "dismiss", style="no")))
         return await bound(there, await _with_subjects(there, action, asked))
     reply = await call(there, action.command, action.arguments)
-    async with ctx.write(brief=True) as space_tx:
+    async with ctx.write() as space_tx:
         await space_tx.notes.put(LAST_UNDO, {"token": "", "at": time.time()})
     # Without an Undo of its own, or saying it twice would do the thing again.
     reply = replace(reply, replaces=False, buttons=tuple(each for each in reply.buttons if each.label != UNDO))

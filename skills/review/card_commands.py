@@ -37,7 +37,7 @@ class Skip(PutOff):
 
 @command("skip-card", "Leave one card for later, or bring it back.", topic=TOPIC, where="buttons")
 async def skip_card(ctx: Context, args: Skip) -> Reply:
-    async with ctx.write(brief=True) as space_tx:
+    async with ctx.write() as space_tx:
         (memory,) = await find(space_tx, [args.id])
         if memory.status == Status.PENDING:
             progress = await Round.of(space_tx)
@@ -109,5 +109,5 @@ async def deal_for_all(app: App) -> None:
             and time.time() - (await Round.of(tx.space(space.id))).paged > QUIET_SECONDS
         ]
     for space_id in spaces:
-        async with app.db.writing(space_id, brief=True) as space_tx:
+        async with app.db.writing(space_id) as space_tx:
             await deal(app, space_tx, settled=True)

@@ -1,6 +1,5 @@
 import asyncio
 import threading
-from contextlib import suppress
 
 import pytest
 from sqlalchemy import text
@@ -8,7 +7,6 @@ from sqlalchemy.exc import StatementError
 
 from store.compaction import compact
 from store.database import Database
-from store.sqlite_driver import ROWS_AHEAD
 
 COUNTING = text("WITH n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT :rows) SELECT i FROM n")
 # Reads a table, so it holds a snapshot for as long as it has rows left.
@@ -24,14 +22,6 @@ def accounted_keys():
 async def db(tmp_path):
     yield (opened := await Database.open(tmp_path))
     await opened.close()
-
-
-@pytest.mark.parametrize("rows", [0, ROWS_AHEAD - 1, ROWS_AHEAD, 2 * ROWS_AHEAD + 1])
-async def test_a_result_of_any_length_comes_whole(db, rows):
-    async with db.read() as tx:
-        assert list(await tx._connection.scalars(COUNTING, {"rows": rows})) == list(range(rows))
-        async with tx._connection.stream_scalars(COUNTING, {"rows": rows}) as stream:
-            assert [each async for some in stream.partitions(700) for each in some] == list(range(rows))
 
 
 @pytest.mark.both_engines
@@ -62,7 +52,7 @@ async def test_a_read_that_is_cancelled_lets_go_of_the_log(db):
         async with db.read() as tx:
             driver = (await tx._connection.get_raw_connection()).driver_connection
             await driver.create_function("pause", 0, lambda: running.set() or cancelled.wait())
-            await tx._connection.execute(PAUSING, {"rows": 2 * ROWS_AHEAD})
+            await tx._connection.execute(PAUSING, {"rows": 4000})
 
     reading = asyncio.create_task(read())
     await asyncio.to_thread(running.wait)
@@ -72,23 +62,3 @@ async def test_a_read_that_is_cancelled_lets_go_of_the_log(db):
     (error,) = await asyncio.gather(reading, return_exceptions=True)
     assert isinstance(error, asyncio.CancelledError)
     assert await compact(db)
-
-
-@pytest.mark.parametrize("fails", [False, True])
-async def test_only_a_brief_write_runs_on_the_event_loop(db, fails):
-    async def on_loop(tx):
-        return await tx._connection.scalar(text("SELECT thread()")) == str(threading.get_ident())
-
-    async with db.read() as tx:
-        driver = (await tx._connection.get_raw_connection()).driver_connection
-        await driver.create_function("thread", 0, lambda: str(threading.get_ident()))
-    with suppress(InterruptedError):
-        async with db.write(brief=True) as tx:
-            await tx.notes.put("kept", True)
-            assert await on_loop(tx)
-            if fails:
-                raise InterruptedError
-    for transaction in (db.read, db.write):
-        async with transaction() as tx:
-            assert not await on_loop(tx)
-            assert await tx.notes.get("kept") == (None if fails else True)
