@@ -59,7 +59,8 @@ async def gateway(hermes, address, account, allowed):
 async def test_from_a_message_to_hermes_to_a_card_and_back(synapse, bot, person, hermes):  # noqa: F811
     sam, account = await person("sam"), await person("hermes", listening=False)
     ours = await bot.room_with(sam)
-    await bot.behind(sam).context()
+    await sam.say(ours, "!join")
+    await sam.sees("Welcome", ours)
     await bot.home.operator(sam.peer).do(f"connect hermes {hermes} --yes --no-mcp --approvals")
     async with gateway(hermes, synapse.address, account, sam.id):
         theirs = await sam.create_room(account.id, is_direct=True)

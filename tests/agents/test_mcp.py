@@ -124,9 +124,12 @@ async def test_hermes_uses_the_tools_over_http(served, hermes):
     await sam.has("I have asthma", sensitivity=Sensitivity.HEALTH)
     assert (await served.operator(sam.peer).do(f"connect hermes {hermes} --yes")).data["mcp"] == "http"
     proposal = {"text": "I live in Porto", "quote": "I live in Porto these days"}
-    seen = await hermes("mcp", ["recall", {"query": "my laptop, or asthma"}], ["propose_memory", proposal])
+    recalls = (["recall", {"query": each}] for each in ("what laptop do I use?", "do I have asthma?"))
+    seen = await hermes("mcp", *recalls, ["propose_memory", proposal])
     assert seen["tools"] == [f"mcp__hearthkeep__{name}" for name in tools.TOOLS]
-    assert [each["text"] for each in json.loads(seen["answers"][0]["result"])["memories"]] == ["I use a ThinkPad"]
+    laptop, asthma = (json.loads(each["result"]) for each in seen["answers"][:2])
+    assert [each["text"] for each in laptop["memories"]] == ["I use a ThinkPad"]
+    assert asthma["held_back"] and not asthma["memories"]
     await served.bot.drain()
     assert [each.text for each in sam.cards] == ["I live in Porto"]
     assert [each.text for each in await sam.memories(Status.PENDING)] == ["I live in Porto"]

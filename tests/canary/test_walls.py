@@ -119,7 +119,7 @@ async def test_the_sweep_catches_a_new_command_that_leaks(home, sam, handles, mo
         memory = await sam.memory(args.id)
         return Reply(memory.text if memory else "")
 
-    for name in list(commands()):
+    for name in commands().keys() - {"recall"}:  # What is no command is asked of `recall`.
         monkeypatch.delitem(commands(), name)
     monkeypatch.setitem(commands(), "peek", Command("peek", "", peek, Peek, Context, "everywhere", False, "Find"))
     sweep = Sweep(home.member("kim"), handles)

@@ -79,7 +79,7 @@ async def test_what_is_said_again_after_a_change_is_not_lost_in_the_old_memory(s
 
 async def test_a_passing_state_from_long_ago_is_asked_about(operator, server):
     await operator.do("mode trusting")
-    server.known = [claim("I am currently building a shed"), claim("I am currently writing a play")]
+    server.known = [claim("I am currently building a shed"), claim("I am currently restoring a boat")]
     await send(operator, chat("a", server.known[0]["quote"], date="2024-01-01"), chat("b", server.known[1]["quote"]))
     assert [each.reason for each in await operator.memories()] == [gate.STALE, gate.OWN_WORDS]
 
