@@ -23,9 +23,11 @@ ERRANDS = Path(__file__).with_name("errands.txt").read_text(encoding="utf-8").sp
 if __name__ == "__main__":
     for path in sorted(Path(to_json.__file__).with_name("held_out").glob("*.txt")):
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".json") as file:
-            json.dump(to_json.read(path) | {"errands": ERRANDS}, file)
+            json.dump((history := to_json.read(path)) | {"errands": ERRANDS}, file)
             file.flush()
             for measure in sys.argv[1:] or SCORERS:
+                if measure != "distil" and not history["questions"]:
+                    continue  # It is labelled with facts only.
                 figures = subprocess.check_output(
                     [sys.executable, SHARED / "tools" / SCORERS[measure], measure, file.name]
                 )

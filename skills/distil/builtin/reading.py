@@ -22,6 +22,7 @@ from store.records import Author, Conversation, Durability, Form, Message, Statu
 
 LONGEST_INSTRUCTIONS = 3000  # A longer text is a pasted prompt rather than a few wishes.
 CLEARLY_WORDED = 0.7
+WORTH_QUOTING = 0.65  # A less likely fact that cannot be worded either is seldom one.
 LONGEST_UNEDITED = 200
 
 _SECRET = re.compile(
@@ -129,6 +130,8 @@ def _candidates(chat: _Chat, facts: Sequence[tuple[Fact, Worded | None]], zone: 
         message, reply = chat.said[fact.found.turn]
         said = message.text[fact.found.start : fact.found.end]
         others = [each.found for each, _ in facts if each is not fact]
+        if not trusted and _confidence(chat, fact) < WORTH_QUOTING:
+            continue
         worded = trusted or _whole(message.text, fact.found, others)
         if not worded.text or _SECRET.search(f"{said}\n{worded.text}"):
             continue
