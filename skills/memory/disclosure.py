@@ -11,8 +11,7 @@ from skills.core.replies import Button, Reply, cmd
 from skills.memory.showing import last_said, limits
 from skills.text.strings import count, day, squeeze
 from store.database import SpaceTransaction, Transaction
-from store.memories import WORTH
-from store.records import YEAR, Destination, Durability, Kind, Memory, Sensitivity, Status
+from store.records import Memory, Sensitivity, Status
 
 # A space's notes. Each names the profile that said so, so no merge hands it on.
 SENSITIVE, ANSWERS, HOUSEHOLD = "send-sensitive", "agents-may-have", "send-household"
@@ -175,34 +174,7 @@ def is_contact(memory: Memory) -> bool:
     return memory.topic == "contact" or bool(_ADDRESS_OR_NUMBER.search(memory.text))
 
 
-def is_detail(memory: Memory) -> bool:
-    """Whether it is a project note, which is there to be looked up and not to be in every prompt."""
-    return memory.destination == Destination.PROJECT_NOTE and not memory.pinned
-
-
 def line(memory: Memory) -> str:
     """One line that holds on its own: the words, when they were last said, and their limits."""
     notes = "; ".join(filter(None, (day(last_said(memory)), limits(memory))))
     return squeeze(f"{memory.text} ({notes})" if notes else memory.text)
-
-
-def by_value(memories: list[Memory]) -> list[Memory]:
-    """Pinned first, then standing instructions, then what is most worth its place in every prompt.
-
-    A fact can be recalled when its subject comes up, but nothing prompts an agent to look for "use metric units".
-    Age is counted from the newest memory and not from today, so that the order changes only when a memory does.
-    """
-    newest = max((last_said(each) or 0.0 for each in memories), default=0.0)
-
-    def value(memory: Memory) -> float:
-        years = (newest - (last_said(memory) or newest)) / YEAR
-        fading = 0.5 if memory.durability == Durability.PASSING else 0.9
-        return WORTH[memory.kind] * memory.confidence * float(fading**years)
-
-    def is_standing_instruction(memory: Memory) -> bool:
-        """Whether it is a standing instruction: one that lasts, and holds in every project."""
-        return memory.kind == Kind.INSTRUCTION and not memory.project and memory.durability != Durability.PASSING
-
-    return sorted(
-        memories, key=lambda each: (not each.pinned, not is_standing_instruction(each), -value(each), each.id)
-    )
