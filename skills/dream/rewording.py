@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from skills.core.ports.chat_models import Request, tokens
 from skills.core.ports.endpoint import Endpoint
-from skills.distil.model.prompt import escaped
+from skills.distil.model.prompt import escaped, list_schema
 from skills.dream.inputs import Snapshot
 from skills.dream.shortening import may_shorten, shortened
 from skills.text.fingerprints import digest
@@ -21,18 +21,7 @@ INSTRUCTIONS = (
     "language and person, from the note's own words. Keep every name, number, date, denial and condition. Add nothing. "
     'Leave out a note that cannot be shortened. Answer with JSON alone: {"notes": [{"n": 1, "text": "..."}]}'
 )
-_NOTE = {
-    "type": "object",
-    "properties": {"n": {"type": "integer"}, "text": {"type": "string"}},
-    "required": ["n", "text"],
-    "additionalProperties": False,
-}
-SCHEMA = {
-    "type": "object",
-    "properties": {"notes": {"type": "array", "items": _NOTE}},
-    "required": ["notes"],
-    "additionalProperties": False,
-}
+SCHEMA = list_schema("notes", {"n": {"type": "integer"}, "text": {"type": "string"}})
 
 
 def wording_digest(key: bytes, memory: Memory) -> str:

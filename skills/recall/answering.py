@@ -1,6 +1,5 @@
 """Answering a question about someone: by their model if they have one, and otherwise with the best evidence."""
 
-import json
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +12,7 @@ from skills.core.ports.chat_models import Request, tokens
 from skills.core.replies import Button, Reply, cmd
 from skills.distil.model import estimate
 from skills.distil.model.metered import Model, model_for, out_of_room
-from skills.distil.model.prompt import escaped
+from skills.distil.model.prompt import escaped, first_object
 from skills.memory.disclosure import is_contact
 from skills.memory.showing import limits
 from skills.recall.arguments import Ask
@@ -85,7 +84,7 @@ def _request(args: Ask, hits: list[Hit], model: Model) -> tuple[Request, list[Hi
 def _cited(text: str, hits: Sequence[Hit]) -> tuple[str, list[Hit]] | None:
     """None unless it is an answer that rests on evidence which was really given."""
     try:
-        said, _ = json.JSONDecoder().raw_decode(text, text.index("{", text.rfind("</think>") + 1))
+        said = first_object(text)
         answer, numbers = clean(said["answer"]).strip(), list(dict.fromkeys(said["evidence"]))
     except (ValueError, KeyError, TypeError, RecursionError):
         return None

@@ -1,6 +1,5 @@
 """Having someone's model tighten their portrait. Only a sentence that says what its memories say is kept."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -13,7 +12,7 @@ from skills.core.ports.endpoint import Endpoint
 from skills.core.replies import Button, Item, Reply, cmd
 from skills.distil.model import estimate
 from skills.distil.model.metered import model_for
-from skills.distil.model.prompt import escaped
+from skills.distil.model.prompt import escaped, first_object, list_schema
 from skills.memory import portrait
 from skills.memory.disclosure import leaving
 from skills.memory.portrait import Clause, Rewording, rewordings
@@ -30,18 +29,7 @@ label where that saves words, as "allergic to nuts" and "allergic to latex" beco
 only their own words, in their own order. Keep every name, number, date, denial and condition. Add nothing, and leave \
 out the label. Leave out clauses that you cannot improve. Answer with JSON alone: \
 {"sentences": [{"from": [1, 2], "text": "..."}]}"""
-_SENTENCE = {
-    "type": "object",
-    "properties": {"from": {"type": "array", "items": {"type": "integer"}}, "text": {"type": "string"}},
-    "required": ["from", "text"],
-    "additionalProperties": False,
-}
-SCHEMA = {
-    "type": "object",
-    "properties": {"sentences": {"type": "array", "items": _SENTENCE}},
-    "required": ["sentences"],
-    "additionalProperties": False,
-}
+SCHEMA = list_schema("sentences", {"from": {"type": "array", "items": {"type": "integer"}}, "text": {"type": "string"}})
 
 
 def _request(clauses: Sequence[Clause]) -> Request:
@@ -69,8 +57,7 @@ def _batches(lines: Sequence[Sequence[Clause]], endpoint: Endpoint) -> Iterator[
 
 def _offered(answer: str) -> list[object]:
     try:
-        said, _ = json.JSONDecoder().raw_decode(answer, answer.index("{", answer.rfind("</think>") + 1))
-        return list(said["sentences"])
+        return list(first_object(answer)["sentences"])
     except (ValueError, KeyError, TypeError, RecursionError):
         return []
 

@@ -99,6 +99,20 @@ class Claim(BaseModel):
         return int(value) if re.fullmatch(r"[0-9]{1,6}", str(value)) else 0
 
 
+def list_schema(name: str, fields: dict[str, Any]) -> dict[str, Any]:
+    """The schema of an answer that is one list, of objects with exactly these fields."""
+
+    def exactly(properties: dict[str, Any]) -> dict[str, Any]:
+        return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+    return exactly({name: {"type": "array", "items": exactly(fields)}})
+
+
+def first_object(answer: str) -> Any:
+    """The first JSON object after any thinking. Raises ValueError if there is none."""
+    return json.JSONDecoder().raw_decode(answer, answer.index("{", answer.rfind("</think>") + 1))[0]
+
+
 def escaped(value: object) -> str:
     """JSON that no chat template mistakes for its own markup."""
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
