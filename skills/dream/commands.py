@@ -79,7 +79,8 @@ async def dream(ctx: Context, args: Dream) -> Reply:
             if args.model == "always":
                 await ctx.prefer(schedule.CONSENT, consent)
         elif (wordy or args.model == "always") and ctx.preferences.get(schedule.CONSENT) != consent:
-            facts = estimate.preview(model.endpoint, [each for _, each in rewording.requests(wordy, model.endpoint)])
+            calls = [rewording.REWRITER.request(each) for each in rewording.batches(wordy, model.endpoint)]
+            facts = estimate.preview(model.endpoint, calls)
             this = {"part": args.part, "memories": [each.id for each in wordy], "consent": consent}
             buttons = (
                 Button("Send", "dream", this | {"model": args.model or "once"}, "yes"),

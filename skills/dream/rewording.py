@@ -1,11 +1,11 @@
 """Asking the profile's model for shorter wordings. What it answers goes through the same check as any other."""
 
-import json
 from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
-from skills.core.ports.chat_models import Request, tokens
 from skills.core.ports.endpoint import Endpoint
-from skills.distil.model.prompt import escaped, list_schema
+from skills.distil.model.rewriter import Rewriter
+from skills.distil.model.structured import INTEGER, STRING
 from skills.dream.inputs import Snapshot
 from skills.dream.shortening import may_shorten, shortened
 from skills.text.fingerprints import digest
@@ -21,7 +21,9 @@ INSTRUCTIONS = (
     "language and person, from the note's own words. Keep every name, number, date, denial and condition. Add nothing. "
     'Leave out a note that cannot be shortened. Answer with JSON alone: {"notes": [{"n": 1, "text": "..."}]}'
 )
-SCHEMA = list_schema("notes", {"n": {"type": "integer"}, "text": {"type": "string"}})
+REWRITER = Rewriter[Memory](
+    INSTRUCTIONS, lambda each: {"text": each.text}, "notes", {"n": INTEGER, "text": STRING}, PER_CALL
+)
 
 
 def wording_digest(key: bytes, memory: Memory) -> str:
@@ -41,32 +43,12 @@ def wordy(snapshot: Snapshot, asked: Collection[str]) -> list[Memory]:
     return sorted((each for each in fresh if snapshot.own_words(each)), key=lambda each: -len(each.text))[:MOST]
 
 
-def _request(memories: Sequence[Memory]) -> Request:
-    text = escaped([{"n": number, "text": each.text} for number, each in enumerate(memories, 1)])
-    return Request(INSTRUCTIONS, text, tokens(text) + 50, SCHEMA)
+def batches(memories: Sequence[Memory], endpoint: Endpoint) -> Iterator[list[Memory]]:
+    return REWRITER.batches(([each] for each in memories), endpoint)
 
 
-def requests(memories: Sequence[Memory], endpoint: Endpoint) -> Iterator[tuple[list[Memory], Request]]:
-    def fits(some: list[Memory]) -> bool:
-        request = _request(some)
-        return len(some) <= PER_CALL and tokens(INSTRUCTIONS + request.text) + request.most_tokens <= endpoint.context
-
-    batch: list[Memory] = []
-    for memory in (each for each in memories if fits([each])):
-        if not fits([*batch, memory]):
-            yield batch, _request(batch)
-            batch = []
-        batch.append(memory)
-    if batch:
-        yield batch, _request(batch)
-
-
-def lines_of(snapshot: Snapshot, sent: Sequence[Memory], answer: str) -> list[Proposal]:
-    try:
-        notes = json.loads(answer[answer.find("{") : answer.rfind("}") + 1])["notes"]
-        texts = {each["n"]: each["text"] for each in notes}
-    except (ValueError, KeyError, TypeError):
-        return []
+def lines_of(snapshot: Snapshot, sent: Sequence[Memory], notes: Sequence[dict[str, Any]]) -> list[Proposal]:
+    texts = {each["n"]: each.get("text") for each in notes if isinstance(each.get("n"), int)}
     lines = [
         shortened(snapshot, memory, text) for n, memory in enumerate(sent, 1) if isinstance(text := texts.get(n), str)
     ]

@@ -7,7 +7,7 @@ from skills.core.jobs import BOT, Job
 from skills.core.ports.embedder import NoEmbedder
 from skills.core.replies import Reply, cmd
 from skills.distil.model import estimate
-from skills.distil.model.metered import Model, model_for, out_of_room
+from skills.distil.model.metered import Model, model_for
 from skills.dream import pages, rewording
 from skills.dream.inputs import Snapshot
 from skills.dream.lines import DROPPING, MOST_DROPPED, PARTS, drops, holds, memories_of, too_much
@@ -130,15 +130,11 @@ async def _reword(job: Job, snapshot: Snapshot, model: Model) -> None:
     wordy = [
         each for each in rewording.wordy(snapshot, asked) if each.id not in taken and (not agreed or each.id in agreed)
     ]
-    for sent, request in rewording.requests(wordy, model.endpoint):
+    for sent in rewording.batches(wordy, model.endpoint):
         await job.progress("Asking the model for shorter wordings")
-        answer = await model.ask(request)
-        if answer.ending == "cut off":
-            raise Blocked("model_answer", out_of_room(model.endpoint))
+        notes = await rewording.REWRITER.ask(model, sent)
         async with job.step() as space_tx:
-            await _add(
-                job, space_tx, rewording.lines_of(snapshot, sent, answer.text) if answer.ending == "complete" else []
-            )
+            await _add(job, space_tx, rewording.lines_of(snapshot, sent, notes))
             asked += [rewording.wording_digest(snapshot.key, each) for each in sent]
             await space_tx.notes.put(ASKED, asked)
 

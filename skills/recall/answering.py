@@ -12,7 +12,7 @@ from skills.core.ports.chat_models import Request, tokens
 from skills.core.replies import Button, Reply, cmd
 from skills.distil.model import estimate
 from skills.distil.model.metered import Model, model_for, out_of_room
-from skills.distil.model.prompt import escaped, first_object
+from skills.distil.model.structured import INTEGER, STRING, Unreadable, answer_with, escaped, list_of, object_of
 from skills.memory.disclosure import is_contact
 from skills.memory.showing import limits
 from skills.recall.arguments import Ask
@@ -33,12 +33,7 @@ what it says. Use nothing but the evidence. A memory outranks a passage, and new
 fiction, a wish or someone else's words. Answer in one to three plain sentences, in the question's language, calling \
 the person "you". Reply with JSON only: {"answer": "...", "evidence": [the numbers that it rests on]}. If the \
 evidence does not answer the question, give an empty list."""
-SCHEMA = {
-    "type": "object",
-    "properties": {"answer": {"type": "string"}, "evidence": {"type": "array", "items": {"type": "integer"}}},
-    "required": ["answer", "evidence"],
-    "additionalProperties": False,
-}
+SCHEMA = object_of({"answer": STRING, "evidence": list_of(INTEGER)})
 
 
 async def _evidence(ctx: Context, args: Ask) -> tuple[list[Hit], str]:
@@ -84,9 +79,9 @@ def _request(args: Ask, hits: list[Hit], model: Model) -> tuple[Request, list[Hi
 def _cited(text: str, hits: Sequence[Hit]) -> tuple[str, list[Hit]] | None:
     """None unless it is an answer that rests on evidence which was really given."""
     try:
-        said = first_object(text)
+        said = answer_with("answer", text)
         answer, numbers = clean(said["answer"]).strip(), list(dict.fromkeys(said["evidence"]))
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except (Unreadable, KeyError, TypeError):
         return None
     if not answer or not numbers or not all(type(each) is int and 1 <= each <= len(hits) for each in numbers):
         return None

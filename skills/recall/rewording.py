@@ -1,18 +1,18 @@
 """Having someone's model tighten their portrait. Only a sentence that says what its memories say is kept."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from skills.core.commands import question
 from skills.core.context import Context
 from skills.core.errors import Blocked, Refusal, Unavailable
 from skills.core.hooks import PERMISSION_FOLLOWERS
-from skills.core.ports.chat_models import Request, tokens
-from skills.core.ports.endpoint import Endpoint
 from skills.core.replies import Button, Item, Reply, cmd
 from skills.distil.model import estimate
 from skills.distil.model.metered import model_for
-from skills.distil.model.prompt import escaped, first_object, list_schema
+from skills.distil.model.rewriter import Rewriter
+from skills.distil.model.structured import INTEGER, STRING, list_of
 from skills.memory import portrait
 from skills.memory.disclosure import leaving
 from skills.memory.portrait import Clause, Rewording, rewordings
@@ -29,42 +29,18 @@ label where that saves words, as "allergic to nuts" and "allergic to latex" beco
 only their own words, in their own order. Keep every name, number, date, denial and condition. Add nothing, and leave \
 out the label. Leave out clauses that you cannot improve. Answer with JSON alone: \
 {"sentences": [{"from": [1, 2], "text": "..."}]}"""
-SCHEMA = list_schema("sentences", {"from": {"type": "array", "items": {"type": "integer"}}, "text": {"type": "string"}})
+REWRITER = Rewriter[Clause](
+    INSTRUCTIONS,
+    lambda clause: {"label": clause.heading.label, "text": clause.text},
+    "sentences",
+    {"from": list_of(INTEGER), "text": STRING},
+    PER_CALL,
+)
 
 
-def _request(clauses: Sequence[Clause]) -> Request:
-    text = escaped([{"n": n, "label": each.heading.label, "text": each.text} for n, each in enumerate(clauses, 1)])
-    return Request(INSTRUCTIONS, text, tokens(text) + 50, SCHEMA)
-
-
-def _batches(lines: Sequence[Sequence[Clause]], endpoint: Endpoint) -> Iterator[list[Clause]]:
-    """A line's clauses go in one call, where they can be joined."""
-
-    def fits(clauses: Sequence[Clause]) -> bool:
-        request = _request(clauses)
-        room = endpoint.context - request.most_tokens
-        return len(clauses) <= PER_CALL and tokens(INSTRUCTIONS + request.text) <= room
-
-    batch: list[Clause] = []
-    for line in (each[:PER_CALL] for each in lines if fits(each[:PER_CALL])):
-        if not fits([*batch, *line]):
-            yield batch
-            batch = []
-        batch += line
-    if batch:
-        yield batch
-
-
-def _offered(answer: str) -> list[object]:
-    try:
-        return list(first_object(answer)["sentences"])
-    except (ValueError, KeyError, TypeError, RecursionError):
-        return []
-
-
-def _checked(offer: object, unused: dict[int, Clause]) -> tuple[str, list[Clause]] | None:
+def _checked(offer: dict[str, Any], unused: dict[int, Clause]) -> tuple[str, list[Clause]] | None:
     """The sentence with its clauses, which are then taken from `unused`, if it is true to them."""
-    if not isinstance(offer, dict) or not isinstance(offer.get("text"), str) or not isinstance(offer.get("from"), list):
+    if not isinstance(offer.get("text"), str) or not isinstance(offer.get("from"), list):
         return None
     if not all(type(each) is int and each in unused for each in offer["from"]):
         return None
@@ -80,25 +56,25 @@ async def reword(ctx: Context, *, yes: bool) -> Reply:
         raise Refusal(f"Rewording needs a model. Choose one with {cmd('model use answer')}.")
     async with ctx.read() as space_tx:
         going = await leaving(space_tx)
-    lines = [
-        list(filter(rewordings.may_reword, each.clauses)) for each in portrait.assemble(going.memories, READ).lines
-    ]
-    if not (batches := list(_batches([each for each in lines if each], model.endpoint))):
+    # A line's clauses go in one call, where they can be joined.
+    lines = portrait.assemble(going.memories, READ).lines
+    groups = [list(filter(rewordings.may_reword, each.clauses))[:PER_CALL] for each in lines]
+    if not (batches := list(REWRITER.batches(groups, model.endpoint))):
         return Reply("Nothing in your portrait can be reworded.", data={"reworded": [], "refused": 0})
     if not yes:
         text = f"I would send {count(sum(map(len, batches)), 'memory')}, as your portrait words them. {going.remark}"
-        facts = estimate.preview(model.endpoint, [_request(each) for each in batches])
+        facts = estimate.preview(model.endpoint, [REWRITER.request(each) for each in batches])
         return question(Reply(text.strip(), "Send this to the model?", facts=facts), "Send", "profile", wording="model")
     good: list[tuple[str, list[Clause]]] = []
     refused, trouble = 0, ""
     for batch in batches:
         try:
-            said = await model.ask(_request(batch))
+            offers = await REWRITER.ask(model, batch)
         except (Blocked, Unavailable) as error:
             trouble = f"The model stopped answering. {error}"
             break
         unused = dict(enumerate(batch, 1))
-        found = [_checked(each, unused) for each in _offered(said.text)]
+        found = [_checked(each, unused) for each in offers]
         good += [each for each in found if each and each[0] != each[1][0].text]
         refused += found.count(None)
     good = await _keep(ctx, good) if good else good

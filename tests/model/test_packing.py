@@ -106,6 +106,9 @@ GOOD = json.dumps({"memories": [claim("I keep bees")]})
         GOOD,
         f"Here you are:\n```json\n{GOOD}\n```\nAnything else?",
         f'<think>Perhaps {{"memories": []}}</think>{GOOD}',
+        f'Perhaps {{"memories": []}}, or not.</think>{GOOD}',
+        json.dumps({"memories": [claim("I keep bees", until="</think>")]}),
+        json.dumps({"note": "One found.", "memories": [claim("I keep bees")]}),
         json.dumps([claim("I keep bees", n="1", kind="Identity", sure="high", until=None)]),
     ],
 )

@@ -135,6 +135,8 @@ async def test_a_model_rewords_the_portrait_only_where_it_keeps_to_the_memories(
         ([7], "x"),
         ([2, 3], "uses Zotero and Vim"),
     ]
+    server.will(Said("", "cut off"))
+    assert "ran out of room" in (await sam.press(preview, "Send")).text
     server.will(Said(json.dumps({"sentences": [*({"from": n, "text": said} for n, said in offers), 5]})))
     reply = await sam.press(preview, "Send")
     assert reply.data["refused"] == 4 and "insulin" not in server.calls[0].text

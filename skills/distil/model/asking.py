@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from skills.core.ports.chat_models import Asker, Request
 from skills.distil.model import prompt
 from skills.distil.model.packing import Piece, room
-from skills.distil.model.prompt import Claim, Unreadable
+from skills.distil.model.prompt import Claim
+from skills.distil.model.structured import Unreadable
 from skills.memory.evidence import quoted_in
 
 

@@ -1,6 +1,5 @@
 """Tries each of a profile's models with a real call that holds nothing private."""
 
-import re
 import time
 
 from skills.core.app import App
@@ -10,15 +9,11 @@ from skills.core.ports.chat_models import Request, tokens
 from skills.core.ports.endpoint import PURPOSES
 from skills.core.replies import cmd
 from skills.distil.model.metered import Model, model_for, out_of_room
+from skills.distil.model.structured import Unreadable, after_thoughts, answer_with, object_of
 from store.records import Profile
 
 PATIENCE = 120.0  # Seconds: a local server may have to load the model first.
-_SCHEMA = {
-    "type": "object",
-    "properties": {"ok": {"type": "boolean"}},
-    "required": ["ok"],
-    "additionalProperties": False,
-}
+_SCHEMA = object_of({"ok": {"type": "boolean"}})
 _TRIAL = Request("Answer with JSON alone.", 'Repeat this: {"ok": true}', 200, _SCHEMA, private=False)
 
 
@@ -35,12 +30,13 @@ async def _try(model: Model) -> Finding:
         answer = await model.ask(_TRIAL)
     except (Refusal, Unavailable) as error:
         return Finding(subject, False, f"{endpoint.model} did not answer.", str(error))
-    said = answer.text.rpartition("</think>")[2]
     if answer.ending == "cut off":
         return Finding(subject, False, "Its answer was cut off.", out_of_room(endpoint))
-    if answer.ending == "refused" or not re.search(r"\{.*\}", said, re.DOTALL):
+    try:
+        answer_with("ok", answer.text)
+    except Unreadable:
         return Finding(subject, False, f"{endpoint.model} gave no JSON.", f"Choose another with {cmd('model use')}.")
     detail = f"{endpoint.model} answered in {time.monotonic() - began:.1f} s from {endpoint.where}."
-    if (answer.tokens_out or 0) > tokens(said) + 20:
+    if (answer.tokens_out or 0) > tokens(after_thoughts(answer.text)) + 20:
         detail += " It thinks though asked not to, so it will take longer and cost more than estimated."
     return Finding(subject, True, detail)

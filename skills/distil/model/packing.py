@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from skills.core.ports.chat_models import tokens
 from skills.core.ports.endpoint import Endpoint
 from skills.distil.model import prompt
+from skills.distil.model.structured import escaped
 from skills.distil.model.triage import FRAME, GAP, Line, triage
 from skills.text import sentences
 from skills.text.strings import checksum, day
@@ -82,7 +83,7 @@ def pack(waiting: Iterable[Piece], limit: int) -> Iterator[list[Piece]]:
 
 
 def _size(line: Line) -> int:
-    return tokens(prompt.escaped(line.text)) + _LINE_TOKENS
+    return tokens(escaped(line.text)) + _LINE_TOKENS
 
 
 def _parts(line: Line, limit: int) -> Iterator[Line]:
@@ -91,7 +92,7 @@ def _parts(line: Line, limit: int) -> Iterator[Line]:
         return
     begin = used = 0
     for start, end in sentences.split(line.text):
-        size = tokens(prompt.escaped(line.text[start : end + 1]))
+        size = tokens(escaped(line.text[start : end + 1]))
         if used and used + size + _LINE_TOKENS > limit:
             yield Line(line.message, line.text[begin:start].rstrip())
             begin, used = start, 0

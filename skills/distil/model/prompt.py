@@ -1,12 +1,12 @@
 """What the model is told, and how its answer is read. Conversations travel as JSON strings, never as instructions."""
 
-import json
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from skills.distil.model.structured import INTEGER, STRING, Unreadable, entries, escaped, list_of, object_of
 from store.records import Kind
 
 INSTRUCTIONS = """\
@@ -40,29 +40,15 @@ REPAIR = '\nYour last answer could not be used. Answer with one complete JSON ob
 CARES = ("none", "health", "money", "direction", "power", "passing")
 
 _FIELDS = {
-    "n": {"type": "integer"},
-    "quote": {"type": "string"},
-    "text": {"type": "string"},
-    "kind": {"type": "string", "enum": [kind.value for kind in Kind]},
+    "n": INTEGER,
+    "quote": STRING,
+    "text": STRING,
+    "kind": STRING | {"enum": [kind.value for kind in Kind]},
     "sure": {"type": "number"},
-    "care": {"type": "string", "enum": list(CARES)},
-    "until": {"type": "string"},
+    "care": STRING | {"enum": list(CARES)},
+    "until": STRING,
 }
-_ITEM = {"type": "object", "properties": _FIELDS, "required": list(_FIELDS), "additionalProperties": False}
-SCHEMA = {
-    "type": "object",
-    "properties": {"memories": {"type": "array", "items": _ITEM}},
-    "required": ["memories"],
-    "additionalProperties": False,
-}
-# Local servers read <|im_end|>, <start_of_turn> and [INST] in a message as the end of it.
-_CONTROL = re.compile(r"<(?=[|｜/\w<])|\[(?=/?[A-Z_]{3,}\])")
-_THOUGHTS = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL)
-_OPENING = re.compile(r'\{\s*"memories"|\A\s*(?:```\w*\s*)?\[')
-
-
-class Unreadable(Exception):
-    """The answer is not the JSON that was asked for."""
+SCHEMA = object_of({"memories": list_of(object_of(_FIELDS))})
 
 
 class Transcript(NamedTuple):
@@ -99,26 +85,6 @@ class Claim(BaseModel):
         return int(value) if re.fullmatch(r"[0-9]{1,6}", str(value)) else 0
 
 
-def list_schema(name: str, fields: dict[str, Any]) -> dict[str, Any]:
-    """The schema of an answer that is one list, of objects with exactly these fields."""
-
-    def exactly(properties: dict[str, Any]) -> dict[str, Any]:
-        return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-    return exactly({name: {"type": "array", "items": exactly(fields)}})
-
-
-def first_object(answer: str) -> Any:
-    """The first JSON object after any thinking. Raises ValueError if there is none."""
-    return json.JSONDecoder().raw_decode(answer, answer.index("{", answer.rfind("</think>") + 1))[0]
-
-
-def escaped(value: object) -> str:
-    """JSON that no chat template mistakes for its own markup."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
-
-
 def render(transcripts: Sequence[Transcript]) -> str:
     """The conversations as the model sees them. Messages are numbered from 1, straight through all the chats."""
     chats, number = [], 1
@@ -130,24 +96,13 @@ def render(transcripts: Sequence[Transcript]) -> str:
 
 
 def parse(answer: str) -> tuple[list[Claim], int]:
-    """The claims, and how many entries were not claims. Thoughts, fences and talk around the JSON are passed over."""
-    answer = _THOUGHTS.sub("", answer)
-    if not (opening := _OPENING.search(answer)):
-        raise Unreadable
-    try:
-        start = opening.start() if opening[0][0] == "{" else opening.end() - 1
-        value, _ = json.JSONDecoder(strict=False).raw_decode(answer, start)
-    except (ValueError, RecursionError):
-        raise Unreadable from None
-    entries = value["memories"] if isinstance(value, dict) else value
-    if not isinstance(entries, list):
-        raise Unreadable
-    claims = []
-    for entry in entries:
+    """The claims, and how many entries were not claims."""
+    offered, claims = entries("memories", answer), []
+    for entry in offered:
         try:
             claims.append(Claim.model_validate(entry))
         except ValidationError:
             continue
-    if entries and not claims:
+    if offered and not claims:
         raise Unreadable
-    return claims, len(entries) - len(claims)
+    return claims, len(offered) - len(claims)
