@@ -77,9 +77,14 @@ class Scripted:
     def will(self, *answers):
         self.script.extend(answers)
 
+    def unscripted(self, call):
+        if call.text.startswith("Repeat this: "):
+            return Said(call.text.removeprefix("Repeat this: "))
+        return memories(*(each for each in self.known if each["quote"] in call.text))
+
     def answer(self, call):
         self.calls.append(call)
-        answer = self.script.popleft() if self.script else memories(*(c for c in self.known if c["quote"] in call.text))
+        answer = self.script.popleft() if self.script else self.unscripted(call)
         answer = answer(call) if callable(answer) else answer
         if not isinstance(answer, Said):
             return answer
