@@ -257,7 +257,11 @@ def calls(text):
 
 
 @pytest.mark.parametrize(
-    "piece", ["password ", "a_pw=x(", "pin is ", "user,password\n", "passwords\n", "zoo ", "sin 123456789 ", "cookie: "]
+    "piece",
+    [
+        *("password ", "a_pw=x(", "pin is ", "user,password\n", "passwords\n", "zoo ", "sin 123456789 ", "cookie: "),
+        "password Otter24\n",
+    ],
 )
 def test_twice_the_cues_take_twice_the_steps(piece):
     blank(piece)

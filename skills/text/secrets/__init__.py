@@ -25,7 +25,7 @@ def find_together(texts: list[str]) -> list[list[Span]]:
     """The secrets in each text of one conversation, also where a reply or the title repeats one with no cue."""
     found = [_find(text) for text in texts]
     secrets = {text[start:end] for text, spans in zip(texts, found, strict=True) for start, end in spans}
-    if not (echo := echoes(secrets, _ECHOES)):
+    if not secrets or not (echo := echoes(secrets, _ECHOES)):
         return found
     return [
         merged([*spans, *(each.span() for each in echo.finditer(text))])

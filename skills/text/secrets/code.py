@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterator
 
 from skills.text.secrets.scan import Cues, Scan
-from skills.text.secrets.values import ABROAD, QUOTED, could_be_password, is_mixed, is_odd, is_placeholder, is_random
+from skills.text.secrets.values import (
+    ABROAD,
+    IN_ARN,
+    QUOTED,
+    could_be_password,
+    is_dotted,
+    is_mixed,
+    is_odd,
+    is_placeholder,
+    is_random,
+)
 from skills.text.spans import Span
 
 _STEMS = (b"pass", b"pw", b"secret", b"token", b"key ", b"auth", b"sess")
@@ -54,6 +64,7 @@ _SERVICE_KEY = re.compile(r"(?<!CACHE)(?<!PRIMARY)(?<!FOREIGN)(?<!SORT)(?<!PARTI
 _BARE = re.compile(r"(?:(?![&;,][\w ]{1,30}=|</)[^\s\"'`]){1,300}(?:(?: [a-z]{4}){3}(?!\S))?")
 _SETTER = re.compile(r"\b(?:define|put|set\w*|fill|type|add\w*|(?:get)?env|environ\.get)\( ?[\"'][#.]?\Z")
 _DIRECTIVE = re.compile(r"(?:#define|ENV|ARG|setx?) \Z")
+_TICKET = re.compile(r"(?i)(?:boarding|season) \Z")
 _UNPACKS = re.compile(r"(?m)^[ \t]*\w+, \Z")  # As in "user, password = pair".
 _LINE_END = re.compile(r"[ \t]*(?:\n|\Z|#)")
 _NEXT_OPTION = re.compile(r"[&; \"']|,\w")
@@ -148,7 +159,7 @@ def _assigned(text: str, gives: re.Match[str]) -> Span | None:
         return None
     is_password = _PASSWORD.search(parts)
     is_key = _KEY.search(parts) or (name in ("SECRET", "secret") and not re.search(r"\w \Z", before))
-    if _UNPACKS.search(before) and gives["sign"] == " = ":
+    if (_UNPACKS.search(before) and gives["sign"] == " = ") or IN_ARN.search(before) or _TICKET.search(before):
         return None
     if not (is_password or is_key or _PERHAPS.search(parts) or _SOMEWHERE.search(parts)) or _NO_SECRET.search(parts):
         return None
@@ -190,8 +201,11 @@ def _is_literal(text: str, gives: re.Match[str], name: str, value: str) -> bool:
     )
     if setting or gives["tag"]:
         return not re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|/\S*", value)
+    if re.fullmatch(r"[A-Za-z]\w*(?:\.\w+)+", value) and (value[0].islower() or is_dotted(value)):
+        # Code has spaces around its sign, or a comma or bracket after the value.
+        return bool(ends_line) and " =" not in sign and is_dotted(re.sub(r"\d", "x", value))
     if is_odd(value):
-        variable = re.fullmatch(r"[a-z]\w*(?:\.\w+)+|[a-z]+(?:_[a-z]+)+\d?|(?:new|hash)\w+|password\d|\d{1,3}", value)
+        variable = re.fullmatch(r"[a-z]+(?:_[a-z]+)+\d?|(?:new|hash)\w+|password\d|\d{1,3}", value)
         return not variable and value[0] not in "/!&" and value[0].isascii()
     among_options = sign == "=" and _NEXT_OPTION.match(text, gives.end() + len(value))
     named = re.match(r"[a-z]+[A-Z]|passwd\Z", value) or (" =" in sign and _CODE_WORD.search(value))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice, takewhile
 
 from skills.text.secrets.scan import Cues, Scan
 from skills.text.secrets.values import ABROAD, could_be_password, is_mixed, is_odd, is_placeholder
@@ -9,8 +10,10 @@ from skills.text.spans import Span
 
 _COLUMNS = {"password", "passwd", "pass", "pwd", "pw", "pin", *ABROAD}
 _HEADINGS = {"passwords", "logins", "credentials", "passwörter", "contraseñas", "senhas", "mots de passe"}
-_HEADINGS |= {"wachtwoorden", "pins", "backup codes", "recovery codes"}
+_HEADINGS |= {"wachtwoorden", "pins", "pws", "pwds", "passcodes", "backup codes", "recovery codes"}
+_SINGULAR = {"password", *ABROAD}
 _CUES = Cues(_COLUMNS | _HEADINGS)
+_MOST_BESIDE = 30
 _LONGEST_LINE = 2000
 
 _CELL = {
@@ -22,14 +25,16 @@ _INSERTS = Cues(["insert"])
 _INSERT = re.compile(r"(?i)\(([^()]{1,500})\)\s{0,20}VALUES((?:\s*+,?\s*+\((?:'[^'\n]*+'|[^()']|\(\))*+\))++)")
 _ROW = re.compile(r"\(((?:'[^'\n]*+'|[^()']|\(\))*+)\)")
 _ENTRY = re.compile(
-    r"\n{1,2}[ \t]{0,8}(?:(?:[-*•]|\d{1,3}[.)]) )?"
-    r"(?P<label>[^\n]{1,80}(?:[:=] ?| [-–—/>]+ |\t)|(?:[\w.@]{1,40} ){1,3}(?=\D))?"
+    r"(?:\A|\n{1,2})[ \t]{0,8}(?:(?:[-*•]|\d{1,3}[.)]|[a-z][.)]) )?"
+    r"(?P<label>[^\n]{1,80}(?:[:=] ?| [-–—/>]+ |\t)|(?:[\w.@]{1,40} ){1,3}(?=\d*+[^\s\d]))?"
     r"[`\"]?(?P<value>\d{4,5} \d{4,5}|[^\s`\"]{4,64})[`\"]?(?: \([^()\n]{1,30}\))?[ \t]{0,8}(?=\n|\Z)"
 )
 _IN_A_ROW = re.compile(
     r"(?:,? and|,? or|[,:]| are:?| were:?| =) \[?[\"'`]?([^\s,:\"'`]{5,64}[^\s,:.?\"'`])(?!\w|:\w)[\"'`]?"
 )
-_PLAIN_HEADING = re.compile(r"(?im)(?:^|\b(?:my|our) (?:\w+ )?)passwords:?\Z")
+_PLAIN_HEADING = re.compile(r"(?im)(?:^|\b(?:my|our|are the) (?:\w+ )?)password(?:s|s are| list):?\Z")
+_SAYS_MORE = re.compile(r"[=_{}<>]|\w\(|: *\S")  # Code, or a line that gives a value of its own.
+_STRONG = re.compile(r"[A-Z].*[a-z]|[a-z].*[A-Z]|[!@#$%^&*?]")
 _ACCOUNT = re.compile(r"@[\w-]{1,60}(?:\.[a-z]{2,10}){1,3}(?::| ?[|/] ?)([^\s/:]{6,64})(?=\n|\Z)")
 _AFTER_USER = re.compile(r" / (?<=[a-z\d] / )([A-Z][A-Za-z]{2,30}(?:[!@#$%*]\d{1,8}|\d{1,8}[!@#$%*]))(?!\S)")
 
@@ -38,18 +43,21 @@ def find(scan: Scan) -> Iterator[Span]:
     text = scan.text
     if "@" in text:
         yield from (each.span(1) for each in _ACCOUNT.finditer(text) if is_mixed(each[1]))
-    if " / " in text:
+    if "/" in text and " / " in text:  # One character is found many times sooner.
         yield from (each.span(1) for each in _AFTER_USER.finditer(text))
     if not scan.cues:
         return
-    read = {True: -1, False: -1}  # How far lists and tables have been read, so that each is read once.
+    table = listed = beside = -1  # How far each has been read, so that it is read once.
     for cue, start, end in sorted(scan.cues.get(_CUES, ()), key=lambda each: each[1]):
-        is_list = cue in _HEADINGS
-        if start > read[is_list]:
-            line_end = text.find("\n", end)
-            line_end = len(text) if line_end < 0 else line_end
-            spans, read[is_list] = _listed(text, start, end, line_end) if is_list else _column(text, start, line_end)
+        if start > table and cue in _COLUMNS:
+            spans, table = _column(text, start, _line_end(text, end))
             yield from spans
+        if start > listed and cue in _HEADINGS:
+            spans, listed = _listed(text, start, end, _line_end(text, end))
+            yield from spans
+        if start > beside and (cue in _HEADINGS or cue in _SINGULAR):
+            beside = _line_end(text, end)
+            yield from _beside(text, text.rfind("\n", 0, start) + 1, beside)
     if _INSERTS in scan.cues:
         for statement in _INSERT.finditer(text):
             if (column := _password_column([each.strip(' \n`"') for each in statement[1].split(",")])) is not None:
@@ -58,6 +66,11 @@ def find(scan: Scan) -> Iterator[Span]:
                     yield from (
                         each for each in cells if text[each[1]] == "'" and could_be_password(text[slice(*each)])
                     )
+
+
+def _line_end(text: str, at: int) -> int:
+    end = text.find("\n", at)
+    return len(text) if end < 0 else end
 
 
 def _cells(text: str, separator: str, start: int, end: int) -> list[Span]:
@@ -84,8 +97,7 @@ def _column(text: str, at: int, end: int) -> tuple[list[Span], int]:
     accounts = names[column].lower() not in ("pass", "pin") and any(map(_OWNER.search, names))
     spans: list[Span] = []
     while end < len(text):
-        start, end = end + 1, text.find("\n", end + 1)
-        end = len(text) if end < 0 else end
+        start, end = end + 1, _line_end(text, end + 1)
         cells = _cells(text, separator, start, end)
         if len(cells) != len(names) or not end - start:
             return spans, start - 1
@@ -103,12 +115,39 @@ def _listed(text: str, start: int, end: int, line_end: int) -> tuple[list[Span],
     while (found := _IN_A_ROW.match(text, end)) and is_mixed(found[1]) and not is_placeholder(found[1]):
         spans.append(found.span(1))
         end = found.end()
-    entries, at = [], line_end
-    while line_end - end < 60 and (entry := _ENTRY.match(text, at)):
-        entries.append(entry)
-        at = entry.end()
+    entries = list(_entries_below(text, line_end)) if line_end - end < 60 else []
+    at = entries[-1].end() if entries else line_end
     entries = [each for each in entries if could_be_password(each["value"]) and each["value"][-1] != ":"]
     plainly = _PLAIN_HEADING.search(text, max(0, start - 30), line_end) if entries else None
-    if plainly or 2 * sum(is_odd(each["value"]) for each in entries) > len(entries):
+    counts = re.match(" (?:per|by) ", text[end : end + 5])  # As in "logins per day".
+    if plainly or (2 * sum(is_odd(each["value"]) for each in entries) > len(entries) and not counts):
         spans += [each.span("value") for each in entries]
     return spans, at
+
+
+def _beside(text: str, start: int, end: int) -> Iterator[Span]:
+    """A sentence about passwords is a weaker sign than a heading. It takes two that look the part, above or below."""
+    line = text[start:end]
+    if _SAYS_MORE.search(line):
+        return
+    plainly = _PLAIN_HEADING.search(line)
+    above = islice(_entries_above(text, start), _MOST_BESIDE)
+    for entries in (above, islice(_entries_below(text, end), _MOST_BESIDE)):
+        run = list(takewhile(lambda each: is_mixed(each["value"]) and could_be_password(each["value"]), entries))
+        if len(run) > 1 and (plainly or any(_STRONG.search(each["value"]) for each in run)):
+            yield from (each.span("value") for each in run)
+
+
+def _entries_below(text: str, at: int) -> Iterator[re.Match[str]]:
+    while entry := _ENTRY.match(text, at):
+        yield entry
+        at = entry.end()
+
+
+def _entries_above(text: str, at: int) -> Iterator[re.Match[str]]:
+    while at > 1:
+        at = max(0, text.rfind("\n", 0, at - 1 - (text[at - 2] == "\n")))
+        if not (entry := _ENTRY.match(text, at)):
+            return
+        yield entry
+        at += 1

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from skills.text.secrets.scan import Cues, Scan
 from skills.text.secrets.values import (
     ABROAD,
+    IN_ARN,
     ORDINARY,
     OTHER_SCRIPTS,
     QUOTED,
@@ -214,7 +215,7 @@ def _key(text: str, cue: str, end: int, before: str) -> Iterator[Span]:
             return len(value) >= 10 and is_mixed(value) and not re.search(r"[a-z]{4}[_.-][a-z]{4}|\A[a-z]+-\d", value)
         return len(value) >= 24 and is_mixed(value) and is_random(value)
 
-    if re.search(r"(?i)(?:public|boarding|season|palabras?|\bto)[ _]\Z", before[-10:]):
+    if re.search(r"(?i)(?:public|boarding|season|palabras?|\bto)[ _]\Z", before[-10:]) or IN_ARN.search(before):
         return
     places = [link.end() for between, link in _links(text, end, 40) if _FOR_WHAT.fullmatch(between)]
     for place in (end + 1, *places) if text[end : end + 1] == " " else places:

@@ -13,14 +13,16 @@ OTHER_SCRIPTS = (
     "|[Κκ]ωδικ|סיסמ|المرور|كلمة السر|رمز عبور|पासवर्ड|รหัสผ่าน"
 )
 QUOTED = re.compile(r"[\"“„«]([^\"“”»\n]{1,200})[\"”“»]|['‘]([^'’\n]{1,200})['’](?!\w)|`([^`\n]{1,200})`")
+IN_ARN = re.compile(r"\barn:aws\S*\Z")  # Amazon's name for a secret does not open it.
 
 _PLACEHOLDER = re.compile(
     r"""\[secret\]|\[forgotten\]|\$[{(]|\#\{|\{[{%]|<[?%]|%\(\w+\)|%[sdv]\Z|\$\d\Z|[:@][a-z_]+\Z|https?:|[~.]{0,2}/\w+/
+    | arn:aws
     | (?:<.*>|<\D*|\[.*\]|\{.*\}|\(\D*\ \D*|%\w+%|[*x•.…_?\#-]+)\Z | [\[{][a-z_]+\Z
     | (?-i:\$[A-Z_][A-Z\d_]*|\$[a-z]+_\w+|\$\w*(?i:pass|pw|secret|token|key)\D*|\$env:\w+)\Z
     | (?:your|my|the|some|new|old|enter|db|user)?[ _-]?(?:\w+_)?pass(?:word)?(?:_[a-z_]+)?:?\ ?\Z
     | (?:your|insert|enter|replace|paste)(?:[ _-]|(?-i:[A-Z][a-z])|pass|api|token|secret|key) | .*(?:[ _-]here|xxxxx)\Z
-    | \(?[a-z_]\w*(?:(?:\.|::|->)\w+)*[(\[](?:["'$]|(?!.*[)\]]\w)[^!@\#%]*\Z) | [a-z_]+(?:\??\.[a-z_\\]+)+!?\Z
+    | \(?[a-z_]\w*(?:(?:\.|::|->)\w+)*[(\[](?:["'$]|(?!.*[)\]]\w)[^!@\#%]*\Z)
     | (?-i:[a-z]+_[a-z_]+(?:\.\w+)+\Z | [a-z_]{4,}\d?=\w | \w*[a-z](?:Token|Key|Type|Str)s?\Z)
     | (?:required|nullable)\| | .*\[(?:\^|a-z) | :?\*+\Z
     | [^@]+@[\w-]+\.[a-z.]+\Z""",
@@ -30,8 +32,19 @@ _TERM = re.compile(
     r"(?:sha|aes|md|rsa|utf|base|argon|pbkdf|wpa|oauth|fido|ipv|win(?:dows)?|ios|office|x|v|s|ec|log4j|tls|ps|iphone"
     r"|u?int|hs|rs|gpt|python|auth|ubuntu|rfc|erc|scram-sha|\w*sql)-?[\d.]{1,5}(?:[a-z]{1,2}|-\w+)?"
     r"|\(?\d+(?:-\d+)?\+?-[a-z-]+|[\d.]+(?:st|nd|rd|th|s|%|\+|days|chars|[mg]bps|ghz|[mg]b)|802\.11\w*"
-    r"|[$£€¥]\d[\d.,]{0,6}|[12]fa|1password|\d{1,2}-\d\d?|[\w-]+\.(?:ya?ml|json|txt|py|js|php|pem|key|env|conf|csv)",
+    r"|[$£€¥]\d[\d.,]{0,6}|[12]fa|1password|\d{1,2}-\d\d?"
+    r"|[\w-]+\.(?:ya?ml|json|txt|py|js|php|pem|key|env|conf|csv|kdbx|xlsx?|docx?|pdf)",
     re.IGNORECASE,
+)
+_DOTTED = re.compile(r"[a-z_]+(?:\??\.[a-z_\\]+)+!?", re.IGNORECASE)
+# Words joined by dots may be a password, unless they show a sign of being a variable, a file or a host.
+_REFERS = re.compile(
+    r"""(?:self|this|cls|os|sys|process|req|request|res|response|args?|opts?|options|params|props|state|ctx|context|e
+         |var|local|module|app|obj|row|item|user|account|db|conn|url|uri|parsed|kwargs|window|document|java|com|org)\.
+    | .*(?:[_?\\]|(?-i:[a-z][A-Z])|passw|pwd|secrets|token|hash|cred|auth|config|settings|valid|error|label|field)
+    | (?:.*\.)?(?:pass|pw|key|env|form|data|body|value|text|str(?:ing)?|length|get|name|login|input|required)(?:\.|!?\Z)
+    | .*\.(?:com|org|net|io|edu|gov|co|uk|de|fr|ai|app|dev|local|html?|md|ini|cfg|toml|xml|sh|ts|exe|log|db|sql)\Z""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _WORDS = r"(?:[a-z]{1,24}+|[A-Z]{1,12}+(?![a-z]))?+(?:[A-Z][a-z]{2,14}+){0,6}+\d{0,4}+"
 _NAME = re.compile(rf"{_WORDS}(?:[-_./:]{_WORDS})*+")
@@ -62,7 +75,16 @@ ORDINARY = listed(
 
 def is_placeholder(value: str) -> bool:
     """Whether it is a variable, a call, a path or a gap to fill in."""
-    return bool(_PLACEHOLDER.match(value))
+    return bool(_PLACEHOLDER.match(value) or (_DOTTED.fullmatch(value) and not is_dotted(value)))
+
+
+def is_dotted(value: str) -> bool:
+    """Words joined by dots, as in blue.kettle.morning, and not two sentences that lack a space."""
+    if len(value) < 6 or not _DOTTED.fullmatch(value) or _REFERS.match(value) or _TERM.fullmatch(value):
+        return False
+    first, second, *more = value.split(".")
+    runs_on = first.lower() in ORDINARY or first.endswith("ed") or (second.istitle() and second.lower() in ORDINARY)
+    return bool(more) or not runs_on
 
 
 def is_mixed(value: str) -> bool:
@@ -72,7 +94,8 @@ def is_mixed(value: str) -> bool:
 
 
 def is_odd(value: str) -> bool:
-    return len(value) >= 4 and bool(re.search(r"\d|\w[@$!#%^*+]|[@$#%]\w", value)) and not _TERM.fullmatch(value)
+    odd = re.search(r"\d|\w[@$!#%^*+]|[@$#%]\w", value) or is_dotted(value)
+    return len(value) >= 4 and bool(odd) and not _TERM.fullmatch(value)
 
 
 def is_random(value: str) -> bool:
