@@ -15,6 +15,12 @@ find_python() {
 
 # install_into FOLDER REQUIREMENTS: an environment with the pinned packages and this checkout. Quick when up to date.
 install_into() {
+    install_packages "$@"
+    # pip does not compile a checkout. Where Python may not write bytecode, every command would do so anew.
+    "$1/bin/python" -m compileall -q bot adapters skills store >&2
+}
+
+install_packages() {
     local wanted python
     wanted=$(pwd; cat "$2" pyproject.toml)
     [ "$(cat "$1/installed.txt" 2>/dev/null)" = "$wanted" ] && return

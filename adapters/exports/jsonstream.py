@@ -22,7 +22,7 @@ _DECODER = json.JSONDecoder(strict=False)
 _GAP = re.compile(r"[\s,:\ufeff]*")
 _OBJECT = re.compile(r'\{\s{0,200}"')
 _WRAPPERS = ("conversations", "data", "items")
-_CHUNK = 2 * limits.MB
+_CHUNK = limits.MB
 _TOKEN = 16  # A fault this near the window's end may only be a token that the window cut.
 
 
@@ -142,7 +142,7 @@ class Records:
                 return self._window[self._at : self._at + 1]
 
     def _value(self) -> object:
-        if len(self._window) - self._at < _CHUNK // 8:
+        if len(self._window) - self._at < _CHUNK // 4:
             self._fill(_CHUNK)
         while True:
             try:

@@ -5,12 +5,17 @@ import re
 from datetime import UTC, datetime
 
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_CONTROLS = bytes(byte for byte in range(256) if _UNSTORABLE.match(chr(byte)))
 
 
 def clean(text: str) -> str:
     """Text that is safe to store and to show: Unix line ends, no control characters, no lone surrogates."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
+    # Most text has none, and deleting bytes shows that three times sooner than the pattern does.
+    raw = text.encode("latin-1", "ignore")
+    if len(raw) == len(text) == len(raw.translate(None, _CONTROLS)):
+        return text
     return _UNSTORABLE.sub("", text)
 
 
