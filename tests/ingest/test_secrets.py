@@ -235,6 +235,15 @@ def test_talk_about_passwords_is_left_alone(talk):
     assert blank(talk) == (talk, 0)
 
 
+def test_a_seed_phrase_is_found_wherever_it_stands():
+    phrase = "abandon ability cabin dance eagle fabric galaxy habit ice jacket kitten lab"
+    for before in ("of " * number for number in range(25)):
+        assert [blank(before + phrase + after)[0] for after in ("", " of")] == [
+            f"{before}[secret]",
+            f"{before}[secret] of",
+        ]
+
+
 def test_a_secret_is_blanked_where_the_reply_repeats_it():
     texts = ["About Otter2024", "My password is Otter2024", "Avoid names, as in Otter2024.", "Otters are nice."]
     after = ["About [secret]", "My password is [secret]", "Avoid names, as in [secret].", "Otters are nice."]

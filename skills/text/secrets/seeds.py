@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import compress
 
 from mnemonic import Mnemonic
 
@@ -33,10 +34,9 @@ def find(scan: Scan) -> Iterator[Span]:
 
 
 def _has_run(words: list[bytes]) -> bool:
-    """Every fourth word is enough to rule out nearly every place."""
-    fourths, at = bytes(map(_IS_LISTED, words[::4])), -1
-    while (at := fourths.find(b"\1\1\1", at + 1)) >= 0:
-        if _WORDS.issuperset(words[4 * at : 4 * at + 9]):
+    """A phrase holds one of every twelfth word, and at least six more on one side of it."""
+    for at in compress(range(11, len(words), 12), map(_IS_LISTED, words[11::12])):
+        if _WORDS.issuperset(words[at - 6 : at]) or (at + 7 <= len(words) and _WORDS.issuperset(words[at : at + 7])):
             return True
     return False
 
