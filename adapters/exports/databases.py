@@ -1,13 +1,15 @@
 """Opens an agent's SQLite database without touching it."""
 
+import json
 import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from adapters.exports.archives import room
+from adapters.exports.fields import Json, record
 from adapters.exports.files import File
 from adapters.exports.reading import Reading
 from skills.core.errors import Refusal
@@ -33,6 +35,17 @@ def columns(database: sqlite3.Connection, table: str) -> set[str]:
     real = database.execute("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ? AND rootpage", [table])
     found = database.execute(f"PRAGMA table_xinfo({table})").fetchall() if real.fetchone() else []
     return set() if any(row["hidden"] for row in found) else {row["name"] for row in found}
+
+
+def has(database: sqlite3.Connection, tables: dict[str, set[str]]) -> bool:
+    return all(names <= columns(database, table) for table, names in tables.items())
+
+
+def parsed(cell: object) -> Json:
+    """A cell that holds a JSON object."""
+    with suppress(ValueError, RecursionError):
+        return record(json.loads(cell)) if isinstance(cell, str | bytes) else {}
+    return {}
 
 
 def _copy(file: File, reading: Reading, copy: Path) -> sqlite3.Connection:

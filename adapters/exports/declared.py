@@ -5,6 +5,7 @@ Each also gives its line in `guide` and in docs/exports.md.
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from adapters.exports import saved_chats
 from adapters.exports.fields import Json, array, identifier, moment, record, records
@@ -35,24 +36,32 @@ DEEPSEEK = Shape(
     not_replied=re.compile(r"\[(?:citation|reference):\d+\]"),
 )
 
+
+def _by_time(field: str, messages: Iterable[Json]) -> list[Json]:
+    return sorted(messages, key=lambda each: (moment(each.get(field)) or 0, each.get("role") != "user"))
+
+
 PERPLEXITY = Shape(
     about=Source(
         "perplexity",
         "Perplexity",
-        "save each thread as JSON with a browser exporter, and zip them.",
+        "ask its privacy team for your data, and send the conversations JSON. Or save each thread as JSON with a "
+        "browser exporter, and zip them.",
         taken="Questions and answers",
-        left_out="Sources; suggested questions",
+        left_out="Sources; suggested questions; the spreadsheet in its own export",
     ),
     signs="entries[?query_str] || context_uuid && entries[?query] || metadata && conversations[?query]",
     messages="entries || conversations",
     key="metadata.thread_id || context_uuid || entries[0].context_uuid",
     title="metadata.thread_title || thread_metadata.title || context_title || entries[0].thread_title",
     started="metadata.thread_created_at || thread_metadata.created_at || created_at",
+    arrange=partial(_by_time, "entry_created_datetime"),
     role="",
     text="query || query_str",
-    reply="answer || (blocks[].markdown_block.answer | [0])",
-    id="uuid || entry_uuid",
-    time="timestamp || entry_created_datetime || created_at",
+    reply="answer || (blocks[].markdown_block | [?answer].answer | [0])"
+    " || (blocks[].markdown_block | [?chunks].chunks | [0][?type(@)=='string'] | @ && join('', @))",
+    id="uuid || entry_uuid || backend_uuid",
+    time="timestamp || entry_created_datetime || created_at || entry_updated_datetime || updated_datetime",
 )
 
 AI_STUDIO = Shape(
@@ -72,10 +81,6 @@ AI_STUDIO = Shape(
 )
 
 
-def _by_time(messages: Iterable[Json]) -> list[Json]:
-    return sorted(messages, key=lambda each: (moment(each.get("createdAt")) or 0, each.get("role") != "user"))
-
-
 LE_CHAT = Shape(
     about=Source(
         "le-chat",
@@ -86,7 +91,7 @@ LE_CHAT = Shape(
     ),
     signs="chatId && role && createdAt",
     key="chatId",
-    arrange=_by_time,
+    arrange=partial(_by_time, "createdAt"),
     text="content || contentChunks[?type=='text' && _context.type!='reasoning'].text",
     time="createdAt",
 )
@@ -106,7 +111,7 @@ OPEN_WEBUI = Shape(
     started="created_at || chat.timestamp || timestamp",
     owner="user_id",
     leaf="chat.history.currentId || history.currentId",
-    text="content[?type=='text'].text || content",
+    text="content[?type=='text'].text || content || output[?type=='message'].content[].text",
     parent="parentId",
     not_replied=re.compile(r'<details type="\w+".*?(?:</details>|\Z)', re.DOTALL),
 )
@@ -173,7 +178,8 @@ EXPORTERS_JSON = Shape(
         taken="Each turn under its speaker, loose or in a vault; a share's turns, unclaimed",
         left_out="Thinking; tool output; pictures; the exporter's own lines",
     ),
-    signs="(exporter || url || metadata.powered_by || metadata.link) && messages[?content || say]",
+    signs="(exporter || url || metadata.powered_by || metadata.link || title && !started_at)"
+    " && messages[?content || say]",
     messages="messages",
     title="title || metadata.title",
     address="url || metadata.link",
@@ -187,7 +193,7 @@ OPENCODE = Shape(
         "opencode",
         "OpenCode",
         "stop it, then zip opencode.db from ~/.local/share/opencode. What opencode export prints works too.",
-        taken="What you typed, and replies, from `opencode.db` or an export",
+        taken="What you typed, and replies, from `opencode.db` (version 1 or 2) or an export",
         left_out="Tool calls; thinking; text that OpenCode added; compaction summaries; subagents",
     ),
     signs="info.id && (messages[0].info || info.time && messages != null)",
@@ -229,7 +235,7 @@ GEMINI_CLI = Shape(
         taken="What you typed; replies",
         left_out="Tool calls; thinking; referenced files; what you rewound; subagents",
     ),
-    signs="sessionId && (projectHash || startTime && lastUpdated)",
+    signs="sessionId && (projectHash || startTime)",
     key="sessionId",
     title="summary",
     started="startTime",
@@ -255,7 +261,7 @@ CURSOR = Shape(
         taken="What you typed, and replies, from agent transcripts",
         left_out="Tool calls; attached context; subagents; the editor's own database",
     ),
-    signs="role && message.content[?type] && !type",
+    signs="role && message.content && !type",
     text=_TEXT_BLOCKS,
     harness=Harness(
         around="user_query",
@@ -308,12 +314,14 @@ OPENCLAW = Shape(
         "openclaw",
         "OpenClaw",
         "zip the workspace and agents folders from ~/.openclaw. Leave out the sessions of other people.",
-        taken="`MEMORY.md`, `USER.md` and daily notes, as summaries; sessions; what was said in groups, as pasted text",
+        taken="`MEMORY.md`, `USER.md` and daily notes, as summaries; sessions, as files or in its database; what "
+        "was said in groups, as pasted text",
         left_out="The agent's persona files and dreams; heartbeats; scheduled jobs; channel details; deleted sessions",
     ),
     signs="type=='session' && id && (version || cwd)",
     key="id",
     started="timestamp",
+    unattended="unattended",  # Only its database says so.
     role="type=='message' && message.role",
     text=_TEXT_BLOCKS,
     hidden="message.model=='delivery-mirror' || message.model=='gateway-injected'"

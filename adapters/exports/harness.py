@@ -19,6 +19,7 @@ _HTML = re.compile(
 )
 _BANNER = re.compile(
     r"<[\w:.-]+(?:\s[^<>]{0,2000})?/?>[ \t]*\n"  # A wrapper that is empty, or was cut off.
+    r"|<[A-Za-z]+[-_][\w-]+(?:\s[^<>]{0,2000})?>\w"
     r"|\[[^\[\]\n]{0,80}\b(?i:system|automat|schedul|cron|heartbeat|notif|reminder|hook|sub-?agent|background|harness)"
     r"[^\[\]\n]{0,200}\](?!\()"
     r"|\[[A-Za-z][^\[\]\n]{0,200} [^\[\]\n]{1,200}\]:?[ \t]*\n"

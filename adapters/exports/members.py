@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 _PACKED = {"", ".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".zstd"}
 _TEXT = {".json", ".jsonl", ".ndjson", ".txt", ".md", ".markdown", ".csv", ".tsv"}
 _PAGES = {".html", ".htm", ".mhtml", ".mht", ".webarchive"}
-_DATABASES = {".db", ".db-wal", ".sqlite"}
+_DATABASES = {".db", ".db-wal", ".sqlite", ".sqlite-wal"}
 _SUFFIX = re.compile(r"\.(?:[a-z][a-z0-9-]{0,9}|7z)")  # Anything else is part of a title, as in "Plan v2.5 for May".
 _FOLDER = re.compile(r"__macosx|\.git|\.trash|\.venv|node_modules|prod-mc-asset-server|dalle-generations")
 # The Privacy Portal's billing and account folders, and what tools and subagents wrote. Notes may lie in such folders.
@@ -15,7 +15,7 @@ _ATTACHMENTS = re.compile(r"chat-[0-9a-f-]{36}-files")
 # Media, attachments, copies of the same chats, and account, billing and sign-in details.
 _FILE = re.compile(
     r".*\.(?:png|jpe?g|gif|webp|hei[cf]|avif|bmp|tiff?|svg|ico|mp[34]|m4[av]|mov|webm|mkv|avi|wav|ogg|opus|flac|aac"
-    r"|css|woff2?|ttf|lock|db-shm)|\._.*|\.ds_store|thumbs\.db|\.env"
+    r"|css|woff2?|ttf|lock|(?:db|sqlite)-shm)|\._.*|\.ds_store|thumbs\.db|\.env"
     r"|file[-_](?=[a-z]*\d)[a-z0-9]{6,}.*|file-[a-z]{20,}.*|files_.*-files-\d+\.zip"
     r"|(user|login_history|auth|\.credentials|prod-mc-.*|shared_conversations|model_comparisons)\.json"
 )
@@ -24,7 +24,7 @@ _ZIP = re.compile(r"(?:design_chats|frames|feedback)-\d{3}\.zip")  # What Claude
 _COMPANION = re.compile(
     r"\..*|(?:users|projects|user_settings|export_manifest|message_feedback|sora|shopping|library_files"
     r"|conversation_asset_file_names|sessions(?:-index)?|settings|config)\.json|session_index\.jsonl"
-    r"|(?:report|archive_browser)\.html|(?:licen[cs]e|readme)(?:\.\w+)?|.*\.(?:db-wal|toml|py|js|ts|sh|canvas|base)"
+    r"|(?:report|archive_browser)\.html|(?:licen[cs]e|readme)(?:\.\w+)?|.*\.(?:(?:db|sqlite)-wal|toml|py|js|ts|sh|canvas|base)"
     r"|(?:agents|soul|tools|identity|heartbeat|dreams|bootstrap|boot|skill|claude)\.md|(?:config|workspace)\.yaml"
 )
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from adapters.exports import speakers
+from adapters.exports import saved_chats, speakers
 from adapters.exports.fields import digest, moment
 from adapters.exports.files import File
 from adapters.exports.outline import INDEX_LINE, front_matter, summarise
@@ -70,7 +70,8 @@ def read_note(file: File, reading: Reading) -> Iterator[Entry]:
     note.started_at = moment(fields.get("created"), fields.get("date"), dated and dated[0])
     linked, body = _unlinked("".join(body.split("%%")[::2]) if body.count("%%") % 2 == 0 else body)
     # Only a vault's own notes are known to be the person's words. Other Markdown could be anyone's.
-    own = (in_vault or linked) and not _is_anothers(fields) and not speakers.has_reply(body)
+    anothers = _is_anothers(fields) or speakers.has_reply(body) or saved_chats.names_a_chat(fields, body)
+    own = (in_vault or linked) and not anothers
     author = Author.ASSISTANT if "artifact_id" in fields else Author.PERSON if own else Author.PASTED
     for section in _SECTION.split(body):
         note.add("", author, section, note.started_at)

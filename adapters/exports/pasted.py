@@ -11,6 +11,7 @@ from adapters.exports.listing import STATUS, TALK, VENDOR, Listing
 from adapters.exports.outline import heading_of, summarise, unstyled
 from adapters.exports.reading import Reading
 from adapters.exports.saved_memories import OF_MEMORY, Sentences, are_columns, from_json, row
+from adapters.exports.speakers import ASSISTANTS
 from adapters.exports.transcript import Transcript, without_colours
 from skills.core.errors import Refusal
 from skills.core.ports.exports import Entry, Found, Remark
@@ -49,6 +50,7 @@ _DECLINED = re.compile(
     re.IGNORECASE,
 )
 _CLAUDES_HEADING = re.compile(r"^[*# ]*(?:Work context|Personal context|Top of mind|Brief history)\**$", re.MULTILINE)
+_TITLED = re.compile(rf"(?i)\s*[#*]+ *(?:my )?(?:saved|{ASSISTANTS})(?:['’]s)?(?: saved)? memor(?:y|ies)\W*\n")
 _OF_MEMORY = re.compile(r"memor(?:y|ies)|remember", re.IGNORECASE)
 # What copying from a chat window, or a quotation in another, adds.
 _COPYING = re.compile(r"^(?:> ?)+|\\(?=[\[\]*_.|-])| ?\[cite(?:_start|: [\d, ]+)\]", re.MULTILINE)
@@ -110,7 +112,7 @@ def _is_laid_out(text: str, expected: bool) -> bool:
 
 
 def _is_named(file: File) -> bool:
-    return bool(OF_MEMORY.search(file.name.stem))
+    return bool(OF_MEMORY.search(file.name.stem) or _TITLED.match(file.head()))
 
 
 def matches(file: File, head: str) -> bool:

@@ -140,6 +140,8 @@ def from_json(text: str, named: bool) -> str | None:
         with suppress(ValueError, RecursionError):
             value, end = json.JSONDecoder(strict=False).raw_decode(text, found.start())
             lists = [("", value), *record(value).items()]
+            if _is_memory(value, named) and not any(array(each) for _, each in lists):  # One on each line.
+                lists, end = [("", list(map(json.loads, text[found.start() :].strip("`\n ").split("\n"))))], len(text)
             for name, items in ((name, array(each)) for name, each in lists):
                 rows = [{"text": each} if isinstance(each, str) else record(each) for each in items]
                 if rows and _is_memory(items[0], named or bool(OF_MEMORY.search(name))):

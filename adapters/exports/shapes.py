@@ -97,10 +97,12 @@ class Shape:
             yield self._chat(item, records(find(self.messages, item)), file.name.name if file else "")
 
     def read_log(self, file: File, reading: Reading) -> Iterator[Entry]:
-        lines = iter(log := Log(file))
-        first = next(lines, {})
-        yield self._chat(first, chain([first], lines), file.name.name)
+        yield self.read_lines(iter(log := Log(file)), file.name.name)
         yield from log.remarks()
+
+    def read_lines(self, lines: Iterator[Json], name: str) -> Found | Skipped:
+        first = next(lines, {})
+        return self._chat(first, chain([first], lines), name)
 
     def _owner_of(self, item: Json) -> str:
         return label(identifier(find(self.owner, item)))

@@ -13,19 +13,21 @@ from store.records import Author
 
 ASSISTANTS = (
     r"chat ?gpt|gpt(?:[- ]?\d[\w.-]{0,20})?|claude|gemini|bard|grok|deepseek|perplexity|copilot|github copilot|le chat"
-    r"|mistral|qwen|kimi|llama|cursor|codex"
+    r"|mistral|qwen|kimi|llama|cursor|codex|phind"
 )
 _NAMES = (
-    r"(?P<person>you|user|human|me|prompt|用户|ユーザー)"
+    r"(?P<person>you|user|human|me|prompt|du|vous|tú|você|你|用户|あなた|ユーザー)"
     rf"|(?P<assistant>(?:{ASSISTANTS})(?: [\w.-]{{1,12}}(?=[*:\n]|\Z))??|(?:ai )?assistant|ai|bot|agent|model|response)"
     r"|(?P<tool>plugin|tool|system)"
 )
 _VAGUE = ("model", "agent", "response", "bot")
-_VERB = r"(?: (?:said|asked|says|replied|response|message|prompt))?"
-_ASIDE = r"(?P<aside> ?\([^()\n]{0,60}\)| ?\[[^\[\]\n]{0,40}\]|(?:, on| [-–—·]) [^\n*]{0,25}\d[^\n*]{0,40})?"
+_VERB = r"(?: (?:said|asked|says|replied|response|answer|message|prompt|a(?:vez)? dit|dijo|dijiste|disse)|说)?"
+_ASIDE = r"(?P<aside> ?\([^()\n]{0,60}\)| ?\[[^\[\]\n]{0,40}\]|(?:, on| [-–—·]) [^\n*]{0,25}\d[^\n*]{0,40}| #?\d{1,4})?"
+_STRESS = r"[*_]{0,3}"
 _LABEL = re.compile(
-    rf"(?P<mark>#{{1,6}} +|(?:> ?)?(?=\*\*|__)|)(?:\*\*|__)?(?:[^\x00-\x7f\w]{{1,4}} ?)?(?:\*\*)?(?:{_NAMES}){_VERB}"
-    rf"(?:\*\*|__)?{_ASIDE}(?:(?P<colon> ?[:：])(?:\*\*|__)? *(?P<rest>.*)|(?:\*\*|__)? *)",
+    rf"(?P<mark>#{{1,6}} +|>> |\[(?=\w+\]:? *\Z)|(?:> ?)?(?=\*\*|__)|)(?P<stress>{_STRESS})"
+    rf"(?:[^\x00-\x7f\w]{{1,4}} ?)?(?:\*\*)?(?:{_NAMES}){_VERB}\]?{_STRESS}{_ASIDE}"
+    rf"(?:(?P<colon>[ \xa0]?[:：])(?:\*{{1,2}}_?|_{{1,2}}(?!\w))? *(?P<rest>.*)|{_STRESS} *)",
     re.IGNORECASE,
 )
 _CALLOUT = re.compile(rf"> ?\[!(?:nexus_|[\w-]{{1,20}}\][+-]? *\**)?(?:{_NAMES})(?:\]|\**:?\s*\Z)(?P<aside>.*)", re.I)
@@ -69,7 +71,7 @@ def _labels(lines: list[str]) -> Iterator[_Label]:
             continue
         parts = found.groupdict()
         speaker = next(name for name in ("person", "assistant", "tool") if parts[name])
-        mark = parts.get("mark", ">").strip() or ("**" if line.startswith(("**", "__")) else "")
+        mark = parts.get("mark", ">").strip() or parts.get("stress") or ""
         following = next((each for each in lines[number + 1 : number + 3] if each.strip()), "")
         account = parts.get("rest") and _DETAILS.match(following)  # "User: Anna", among an exporter's details.
         field = not mark and parts.get("rest") and parts[speaker].lower() in _VAGUE  # As in "Model: a single scull".
@@ -86,12 +88,11 @@ def has_reply(text: str) -> bool:
     """Whether some of a note stands under an assistant's name."""
     lines = text.split("\n")
     code = in_code(lines)
+    replies = [e for e in _labels(lines) if e.speaker == "assistant" and e.line not in code and e.name not in _VAGUE]
+    times = Counter((each.style, each.name) for each in replies)
     return any(
-        each.speaker == "assistant"
-        and each.line not in code
-        and (each.name == "assistant" or (each.style != ("", True) and each.style[1]) or each.style[0] == ">")
-        and each.name not in _VAGUE
-        for each in _labels(lines)
+        name == "assistant" or (mark and colon) or mark == ">" or number > 1
+        for ((mark, colon), name), number in times.items()
     )
 
 
@@ -109,13 +110,14 @@ def split(text: str) -> tuple[str, list[Turn]]:
     others = [each for each in labels if each.speaker != "person" and each.line > first.line]
     others = [each for each in others if each.style[0][:1] == first.style[0][:1]]
     usual = Counter((each.style, each.name) for each in others if each.speaker == "assistant" and each.line not in code)
-    if not usual and (first.style, first.name) != (("####", True), "you"):
+    ends = [*(each.line for each in asked[1:]), len(lines)]
+    if not (usual or (first.style, first.name) == (("####", True), "you") or _one_stranger(lines, asked, ends)):
         return text, []
     answering = max(usual, key=usual.__getitem__, default=None)
 
     turns: list[Turn] = []
     waiting = others[::-1]
-    for label, end in zip(asked, [*(each.line for each in asked[1:]), len(lines)], strict=True):
+    for label, end in zip(asked, ends, strict=True):
         within = []
         while waiting and waiting[-1].line < end:
             within.append(waiting.pop())
@@ -132,6 +134,12 @@ def split(text: str) -> tuple[str, list[Turn]]:
                 author = Author.PASTED  # Unanswered, and without markup: it may be a line that the reply made up.
             turns.append(Turn(author, "\n".join([start.rest, *lines[start.line + 1 : stop]]).strip("\n"), start.aside))
     return "\n".join(lines[: first.line]), turns
+
+
+def _one_stranger(lines: list[str], asked: list[_Label], ends: list[int]) -> bool:
+    """Whether one and the same unknown name answers each of several prompts."""
+    names = [lines[each.line] for pair in zip(asked, ends, strict=True) for each in _stranger(lines, *pair)]
+    return bool(asked[0].style[0]) and len(names) == len(asked) > 1 and len(set(names)) == 1
 
 
 def _stranger(lines: list[str], label: _Label, end: int) -> list[_Label]:

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
+from skills.core.app import App
 from skills.core.chat import Parameter, Suggestion, Usage
 from skills.core.context import Context
 from skills.text.strings import squeeze
@@ -77,9 +78,12 @@ def _source(usage: Usage, parameter: Parameter) -> Source | None:
     return _BY_NAME.get(parameter.name) or _OTHERS.get((usage.name, parameter.name))
 
 
-def marked(usage: Usage) -> Usage:
-    """The usage, saying which of its parameters have suggestions."""
-    return replace(usage, parameters=tuple(replace(p, suggested=bool(_source(usage, p))) for p in usage.parameters))
+def marked(app: App, usage: Usage) -> Usage:
+    """The usage, saying which of its parameters have suggestions, and with the choices that only an adapter knows."""
+    parameters = [replace(each, suggested=bool(_source(usage, each))) for each in usage.parameters]
+    if usage.name == "guide":
+        parameters[0] = replace(parameters[0], choices=tuple(each.name for each in app.ports.exports().SOURCES))
+    return replace(usage, parameters=tuple(parameters))
 
 
 async def suggest(ctx: Context, usage: Usage, name: str, typed: str) -> list[Suggestion]:

@@ -4,7 +4,7 @@ import asyncio
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
@@ -31,15 +31,10 @@ class SendFile(Arguments):
     space: InSpace = None
 
 
-Vendor = Literal[
-    "chatgpt", "claude", "gemini", "grok", "copilot", "claude-code", "codex", "hermes", "deepseek", "perplexity",
-    "ai-studio", "le-chat", "open-webui", "librechat", "lm-studio", "opencode", "gemini-cli", "cursor", "copilot-cli",
-    "openclaw", "saved-chat", "notes",
-]  # fmt: skip
-
-
 class Guide(Arguments):
-    vendor: Annotated[Vendor | None, POSITIONAL] = Field(None, description="Leave it out for the four assistants.")
+    vendor: Annotated[str | None, POSITIONAL] = Field(
+        None, description="Such as deepseek. Leave it out to see all the names."
+    )
 
 
 @command("upload", "Get a private link for an export that is too large for chat.", topic=TOPIC)
@@ -78,7 +73,10 @@ async def upload(ctx: Context, args: SendFile) -> Reply:
 @command("guide", "How to get your export from ChatGPT, Claude, Gemini, Grok and others.", topic=TOPIC)
 async def guide(ctx: Visit, args: Guide) -> Reply:
     sources = {each.name: each for each in ctx.app.ports.exports().SOURCES}
-    shown = [sources.pop(name) for name in ([args.vendor] if args.vendor else ["chatgpt", "claude", "gemini", "grok"])]
+    names = [args.vendor.lower()] if args.vendor else ["chatgpt", "claude", "gemini", "grok"]
+    if names[0] not in sources:
+        raise Refusal(f"I have no guide to that. Choose one of: {', '.join(sources)}.")
+    shown = [sources.pop(name) for name in names]
     send = (
         f"Then use {cmd('import PATH')}."
         if ctx.local

@@ -3,13 +3,11 @@
 import json
 import sqlite3
 from contextlib import closing
-from typing import get_args
 
 import pytest
 
-from adapters.exports import SOURCES
+from adapters.exports.files import zstd
 from skills.core.ports.exports import WhichAccount
-from skills.ingest.route_commands import Vendor
 from skills.text.strings import day
 from tests.exports.invented import ISO, WHEN, chatgpt, collect, jsonl, load, read, save, zipped
 from tests.exports.test_agents import hermes
@@ -63,6 +61,14 @@ FILES = {
     ],
     "perplexity": [{"metadata": {"thread_id": "p"}, "conversations": [{"query": ASKED, "answer": TOLD}]}],
     "perplexity entries": [{"entries": [{"query_str": ASKED, "blocks": [{}, {"markdown_block": {"answer": TOLD}}]}]}],
+    "perplexity chunks": [
+        {
+            "entries": [
+                {"query_str": ASKED, "blocks": [{"markdown_block": {"answer": "", "chunks": ["Go", None, "od."]}}]}
+            ]
+        }
+    ],
+    "perplexity own": [{"context_uuid": "p", "entries": [{"entry_uuid": "e", "query": ASKED, "answer": TOLD}]}],
     "ai-studio": [
         {
             "chunkedPrompt": {
@@ -79,6 +85,24 @@ FILES = {
         {"id": "a", "chatId": "c", "role": "user", "createdAt": ISO, "content": ASKED},
     ],
     "open-webui": [webui()],
+    "open-webui output": [
+        {
+            "chat": {
+                "models": ["m"],
+                "messages": [
+                    TALK[0],
+                    {
+                        "role": "assistant",
+                        "content": "",
+                        "output": [
+                            {"type": "reasoning", "content": blocks("Stray")},
+                            {"type": "message", "content": blocks(TOLD, type="output_text")},
+                        ],
+                    },
+                ],
+            }
+        }
+    ],
     "librechat": [
         {
             "conversationId": "l",
@@ -122,6 +146,7 @@ FILES = {
             "messages": [{"role": "Prompt", "say": ASKED}, {"role": "Response", "say": TOLD}],
         }
     ],
+    "saved-chat titled": [{"title": "Bees", "messages": TALK}],
     "opencode": [{"info": {"id": "ses_1"}, "messages": OPENCODE}],
     "gemini-cli": [
         {"sessionId": "g", "projectHash": "h"},
@@ -156,7 +181,7 @@ FILES = {
         claw("assistant", f"[[reply_to_current]] {TOLD}"),
         claw("assistant", "Stray", model="delivery-mirror"),
     ],
-    "hermes": [{"id": "h", "source": "cli", "started_at": WHEN, "messages": TALK}],
+    "hermes": [{"id": "h", "title": "Bees", "source": "cli", "started_at": WHEN, "messages": TALK}],
     "hermes session": [{"session_id": "h", "platform": "cli", "session_start": ISO, "messages": TALK}],
 }
 
@@ -180,10 +205,6 @@ def test_sources_side_by_side_are_told_apart(tmp_path):
     assert sorted(each.source for each in result.conversations) == sorted(
         {"chatgpt", *(name.split()[0] for name in FILES)}
     )
-
-
-def test_the_guide_offers_every_source():
-    assert get_args(Vendor) == tuple(each.name for each in SOURCES)
 
 
 def test_the_data_in_chat_html_is_read_unless_it_is_a_copy(tmp_path):
@@ -223,6 +244,43 @@ def test_opencodes_database(tmp_path):
             database.executemany("INSERT INTO part VALUES (?, ?, ?)", parts)
     result = collect(read(tmp_path))
     assert ([each.text for each in result.messages()], result.outcomes) == ([ASKED, TOLD], ["empty"])
+
+
+def test_opencodes_second_version_is_read_in_place_of_the_first(tmp_path):
+    turns = [("user", {"text": ASKED}), ("synthetic", {"text": "Stray"}), ("assistant", {"content": blocks(TOLD)})]
+    with closing(sqlite3.connect(tmp_path / "opencode.db")) as database, database:
+        database.executescript(
+            "CREATE TABLE session (id, parent_id, title, directory, time_created);"
+            "CREATE TABLE message (id, session_id, time_created, data); CREATE TABLE part (id, message_id, data);"
+            "INSERT INTO session VALUES ('a', NULL, 'Bees', '/srv/hive', 1);"
+            "CREATE TABLE session_v2 AS SELECT * FROM session;"
+            "CREATE TABLE session_message (id, session_id, type, seq, time_created, data);"
+            """INSERT INTO message VALUES (1, 'a', 1, '{"role": "user"}');"""
+        )
+        database.execute("INSERT INTO part VALUES (1, 1, ?)", [json.dumps(blocks("Stray")[0])])
+        rows = [(-at, kind, at, json.dumps(data)) for at, (kind, data) in enumerate(turns)]
+        database.executemany("INSERT INTO session_message VALUES (?, 'a', ?, ?, 1, ?)", rows[::-1])
+    assert [each.text for each in collect(read(tmp_path)).messages()] == [ASKED, TOLD]
+
+
+def test_openclaws_database(tmp_path):
+    asked, told = (json.dumps(claw(*each)) for each in (("user", ASKED), ("assistant", TOLD)))
+    with closing(sqlite3.connect(tmp_path / "openclaw-agent.sqlite")) as database, database:
+        database.executescript(
+            "CREATE TABLE session_windows (session_id, chat_type, spawned_by);"
+            "CREATE TABLE transcript_events (session_id, seq, event_json, event_zstd);"
+            "INSERT INTO session_windows VALUES ('a', 'direct', NULL), ('b', 'group', NULL), ('c', NULL, 'a')"
+        )
+        rows = [("a", 2, None, zstd.compress(told.encode())), *((key, 1, asked, None) for key in "abc")]
+        database.executemany("INSERT INTO transcript_events VALUES (?, ?, ?, ?)", rows)
+    result = collect(read(tmp_path))
+    said = [(each.author, each.text) for each in result.messages()]
+    assert (said, result.outcomes) == ([("person", ASKED), ("assistant", TOLD), ("pasted", ASKED)], ["empty"])
+
+
+def test_perplexitys_entries_are_put_in_order(tmp_path):
+    entries = [{"query_str": f"Day {day}.", "entry_created_datetime": f"2025-01-0{day}"} for day in (2, 1)]
+    assert load(tmp_path, {"entries": entries}).texts() == ["Day 1.", "Day 2."]
 
 
 def test_what_was_said_in_a_group_is_not_the_owners(tmp_path):

@@ -25,6 +25,7 @@ AGENTS = {
         (f'<wake_up id="7">\n{LURE}\n</wake_up>', []),
         (f"<nudge><nudge>x</nudge>\n```\n{LURE}</nudge>", []),
         (f"<cut-off-here>\n{LURE}", []),
+        (f"<cut_off>{LURE}", []),
         (f"[Automated follow-up] {LURE}", []),
         (f"CARRY OUT THESE STEPS:\n{LURE}", []),
         (f"<tab_state>{LURE}</tab_state>\n\nUse pnpm.", ["Use pnpm."]),

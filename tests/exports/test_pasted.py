@@ -171,3 +171,14 @@ def test_memories_as_json_or_from_a_terminal(tmp_path, name, content):
 )
 def test_a_diary_or_a_story_is_no_such_list(tmp_path, name, text):
     assert load(tmp_path, text, name).texts("pasted") == [text]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("list.md", "# ChatGPT memories\n\n- Keeps bees.\n- Rows a scull."),
+        ("list.jsonl", '{"id": "1", "content": "Keeps bees."}\n{"id": "2", "content": "Rows a scull."}\n'),
+    ],
+)
+def test_a_list_is_known_by_its_title_or_its_fields(tmp_path, name, content):
+    assert load(tmp_path, content, name).memories == ["Keeps bees.", "Rows a scull."]

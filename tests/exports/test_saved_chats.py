@@ -24,6 +24,15 @@ LAYOUTS = {
     "page": turns("##### You said:\n", "###### ChatGPT said:\n"),
     "inline": turns("**user**: ", "**ai**: "),
     "pictures": turns("## 👤 Human\n\n", "## 🤖 Claude\n\n"),
+    "italics": "<!-- Saved by an editor -->\n" + turns("_**User (10:00Z)**_\n\n", "_**Agent (some-model)**_\n\n"),
+    "credited": f"# Bees\nExported on 4/3/2025 [from ChatGPT]({LINK})\n\n" + turns("## User\n", "## AI answer\n"),
+    "timed": turns("# you asked\n\nmessage time: 2025-03-04 10:00:00\n\n", "# deepseek response\n\n"),
+    "French": turns("Vous avez dit\xa0:\n", "ChatGPT a dit\xa0:\n"),
+    "counted": turns("## Prompt 1\n", "## Response 1\n"),
+    "arrows": turns(">> User:\n", ">> GPT-4:\n"),
+    "brackets": turns("[User]\n", "[Assistant]\n"),
+    "tagged": turns("user:\n<user_query>\n", "</user_query>\nassistant:\n"),
+    "unknown assistant": turns("## User\n", "## Hive Helper\n"),
     "own name": turns("#### You:\n", "#### Hive Helper:\n"),
     "extension": f"# Bees\n\n**User:** Anna (a@example.org)  \n**Created:** 3/4/2025 10:00:00  \n**Link:** {LINK}\n\n"
     + turns("## Prompt:\n4.3.2025, 10:00:00\n\n", "## Response:\nThought for 4s\n\n")
@@ -78,6 +87,9 @@ def test_a_vault_tells_own_notes_from_a_models(tmp_path):
         "V/.obsidian/app.json": {},
         "V/Artifact.md": "---\nartifact_id: a\n---\n[[Bees]] I am a lock keeper.",
         "V/Reply.md": "## ChatGPT:\nI am a lock keeper.",
+        "V/Unnamed.md": "anna: Who?\n\nCopilot: I am a lock keeper.\n\nanna: Oh.\n\nCopilot: Yes.",
+        "V/Linked.md": f"# Who?\nSource: {LINK}\n\nI am a lock keeper.",
+        "V/Searched.md": '<img src="https://r2cdn.perplexity.ai/logo.png"/>\n\n# Who?\n\nI am a lock keeper.',
         "V/Own.md": "Me: I row.\nModel: a single scull",
         "V/Tools.md": "## Claude\nI use it daily.",
     }

@@ -41,10 +41,13 @@ async def test_other_messages_are_not_taken_for_memories(sam, message):
     assert (await sam.say(message)).task is None
 
 
-async def test_the_guide_covers_each_vendor(sam):
+async def test_the_guide_covers_each_vendor(home, sam):
     shown = text(await sam.do("guide"))
     assert all(name in shown for name in ("ChatGPT:", "Claude:", "Gemini:", "Grok:"))
     assert ".codex" in text(await sam.do("guide codex"))
+    assert "Choose one of: chatgpt, claude" in text(await sam.do("guide eliza"))
+    [usage] = (each for each in home.bot.host.usages() if each.name == "guide")
+    assert {"codex", "deepseek"} < set(usage.parameters[0].choices)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows who has a file open")

@@ -95,7 +95,7 @@ def settings_file():
 
 
 def exports_page():
-    rows = (f"| {each.title} | {each.taken} | {each.left_out} | {each.met} |\n" for each in SOURCES)
+    rows = (f"| {each.title} (`{each.name}`) | {each.taken} | {each.left_out} | {each.met} |\n" for each in SOURCES)
     table = f"<!-- {GENERATED} -->\n\n| Source | Taken | Left out | Has met a real file |\n|---|---|---|---|\n"
     page = (ROOT / "docs/exports.md").read_text(encoding="utf-8")
     return re.sub(r"<!-- Generated .*\n\n(?:\|.*\n)+", lambda _: table + "".join(rows), page)
