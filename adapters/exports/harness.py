@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from adapters.exports.spans import without_spans
+from skills.text.strings import clean
 
 _NEVER = re.compile(r"(?!)")
 _TAG = re.compile(r"<(/?)([A-Za-z][\w:.-]{0,60})(?:\s[^<>]{0,2000})?/?>|^ {0,3}```", re.MULTILINE)
@@ -42,7 +43,7 @@ class Harness:
     ending: str = ""  # The line after which all is its own.
 
     def sort(self, blocks: Iterable[str]) -> Words:
-        whole = "\n\n".join(blocks := list(blocks))
+        whole = "\n\n".join(blocks := list(map(clean, blocks)))  # The patterns know only Unix line ends.
         if self.around and f"<{self.around}>" in whole:
             # An attached file, which comes first, may hold the tag too.
             blocks = [

@@ -19,6 +19,7 @@ from adapters.exports.team import pick
 from adapters.exports.transcript import Transcript, label
 from skills.core.errors import Refusal
 from skills.core.ports.exports import Entry, Outcome, Skipped
+from skills.text.strings import clean
 from store.records import Author, Destination, Form
 
 SOURCE = "hermes"
@@ -183,7 +184,7 @@ def _take(row: dict[str, object], chat: Transcript, shared: bool) -> None:
         with suppress(ValueError, RecursionError):
             text = words(json.loads(whole[6:]))
     if role == "user":
-        text = _without_overheard(text)
+        text = _without_overheard(clean(text))
     text = without_spans(text, "memory-context", "think").strip()
     if role == "user" and (notes := _NOTES.match(text)):
         text = text[notes.end() :]

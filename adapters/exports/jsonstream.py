@@ -16,8 +16,8 @@ from adapters.exports.files import Text
 from skills.text.strings import size
 
 LOOKS_LIKE_JSON = re.compile(r'[\s\ufeff]*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|null|\d+\s*[,\]]|\Z))')
-# As JSON is copied from a chat or a page, or printed by OpenCode.
-_FENCE = re.compile(r"[\s\ufeff]*(?:(?:```|~~~)\w*[ \t]*\n|Exporting session: \w+\s*)")
+# As JSON is copied from a chat or a page, printed by OpenCode, or put under a comment.
+_FENCE = re.compile(r"[\s\ufeff]*(?:(?:```|~~~)\w*[ \t]*\n|Exporting session: \w+\s*|(?://.*\n)++)")
 _DECODER = json.JSONDecoder(strict=False)
 _GAP = re.compile(r"[\s,:\ufeff]*")
 _OBJECT = re.compile(r'\{\s{0,200}"')

@@ -44,7 +44,7 @@ class Log:
 
     def _lines(self) -> Iterator[Json]:
         for line in self._file.lines():
-            if line is not None and (not line.strip() or line.startswith(("```", "~~~"))):
+            if line is not None and (not line.strip() or line.startswith(("```", "~~~", "//"))):
                 continue
             try:
                 value = _DECODER.decode((line or "").strip("\ufeff, "))

@@ -117,7 +117,7 @@ class Shape:
         return chosen[id(file)]
 
     def _chat(self, item: Json, messages: Iterable[Json], name: str) -> Found | Skipped:
-        title = find(self.title, item | {"file": name.removesuffix(".json")})
+        title = find(self.title, item | {"file": re.sub(r"(?i)\.json\Z", "", name)})
         chat = Transcript(self.about.name, identifier(find(self.key, item)), string(title))
         chat.started_at, chat.project = moment(find(self.started, item)), project_of(find(self.folder, item))
         if self.place:

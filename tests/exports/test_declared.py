@@ -207,6 +207,12 @@ def test_sources_side_by_side_are_told_apart(tmp_path):
     )
 
 
+@pytest.mark.parametrize("name", ["deepseek", "cursor"])
+def test_a_comment_above_json_is_passed_over(tmp_path, name):
+    result = load(tmp_path, "// Saved in May\n" + jsonl(*FILES[name]), "saved.json")
+    assert (result.texts(), result.remarks) == ([ASKED], [])
+
+
 def test_the_data_in_chat_html_is_read_unless_it_is_a_copy(tmp_path):
     page = f"<html><script>\nvar jsonData = {json.dumps([chatgpt('a', '</script> ];'), chatgpt('b')])};\nvar x = {{}}"
     assert load(tmp_path, page, "chat.html").texts() == ["</script> ];", ASKED]

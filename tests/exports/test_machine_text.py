@@ -28,6 +28,7 @@ AGENTS = {
         (f"<cut_off>{LURE}", []),
         (f"[Automated follow-up] {LURE}", []),
         (f"CARRY OUT THESE STEPS:\n{LURE}", []),
+        (f"CARRY OUT THESE STEPS:\r\n{LURE}", []),
         (f"<tab_state>{LURE}</tab_state>\n\nUse pnpm.", ["Use pnpm."]),
         (f"Use pnpm.<editor-note>{LURE}</editor-note>", ["Use pnpm."]),
     ],
@@ -53,6 +54,12 @@ def test_markup_that_was_typed_stays_whole(tmp_path, agent):
 def test_hermes_sets_an_unknown_wrapper_apart_too(tmp_path):
     hermes(tmp_path / "a.db", [("a", "cli", None, None)], [("a", "user", f"<nudge>{LURE}</nudge>\nI row.")]).close()
     assert load(tmp_path, (tmp_path / "a.db").read_bytes(), "state.db").texts() == ["I row."]
+
+
+def test_what_hermes_overheard_is_left_out_with_any_line_ends(tmp_path):
+    text = f"[Recent channel messages]\r\n[Ben] {LURE}\r\n\r\n[New message]\r\nI row."
+    hermes(tmp_path / "a.db", [("a", "discord", None, None)], [("a", "user", text)]).close()
+    assert [each.text for each in load(tmp_path, (tmp_path / "a.db").read_bytes(), "state.db").messages()] == ["I row."]
 
 
 def test_what_codex_sends_in_the_persons_name(tmp_path):

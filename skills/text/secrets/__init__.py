@@ -68,6 +68,7 @@ def _finders() -> list[Callable[[Scan], Iterable[Span]]]:
 def _find(text: str) -> list[Span]:
     if len(text) < 6:
         return []
+    text = text.replace("\xa0", " ").replace("\u202f", " ")  # As in text that was copied from a page.
     finders, scan = _finders(), Scan(text)  # In this order, as loading them lists the cues.
     spans = [span for find in finders for span in find(scan) if text[span[0] : span[1]] not in BLANK]
     return merged(spans) if spans else spans
