@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import bindparam, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from store.bound import Query, upsert
+from store.bound import IDS, Query, upsert
 from store.notes import Notes
 from store.records import Profile, Space
 from store.search.keywords import INDEXED, keyword_index
@@ -24,6 +24,7 @@ _ALIASES = select(aliases.c.peer).filter_by(profile_id=_KEY).order_by(aliases.c.
 _PREFERENCES = select(*preferences.c["key", "value"]).filter_by(profile_id=_KEY)
 _SPACES: Query = select(*spaces.c["id", "profile_id", "name"]).filter_by(merged_into=None).order_by(spaces.c.id)
 _SPACES_OF = _SPACES.filter_by(profile_id=_KEY)
+_MERGED = select(spaces.c.id).where(spaces.c.merged_into.in_(IDS))
 
 
 class Profiles:
@@ -106,7 +107,7 @@ class Profiles:
     async def merged_spaces(self, space_id: int) -> list[int]:
         """The spaces that were merged into this one, directly or not."""
         found, wave = [], [space_id]
-        while wave := list(await self.connection.scalars(select(spaces.c.id).where(spaces.c.merged_into.in_(wave)))):
+        while wave := list(await self.connection.scalars(_MERGED, {"ids": wave})):
             found += wave
         return found
 

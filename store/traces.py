@@ -1,14 +1,16 @@
 """Every place in one space where a person's words can be, including rows that a merge has put out of sight."""
 
+import json
 from collections.abc import AsyncIterator, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import func, or_, select
+from sqlalchemy import JSON, Executable, Text, cast, func, literal, select, union_all
 
 from store.account import ACCOUNT, KEYS, SEARCHED, Holds, under_key
-from store.bound import Bound, Condition, chunks
+from store.bound import Bound, Condition, chunks, in_space
 from store.memories import Memories
 from store.profiles import Profiles
 from store.records import Memory
@@ -22,6 +24,23 @@ from store.tables.recall import cues
 from store.tables.work import comments, post_subjects, posts
 
 BATCH = 100  # Conversations.
+
+_SEARCHED = [
+    at for at, holds in ACCOUNT.items() if holds in SEARCHED and at[0] not in KEYS and at != ("messages", "text")
+]
+_COLUMNS = [metadata.tables[name].c[column] for name, column in _SEARCHED]
+_IN_JSON = {number for number, each in enumerate(_COLUMNS) if isinstance(each.type, JSON)}
+
+
+@cache
+def _cells() -> Executable:
+    """One statement for all the columns, as a forgetting reads them some ten times."""
+    return union_all(
+        *(
+            select(literal(number), each.table.c.id, cast(each, Text)).where(in_space(each.table, each.is_not(None)))
+            for number, each in enumerate(_COLUMNS)
+        )
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,18 +108,11 @@ class Traces(Bound):
 
     async def cells(self) -> list[Cell]:
         """All that the account says can hold words, but for the text of messages."""
-        searched: dict[str, list[str]] = {}
-        for (name, column), holds in ACCOUNT.items():
-            if holds in SEARCHED and name not in KEYS and (name, column) != ("messages", "text"):
-                searched.setdefault(name, []).append(column)
         found = []
-        for name, columns in searched.items():
-            table = metadata.tables[name]
-            filled = or_(*(table.c[each].is_not(None) for each in columns))
-            query = select(*table.c[("id", *columns)]).where(self.mine(table, filled))
-            for key, *values in await self.connection.execute(query):
-                pairs = zip(columns, values, strict=True)
-                found += [Cell(name, key, each, value, ACCOUNT[name, each], value) for each, value in pairs if value]
+        for number, key, written in await self._run(_cells()):
+            name, column = _SEARCHED[number]
+            if value := json.loads(written) if number in _IN_JSON else written:
+                found.append(Cell(name, key, column, value, ACCOUNT[name, column], value))
         return found + await self._notes()
 
     async def _notes(self) -> list[Cell]:

@@ -1,4 +1,3 @@
-import logging
 import os
 
 import pytest
@@ -8,6 +7,7 @@ from store.account import under_key
 from store.notes import Notes, SpaceNotes
 from store.profiles import Profiles
 from tests.support.cli import Cli
+from tests.support.faults import catching
 from tests.support.household import DEFAULTS, household
 from tests.support.postgres import running
 
@@ -23,17 +23,9 @@ def no_outside_settings(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def faults():
-    """The error boundaries turn faults into polite replies. Here they fail the test, unless it clears this list."""
-    caught = []
-
-    class Catcher(logging.Handler):
-        def emit(self, record):
-            if hasattr(record, "fault"):
-                caught.append(record.fault)
-
-    logging.getLogger().addHandler(catcher := Catcher())
-    yield caught
-    logging.getLogger().removeHandler(catcher)
+    """A logged fault fails the test, unless it clears this list."""
+    with catching() as caught:
+        yield caught
     if caught:
         raise caught[0]
 

@@ -31,6 +31,15 @@ class Space:
             if self.barred.isdisjoint([word, (key, word)]) and (key, word) not in self.lines:
                 (self.maybe if word in self.free else self.lines).add((key, word))
 
+    def take_in_export(self, then, task):
+        """`then` is this space as it was exported."""
+        self.free |= {word for _, word in (then.tasks.keys() - then.lines) | (self.tasks.keys() - self.lines)}
+        for place, word in then.tasks.keys() | then.lines:
+            if place not in (NOTES, BOARD):
+                self.take_in(place, [word], task)
+            elif word not in self.barred and (place, word) not in self.lines:
+                self.maybe.add((place, word))
+
     def forget(self, words, *, bar):
         if bar:
             self._close()
