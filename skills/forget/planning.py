@@ -11,7 +11,7 @@ from skills.text import fingerprints
 from skills.text.echoes import Echo, errand
 from skills.text.fingerprints import FILE_NAMES, Forgotten, Scope, branches, digest, digests, echo_fingerprint
 from skills.text.matching import Needles, forms, tokens, words
-from skills.text.spans import Span, around, sentences
+from skills.text.spans import FORGOTTEN, Span, around, sentences
 from store.account import Holds
 from store.database import SpaceTransaction
 from store.records import Author, Status
@@ -154,7 +154,12 @@ class _Search:
         """Take the messages that a conversation shares with one that goes, unless another import brought them."""
         plan, heading = self.plan, self.plan.headings[chat[0].conversation_id]
         places = self.copies.copies((heading.source, heading.key), heading.title, chat)
-        if not (places := {at for at in places if chat[at].id not in plan.whole and tokens(chat[at].text)}):
+        # The title goes with the first message, even if nothing else is left of that.
+        titled = heading.title != FORGOTTEN and heading.id not in plan.titles
+        places = {
+            at for at in places if chat[at].id not in plan.whole and (tokens(chat[at].text) or (titled and not at))
+        }
+        if not places:
             return
         plan.branches.add(plan.root(heading.id))
         if plan.task:

@@ -10,7 +10,7 @@ from typing import Protocol
 from skills.text.matching import tokens
 from skills.text.portraits import claims
 from skills.text.sentences import split
-from skills.text.spans import Span, cut, sentences
+from skills.text.spans import FORGOTTEN, Span, cut, sentences
 
 _WORD = re.compile(r"[^\W_]+")
 
@@ -112,7 +112,8 @@ class Forgotten:
         if (first := openings(key, turns[:1])[0]) in known:
             shared = max(at for at, each in enumerate(openings(key, turns), 1) if each in known)
             long = shared > 1 and sum(len(tokens(each.text)) for each in turns[:shared]) >= _SHARED_WORDS
-            if long or shared >= _SHARED_MESSAGES or title_fingerprint(key, title, first) in known:
+            many = sum(each.text != FORGOTTEN for each in turns[:shared]) >= _SHARED_MESSAGES
+            if long or many or title_fingerprint(key, title, first) in known:
                 found.update(range(shared))
         return found
 

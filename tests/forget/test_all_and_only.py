@@ -81,6 +81,14 @@ async def test_a_stored_branch_is_named_and_loses_what_it_shares(sam):
     assert await stored(sam, "b") == LEFT_OF_BRANCH
 
 
+async def test_a_branch_whose_shared_messages_were_cut_already_loses_its_title(sam):
+    other = chat("other", "Buy Zorblax?", "Sell Zorblax?", title="Shares", reply="Zorblax is dear.")
+    await sam.imports(ORIGINAL, BRANCH, other, options=RAW)
+    await sam.do("forget --topic zorblax,daily,wumpus --yes")
+    await sam.do("forget --conversation c --yes")
+    assert (await stored(sam, "b"))[0] == "[forgotten]" and (await stored(sam, "other"))[0] == "Shares"
+
+
 async def test_a_stored_branch_that_is_no_evidence_loses_the_replies_too(home, sam):
     (memory,) = await talk(sam, "c", "Cooking", SAID, "With zorblaxia, rest.", facts=[SAID])
     await talk(sam, "b", "Cooking", SAID, "With zorblaxia, rest.", "And tea?")

@@ -1,4 +1,4 @@
-"""What a life runs without: the trained models, whose judgement is no part of it, and the database driver's thread."""
+"""What a life runs without: the trained models, whose judgement is no part of it, and two costs of the drivers."""
 
 import re
 import zlib
@@ -51,5 +51,7 @@ def in_place():
         patch("skills.memory.compare.index.judge", lambda *_, **__: None),
         # A life does one thing at a time, and would spend half of it handing statements to a thread and back.
         patch("aiosqlite.Connection._execute", _at_once),
+        # A quarter of its round trips would ask PostgreSQL whether it is still there.
+        patch("sqlalchemy.dialects.postgresql.asyncpg.PGDialect_asyncpg.do_ping", lambda *_: True),
     ):
         yield
