@@ -83,7 +83,7 @@ async def keep_barred_out(app: App, target: SpaceTransaction, source: SpaceTrans
             plan = await _recognise(space_tx, Forgotten(app.db.key, forgotten))
         async with editing(app, space_tx, by, deal=False) as editor:
             if plan:
-                doomed = files.fingerprints(app, await files.made_from(app, space_tx, plan))
+                doomed = files.fingerprints(app, await files.made_from(app, space_tx, plan, unread=True))
                 await carry_out(editor, plan)
                 await schedule_sweep(
                     space_tx.tx, spaces=[target.space_id], memories=sorted(plan.memories), files=doomed, search=True
@@ -105,7 +105,7 @@ async def forget_again(app: App) -> None:
             space_tx = tx.space(space_id)
             # Only the new ones: what the person had told the bot again before the backup is meant to stay.
             plan = await _recognise(space_tx, Forgotten(app.db.key, set(prints)))
-            doomed = files.fingerprints(app, await files.made_from(app, space_tx, plan))
+            doomed = files.fingerprints(app, await files.made_from(app, space_tx, plan, unread=True))
             async with editing(app, space_tx, BOT) as editor:
                 await carry_out(editor, plan)
             await space_tx.fingerprints.add(prints, "forgotten")

@@ -82,8 +82,11 @@ def _texts(file: IO[bytes]) -> Iterator[str]:
         tail = piece[-_OVERLAP:]
 
 
-async def made_from(app: App, space_tx: SpaceTransaction, plan: "Plan") -> list[Path]:
-    """The files that go with a plan's conversations or import, whatever words they have. Ask before the rows go."""
+async def made_from(app: App, space_tx: SpaceTransaction, plan: "Plan", *, unread: bool = False) -> list[Path]:
+    """The files that go with a plan's conversations or import, whatever words they have. Ask before the rows go.
+
+    `unread` says that they will be searched only by fingerprints, which miss a sentence inside a line of JSON.
+    """
     profile = await space_tx.tx.profiles.owner(space_tx.space_id)
     roots = await profile_folders(app, space_tx.tx, profile) if profile else []
     task = await space_tx.tasks.get(plan.task or 0)
@@ -94,7 +97,7 @@ async def made_from(app: App, space_tx: SpaceTransaction, plan: "Plan") -> list[
         found = [path for root in roots for path in copies_of(root, (c.url for c in changed if c.form == Form.SHARE))]
         found += [path for root in roots for path in kept_originals(root, task.id)] if task else []
         # An export that was made for chat has every message, and a short one cannot be searched for.
-        stale = (EXPORTS,) if plan.conversations or plan.whole else ()
+        stale = (EXPORTS,) if plan.conversations or plan.whole or (unread and plan) else ()
         return found + [path for top, path in files_in(roots) if top in stale or str(path) in uploads]
 
     return await asyncio.to_thread(find)

@@ -8,6 +8,7 @@ from skills.forget import cells
 from skills.forget.cells import Sought
 from skills.memory import erasures
 from skills.memory.evidence import FEWEST_FOR_PATTERN, adds_to, bears_on, is_pattern
+from skills.text.echoes import Echo
 from skills.text.fingerprints import digest
 from skills.text.matching import tokens
 from skills.text.spans import FORGOTTEN, Span, around, joined, meeting, moved, without
@@ -45,6 +46,7 @@ class Plan:
     newest: int  # The last message that was there to be read.
     sought: Sought = field(default_factory=Sought)
     telling: set[str] = field(default_factory=set)  # Words that give it away, which other conversations may have too.
+    stating: dict[str, list[Echo]] = field(default_factory=dict)  # The named memories, by the letters of each quote.
     memories: set[int] = field(default_factory=set)
     asked: set[int] = field(default_factory=set)  # Of the memories, those that were named. The rest go with them.
     conversations: set[int] = field(default_factory=set)

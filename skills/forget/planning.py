@@ -1,7 +1,8 @@
 """From what a person names to all that has to go, including sentences that repeat it in other words."""
 
 import asyncio
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 from skills.forget.plan import Mark, Plan, is_unstated, quotable
@@ -30,10 +31,12 @@ class Target:
     # For the same thing in another space: the vendors' ids of conversations, and the fingerprints of their messages.
     keys: Collection[Scope] = ()
     copies: Collection[str] = ()
+    stating: Mapping[str, list[Echo]] = field(default_factory=dict)
 
     def elsewhere(self, plan: Plan) -> "Target":
         keys = {(plan.headings[each].source, plan.headings[each].key) for each in plan.conversations}
-        return Target(topic=plan.sought.named, keys=keys, copies=plan.prints if keys or plan.whole else ())
+        copies = plan.prints if keys or plan.whole else ()
+        return Target(topic=plan.sought.named, keys=keys, copies=copies, stating=plan.stating)
 
 
 async def plan_for(space_tx: SpaceTransaction, key: bytes, target: Target) -> Plan:
@@ -87,7 +90,7 @@ class _Search:
         self.plan, self.key, self.topic = plan, key, target.topic
         self.quotes: dict[int, list[Span]] = {}
         self.echoes: dict[int, set[Echo]] = {}  # By the conversations in which the person states the fact.
-        self.stating: dict[str, list[Echo]] = {}  # By the letters of each quote.
+        self.stating = plan.stating = deepcopy(dict(target.stating))
         self.wordings = [text for each in plan.asked for text in (plan.known[each].text, *earlier[each])]
         phrases = list(self.wordings)
         for memory in (plan.known[each] for each in plan.asked):
@@ -103,7 +106,8 @@ class _Search:
                 self.quotes.setdefault(each.message_id, []).append((each.start, each.start + len(echo.own(each.quote))))
         self.named = plan.sought.named = target.topic.adding(quotable(phrases))
         plan.take([each.id for each in plan.known.values() if self.named.find(each.text)])
-        self.telling = Needles(word for echoes in self.echoes.values() for each in echoes for word in each.telling)
+        every = [each for echoes in (*self.echoes.values(), *self.stating.values()) for each in echoes]
+        self.telling = Needles(word for each in every for word in each.telling)
         self.users: dict[str, set[int]] = {}
         self.found: list[tuple[Said, list[Span]]] = []
         self.copies = Forgotten(key, set(target.copies))  # Of the messages that go whole.
@@ -221,8 +225,9 @@ class _Search:
         plan.prints |= self.copies.fingerprints - self.kept
         plan.prints.update(digest(key, each) for each in self.wordings)
         # The title of a conversation that goes only in part, or of its branch, is known by its first message.
+        titles = {at: plan.headings[at].title for at in plan.titles}
         opened = {plan.cuts[each].said.conversation_id for each in plan.whole}
-        texts = [plan.headings[each].title for each in plan.titles - opened]
+        texts = [form for at in titles.keys() - opened for form in (titles[at], fingerprints.unbranched(titles[at]))]
         # "Thanks a lot" must not vanish from every later import because a message that has it goes whole.
         for each in (each for at, each in plan.cuts.items() if at not in plan.whole):
             texts += _parts(each.said.text, each.spans)

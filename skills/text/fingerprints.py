@@ -45,9 +45,14 @@ def digests(key: bytes, text: str) -> set[str]:
     return {digest(key, text)} | {digest(key, text[start:end]) for start, end in split(text)}
 
 
+def unbranched(title: str) -> str:
+    """The title that a branch shares with the conversation it came from."""
+    return title.rpartition(_BRANCH)[2]
+
+
 def _readings(sentence: str) -> list[str]:
     """Exports and agents' files put a date in brackets after a memory, and make a title the label of a link."""
-    found = [sentence, sentence.rpartition(_BRANCH)[2]] if _BRANCH in sentence else [sentence]
+    found = [sentence, unbranched(sentence)] if _BRANCH in sentence else [sentence]
     if "(" not in sentence:
         return found
     return [*found, _NUMBER.sub("", sentence).rpartition(" (")[0] or sentence, *_LINK_LABEL.findall(sentence)]
@@ -90,7 +95,7 @@ def openings(key: bytes, turns: Sequence[Turn]) -> list[str]:
 
 def title_fingerprint(key: bytes, title: str, opening: str) -> str:
     """The fingerprint of a title together with the first message under it."""
-    return _exact(key, "title", digest(key, title.rpartition(_BRANCH)[2]), opening)
+    return _exact(key, "title", digest(key, unbranched(title)), opening)
 
 
 class Forgotten:

@@ -116,6 +116,31 @@ async def test_other_spaces_are_offered(home, sam, what, way):
     assert await stored(sam, "d")
 
 
+async def test_another_space_loses_the_replies_though_it_has_no_memory_of_it(home, sam):
+    await talk(sam, "c", "Cooking", SAID, "With zorblaxia, rest.")
+    await sam.do("space work")
+    (memory,) = await talk(sam, "c", "Cooking", SAID, facts=[SAID])
+    assert (await sam.do(f"forget {memory} --all-spaces --yes")).data["confirmed"] and not home.holds("zorblax")
+
+
+async def test_a_title_that_was_cut_from_a_branch_does_not_come_with_the_original(home, sam):
+    await sam.imports(BRANCH, options=RAW)
+    await sam.do("forget --topic quillfeather --yes")
+    await sam.imports(ORIGINAL, options=RAW)
+    assert not home.holds("quillfeather")
+
+
+async def test_a_merge_deletes_the_export_that_has_what_the_other_forgot(home, sam):
+    kim = home.member("kim")
+    for each in (sam, kim):
+        await talk(each, "c", "Chat", SAID)
+    (export,) = (await kim.do("export --format jsonl")).files
+    await sam.do("forget --topic zorblaxia --yes")
+    assert export.exists()
+    await home.operator("discord:sam").do("merge discord:kim --yes")
+    assert not export.exists()
+
+
 async def test_a_task_and_its_comments_do_not_return_with_an_earlier_export(home, sam):
     await sam.do("task add Ring Quillfeather")
     await sam.do("task comment 1 Quillfeather was out.")
