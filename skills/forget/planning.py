@@ -12,10 +12,12 @@ from skills.text import fingerprints
 from skills.text.echoes import Echo, errand
 from skills.text.fingerprints import FILE_NAMES, Forgotten, Scope, branches, digest, digests, echo_fingerprint
 from skills.text.matching import Needles, forms, tokens, words
+from skills.text.never import Never
 from skills.text.spans import FORGOTTEN, Span, around, sentences
+from skills.text.topics import TOPICS
 from store.account import Holds
 from store.database import SpaceTransaction
-from store.records import Author, Status
+from store.records import Author, Sensitivity, Status
 from store.traces import Said
 
 OWN_SENTENCE = 8  # From this many words on, nobody types the same sentence again by chance.
@@ -95,7 +97,9 @@ class _Search:
         phrases = list(self.wordings)
         for memory in (plan.known[each] for each in plan.asked):
             quotes = [each.quote for each in memory.evidence]
-            echo = Echo([memory.text, *earlier[memory.id]], quotes, (memory.subject or "").partition(":")[2])
+            texts, about = [memory.text, *earlier[memory.id]], (memory.subject or "").partition(":")[2]
+            delicate = memory.sensitivity != Sensitivity.NONE or any(map(Never(TOPICS).matches, texts))
+            echo = Echo(texts, quotes, about, delicate=delicate)
             # "Too long" shows a pattern where it was said, and is no trace of it anywhere else.
             for quote in () if is_unstated(memory) else quotable(map(echo.own, quotes)):
                 phrases.append(quote)
@@ -177,7 +181,8 @@ class _Search:
         text, echoes = said.text, self.echoes.get(self.plan.root(said.conversation_id), ())
         if said.id in self.plan.whole:
             return Mark(said, must)
-        should = [(a, b) for a, b in (sentences(text) if echoes else ()) if any(e.heard_in(text[a:b]) for e in echoes)]
+        parts = sentences(text) if echoes else ()
+        should = [(at + a, at + b) for at, end in parts for echo in echoes for a, b in echo.cuts(text[at:end])]
         quotes = self.quotes.get(said.id, [])
         # A topic takes whole sentences, whatever they go on to ask.
         facts = (each for each in around(text, quotes) if not self.topic.find(text[each[0] : each[1]]))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice, product
+from itertools import product
 from typing import Any
 
 from skills.core.commands import question
@@ -150,7 +150,7 @@ def _preview(plans: Sequence[Plan], *, whole: bool) -> Reply:
     said = [f"This erases {summary(plans)}. It cannot be undone.", *about_branches(plans)]
     if reworded := sum(len(plan.reworded.keys() - plan.memories - plan.folded.keys()) for plan in plans):
         said.append(f"{count(reworded, 'memory')} that you also said elsewhere will take the wording from there.")
-    quotes = tuple(islice(passages, SHOWN))
+    quotes = tuple(dict.fromkeys(passages))[:SHOWN]
     return Reply(" ".join(said), "Forget this?", quotes=quotes, items=tuple(shown), ephemeral=True)
 
 

@@ -52,6 +52,11 @@ def words(text: str) -> list[str]:
     return _word().findall(bare(fold(text)))
 
 
+def placed(text: str) -> list[tuple[str, Span]]:
+    """Its words, each with where it stands."""
+    return [(bare(each[0]), each.span()) for each in _word().finditer(fold(text))]
+
+
 def tokens(text: str) -> set[str]:
     """Its words. Of a script without spaces, each pair of neighbouring letters."""
     found = set(words(text))

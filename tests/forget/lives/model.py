@@ -83,6 +83,7 @@ class Space:
     def meet(self, other):
         """What a merge with another space takes from this one."""
         self._close()
+        other._close()
         self.free |= self.words & (other.barred | other.free)
         self.drop(other.barred)
         self.lines = {line for line in self.lines if line[1] not in other.barred}

@@ -65,5 +65,6 @@ class Vendor:
             asked, answer = (f"{talk.key}-{2 * number + at}" for at in (0, 1))
             ids |= {asked: key, answer: str(uuid.uuid5(uuid.UUID(key), "answer"))}
             said = f"Feed the {name[fact]} daily. Visit {name[reply]}."
+            said += f" In a warm room with enough light, a {name[fact]} lives for many years."  # Only its word is cut.
             export["mapping"][answer]["message"]["content"]["parts"] = [said]
         return json.loads(re.sub(rf"{talk.key}-\d+", lambda found: ids[found[0]], json.dumps(export)))

@@ -1,0 +1,58 @@
+"""What goes of the other sentences in a conversation in which a forgotten fact was said."""
+
+import pytest
+
+from skills.text.echoes import Echo
+from skills.text.spans import FORGOTTEN, cut
+from tests.forget.conftest import stored, talk
+
+LENS = "I have a Rokinon lens"
+
+
+def left(fact, sentence):
+    return cut(sentence, Echo([fact], [fact], "", delicate=False).cuts(sentence)).replace(FORGOTTEN, "*")
+
+
+@pytest.mark.parametrize(
+    ("fact", "before", "own", "after"),
+    [
+        (LENS, "A wide ", "lens", " takes in more of a small room."),
+        (LENS, "Any shop in town can clean ", "Rokinon lenses", "."),
+        ("I play Ticket to Ride", "Fans of ", "Ticket to Ride", " tend to enjoy this one."),
+        ("I work at Best Buy", "The quickest way there is the train to ", "Best Buy", "."),
+    ],
+)
+def test_a_sentence_that_is_only_on_the_subject_loses_only_the_facts_words(fact, before, own, after):
+    assert left(fact, before + own + after) == f"{before}*{after}"
+
+
+def test_a_plain_word_is_no_part_of_a_name():
+    assert left("I work at Best Buy", "The best way is by train.") == "The best way is by train."
+
+
+@pytest.mark.parametrize(
+    ("fact", "sentence"),
+    [
+        (LENS, "A soft cloth will do for cleaning your old lens."),
+        (LENS, "That lens was a fine choice, since Rokinon makes them well."),
+        (LENS, "A fine lens!"),
+        ("I sell flags to people of 20 to 40", "Such flags look best on anyone between 20 and 40."),
+        ("我养了两只暹罗猫", "暹罗猫很聪明，很爱叫，很黏人，怕冷，吃得多，睡得少，跳得高。"),
+    ],
+)
+def test_one_that_says_it_again_goes_whole(fact, sentence):
+    assert left(fact, sentence) == "*"
+
+
+@pytest.mark.parametrize(
+    ("fact", "after"),
+    [
+        ("I keep a zorblax", "People with a [forgotten] should avoid salt and rest after meals."),
+        ("I was diagnosed with a zorblax", "[forgotten]"),
+    ],
+)
+async def test_advice_goes_whole_if_the_fact_is_delicate(home, sam, fact, after):
+    advice = "People with a zorblax should avoid salt and rest after meals."
+    (memory,) = await talk(sam, "c", "Chat", fact, advice, facts=[fact])
+    assert (await sam.do(f"forget {memory} --yes")).data["confirmed"]
+    assert (await stored(sam, "c"))[2] == after and not home.holds("zorblax")
