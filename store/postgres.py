@@ -26,6 +26,8 @@ def open_engine(address: str) -> AsyncEngine:
     try:
         engine = create_async_engine(
             url.set(drivername="postgresql+asyncpg", query=query),
+            # With the usual hundred, many statements are prepared again for each use.
+            connect_args={"prepared_statement_cache_size": 500},
             pool_pre_ping=True,
             pool_timeout=120,
             isolation_level="REPEATABLE READ",

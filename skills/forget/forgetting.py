@@ -159,7 +159,7 @@ async def _read_back(ctx: Context, act: Act) -> tuple[list[str], Sighting, list[
     if stuck := await asyncio.to_thread(files.files_holding, roots, act.holds(ctx.app.db.key)):
         left.append(f"{count(len(stuck), 'file')} in your folder that I could not delete. Ask the operator.")
     unreached = [
-        f"Your space “{name}” has it too: {summary([plan])}. Forget it there as well."
+        f"Your space “{name}” has it too: {summary([plan])}. Forget it there as well, with --space {name}."
         for name, plan in act.apart.items()
     ]
     if act.plans[0].sought.named.holds(rules):

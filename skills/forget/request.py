@@ -27,6 +27,7 @@ from skills.text.strings import count, shorten, squeeze
 from skills.text.topics import TOPICS
 from skills.text.wording import FILLERS
 from store.database import SpaceTransaction
+from store.traces import Heading
 
 SHOWN = 5
 MOST_CHOICES = 10
@@ -206,20 +207,27 @@ async def _target(ctx: Context, space_tx: SpaceTransaction, args: Forget) -> Tar
     chats = [each.id for each in await space_tx.conversations.get(args.chats, brief=True)]
     return Target(
         args.ids,
-        [await _conversation(space_tx, args.conversation)] if args.conversation else chats,
+        [await _conversation(ctx, space_tx, args.conversation)] if args.conversation else chats,
         args.import_,
         topic,
     )
 
 
-async def _conversation(space_tx: SpaceTransaction, name: str) -> int:
+async def _called(space_tx: SpaceTransaction, name: str) -> list[Heading]:
     headings = [each for each in (await space_tx.traces.headings()).values() if not each.folded_into]
     found = [each for each in headings if name in (each.key, each.url, f"{each.source}:{each.key}")]
-    found = found or [each for each in headings if each.title.casefold() == name.casefold()]
+    return found or [each for each in headings if each.title.casefold() == name.casefold()]
+
+
+async def _conversation(ctx: Context, space_tx: SpaceTransaction, name: str) -> int:
+    found = await _called(space_tx, name)
     if len(found) > 1:
         ids = ", ".join(f"{each.source}:{each.key}" for each in found[:10])
         raise Refusal(f"Several conversations go by that. Name one by its id: {ids}.")
     if not found:
+        for space in await space_tx.tx.profiles.spaces(ctx.profile.id):
+            if await _called(space_tx.tx.space(space.id), name):
+                raise Refusal(f"That conversation is in your space “{space.name}”. Add --space {space.name}.")
         raise Refusal(f"You have no such conversation in this space. {cmd('conversations')} lists their ids.")
     return found[0].id
 

@@ -116,6 +116,12 @@ async def test_other_spaces_are_offered(home, sam, what, way):
     assert await stored(sam, "d")
 
 
+async def test_a_conversation_that_only_another_space_has_is_pointed_to(sam):
+    await talk(sam, "c", "Cooking", SAID)
+    await sam.do("space work")
+    assert "Add --space personal" in (await sam.do("forget --conversation c --all-spaces --yes")).text
+
+
 async def test_another_space_loses_the_replies_though_it_has_no_memory_of_it(home, sam):
     await talk(sam, "c", "Cooking", SAID, "With zorblaxia, rest.")
     await sam.do("space work")
