@@ -1,4 +1,7 @@
-"""Turn the tests' small chat model into the file that llama.cpp reads. llama.cpp's own converter needs torch."""
+"""Turn a SmolLM2 model into the file that llama.cpp reads: llama_gguf.py TARGET [MODEL]
+
+llama.cpp's own converter needs torch.
+"""
 
 import json
 import sys
@@ -8,7 +11,7 @@ import gguf
 import numpy as np
 from huggingface_hub import hf_hub_download
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MODEL = sys.argv[2] if sys.argv[2:] else "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def fetch(name):
