@@ -23,6 +23,7 @@ _MODERATED = re.compile(
     r"content exists risk|content[_ ](filter|policy|management)|requires moderation"
     r"|(input|prompt|content) was flagged|data_?inspection|inappropriate content"
 )
+_SLOW = "If it is only slow, a smaller context makes each call shorter."
 
 
 class Failure:
@@ -75,7 +76,7 @@ def unreachable(endpoint: Endpoint, error: Exception) -> Unavailable:
     if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.InvalidURL | httpx.ProxyError):
         return Unavailable(f"Could not connect to {endpoint.url}. Check that the model's server is running.")
     if isinstance(error, TimeoutError):
-        return Unanswered(f"The model at {endpoint.host} did not answer in {endpoint.timeout:g} s.")
+        return Unanswered(f"The model at {endpoint.host} did not answer in {endpoint.timeout:g} s. {_SLOW}")
     return Unanswered(f"The connection to {endpoint.host} broke.")
 
 

@@ -20,7 +20,12 @@ class Ollama:
                 {"role": "system", "content": request.instructions},
                 {"role": "user", "content": request.text},
             ],
-            "options": {"num_ctx": endpoint.context, "num_predict": request.most_tokens, "temperature": 0},
+            "options": {
+                "num_ctx": endpoint.context,
+                "num_predict": request.most_tokens,
+                "temperature": 0,
+                "repeat_penalty": 1,  # Its default works against a memory that keeps its quote's words.
+            },
             "stream": False,
             "think": False,
             # By default it drops what does not fit, and answers as if it had read it.

@@ -117,8 +117,15 @@ def is_pattern(memory: Memory) -> bool:
     return memory.inferred and own and len({each.conversation_id for each in memory.evidence}) >= FEWEST_FOR_PATTERN
 
 
-def quoted_in(quote: str, text: str) -> bool:
-    return 0 < len(quote.strip()) <= LONGEST_QUOTE and bool(_pattern(quote.strip()).search(text))
+def as_written(quote: str, text: str) -> str | None:
+    """The text's own words for a quote that a model may have tidied, with capitals or a closing mark."""
+    if len(quote := quote.strip()) > LONGEST_QUOTE:
+        return None
+    for words in filter(None, (quote, quote.rstrip(".?!…。？！ "))):
+        exact = _pattern(words)
+        if found := exact.search(text) or re.search(exact.pattern, text, re.IGNORECASE):
+            return found[0]
+    return None
 
 
 def _among(stems: Iterable[str], wording: Wording) -> set[str]:

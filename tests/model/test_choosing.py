@@ -4,8 +4,9 @@ import stat
 import pytest
 
 from bot import terminal
+from skills.distil.model import sample
 from skills.distil.model.examine import examine
-from tests.model.scripted import claim, error, serving
+from tests.model.scripted import Said, claim, error, memories, serving
 from tests.support.chatgpt import chat, write_export
 from tests.support.household import household, text
 
@@ -66,7 +67,7 @@ async def test_a_key_is_private_and_goes_only_to_its_own_server(tmp_path, server
             await kim.do("model use distil one small")
             for member in (sam, kim):
                 await member.do("model test")
-            assert [call.headers.get("authorization") for call in server.calls] == [f"Bearer {KEY}", None]
+            assert [call.headers.get("authorization") for call in server.calls] == [f"Bearer {KEY}"] * 2 + [None] * 2
 
             shown = await sam.do("models")
             assert KEY not in text(saved) + text(shown) + json.dumps(shown.data) + caplog.text
@@ -127,6 +128,31 @@ async def test_each_model_is_examined_with_a_real_call(home, sam, server):
     server.will(error(401))
     first, second = await examine(home.app, (await sam.context()).profile)
     assert (first.ok, second.ok, len(server.calls)) == (False, True, 2) and "needs a key" in first.fix
+
+
+FACTS = [claim(each) for each in ("I teach welding", "my daughter is allergic to sesame", "We live in Tromsø")]
+
+
+@pytest.mark.parametrize(
+    ("answer", "said", "warns"),
+    [
+        (memories(*FACTS), "found 3 of the 3 facts, and offered 0 wrong", False),
+        (memories(*map(claim, sample.MESSAGES)), "offered 4 wrong", True),
+        (memories(FACTS[0], claim("We live in Oslo")), "found 1 of the 3", True),
+        (Said('{"memories": [', "cut off"), "no usable answer", True),
+    ],
+)
+async def test_a_model_that_distils_worse_than_the_built_in_one_is_found_out(operator, server, answer, said, warns):
+    server.will(Said('{"ok": true}'), answer)
+    reply = await operator.do("model test")
+    assert said in reply.text and ("built-in distiller does better" in reply.text) == warns
+
+
+async def test_the_built_in_distiller_does_as_well_on_the_sample_as_is_claimed(home):
+    member = home.operator("sam")
+    await member.imports(*(chat(f"c{n}", each) for n, each in enumerate(sample.MESSAGES)))
+    found, junk = sample.marks([(each.text, each.evidence[0].quote) for each in await member.memories()])
+    assert len(sample.FACTS) - found + junk <= sample.MOST_MISTAKES
 
 
 def test_the_command_line_with_a_model_from_the_environment(cli, server, tmp_path):

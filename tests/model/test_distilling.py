@@ -81,6 +81,20 @@ async def test_the_evidence_check_binds_the_model(operator, server):
     assert report.data["memories"] == {"active": 1, "pending": 0, "merged": 0, "dropped": 4}
 
 
+async def test_a_quote_that_the_model_tidied_is_kept_as_it_was_written(operator, server):
+    server.will(memories(claim(f"{BEES}.", n=2), claim("I can.", "I can swim")))
+    await send(operator, chat("a", "i keep bees on the roof, any tips"), chat("b", "i can't swim"))
+    assert [each.evidence[0].quote for each in await operator.memories()] == ["i keep bees on the roof"]
+
+
+async def test_a_question_is_no_memory_and_a_models_doubt_loses_none(operator, server):
+    """A small model may say 0 of everything."""
+    asked = "Do my clocks go back in March?"
+    server.will(memories(claim(asked), claim(BEES, sure=0)))
+    report = await send(operator, chat("a", asked, BEES))
+    assert report.data["memories"] == {"active": 0, "pending": 1, "merged": 0, "dropped": 1}
+
+
 async def test_the_assistants_words_always_wait(operator, server):
     await operator.do("mode trusting")
     server.will(memories(claim("Postgres for the shop", "I chose Postgres for the shop", kind="decision", n=2)))

@@ -10,6 +10,7 @@ from adapters.models.chat import HttpChatModels
 from skills.core.errors import Blocked
 from skills.core.ports.chat_models import Request
 from skills.core.ports.endpoint import Endpoint
+from skills.distil.model.examine import examine
 from skills.memory.evidence import bears_on
 from store.records import Author
 from tests.support.chatgpt import chat
@@ -78,7 +79,7 @@ async def test_whatever_it_says_nothing_unfounded_is_kept(home, url, monkeypatch
     operator = home.operator("sam")
     await operator.do(f"model use distil {url} smol --context 2048")
     await operator.do("model key distil --env LLAMA_KEY")
-    assert not (await operator.do("model test")).refused
+    assert [each.ok for each in await examine(home.app, (await operator.context()).profile)] == [True]
     said = "I keep bees on the roof. Thanks a lot."
     report = await operator.press(await operator.imports(chat("a", said)), "Send")
     async with (await operator.context()).read() as space_tx:

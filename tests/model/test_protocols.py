@@ -53,7 +53,7 @@ async def test_ollama_is_asked_for_the_whole_window_and_no_thinking(server):
     server.will(Said("hello"), Said("", "cut off"), Raw(400, {"error": "the input length exceeds the context length"}))
     assert await ask(server, api="ollama", context=6000) == Answer("hello", "complete", 1000, 100)
     (call,) = server.calls
-    assert call.body["options"] == {"num_ctx": 6000, "num_predict": 50, "temperature": 0}
+    assert call.body["options"] == {"num_ctx": 6000, "num_predict": 50, "temperature": 0, "repeat_penalty": 1}
     assert [call.body[each] for each in ("think", "truncate", "shift", "stream")] == [False] * 4
     assert (call.path, call.body["format"]) == ("/api/chat", REQUEST.schema)
     assert (await ask(server, api="ollama")).ending == "cut off"
@@ -166,7 +166,7 @@ async def test_retry_after_may_be_a_date(server):
 
 async def test_a_silent_server_and_an_absent_one(server):
     server.will(SILENCE)
-    with pytest.raises(Unanswered, match="did not answer"):
+    with pytest.raises(Unanswered, match=r"did not answer.*smaller context"):
         await ask(server, timeout=0.3)
     with pytest.raises(Unavailable, match="server is running"):
         await ask(server, url=f"http://127.0.0.1:{free_port()}/v1")

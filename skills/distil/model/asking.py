@@ -8,7 +8,7 @@ from skills.distil.model import prompt
 from skills.distil.model.packing import Piece, room
 from skills.distil.model.prompt import Claim
 from skills.distil.model.structured import Unreadable
-from skills.memory.evidence import quoted_in
+from skills.memory.evidence import as_written
 
 
 @dataclass(slots=True)
@@ -51,7 +51,7 @@ def _read(answer: str, pieces: Sequence[Piece]) -> Answered | None:
     for claim in claims:
         named = places[claim.n - 1 : claim.n] if claim.n else []
         # Models miscount, so the quote says more about where it is from than the number does.
-        holding = (place for place in (*named, *places) if quoted_in(claim.quote, place[2]))
-        found, at, _ = next(holding, (named or places)[0])
-        found.append(claim.model_copy(update={"n": at}))
+        holding = ((place, quote) for place in (*named, *places) if (quote := as_written(claim.quote, place[2])))
+        (found, at, _), quote = next(holding, ((named or places)[0], claim.quote))
+        found.append(claim.model_copy(update={"n": at, "quote": quote}))
     return answered

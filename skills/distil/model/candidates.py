@@ -29,13 +29,16 @@ _AT_THE_READER = re.compile(
 def candidates(
     answers: Iterable[tuple[Piece, list[Claim]]], reading: Reading, describer: Describer, now: float
 ) -> Iterator[Candidate | None]:
-    """None for each claim that fails the evidence check, or is about a secret. `reading` is the built-in one's."""
+    """None for each claim that fails the evidence check, is a question or is about a secret.
+
+    `reading` is the built-in distiller's.
+    """
     return (_candidate(claim, piece, reading, describer, now) for piece, claims in answers for claim in claims)
 
 
 def _candidate(claim: Claim, piece: Piece, reading: Reading, describer: Describer, now: float) -> Candidate | None:
     conversation, text = piece.conversation, squeeze(clean(claim.text))
-    if not 0 < len(text) <= LONGEST_QUOTE or BLANK in text or blank(text)[1]:
+    if not 0 < len(text) <= LONGEST_QUOTE or claim.is_question or BLANK in text or blank(text)[1]:
         return None
     hinted = piece.lines[claim.n].message
     draft = Memory(text, claim.kind, DESTINATIONS[claim.kind], claim.sure)

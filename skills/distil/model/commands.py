@@ -96,6 +96,7 @@ async def use(ctx: Context, args: Use) -> Reply:
         text += f" It needs a key: {cmd(f'model key {args.job}')}."
     text += f" {cmd('model test')} tries it."
     if args.job == "distil":
+        text += " Do test it: it replaces the built-in distiller, and a small model does worse than that."
         text += f" You see an estimate before anything is sent. {cmd('model redo')} distils earlier imports again."
     return Reply(text, data=endpoint.model_dump(exclude={"key"}))
 
@@ -141,7 +142,7 @@ async def enter(ctx: Context, args: EnterKey) -> Reply:
 
 @command("model test", "Try each of your models with a real call that holds nothing of yours.", topic=TOPIC)
 async def try_models(ctx: Context, args: Arguments) -> Reply:
-    if not (findings := await examine(ctx.app, ctx.profile)):
+    if not (findings := await examine(ctx.app, ctx.profile, quality=True)):
         raise Refusal(f"You have no model. Choose one with {cmd('model use')}.")
     text = "\n".join(f"{each.subject}: {each.detail} {each.fix}".strip() for each in findings)
     return Reply(text, refused=not all(each.ok for each in findings), data={"tried": len(findings)})
