@@ -17,7 +17,7 @@ from skills.text.spans import FORGOTTEN, Span, around, sentences
 from skills.text.topics import TOPICS
 from store.account import Holds
 from store.database import SpaceTransaction
-from store.records import Author, Sensitivity, Status
+from store.records import Author, Memory, Sensitivity, Status
 from store.traces import Said
 
 OWN_SENTENCE = 8  # From this many words on, nobody types the same sentence again by chance.
@@ -87,6 +87,12 @@ def _parts(text: str, spans: Sequence[Span] | None = None) -> Iterator[str]:
     return (text[start:end] for start, end in (sentences(text) if spans is None else around(text, spans)))
 
 
+def _is_delicate(memory: Memory, texts: Sequence[str]) -> bool:
+    """Whether it is about health, money, who the person is by origin, or a topic that a `never` rule can name."""
+    marked = memory.sensitivity != Sensitivity.NONE or memory.topic == "background"
+    return marked or any(map(Never(TOPICS).matches, texts))
+
+
 class _Search:
     def __init__(self, plan: Plan, key: bytes, target: Target, earlier: dict[int, list[str]]) -> None:
         self.plan, self.key, self.topic = plan, key, target.topic
@@ -98,8 +104,7 @@ class _Search:
         for memory in (plan.known[each] for each in plan.asked):
             quotes = [each.quote for each in memory.evidence]
             texts, about = [memory.text, *earlier[memory.id]], (memory.subject or "").partition(":")[2]
-            delicate = memory.sensitivity != Sensitivity.NONE or any(map(Never(TOPICS).matches, texts))
-            echo = Echo(texts, quotes, about, delicate=delicate)
+            echo = Echo(texts, quotes, about, delicate=_is_delicate(memory, texts))
             # "Too long" shows a pattern where it was said, and is no trace of it anywhere else.
             for quote in () if is_unstated(memory) else quotable(map(echo.own, quotes)):
                 phrases.append(quote)

@@ -45,14 +45,18 @@ def test_one_that_says_it_again_goes_whole(fact, sentence):
 
 
 @pytest.mark.parametrize(
-    ("fact", "after"),
+    ("fact", "marks", "whole"),
     [
-        ("I keep a zorblax", "People with a [forgotten] should avoid salt and rest after meals."),
-        ("I was diagnosed with a zorblax", "[forgotten]"),
+        ("I keep a zorblax", {}, False),
+        ("I was diagnosed with a zorblax", {}, True),
+        ("I keep a zorblax", {"sensitivity": "health"}, True),
+        ("I keep a zorblax", {"topic": "background"}, True),
     ],
 )
-async def test_advice_goes_whole_if_the_fact_is_delicate(home, sam, fact, after):
+async def test_advice_goes_whole_if_the_fact_is_delicate(home, sam, fact, marks, whole):
     advice = "People with a zorblax should avoid salt and rest after meals."
     (memory,) = await talk(sam, "c", "Chat", fact, advice, facts=[fact])
-    assert (await sam.do(f"forget {memory} --yes")).data["confirmed"]
-    assert (await stored(sam, "c"))[2] == after and not home.holds("zorblax")
+    async with (await sam.context()).write() as space_tx:
+        await space_tx.traces.put("memories", memory, text=fact, **marks)
+    assert (await sam.do(f"forget {memory} --yes")).data["confirmed"] and not home.holds("zorblax")
+    assert (await stored(sam, "c"))[2] == (FORGOTTEN if whole else advice.replace("zorblax", FORGOTTEN))
