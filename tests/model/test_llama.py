@@ -76,11 +76,14 @@ async def test_a_wrong_key_and_too_much_text(url, api):
 
 async def test_whatever_it_says_nothing_unfounded_is_kept(home, url, monkeypatch):
     monkeypatch.setenv("LLAMA_KEY", KEY)
+    # Room for one memory, as so small a model may repeat itself until it has no more.
+    monkeypatch.setattr("skills.distil.model.packing.MOST_TOKENS_OUT", 90)
+    monkeypatch.setattr("skills.core.ports.chat_models.THINKING", 0)
     operator = home.operator("sam")
     await operator.do(f"model use distil {url} smol --context 2048")
     await operator.do("model key distil --env LLAMA_KEY")
     assert [each.ok for each in await examine(home.app, (await operator.context()).profile)] == [True]
-    said = "I keep bees on the roof. Thanks a lot."
+    said = "I keep bees on the roof."
     report = await operator.press(await operator.imports(chat("a", said)), "Send")
     async with (await operator.context()).read() as space_tx:
         assert await space_tx.conversations.count_waiting() == report.refused
