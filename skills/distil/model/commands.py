@@ -96,7 +96,7 @@ async def use(ctx: Context, args: Use) -> Reply:
         text += f" It needs a key: {cmd(f'model key {args.job}')}."
     text += f" {cmd('model test')} tries it."
     if args.job == "distil":
-        text += " Do test it: it replaces the built-in distiller, and a small model does worse than that."
+        text += " Do test it: it replaces the built-in distiller, and a small model can do much worse."
         text += f" You see an estimate before anything is sent. {cmd('model redo')} distils earlier imports again."
     return Reply(text, data=endpoint.model_dump(exclude={"key"}))
 

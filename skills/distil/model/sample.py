@@ -20,7 +20,7 @@ FACTS = list(filter(None, MESSAGES.values()))
 MOST_MISTAKES = 1  # The built-in distiller makes no more on these.
 _TEXT = prompt.render([prompt.Transcript("2025-03-01", [("person", each)]) for each in MESSAGES])
 _REQUEST = Request(prompt.INSTRUCTIONS, _TEXT, 700, prompt.SCHEMA, private=False)
-_ADVICE = f"The built-in distiller does better. Go back to it with {cmd('model off distil')}, or choose a larger model."
+_ADVICE = f"The built-in distiller does better on these. Use it with {cmd('model off distil')}, or try a larger model."
 
 
 def marks(memories: list[tuple[str, str]]) -> tuple[int, int]:
