@@ -1,6 +1,7 @@
 """How labelled pairs are judged: python -m tests.compare.measure FILE... [--quiet]
 
 A file is a list like pairs.txt, whose pairs are judged one by one, or a labelled history, whose facts share one store.
+Give held_out/pairs.txt only with --quiet: reading its errors spends it.
 """
 
 import json
@@ -16,7 +17,7 @@ from store.records import Destination, Kind, Memory
 from tests.benchmarks.histories.to_json import read
 from tests.support.household import embedder, networks
 
-RIGHT = {"changed": "flagged", "same": "merged", "unrelated": "apart"}
+RIGHT = {"changed": "flagged", "same": "merged", "unrelated": "apart", "fuller": "kept"}
 
 
 def memory(text, number=0, **fields):
@@ -68,15 +69,18 @@ def outcome(fit):
     return "apart" if fit is None else "flagged" if fit == Fit.CONFLICT else "merged"
 
 
-def verdict(old, new, newest_first=False):
+def verdict(old, new, newest_first=False, relation=None):
     both = [labelled(old, 1), labelled(new, 2)]
-    return outcome(play(both[::-1] if newest_first else both).get(frozenset((old, new))))
+    fit = play(both[::-1] if newest_first else both).get(frozenset((old, new)))
+    if relation == "fuller":
+        return "lost" if fit and fit.adds_nothing else "kept"
+    return outcome(fit)
 
 
 def judge(pairs, facts=None):
     """Rows of relation, outcome and texts. A merge or a conflict between unpaired facts has the relation "none"."""
     if not facts:
-        return [(relation, verdict(old, new), old, new) for relation, old, new in pairs]
+        return [(relation, verdict(old, new, relation=relation), old, new) for relation, old, new in pairs]
     found = play([labelled(text, number) for number, text in enumerate(facts, 1)])
     rows = [(relation, outcome(found.pop(frozenset(texts), None)), *texts) for relation, *texts in pairs]
     return rows + [("none", outcome(fit), *texts) for texts, fit in found.items() if len(texts) == 2]
@@ -91,6 +95,7 @@ def figures(rows):
         "false_conflicts": round(100 * seen["unrelated", "flagged"] / totals["unrelated"], 1),
         "repeats_flagged": seen["same", "flagged"],
         "wrong_merges": seen["changed", "merged"] + seen["unrelated", "merged"],
+        "additions_lost": seen["fuller", "lost"],
         "stray_merges": seen["none", "merged"],
         "stray_conflicts": seen["none", "flagged"],
     }

@@ -54,7 +54,7 @@ def judged(old, new):
         ("My wife is called Anna", "My wife is called Berta"),
         ("My daughter Mia is 7", "My daughter Mia is 8"),
         ("I code in Vim", "I've switched my editor to Zed"),
-        pytest.param("I use Vim", "I've switched to Zed", marks=pytest.mark.xfail(reason="It does not know Zed.")),
+        ("I use Vim", "I've switched to Zed"),
         ("My dog Rufus is a beagle", "Rufus died in May"),
         ("My partner Hamish works as a shearer", "Hamish gave up shearing and is now an apprentice electrician"),
         ("My manager is rohit", "I report to meenakshi now"),
@@ -73,6 +73,8 @@ def test_conflicts(old, new):
     ("old", "new"),
     [
         ("I've been vegetarian for years", "I've given up on growing cauliflowers"),
+        ("Use metric units", "Use bullet points"),
+        ("Always give me measurements in metric", "From now on answer me in bullet points"),
         ("My daughter Mia is 7", "My daughter Ava is 4"),
         ("My son Leo plays chess", "My son Max plays chess"),
         ("my son is 7", "my daughter is 7"),
@@ -121,6 +123,7 @@ def test_facts_that_stand_together(old, new):
         ("I don't drink coffee", "I take my coffee black no sugar"),
         ("I splurged on a designer handbag from Gucci", "I recently bought a designer handbag at an outlet"),
         ("I want a dog", "I have a dog"),
+        ("My husband and I have been married for ten years", "I'm going through a divorce"),
         ("I'm a junior engineer", "I'm a senior engineer"),
         *(
             ("I have a kayak", new)
@@ -140,6 +143,10 @@ def test_look_alikes_do_not_merge(old, new):
         ("我住在北京。", "我住在北京"),
         ("I've been learning polish for a couple of years", "I'm still plugging away at my polish lessons"),
         ("I've played the oboe since I was 9", "I'm an oboe player"),
+        ("I'm a night owl", "I do my best work late at night"),
+        ("I come from Valdivia in the south of Chile", "I am Chilean, born in Valdivia"),
+        ("I use a CPAP for sleep apnea", "I can't sleep without my CPAP machine"),
+        ("I'm terrified of dogs", "dogs really scare me"),
         ("Stop using emojis in your replies", "No emojis in your replies, ever"),
     ],
 )
@@ -173,6 +180,7 @@ def test_the_fuller_fact_is_known_from_either_side(part, fuller):
     [
         ("I am allergic to peanuts and latex", "I am allergic to peanuts and penicillin"),
         ("i have allergies to eggs, soy", "i am allergic to milk, soy"),
+        ("I'm allergic to penicillin", "I have a latex allergy"),
         ("I take 5 mg a day", "My dose is 10 mg a day"),
         ("My home is in Leeds", "I live in York"),
         ("i live in leeds", "i live in york"),
@@ -245,6 +253,12 @@ def test_work_does_not_grow_with_the_store_and_old_memories_are_still_found():
     assert counting.asked == index.NEAREST
 
 
+def test_the_network_is_not_asked_where_no_answer_could_count():
+    german = memory("Ich wohne seit Jahren in Bremen", 1)
+    fits(memory("Meine Schwester arbeitet in Bremen"), german, encoder=(counting := Insists(Verdict.CHANGED)))
+    assert not counting.asked
+
+
 def test_what_was_prepared_but_never_stored_is_not_found():
     comparer, york = Comparer(Insists(Verdict.CHANGED)), memory("I live in York")
     comparer.prepare([(memory("I live in Leeds"), None), (york, None)])
@@ -269,7 +283,7 @@ def test_another_number_never_merges(pair, one, other):
 def test_the_labelled_pairs():
     found = figures(judge(PAIRS))
     assert found["wrong_merges"] == 0 and found["false_conflicts"] <= 5
-    assert found["changes_flagged"] >= 70 and found["repeats_merged"] >= 65
+    assert found["changes_flagged"] >= 70 and found["repeats_merged"] >= 80
 
 
 def test_whole_lives():

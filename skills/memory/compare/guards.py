@@ -1,6 +1,6 @@
 """What holds of a merge whatever the network says."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from skills.memory.compare.pairs import Spell
@@ -28,7 +28,13 @@ def may_be_english(text: str, spell: Spell) -> bool:
     return 2 * sum(each.isascii() and len(spell(each)) == 1 for each in words) >= max(1, len(words))
 
 
-def is_english(text: str, spell: Spell) -> bool:
+def are_english(texts: Sequence[str], spell: Spell) -> bool:
+    """A terse sentence has no word that proves it, so the other may speak for it."""
+    proven = [_is_english(text, spell) for text in texts]
+    return any(proven) and all(sure or may_be_english(text, spell) for sure, text in zip(proven, texts, strict=True))
+
+
+def _is_english(text: str, spell: Spell) -> bool:
     words = _read(text).words
     if 2 * sum(map(str.isascii, words)) > len(words) and not _ONLY_ENGLISH.isdisjoint(words):
         return True
@@ -47,7 +53,13 @@ def loses(going: Memory, staying: Memory) -> bool:
     people = [{PEOPLE[each] for each in said.stems if each in PEOPLE} for said in (gone, kept)]
     if people[0] - people[1]:
         return True
-    return bool(gone.numbers - kept.numbers or names.union(_items(gone)) - kept.stems - set(map(stem, kept.words)))
+    missing = names.union(_items(gone)) - kept.stems - set(map(stem, kept.words))
+    return bool(gone.numbers - kept.numbers) or any(not _is_in_adjective(each, kept) for each in missing)
+
+
+def _is_in_adjective(place: str, said: Wording) -> bool:
+    """As Chile is in "Chilean"."""
+    return len(place) > 3 and any(place + ending in said.names for ending in ("n", "an", "ian", "ean"))
 
 
 def _items(said: Wording) -> Iterator[str]:
@@ -61,10 +73,14 @@ def _items(said: Wording) -> Iterator[str]:
         elif not ends_clause(word) and stem(word) in said.stems:
             parts[-1].append(stem(word))
     parts = [each for each in parts if each]
-    # After a lone comma, more than a word or two is a remark and no item.
-    if len(parts) > 2 or (len(parts) == 2 and (joined or len(parts[1]) <= 2)):
+    # After commas alone, more than a word or two is a remark and no item.
+    if len(parts) > 1 and (joined or len(parts[-1]) <= 2):
         yield from (part[-1] for part in parts)
         yield from (part[0] for part in parts[1:])
+
+
+def keeps_all(one: str, other: str) -> bool:
+    return _read(one).stems >= _read(other).stems
 
 
 def only_adds(fuller: str, other: str) -> bool:
@@ -77,11 +93,18 @@ def strays(one: str, other: str) -> bool:
     return len(own - _read(other).stems) > max(MOST_REWORDED, len(own) / 2)
 
 
+def _denies(one: Wording, other: Wording) -> bool:
+    affirms = {"not", "without"} <= set(one.words)  # "I can't sleep without it."
+    return bool(one.denied & other.stems) and not other.negative and not affirms
+
+
 def are_opposed(one: str, other: str) -> bool:
-    """Whether one denies what the other affirms, or they are one sentence with one word exchanged."""
+    """Whether one denies what the other affirms, or they differ only in one exchanged word or in the allergen."""
     a, b = _read(one), _read(other)
-    if (a.denied & b.stems and not b.negative) or (b.denied & a.stems and not a.negative):
+    if _denies(a, b) or _denies(b, a):
         return True
+    if a.stems & b.stems == {"allergy"} and a.stems != b.stems:
+        return True  # Two allergens.
     if len(a.words) != len(b.words):
         return False
     differing = [(x, y) for x, y in zip(map(stem, a.words), map(stem, b.words), strict=True) if x != y]

@@ -14,12 +14,11 @@ from skills.text.vectors import Vectors
 from skills.text.wording import read
 from store.records import Memory
 
-NEAREST = 3
+NEAREST = 2
 SAME_TOPIC = 0.1  # Added to the likeness, since two homes or two jobs may have no word in common.
 OTHER_TOPIC = 0.15  # Taken off, so that only sentences too alike for both labels to be right are left.
 LEAST_LIKENESS = 0.3
-LIKENESS_TO_MERGE = 0.52
-FURTHER = 0.2  # How much less alike than the nearest another may be.
+FURTHER = 0.15  # How much less alike than the nearest another may be.
 
 
 class Match(NamedTuple):
@@ -128,7 +127,7 @@ class Comparer:
     def _fits(self, memory: Memory, vector: Vectors | None) -> list[tuple[_Entry, Fit]]:
         fits, conflicts = [], []
         for entry, likeness in self._nearest(memory, vector):
-            if found := judge(entry.memory, memory, self._encoder, alike=likeness >= LIKENESS_TO_MERGE):
+            if found := judge(entry.memory, memory, self._encoder, likeness):
                 fit, chance = found
                 if fit == Fit.CONFLICT:
                     conflicts.append((chance, entry))

@@ -5,15 +5,22 @@ from enum import Enum, auto
 from skills.core.ports.networks import Encoder
 from skills.memory.compare import guards
 from skills.memory.compare.pairs import Spell, Verdict, chances, is_read_whole, shown
+from skills.text.vectors import Vectors
 from store.records import SELF, Kind, Memory
 
 REPEAT = 0.65  # The least chance of each.
-PLAIN_REPEAT = 0.92
+RETOLD = 0.8  # Of a repeat between sentences that are not alike.
+PLAIN_REPEAT = 0.9
+SAME_IN_OTHER_WORDS = 0.6  # With no word in common, neither can be trusted to hold the other.
 ADDS = 0.3
-CHANGE = 0.72
-MAYBE_CHANGE = 0.12  # Too much for a merge.
+CHANGE = 0.6
+FAR_CHANGE = 0.85  # Between sentences that are hardly alike.
+MAYBE_CHANGE = 0.08  # Too much for a merge.
 MAYBE_CHANGE_BY_ADDING = 0.25  # The same where the later one keeps every word, so that a merge loses none.
 PLAIN_CHANGE = 0.97
+
+ALIKE = 0.52  # The least likeness of sentences in much the same words.
+FAINTLY_ALIKE = 0.3  # Of any that merge.
 
 # Labels come from a model, which may file one fact under either of two topics.
 _CLOSE = [
@@ -77,35 +84,50 @@ def may_meet(one: Memory, other: Memory) -> bool:
     return len(relations - {SELF}) == 1 and not _WHO_IS_THE_VALUE.isdisjoint((one.topic, other.topic))
 
 
-def judge(known: Memory, arriving: Memory, encoder: Encoder, *, alike: bool = True) -> tuple[Fit, float] | None:
-    """The fit and its chance, or None if the two stand apart. Only two that are `alike` can merge. It blocks."""
+def judge(known: Memory, arriving: Memory, encoder: Encoder, likeness: float = 1) -> tuple[Fit, float] | None:
+    """The fit and its chance, or None if the two stand apart. It blocks."""
     older = bool(known.said_at and arriving.said_at and arriving.said_at < known.said_at)
     texts = (arriving.text, known.text) if older else (known.text, arriving.text)
+    may_merge = _may_merge(known, arriving, likeness, encoder.spell)
+    if not may_merge and not _may_conflict(known, arriving, 1, encoder.spell):
+        return None
     chance = chances(pair := shown(*texts, encoder.spell), encoder)
-    changed = float(chance[Verdict.CHANGED])
-    repeat = 1 - changed - float(chance[Verdict.APART])
-    if (
-        alike
-        and repeat >= REPEAT
-        and changed < (MAYBE_CHANGE_BY_ADDING if guards.only_adds(texts[1], texts[0]) else MAYBE_CHANGE)
-        and is_read_whole(pair)
-        and _may_merge(known, arriving, encoder.spell)
-    ):
+    changed, repeat = float(chance[Verdict.CHANGED]), _repeat(chance)
+    if may_merge and is_read_whole(pair) and _is_repeat(*texts, chance, likeness, encoder):
         more, less = chance[Verdict.LATER_FULLER], chance[Verdict.EARLIER_FULLER]
         fit = _which_stays(known, arriving, *((less, more) if older else (more, less)), plain=repeat >= PLAIN_REPEAT)
         return (fit, repeat) if fit else None
-    if changed >= CHANGE and _may_conflict(known, arriving, changed, encoder.spell):
+    least = CHANGE if likeness >= FAINTLY_ALIKE else FAR_CHANGE
+    if changed >= least and _may_conflict(known, arriving, changed, encoder.spell):
         return Fit.CONFLICT, changed
     return None
 
 
-def _may_merge(one: Memory, other: Memory, spell: Spell) -> bool:
-    kinds = {one.kind, other.kind}
+def _repeat(chance: Vectors) -> float:
+    return float(1 - chance[Verdict.CHANGED] - chance[Verdict.APART])
+
+
+def _is_repeat(earlier: str, later: str, chance: Vectors, likeness: float, encoder: Encoder) -> bool:
+    doubt = MAYBE_CHANGE_BY_ADDING if guards.keeps_all(later, earlier) else MAYBE_CHANGE
+    if _repeat(chance) < REPEAT or chance[Verdict.CHANGED] >= doubt:
+        return False
+    shares = guards.share_a_word(earlier, later)
+    if shares and likeness >= ALIKE:
+        return True
+    if not shares and chance[Verdict.SAME] < SAME_IN_OTHER_WORDS:
+        return False
+    # Nothing else vouches for it, so the network is also asked the other way round.
+    turned = chances(shown(later, earlier, encoder.spell), encoder)
+    return (_repeat(chance) + _repeat(turned)) / 2 >= (RETOLD if shares else PLAIN_REPEAT)
+
+
+def _may_merge(one: Memory, other: Memory, likeness: float, spell: Spell) -> bool:
+    kinds, texts = {one.kind, other.kind}, (one.text, other.text)
     if one.expires_at != other.expires_at or (Kind.INSTRUCTION in kinds and kinds - _RULES):
         return False
-    if guards.are_opposed(one.text, other.text) or not guards.share_a_word(one.text, other.text):
+    if likeness < (ALIKE if len(kinds) > 1 and one.topic != other.topic else FAINTLY_ALIKE):
         return False
-    return all(guards.is_english(m.text, spell) for m in (one, other))
+    return not guards.are_opposed(*texts) and guards.are_english(texts, spell)
 
 
 def _which_stays(known: Memory, arriving: Memory, more: float, less: float, *, plain: bool) -> Fit | None:

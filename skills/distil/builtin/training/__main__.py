@@ -95,9 +95,8 @@ def multilingual(folder: Path, chats: list[corpus.Chat]) -> None:
 
 
 def comparer(folder: Path, chats: list[corpus.Chat]) -> None:
-    draw = pairs.lesson(chats, vocabularies.English().spell, Network(ENGLISH, 1).table)
-    network = stage(folder / "pairs.pt", ENGLISH, pairs.OUTPUTS, None, draw, 7, 1.8e-4)
-    export.write_network(network, WEIGHTS / "pairs.onnx")
+    draw = pairs.lesson(chats, vocabularies.English().spell, network := Network(ENGLISH, pairs.OUTPUTS))
+    export.write_network(trained(network, folder / "pairs.pt", None, draw, 7, 1.8e-4), WEIGHTS / "pairs.onnx")
 
 
 def talker(folder: Path, chats: list[corpus.Chat]) -> None:

@@ -1,7 +1,7 @@
 """The pair network's lesson. The distiller's retraining command runs it."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -9,12 +9,13 @@ import torch
 from torch import Tensor
 
 from skills.distil.builtin.training.corpus import Chat
-from skills.distil.builtin.training.network import padded
+from skills.distil.builtin.training.network import Network, batches, padded
 from skills.memory.compare.pairs import Spell, Verdict, shown
 from skills.memory.compare.training import examples
 
 OUTPUTS = len(Verdict)
 SMOOTHING = 0.03
+LURES = 1200  # In one pass.
 LONGEST_FACT = 130  # Characters.
 
 
@@ -31,8 +32,19 @@ class Row(NamedTuple):
         return -((1 - SMOOTHING) * (logs + wrong).logsumexp(-1) + SMOOTHING * logs.mean(-1)).mean()
 
 
-def lesson(chats: Sequence[Chat], spell: Spell, table: Tensor) -> Callable[[random.Random], list[Row]]:
-    """What draws the rows of one pass. Of the English chats given, only the invented are used."""
+def _hardest(rows: Sequence[Row], network: Network) -> list[Row]:
+    network.eval()
+    with torch.no_grad():
+        scored = [
+            (float(outputs[: len(row.pieces)].mean(0).softmax(0)[list(row.right)].sum()), row)
+            for batch in batches(rows)
+            for row, outputs in zip(batch, network.read(batch), strict=True)
+        ]
+    return [row for _, row in sorted(scored)[:LURES]]
+
+
+def lesson(chats: Sequence[Chat], spell: Spell, network: Network) -> Callable[[random.Random], list[Row]]:
+    """What draws the rows of one pass, with the network's latest mistakes. Only invented chats are used."""
     facts = [
         [
             examples.Fact(text.rstrip("."), *mark.labels[1:3])
@@ -47,10 +59,16 @@ def lesson(chats: Sequence[Chat], spell: Spell, table: Tensor) -> Callable[[rand
     @cache
     def vector(text: str) -> Tensor:
         pieces = [piece for word in text.split() for piece in spell(word)]
-        return torch.nn.functional.normalize(table[pieces].sum(0), dim=0)
+        return torch.nn.functional.normalize(network.table[pieces].sum(0), dim=0)
+
+    def likeness(one: str, other: str) -> float:
+        return float(vector(one) @ vector(other))
+
+    def rows(drawn: Iterable[examples.Example]) -> list[Row]:
+        return [Row(*shown(earlier, later, spell), label) for label, earlier, later in drawn]
 
     def draw(chance: random.Random) -> list[Row]:
-        drawn = examples.draw(facts, lambda one, other: float(vector(one) @ vector(other)), chance)
-        return [Row(*shown(earlier, later, spell), label) for label, earlier, later in drawn]
+        lures = _hardest(rows(dict.fromkeys(examples.strangers(likeness, chance))), network)
+        return rows(examples.draw(facts, likeness, chance)) + lures
 
     return draw
