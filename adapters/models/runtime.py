@@ -82,7 +82,10 @@ def session(weights: Path, options: onnxruntime.SessionOptions | None = None) ->
     options.enable_mem_pattern = False  # It would keep a plan for every shape of input.
     options.log_severity_level = 4
     onnxruntime.disable_telemetry_events()
-    return onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+    # That fused kernel is not vectorised, and takes three times as long as the two that it replaces.
+    return onnxruntime.InferenceSession(
+        str(weights), options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )
 
 
 def on_all_cores(work: Callable[[T], R], items: Sequence[T], *, stands_back: bool) -> list[R]:

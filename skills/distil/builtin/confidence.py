@@ -8,7 +8,6 @@ from pathlib import Path
 
 FITTED = Path(__file__).with_name("fitted.json")
 
-BARELY_NOTICED = 0.2  # Under this the finder decides alone, for the writer sees less of the conversation.
 WORTH_ASKING = 0.5  # Below this a fact is dropped.
 SURE = 0.8  # From here a memory may land unreviewed.
 SURER = 0.9  # The same with a chat model, whose own estimate is not calibrated.
@@ -36,6 +35,4 @@ def opinions(found: float, worth: float) -> list[float]:
 
 
 def chance(weights: list[float], found: float, worth: float) -> float:
-    if found < BARELY_NOTICED:
-        return found
     return 1 / (1 + math.exp(-sum(a * b for a, b in zip(weights, opinions(found, worth), strict=True))))

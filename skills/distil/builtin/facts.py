@@ -10,6 +10,7 @@ from skills.distil.builtin.labels import Labels, labels_of
 from skills.distil.builtin.windows import Turn, View, in_context, windows
 from skills.text.vectors import Vectors
 
+WORTH_A_LOOK = 0.2  # Under this the finder decides alone, for the writer sees less of the conversation.
 JOINED_BY = 6  # Characters, such as ", and ", between the halves of one fact.
 LONGEST_JOINED = 200
 BOTH_LIKELY = 0.4
@@ -23,11 +24,16 @@ class Fact:
     labels: Labels
 
 
-def find(chats: Sequence[Sequence[Turn]], encoder: Encoder) -> list[list[Fact]]:
+def notice(chats: Sequence[Sequence[Turn]], encoder: Encoder) -> list[list[Found]]:
     """For each conversation, every statement that the finder noticed, however unlikely."""
     views = [list(windows(turns, encoder.spell)) for turns in chats]
     outputs = iter(encoder.run("finder", [view for each in views for view in each]))
-    facts = look_at(chats, [statements(each, list(islice(outputs, len(each)))) for each in views], encoder)
+    return [statements(each, list(islice(outputs, len(each)))) for each in views]
+
+
+def weigh(chats: Sequence[Sequence[Turn]], noticed: Sequence[Sequence[Found]], encoder: Encoder) -> list[list[Fact]]:
+    """The likelier statements, with the halves of one fact joined."""
+    facts = look_at(chats, [[each for each in own if each.score >= WORTH_A_LOOK] for own in noticed], encoder)
     wholes = [list(_joined(each, turns)) for each, turns in zip(facts, chats, strict=True)]
     again = look_at(chats, [[each for each in whole if isinstance(each, Found)] for whole in wholes], encoder)
     return [

@@ -7,7 +7,7 @@ from datetime import UTC, tzinfo
 
 from skills.core.ports.networks import Encoder, Networks
 from skills.distil.builtin.confidence import DOUBTED, SURER, WORTH_ASKING, chance, fitted
-from skills.distil.builtin.facts import Fact, find, look_at
+from skills.distil.builtin.facts import Fact, look_at, notice, weigh
 from skills.distil.builtin.finding import Found
 from skills.distil.builtin.proofreading import trusted_wordings
 from skills.distil.builtin.traits import Occasion, memory_of
@@ -77,15 +77,17 @@ def read(
 def _read(chats: Sequence[_Chat], encoder: Encoder, zone: tzinfo, reading: Reading) -> None:
     standing = [chat for chat in chats if chat.conversation.form is Form.INSTRUCTIONS]
     others = [chat for chat in chats if chat.conversation.form is not Form.INSTRUCTIONS]
-    found = find([chat.turns for chat in others], encoder)
-    found += look_at([chat.turns for chat in standing], [list(_statements(chat)) for chat in standing], encoder)
+    noticed, stated = notice([chat.turns for chat in others], encoder), [list(_statements(chat)) for chat in standing]
+    for chat, stretches in zip(others + standing, noticed + stated, strict=True):
+        for turn, start, end, _ in stretches:
+            reading.noticed.setdefault(chat.said[turn][0].id, []).append((start, end))
+    found = weigh([chat.turns for chat in others], noticed, encoder)
+    found += look_at([chat.turns for chat in standing], stated, encoder)
     read = list(zip(others + standing, found, strict=True))
     kept = [[fact for fact in facts if _confidence(chat, fact) >= WORTH_ASKING] for chat, facts in read]
     reworded = [fact for (chat, _), own in zip(read, kept, strict=True) if chat.is_reworded for fact in own]
     trusted = iter(trusted_wordings(reworded, encoder))
-    for (chat, facts), own in zip(read, kept, strict=True):
-        for turn, start, end, _ in (fact.found for fact in facts):
-            reading.noticed.setdefault(chat.said[turn][0].id, []).append((start, end))
+    for (chat, _), own in zip(read, kept, strict=True):
         worded = [(fact, next(trusted) if chat.is_reworded else _as_said(chat, fact.found)) for fact in own]
         reading.candidates += _candidates(chat, worded, zone)
 

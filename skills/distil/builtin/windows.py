@@ -17,7 +17,9 @@ WINDOW = 176  # Pieces that are judged at once.
 REMINDER = 24  # Pieces of each earlier stretch that a window opens with.
 FRAMED_TURNS = 12  # For so many turns, how a conversation opened still says how to take it.
 SHORT_ANSWER = 48  # Words. A longer turn explains itself without the question.
-LOOK_BACK = 56  # Pieces of the person's earlier words in which to find who "she" is.
+SHORT_TURN = 160  # Characters. In a longer turn, only the first words point at an earlier one.
+FIRST_WORDS = 40  # Characters.
+LOOK_BACK = 48  # Pieces of the person's earlier words in which to find who "she" is.
 ADVICE = 40  # Pieces from each end of the reply that a turn answers.
 LOOK_ON = 14  # Pieces that follow a fact.
 LONGEST_FACT = 120  # Pieces.
@@ -112,13 +114,14 @@ def in_context(turns: Sequence[Turn], number: int, start: int, end: int, spell: 
     view = View()
     view.mark(spell(OPENS))
     room, earlier = LOOK_BACK - _size(lead), list[list[Word]]()
-    for back in range(number - 1, max(-1, number - 4), -1):
+    short, first = len(turn.text) < SHORT_TURN, start < FIRST_WORDS
+    for back in range(number - 1, max(-1, number - 4), -1) if short or first else ():
         # People name what a turn is about as it opens.
         if said := _first(words_of(turns[back].text, back, spell, end=8 * LOOK_BACK), min(room, 36)):
             earlier.insert(0, said)
             room -= _size(said)
     _remind(view, earlier, spell)
-    if start < 40 and len(turn.text) < 240 and turn.reply:
+    if short and first and turn.reply:
         reply = words_of(turn.reply, number, spell)
         head = _first(reply, ADVICE)
         view.add(head + _last(reply[len(head) :], ADVICE), Role.ASSISTANT)

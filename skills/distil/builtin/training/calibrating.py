@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from skills.core.ports.networks import Encoder
 from skills.distil.builtin.confidence import opinions
-from skills.distil.builtin.facts import Fact, find
+from skills.distil.builtin.facts import Fact, notice, weigh
 from skills.distil.builtin.training.corpus import LABELLED, Chat, Mark, chat_of
 
 
@@ -25,7 +25,8 @@ def touched(chat: Chat, fact: Fact) -> list[Mark]:
 def calibration(chats: Sequence[Chat], encoder: Encoder) -> list[float]:
     """Doubtful facts count neither way."""
     rows, kept = [], []
-    for chat, facts in zip(chats, find([chat.turns for chat in chats], encoder), strict=True):
+    turns = [chat.turns for chat in chats]
+    for chat, facts in zip(chats, weigh(turns, notice(turns, encoder), encoder), strict=True):
         for fact in facts:
             marks = touched(chat, fact)
             if not marks or not all(mark.doubtful for mark in marks):
