@@ -15,6 +15,8 @@ from skills.distil.builtin.training.framing import framed
 from skills.distil.builtin.training.network import Network, batches, padded
 from skills.distil.builtin.windows import Spell, Turn, View, windows
 
+# Of each kind of invented example, in one pass. Those that are least like real chats count least.
+SHARES = {"everyday": 1.0, "invented": 0.7, "mixed": 0.2}
 UNKNOWN = -1.0
 DOUBTFUL = 0.5
 LURING = 0.03  # A finder knows its own training text too well to be tempted more than faintly.
@@ -28,12 +30,13 @@ _SLOPPY = str.maketrans(".,?!;:", " " * 6)
 class Window:
     pieces: list[int]
     types: list[int]
-    targets: tuple[list[float], ...]  # For each piece: worth keeping, within a statement, opening one, closing one.
+    # For each piece: worth keeping, within a statement, opening one, closing one, and surely or doubtfully worth it.
+    targets: tuple[list[float], ...]
 
     @staticmethod
     def loss(outputs: Tensor, rows: Sequence["Window"]) -> Tensor:
         total = outputs.new_zeros(())
-        for column, weight in enumerate((1.0, 0.4, 1.2, 1.2)):
+        for column, weight in enumerate((0.8, 0.4, 1.2, 1.2, 0.6)):
             wanted = padded([row.targets[column] for row in rows], UNKNOWN)
             losses = binary_cross_entropy_with_logits(outputs[..., column], wanted.clamp(min=0), reduction="none")
             total = total + weight * (losses * (wanted >= 0)).sum()
@@ -41,18 +44,18 @@ class Window:
 
 
 def labelled(view: View, chat: Chat) -> Window:
-    keep, within, opens, closes = ([UNKNOWN] * len(view.pieces) for _ in range(4))
+    keep, within, opens, closes, worth = ([UNKNOWN] * len(view.pieces) for _ in range(5))
     judged = view.judged()
     marks = [next((mark for mark in chat.marks if mark.overlaps(*word[:3])), None) for word, _ in judged]
     for index, ((word, at), mark) in enumerate(zip(judged, marks, strict=True)):
         around = marks[max(0, index - NEAR) : index + NEAR + 1]
         for piece in range(at, at + len(word.pieces)):
-            keep[piece] = DOUBTFUL if mark and mark.doubtful else float(bool(mark))
+            keep[piece], worth[piece] = (UNKNOWN, DOUBTFUL) if mark and mark.doubtful else (float(bool(mark)),) * 2
         if any(each and each.turn == word.turn for each in around):
             within[at] = float(bool(mark))
             opens[at] = float(bool(mark and (not index or marks[index - 1] is not mark)))
             closes[at] = float(bool(mark and marks[index + 1 : index + 2] != [mark]))
-    return Window(view.pieces, view.types, (keep, within, opens, closes))
+    return Window(view.pieces, view.types, (keep, within, opens, closes, worth))
 
 
 def varied(chats: Sequence[Chat], chance: random.Random) -> Iterator[Chat]:
@@ -73,21 +76,21 @@ def varied(chats: Sequence[Chat], chance: random.Random) -> Iterator[Chat]:
 
 
 def draw(chats: list[Chat], spell: Spell, chance: random.Random, share: float = 1.0) -> list[Window]:
-    """One pass. Real facts count twice, and real text that has never misled the finder is mostly left out."""
+    """One pass. Real facts count most, and real text that has never misled the finder is mostly left out."""
     rows = []
     for chat in varied(list(answered([*chats, *framed(chats, chance)], chance)), chance):
         for view in windows(chat.turns, spell):
             row = labelled(view, chat)
             if chat.source != "real":
-                times = 0.5 if chat.source == "mixed" else 1.0
+                times = SHARES.get(chat.source, 0.4) if chat.language == "en" else 1.0
             elif 1.0 in row.targets[0]:
-                times = 2.0
-            elif DOUBTFUL in row.targets[0] or any(m.overlaps(*w[:3]) for m in chat.lures for w, _ in view.judged()):
-                times = 1.0
+                times = 1.3
+            elif DOUBTFUL in row.targets[4] or any(m.overlaps(*w[:3]) for m in chat.lures for w, _ in view.judged()):
+                times = 0.8
             elif chat.language != "en" or any(_FIRST_PERSON.fullmatch(word.text) for word, _ in view.judged()):
-                times = 0.25
+                times = 0.15
             else:
-                times = 0.06
+                times = 0.04
             rows += [row] * int(times * share + chance.random())
     return rows
 

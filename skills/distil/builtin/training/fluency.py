@@ -1,6 +1,7 @@
 """The writer's second lesson: whether a wording is a whole, correct sentence.
 
 The good ones are the examples' wordings. The bad ones are the same, spoilt in the ways in which edits go wrong.
+`examples/drafts/` adds what an earlier writer made of examples that it had not seen, sorted by how they read.
 """
 
 import random
@@ -12,11 +13,12 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from skills.distil.builtin import outputs as out
-from skills.distil.builtin.training.corpus import Chat
+from skills.distil.builtin.training.corpus import EXAMPLES, Chat
 from skills.distil.builtin.training.writer import wording_of
 from skills.distil.builtin.windows import Spell, alone
 from skills.text.english import among
 
+DRAFTS = {"good": 1.0, "slips": 0.7, "bad": 0.0}
 OPENINGS = ("I", "My", "I'm", "I have a", "I have", "I'm a", "We have a", "I've", "We're a", "Our", "I use", "I like")
 SMALL = ("is", "is", "is", "a", "are", "at", "has", "I", "my")
 _OWNERS, _SUBJECTS = among("my our"), among("i we i'm we're i've we've")
@@ -68,6 +70,9 @@ def draw(chats: Sequence[Chat], spell: Spell, chance: random.Random, share: floa
         view = alone(text[:1].upper() + text[1:], spell)
         return Row(view.pieces, view.types, good)
 
+    for name, good in DRAFTS.items():
+        _, *drafts = (EXAMPLES / "drafts" / f"{name}.txt").read_text("utf-8").splitlines()
+        yield from (row(draft, good) for draft in drafts)
     for chat in chats:
         for mark in chat.marks:
             wording = (wording_of(chat, mark) or "").replace("{", "").replace("}", "").rstrip(". ")
