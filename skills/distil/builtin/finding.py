@@ -1,7 +1,6 @@
 """From the finder's outputs to the stretches of a conversation that state a fact."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +10,11 @@ from skills.distil.builtin.windows import LINE, View, Word
 from skills.text.vectors import Vectors
 
 NOTICED = 0.1  # Less likely words are in no statement at all.
-LENGTH = 0.7  # What each word adds to a stretch's log-likelihood, without which the shortest would win.
-CROSSING = 6.0  # What it costs to run on into another sentence.
+LENGTH = 2.5  # What each word adds to a stretch's log-likelihood. With less, facts are cut short and leave scraps.
+ABBREVIATED = 6.0  # What it costs to run on over a stop that may belong to "Dr." or "Ph.D.".
+TELLING = 4  # A stretch is as likely as so many of its likeliest words, for a few words make the fact.
 LONGEST = 380  # Characters, so that the quote passes the evidence check.
-_STOPS = frozenset(".?!")
+_STOPS = frozenset(".?!。？！")
 _EDGE = frozenset(",;:.!?-–—*•，。、；：！？" + LINE)
 
 
@@ -39,9 +39,8 @@ def _within(view: View, output: Vectors, least: float) -> Iterator[Found]:
     keep = np.exp(yes[:, out.KEEP])
     edge = np.array([word.text in _EDGE for word in words])
     free = np.array([word.text != LINE for word in words])
-    stops = [word.text in _STOPS and word.end < after.start for word, after in pairwise(words)]
     inside = yes[:, out.WITHIN] + no[:, out.OPENS] + no[:, out.CLOSES] + LENGTH
-    inside -= CROSSING * np.array([*stops, False])
+    inside -= np.array([0, *map(_crossing, words, words[1:], words[2:]), 0][: len(words)])
     while (left := keep * free * ~edge).max() >= least:
         peak = first = last = int(left.argmax())
         while first and free[first - 1] and _near(words[first - 1], words[peak]):
@@ -53,8 +52,15 @@ def _within(view: View, output: Vectors, least: float) -> Iterator[Found]:
         start = first + int(np.where(edge[first : peak + 1], -np.inf, opens).argmax())
         end = peak + int(np.where(edge[peak : last + 1], -np.inf, closes).argmax())
         free[start : end + 1] = False
-        if (score := float(keep[start : end + 1].mean())) >= least and words[end].end - words[start].start <= LONGEST:
+        if (score := float(np.sort(keep[start : end + 1])[-TELLING:].mean())) >= least and _near(words[start], words[end]):
             yield Found(words[peak].turn, words[start].start, words[end].end, score)
+
+
+def _crossing(before: Word, word: Word, after: Word) -> float:
+    """What it costs to take in this word. A fact ends with its sentence."""
+    if word.text not in _STOPS or (word.text.isascii() and word.end == after.start):
+        return 0.0
+    return ABBREVIATED if len(before.text) <= 2 and before.text.istitle() else 1e3
 
 
 def _near(before: Word, after: Word) -> bool:

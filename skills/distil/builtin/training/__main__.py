@@ -54,7 +54,7 @@ def english(folder: Path, chats: list[corpus.Chat]) -> list[str]:
         return finder.draw(chats, spell, chance)
 
     finder.note_lures(stage(first, ENGLISH, out.FINDING.stop, None, windows, 2, 1.5e-4), chats, spell)
-    network = stage(folder / "finder.pt", ENGLISH, out.FINDING.stop, first, windows, 4, 1.3e-4)
+    network = stage(folder / "finder.pt", ENGLISH, out.FINDING.stop, first, windows, 7, 1.2e-4)
     export.write_network(network, WEIGHTS / "finder.onnx")
     phrases = writer.phrases(chats, spell)
 
@@ -62,10 +62,11 @@ def english(folder: Path, chats: list[corpus.Chat]) -> list[str]:
         return list(writer.facts(chats, spell, phrases, chance))
 
     def both(chance: random.Random) -> list[Any]:
-        return [*(each for each in facts(chance) if chance.random() < 0.5), *fluency.draw(chats, spell, chance, 0.7)]
+        some = [chat for chat in chats if chance.random() < chat.share]
+        return [*writer.facts(some, spell, phrases, chance), *fluency.draw(some, spell, chance, 0.45)]
 
     stage(folder / "first-writer.pt", ENGLISH, out.PHRASE_INSTEAD.stop, first, facts, 5, 2e-4)
-    network = stage(folder / "writer.pt", ENGLISH, out.PHRASE_INSTEAD.stop, folder / "first-writer.pt", both, 2, 1e-4)
+    network = stage(folder / "writer.pt", ENGLISH, out.PHRASE_INSTEAD.stop, folder / "first-writer.pt", both, 5, 1.3e-4)
     export.write_network(network, WEIGHTS / "writer.onnx")
     return phrases
 
@@ -86,7 +87,7 @@ def multilingual(folder: Path, chats: list[corpus.Chat]) -> None:
     others = [chat for chat in chats if chat.language != "en"]
 
     def both(chance: random.Random) -> list[Any]:
-        some = [c for c in chats if c.language == "en" and chance.random() < (0.15 if c.source == "mixed" else 0.4)]
+        some = [c for c in chats if c.language == "en" and chance.random() < 0.4]
         found = finder.draw(some, spell, chance) + finder.draw(others, spell, chance, 1.5)
         return [*found, *writer.facts(some + others, spell, [], chance)]
 

@@ -17,6 +17,7 @@ HERE = Path(__file__).parent
 EXAMPLES = Path(os.environ.get("EXAMPLES", HERE / "examples"))
 LABELLED = Path(os.environ.get("SHARED_MATERIAL", HERE.parents[4] / "shared")) / "data" / "labelled"
 MARK = re.compile(r"⟦([^|⟦⟧]+)\|([^|⟦⟧]+)(?:\|([^|⟦⟧]+))?⟧")
+SHARES = {"real": 1.0, "everyday": 1.0, "invented": 0.7, "mixed": 0.2}  # By the first word of the file's name.
 LANGUAGES = ("de", "es", "fr", "ru", "zh", "ja")
 
 
@@ -43,6 +44,11 @@ class Chat:
     language: str = "en"
     source: str = "invented"
     lures: list[Mark] = field(default_factory=list)  # Unmarked words that a finder took notice of.
+
+    @property
+    def share(self) -> float:
+        """How often it is drawn for a pass. Those that are least like real chats count least."""
+        return SHARES.get(self.source, 0.4) if self.language == "en" else 1.0
 
 
 def parse(lines: list[str], language: str = "en", source: str = "invented") -> list[Chat]:

@@ -15,8 +15,6 @@ from skills.distil.builtin.training.framing import framed
 from skills.distil.builtin.training.network import Network, batches, padded
 from skills.distil.builtin.windows import Spell, Turn, View, windows
 
-# Of each kind of invented example, in one pass. Those that are least like real chats count least.
-SHARES = {"everyday": 1.0, "invented": 0.7, "mixed": 0.2}
 UNKNOWN = -1.0
 DOUBTFUL = 0.5
 LURING = 0.03  # A finder knows its own training text too well to be tempted more than faintly.
@@ -30,13 +28,12 @@ _SLOPPY = str.maketrans(".,?!;:", " " * 6)
 class Window:
     pieces: list[int]
     types: list[int]
-    # For each piece: worth keeping, within a statement, opening one, closing one, and surely or doubtfully worth it.
-    targets: tuple[list[float], ...]
+    targets: tuple[list[float], ...]  # For each piece: worth keeping, within a statement, opening one, closing one.
 
     @staticmethod
     def loss(outputs: Tensor, rows: Sequence["Window"]) -> Tensor:
         total = outputs.new_zeros(())
-        for column, weight in enumerate((0.8, 0.4, 1.2, 1.2, 0.6)):
+        for column, weight in enumerate((1.0, 0.4, 1.2, 1.2)):
             wanted = padded([row.targets[column] for row in rows], UNKNOWN)
             losses = binary_cross_entropy_with_logits(outputs[..., column], wanted.clamp(min=0), reduction="none")
             total = total + weight * (losses * (wanted >= 0)).sum()
@@ -44,18 +41,18 @@ class Window:
 
 
 def labelled(view: View, chat: Chat) -> Window:
-    keep, within, opens, closes, worth = ([UNKNOWN] * len(view.pieces) for _ in range(5))
+    keep, within, opens, closes = ([UNKNOWN] * len(view.pieces) for _ in range(4))
     judged = view.judged()
     marks = [next((mark for mark in chat.marks if mark.overlaps(*word[:3])), None) for word, _ in judged]
     for index, ((word, at), mark) in enumerate(zip(judged, marks, strict=True)):
         around = marks[max(0, index - NEAR) : index + NEAR + 1]
         for piece in range(at, at + len(word.pieces)):
-            keep[piece], worth[piece] = (UNKNOWN, DOUBTFUL) if mark and mark.doubtful else (float(bool(mark)),) * 2
+            keep[piece] = DOUBTFUL if mark and mark.doubtful else float(bool(mark))
         if any(each and each.turn == word.turn for each in around):
             within[at] = float(bool(mark))
             opens[at] = float(bool(mark and (not index or marks[index - 1] is not mark)))
             closes[at] = float(bool(mark and marks[index + 1 : index + 2] != [mark]))
-    return Window(view.pieces, view.types, (keep, within, opens, closes, worth))
+    return Window(view.pieces, view.types, (keep, within, opens, closes))
 
 
 def varied(chats: Sequence[Chat], chance: random.Random) -> Iterator[Chat]:
@@ -82,10 +79,10 @@ def draw(chats: list[Chat], spell: Spell, chance: random.Random, share: float = 
         for view in windows(chat.turns, spell):
             row = labelled(view, chat)
             if chat.source != "real":
-                times = SHARES.get(chat.source, 0.4) if chat.language == "en" else 1.0
+                times = chat.share
             elif 1.0 in row.targets[0]:
                 times = 1.3
-            elif DOUBTFUL in row.targets[4] or any(m.overlaps(*w[:3]) for m in chat.lures for w, _ in view.judged()):
+            elif DOUBTFUL in row.targets[0] or any(m.overlaps(*w[:3]) for m in chat.lures for w, _ in view.judged()):
                 times = 0.8
             elif chat.language != "en" or any(_FIRST_PERSON.fullmatch(word.text) for word, _ in view.judged()):
                 times = 0.15

@@ -81,9 +81,8 @@ def draw(chats: Sequence[Chat], spell: Spell, chance: random.Random, share: floa
                 bad = [
                     each for each in spoilt(wording, chat.turns[mark.turn].text[mark.start : mark.end], chance) if each
                 ]
-                times = 2 if chat.source == "real" else 1
-                yield from [row(wording, 1.0)] * times
-                yield from (row(each, 0.0) for each in chance.sample(bad, min(times, len(bad))))
+                yield row(wording, 1.0)
+                yield from (row(each, 0.0) for each in chance.sample(bad, min(1, len(bad))))
         for lure in chat.lures:
             said = chat.turns[lure.turn].text[lure.start : lure.end]
             if len(said.split()) > 5 and said.split()[0].lower() not in _OWNERS | _SUBJECTS and chance.random() < 0.3:

@@ -18,6 +18,7 @@ from skills.distil.builtin.training.network import padded
 from skills.distil.builtin.windows import LINE, Role, Spell, Turn, View, Word, in_context, words_of
 
 UNKNOWN = -100
+_ARTICLE = re.compile(r"(?<= )an? ")
 _PART = re.compile(r"\{[^}]*\}(?:['’]s)?|\w{1,40}(?:['’]\w{1,12})?|[^\w\s]")
 
 
@@ -179,6 +180,15 @@ def _typed(text: str) -> str:
     return re.sub("['’]", "", text.lower())
 
 
+def _without_article(turns: Sequence[Turn], mark: Mark, chance: random.Random) -> tuple[list[Turn], Mark]:
+    """As typed by someone whose own language has none: "I am student"."""
+    text, reply = turns[mark.turn]
+    cuts = [found.span() for found in _ARTICLE.finditer(text, mark.start + 1, mark.end)]
+    start, end = chance.choice(cuts) if cuts else (0, 0)
+    shorter = [*turns[: mark.turn], Turn(text[:start] + text[end:], reply)]
+    return shorter, replace(mark, end=mark.end - (end - start))
+
+
 def _overshot(turns: Sequence[Turn], mark: Mark, spell: Spell, chance: random.Random) -> Mark:
     """With a word or two too many at an end, as the finder may hand it over."""
     text = turns[mark.turn].text
@@ -192,12 +202,14 @@ def _overshot(turns: Sequence[Turn], mark: Mark, spell: Spell, chance: random.Ra
 
 
 def facts(chats: list[Chat], spell: Spell, known: Sequence[str], chance: random.Random) -> Iterator[Fact]:
-    """One pass. Real facts, and those that point at earlier words, count twice."""
+    """One pass. Those that point at earlier words count twice."""
     for chat in answered([*chats, *framed(chats, chance)], chance):
         for given in chat.marks + chat.lures:
             wording = wording_of(chat, given)
-            for _ in range(2 if "{" in (wording or "") or (chat.source == "real" and given.wording) else 1):
+            for _ in range(2 if "{" in (wording or "") else 1):
                 turns, mark = _sloppy(chat, given) if wording and chance.random() < 0.2 else (chat.turns, given)
+                if wording and chance.random() < 0.15:
+                    turns, mark = _without_article(turns, mark, chance)
                 if chance.random() < 0.12:
                     mark = _overshot(turns, mark, spell, chance)
                 view = in_context(turns, mark.turn, mark.start, mark.end, spell)
