@@ -13,17 +13,25 @@ LIKELY_RIGHT = 0.6  # Of edits that are less sure, about half garble the sentenc
 WHOLE = 1.0  # Log-odds. Words that the writer wanted to edit are more often a fragment.
 
 
-def trusted_wordings(facts: Sequence[Fact], encoder: Encoder) -> list[Worded | None]:
-    """The edited words, else the unedited, else None. An empty text means that there is no telling whom it is about."""
+def trusted_wordings(facts: Sequence[Fact], sentences: Sequence[str], encoder: Encoder) -> list[Worded | None]:
+    """The edited words, else the unedited, else the sentence around them, else None.
+
+    An empty text means that there is no telling whom it is about.
+    """
     drafts = [word(fact.view, fact.output, fitted().phrases) for fact in facts]
     trusted = [
         draft if not draft.text or (odds > 0 and _is_likely(draft)) else None
         for draft, odds in zip(drafts, _read_back(drafts, encoder), strict=True)
     ]
-    plain = {at: respell(fact.view, fact.output) for at, fact in enumerate(facts) if not trusted[at]}
-    for (at, draft), odds in zip(plain.items(), _read_back(list(plain.values()), encoder), strict=True):
-        if odds > WHOLE and not drafts[at].borrowed:
-            trusted[at] = draft
+    plain = [
+        (at, each)
+        for at, fact in enumerate(facts)
+        if not trusted[at] and not drafts[at].borrowed
+        for each in (respell(fact.view, fact.output), Worded(sentences[at], 0.0))
+    ]
+    for (at, each), odds in zip(plain, _read_back([each for _, each in plain], encoder), strict=True):
+        if odds > WHOLE:
+            trusted[at] = trusted[at] or each
     return trusted
 
 

@@ -85,8 +85,9 @@ def _read(chats: Sequence[_Chat], encoder: Encoder, zone: tzinfo, reading: Readi
     found += look_at([chat.turns for chat in standing], stated, encoder)
     read = list(zip(others + standing, found, strict=True))
     kept = [[fact for fact in facts if _confidence(chat, fact) >= WORTH_ASKING] for chat, facts in read]
-    reworded = [fact for (chat, _), own in zip(read, kept, strict=True) if chat.is_reworded for fact in own]
-    trusted = iter(trusted_wordings(reworded, encoder))
+    reworded = [(chat, own) for (chat, _), own in zip(read, kept, strict=True) if chat.is_reworded]
+    sentences = [_unedited(_around(chat, fact, own)) for chat, own in reworded for fact in own]
+    trusted = iter(trusted_wordings([fact for _, own in reworded for fact in own], sentences, encoder))
     for (chat, _), own in zip(read, kept, strict=True):
         worded = [(fact, next(trusted) if chat.is_reworded else _as_said(chat, fact.found)) for fact in own]
         reading.candidates += _candidates(chat, worded, zone)
@@ -113,13 +114,20 @@ def _as_said(chat: _Chat, found: Found) -> Worded:
     return Worded(_unedited(chat.turns[found.turn].text[found.start : found.end]), 1.0)
 
 
-def _whole(text: str, found: Found, others: Sequence[Found]) -> Worded:
-    """The person's own sentence. If it says more than the fact it may be a request, so it is given as a quotation."""
+def _around(chat: _Chat, fact: Fact, facts: Sequence[Fact]) -> str:
+    """The person's own sentence, if it is short and holds no other fact. Otherwise the fact's words."""
+    text, found = chat.turns[fact.found.turn].text, fact.found
     said = text[found.start : found.end]
-    start, end = _quoted(text, said, found, others)
-    around = " ".join((text[start:end] if end - start <= LONGEST_UNEDITED else said).split())
-    stands_alone = _unedited(text[slice(*_sentence_around(text, found.start, found.end))]) == _unedited(said)
-    return Worded(_unedited(said) if stands_alone else f"I said: “{around}”", 0.0)
+    start, end = _quoted(text, said, found, [each.found for each in facts if each is not fact])
+    return " ".join((text[start:end] if end - start <= LONGEST_UNEDITED else said).split())
+
+
+def _whole(chat: _Chat, fact: Fact, facts: Sequence[Fact]) -> Worded:
+    """A sentence that says more than the fact may be a request, so it is given as a quotation."""
+    text, found = chat.turns[fact.found.turn].text, fact.found
+    said = _unedited(text[found.start : found.end])
+    stands_alone = _unedited(text[slice(*_sentence_around(text, found.start, found.end))]) == said
+    return Worded(said if stands_alone else f"I said: “{_around(chat, fact, facts)}”", 0.0)
 
 
 def _unedited(said: str) -> str:
@@ -134,7 +142,7 @@ def _candidates(chat: _Chat, facts: Sequence[tuple[Fact, Worded | None]], zone: 
         others = [each.found for each, _ in facts if each is not fact]
         if not trusted and _confidence(chat, fact) < WORTH_QUOTING:
             continue
-        worded = trusted or _whole(message.text, fact.found, others)
+        worded = trusted or _whole(chat, fact, [each for each, _ in facts])
         if not worded.text or _SECRET.search(f"{said}\n{worded.text}"):
             continue
         said_at = message.said_at if message.said_at is not None else conversation.started_at
