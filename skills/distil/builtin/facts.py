@@ -10,7 +10,7 @@ from skills.distil.builtin.labels import Labels, labels_of
 from skills.distil.builtin.windows import Turn, View, in_context, windows
 from skills.text.vectors import Vectors
 
-WORTH_A_LOOK = 0.2  # Under this the finder decides alone, for the writer sees less of the conversation.
+WORTH_A_LOOK = 0.35  # Under this the finder decides alone: the writer would seldom overrule it, and costs as much.
 JOINED_BY = 6  # Characters, such as ", and ", between the halves of one fact.
 LONGEST_JOINED = 200
 BOTH_LIKELY = 0.4

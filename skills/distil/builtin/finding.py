@@ -1,6 +1,7 @@
 """From the finder's outputs to the stretches of a conversation that state a fact."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,8 @@ from skills.distil.builtin.windows import LINE, View, Word
 from skills.text.vectors import Vectors
 
 NOTICED = 0.1  # Less likely words are in no statement at all.
-LENGTH = 2.5  # What each word adds to a stretch's log-likelihood. With less, facts are cut short and leave scraps.
+LENGTH = 2.0  # What each word adds to a stretch's log-likelihood. With less, facts are cut short and leave scraps.
+PAUSE = 3.0  # What a stretch gains by ending where the person paused.
 ABBREVIATED = 6.0  # What it costs to run on over a stop that may belong to "Dr." or "Ph.D.".
 TELLING = 4  # A stretch is as likely as so many of its likeliest words, for a few words make the fact.
 LONGEST = 380  # Characters, so that the quote passes the evidence check.
@@ -41,6 +43,8 @@ def _within(view: View, output: Vectors, least: float) -> Iterator[Found]:
     free = np.array([word.text != LINE for word in words])
     inside = yes[:, out.WITHIN] + no[:, out.OPENS] + no[:, out.CLOSES] + LENGTH
     inside -= np.array([0, *map(_crossing, words, words[1:], words[2:]), 0][: len(words)])
+    pauses = np.array([*(after.text in _EDGE or after.turn != word.turn for word, after in pairwise(words)), True])
+    closing = scores[:, out.CLOSES] + PAUSE * pauses
     while (left := keep * free * ~edge).max() >= least:
         peak = first = last = int(left.argmax())
         while first and free[first - 1] and _near(words[first - 1], words[peak]):
@@ -48,7 +52,7 @@ def _within(view: View, output: Vectors, least: float) -> Iterator[Found]:
         while last + 1 < len(words) and free[last + 1] and _near(words[peak], words[last + 1]):
             last += 1
         opens = scores[first : peak + 1, out.OPENS] + inside[first : peak + 1][::-1].cumsum()[::-1]
-        closes = scores[peak : last + 1, out.CLOSES] + inside[peak : last + 1].cumsum()
+        closes = closing[peak : last + 1] + inside[peak : last + 1].cumsum()
         start = first + int(np.where(edge[first : peak + 1], -np.inf, opens).argmax())
         end = peak + int(np.where(edge[peak : last + 1], -np.inf, closes).argmax())
         free[start : end + 1] = False

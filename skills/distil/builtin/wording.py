@@ -19,9 +19,11 @@ from skills.text.vectors import Vectors
 SLOT = "{}"
 LONGEST_REFERENT = 8  # Words.
 LIKELY_REFERENT = 0.5
+AS_TYPED = np.array([1.5, 0, 0, 0])  # Log-odds for each case. A missing capital jars less than a wrong one.
 _NEVER_DROPPED = re.compile(r"(?i).*\d.*|not|never|cannot|without|stop|avoid|\w+n['’]t|(?:do|ca|wo|is|does|did|have)nt")
 _FILLERS = among("also just really actually basically currently still now btw lol like um already")
 _OTHERS = among("his her their")
+_NO_NAME = {LINE, *among("is are was were has")}  # A referent names something, so it ends before these.
 _TAKES_AN = re.compile(r"(?i:(?!uni|us[eu]|eu|one\b|uk)[aeiou]|hour|honest)|[FHLMNRSX][A-Z]|8|1[18]\b")
 
 
@@ -115,10 +117,11 @@ def _referent(view: View, output: Vectors) -> tuple[list[tuple[Word, int]], floa
     last = first
     for index in range(first + 1, min(len(earlier), first + LONGEST_REFERENT)):
         (before, role, _), (after, next_role, _) = earlier[index - 1 : index + 1]
-        if (before.turn, role) != (after.turn, next_role) or after.start - before.end > 1 or after.text == LINE:
+        if (before.turn, role) != (after.turn, next_role) or after.start - before.end > 1 or after.text in _NO_NAME:
             break
         last = index if ends[index] > ends[last] else last
-    return [(said, at) for said, _, at in earlier[first : last + 1]], float(starts[first] * ends[last]) ** 0.5
+    chance = float(starts[first] * ends[first : first + LONGEST_REFERENT].max()) ** 0.5
+    return [(said, at) for said, _, at in earlier[first : last + 1]], chance
 
 
 def _copied(words: Sequence[tuple[Word, int]], output: Vectors) -> str:
@@ -129,7 +132,7 @@ def _copied(words: Sequence[tuple[Word, int]], output: Vectors) -> str:
 def _spelt(said: Word, output: Vectors) -> str:
     if not said.text.isalpha():
         return said.text * (1 if said.text[0].isalnum() or said.text == LINE else said.end - said.start)
-    spelt = out.CASES[int(output[out.CASE].argmax())](said.text)
+    spelt = out.CASES[int((output[out.CASE] + AS_TYPED).argmax())](said.text)
     tail = int(output[out.APOSTROPHE].argmax())
     return f"{spelt[:-tail]}'{spelt[-tail:]}" if 0 < tail < len(spelt) else spelt
 
