@@ -45,6 +45,16 @@ def test_statements_are_quotable_and_never_overlap(turns, seed):
 
 
 @given(st.integers(0, 9999))
+def test_a_statement_ends_with_its_sentence_but_not_at_an_abbreviation(seed):
+    text = "I see Dr. Okafor for gout. Write to her! 我住在上海。写一封信"
+    (view,) = windows([Turn(text)], spell)
+    output = noise(view, out.FINDING.stop, seed)
+    assert not any(re.search("gout.+Write|her.+我|海.+写", text[a:b]) for _, a, b, _ in statements([view], [output]))
+    output[:] = 5, 5, -5, -5  # Every word is in a fact, and none is its edge.
+    assert text[slice(*statements([view], [output])[0][1:3])] == "I see Dr. Okafor for gout"
+
+
+@given(st.integers(0, 9999))
 def test_the_writer_makes_up_no_word_and_drops_no_number_or_denial(seed):
     turns = [Turn("about my beagle Roscoe"), Turn("he does not eat before 7 and never gets 2 treats", "Try kibble.")]
     view = in_context(turns, 1, 0, len(turns[1].text), spell)
