@@ -19,19 +19,24 @@ async def test_no_slash_command_or_button_shows_her_marker(tmp_path, offline, re
         await ada.slash("recall", server.general, query=BAIT)
         assert leaked(text_of(*ada.sees()))
         before, seen, offered = await belongings(keeper), [], []
+        usages = {usage.name: usage for usage in server.bot.host.usages()}
 
         async def sweep(person, where):
             for command in in_chat():
                 options = {name.replace("_", "-"): value for name, value in attempts(command, handles)[0].items()}
                 options = {name: words(value) if isinstance(value, list) else value for name, value in options.items()}
                 options |= {name: export(chat("her-chat", f"I breed {BAIT}.")) for name in command.marked(FILE)}
+                # Discord lets nobody send what is not among an option's choices.
+                for each in usages[command.name].parameters:
+                    if each.choices and options.get(each.name, each.choices[0]) not in each.choices:
+                        options[each.name] = each.choices[0]
                 result = await person.slash(command.name, where, **options)
                 assert result.acknowledged, command.name
                 seen.extend(answers(result))
 
         await ben.slash("join")
         for person in (ben, eve):
-            for usage in server.bot.host.usages():
+            for usage in usages.values():
                 for parameter in (each for each in usage.parameters if each.suggested and each.positional):
                     offered += await person.offered(usage.name, parameter.name)
         assert leaked(*await ada.offered("why", "id")) and not leaked(*offered)

@@ -56,7 +56,9 @@ def _within(view: View, output: Vectors, least: float) -> Iterator[Found]:
         start = first + int(np.where(edge[first : peak + 1], -np.inf, opens).argmax())
         end = peak + int(np.where(edge[peak : last + 1], -np.inf, closes).argmax())
         free[start : end + 1] = False
-        if (score := float(np.sort(keep[start : end + 1])[-TELLING:].mean())) >= least and _near(words[start], words[end]):
+        if (score := float(np.sort(keep[start : end + 1])[-TELLING:].mean())) >= least and _near(
+            words[start], words[end]
+        ):
             yield Found(words[peak].turn, words[start].start, words[end].end, score)
 
 
