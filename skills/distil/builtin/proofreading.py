@@ -9,20 +9,24 @@ from skills.distil.builtin.facts import Fact
 from skills.distil.builtin.windows import alone
 from skills.distil.builtin.wording import Worded, respell, word
 
-LIKELY_RIGHT = 0.6  # Of edits that are less sure, about half garble the sentence.
-SURELY_RIGHT, ODD = 0.75, -2.0  # Such sure edits stand, even if the log-odds of their reading well are this low.
-WHOLE = 1.0  # Log-odds. Words that the writer wanted to edit are more often a fragment.
+# Each is the least chance that the edits are right, with the least log-odds that the result reads well.
+SURE_BUT_ODD = 0.75, -3.0
+LIKELY = 0.6, 0.0  # Of edits that are less sure, about half garble the sentence.
+BORROWING = 0.3, 0.0  # It needs less, for the person's own sentence would not say whom it is about.
+UNEDITED = 0.0, 1.0  # Words that the writer wanted to edit are more often a fragment.
+LAST_RESORT = 0.4, 3.0
 
 
 def trusted_wordings(facts: Sequence[Fact], sentences: Sequence[str], encoder: Encoder) -> list[Worded | None]:
-    """The edited words, else the unedited, else the sentence around them, else None.
+    """Sure edits, else the unedited words, else the sentence around them, else less sure edits, else None.
 
     An empty text means that there is no telling whom it is about.
     """
     drafts = [word(fact.view, fact.output, fitted().phrases) for fact in facts]
+    read = list(zip(drafts, _read_back(drafts, encoder), strict=True))
     trusted = [
-        draft if not draft.text or _is_likely(draft, odds) else None
-        for draft, odds in zip(drafts, _read_back(drafts, encoder), strict=True)
+        draft if not draft.text or _meets(draft, odds, SURE_BUT_ODD, BORROWING if draft.borrowed else LIKELY) else None
+        for draft, odds in read
     ]
     plain = [
         (at, each)
@@ -32,9 +36,12 @@ def trusted_wordings(facts: Sequence[Fact], sentences: Sequence[str], encoder: E
         if len(each.text) <= 2 * (fact.found.end - fact.found.start)  # A longer one is mostly about something else.
     ]
     for (at, each), odds in zip(plain, _read_back([each for _, each in plain], encoder), strict=True):
-        if odds > WHOLE:
+        if _meets(each, odds, UNEDITED):
             trusted[at] = trusted[at] or each
-    return trusted
+    return [
+        each or (draft if _meets(draft, odds, LAST_RESORT) else None)
+        for each, (draft, odds) in zip(trusted, read, strict=True)
+    ]
 
 
 def _read_back(drafts: Sequence[Worded], encoder: Encoder) -> list[float]:
@@ -43,8 +50,5 @@ def _read_back(drafts: Sequence[Worded], encoder: Encoder) -> list[float]:
     return [float(output[0, out.READS_WELL]) for output in outputs]
 
 
-def _is_likely(draft: Worded, odds: float) -> bool:
-    """One that borrows earlier words needs less: the person's own sentence would not say whom it is about."""
-    if odds <= 0:
-        return odds > ODD and draft.sure >= SURELY_RIGHT
-    return draft.sure >= (LIKELY_RIGHT / 2 if draft.borrowed else LIKELY_RIGHT)
+def _meets(draft: Worded, odds: float, *bars: tuple[float, float]) -> bool:
+    return any(draft.sure >= sure and odds > least for sure, least in bars)
