@@ -17,7 +17,8 @@ find_python() {
 install_into() {
     install_packages "$@"
     # pip does not compile a checkout. Where Python may not write bytecode, every command would do so anew.
-    "$1/bin/python" -m compileall -q bot adapters skills store >&2
+    # A read-only checkout only starts more slowly.
+    "$1/bin/python" -m compileall -qq bot adapters skills store || true
 }
 
 install_packages() {
