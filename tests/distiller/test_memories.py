@@ -32,6 +32,8 @@ from tests.distiller.conftest import WEDNESDAY, chat, describe, read
         ("i have pcos what kind of workout helps", ["I have PCOS"]),
         ("my dadi lives with my parents", ["My dadi lives with my parents"]),
         ("My wife quit teaching and is a paramedic", ["My wife quit teaching and is a paramedic"]),
+        ("I'm vegan and my wife is allergic to nuts", ["I'm vegan", "My wife is allergic to nuts"]),
+        ("I live in Derby and I don't have a car. Any walks?", ["I live in Derby", "I don't have a car"]),
         ("I live in Hull. I work at a brewery. Plan my commute.", ["I live in Hull", "I work at a brewery"]),
         (
             "You can always merge without asking, but only if tests pass.",

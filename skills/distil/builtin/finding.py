@@ -14,6 +14,7 @@ NOTICED = 0.1  # Less likely words are in no statement at all.
 LENGTH = 2.0  # What each word adds to a stretch's log-likelihood. With less, facts are cut short and leave scraps.
 PAUSE = 3.0  # What a stretch gains by ending where the person paused.
 ABBREVIATED = 6.0  # What it costs to run on over a stop that may belong to "Dr." or "Ph.D.".
+BARRED = 1000.0
 TELLING = 4  # A stretch is as likely as so many of its likeliest words, for a few words make the fact.
 LONGEST = 380  # Characters, so that the quote passes the evidence check.
 _STOPS = frozenset(".?!。？！")
@@ -43,6 +44,8 @@ def _within(view: View, output: Vectors, least: float) -> Iterator[Found]:
     free = np.array([word.text != LINE for word in words])
     inside = yes[:, out.WITHIN] + no[:, out.OPENS] + no[:, out.CLOSES] + LENGTH
     inside -= np.array([0, *map(_crossing, words, words[1:], words[2:]), 0][: len(words)])
+    # The "and" of "I'm vegan and my wife has asthma" parts two facts, however much their length would gain.
+    inside[:-1] -= BARRED * ((scores[:-1, out.WITHIN] < 0) & (scores[1:, out.OPENS] > 0))
     pauses = np.array([*(after.text in _EDGE or after.turn != word.turn for word, after in pairwise(words)), True])
     closing = scores[:, out.CLOSES] + PAUSE * pauses
     while (left := keep * free * ~edge).max() >= least:
@@ -56,9 +59,8 @@ def _within(view: View, output: Vectors, least: float) -> Iterator[Found]:
         start = first + int(np.where(edge[first : peak + 1], -np.inf, opens).argmax())
         end = peak + int(np.where(edge[peak : last + 1], -np.inf, closes).argmax())
         free[start : end + 1] = False
-        if (score := float(np.sort(keep[start : end + 1])[-TELLING:].mean())) >= least and _near(
-            words[start], words[end]
-        ):
+        score = float(np.sort(keep[start : end + 1])[-TELLING:].mean())
+        if score >= least and _near(words[start], words[end]):
             yield Found(words[peak].turn, words[start].start, words[end].end, score)
 
 
@@ -66,7 +68,7 @@ def _crossing(before: Word, word: Word, after: Word) -> float:
     """What it costs to take in this word. A fact ends with its sentence."""
     if word.text not in _STOPS or (word.text.isascii() and word.end == after.start):
         return 0.0
-    return ABBREVIATED if len(before.text) <= 2 and before.text.istitle() else 1e3
+    return ABBREVIATED if len(before.text) <= 2 and before.text.istitle() else BARRED
 
 
 def _near(before: Word, after: Word) -> bool:
