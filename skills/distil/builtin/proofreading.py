@@ -32,7 +32,7 @@ def trusted_wordings(facts: Sequence[Fact], sentences: Sequence[str], encoder: E
         (at, each)
         for at, fact in enumerate(facts)
         if not trusted[at] and not drafts[at].borrowed
-        for each in (respell(fact.view, fact.output), Worded(sentences[at], 0.0))
+        for each in dict.fromkeys((respell(fact.view, fact.output), Worded(sentences[at], 0.0)))
         if len(each.text) <= 2 * (fact.found.end - fact.found.start)  # A longer one is mostly about something else.
     ]
     for (at, each), odds in zip(plain, _read_back([each for _, each in plain], encoder), strict=True):

@@ -86,7 +86,11 @@ def _read(chats: Sequence[_Chat], encoder: Encoder, zone: tzinfo, reading: Readi
     read = list(zip(others + standing, found, strict=True))
     kept = [[fact for fact in facts if _confidence(chat, fact) >= WORTH_ASKING] for chat, facts in read]
     reworded = [(chat, own) for (chat, _), own in zip(read, kept, strict=True) if chat.is_reworded]
-    sentences = [_unedited(_around(chat, fact, own)) for chat, own in reworded for fact in own]
+    sentences = [
+        _unedited(_around(chat.turns[fact.found.turn].text, fact.found, [each.found for each in own]))
+        for chat, own in reworded
+        for fact in own
+    ]
     trusted = iter(trusted_wordings([fact for _, own in reworded for fact in own], sentences, encoder))
     for (chat, _), own in zip(read, kept, strict=True):
         worded = [(fact, next(trusted) if chat.is_reworded else _as_said(chat, fact.found)) for fact in own]
@@ -114,20 +118,18 @@ def _as_said(chat: _Chat, found: Found) -> Worded:
     return Worded(_unedited(chat.turns[found.turn].text[found.start : found.end]), 1.0)
 
 
-def _around(chat: _Chat, fact: Fact, facts: Sequence[Fact]) -> str:
+def _around(text: str, found: Found, kept: Sequence[Found]) -> str:
     """The person's own sentence, if it is short and holds no other fact. Otherwise the fact's words."""
-    text, found = chat.turns[fact.found.turn].text, fact.found
     said = text[found.start : found.end]
-    start, end = _quoted(text, said, found, [each.found for each in facts if each is not fact])
+    start, end = _quoted(text, said, found, kept)
     return " ".join((text[start:end] if end - start <= LONGEST_UNEDITED else said).split())
 
 
-def _whole(chat: _Chat, fact: Fact, facts: Sequence[Fact]) -> Worded:
+def _whole(text: str, found: Found, kept: Sequence[Found]) -> Worded:
     """A sentence that says more than the fact may be a request, so it is given as a quotation."""
-    text, found = chat.turns[fact.found.turn].text, fact.found
     said = _unedited(text[found.start : found.end])
     stands_alone = _unedited(text[slice(*_sentence_around(text, found.start, found.end))]) == said
-    return Worded(said if stands_alone else f"I said: “{_around(chat, fact, facts)}”", 0.0)
+    return Worded(said if stands_alone else f"I said: “{_around(text, found, kept)}”", 0.0)
 
 
 def _unedited(said: str) -> str:
@@ -135,14 +137,13 @@ def _unedited(said: str) -> str:
 
 
 def _candidates(chat: _Chat, facts: Sequence[tuple[Fact, Worded | None]], zone: tzinfo) -> Iterator[Candidate]:
-    conversation = chat.conversation
+    conversation, kept = chat.conversation, [fact.found for fact, _ in facts]
     for fact, trusted in facts:
         message, reply = chat.said[fact.found.turn]
         said = message.text[fact.found.start : fact.found.end]
-        others = [each.found for each, _ in facts if each is not fact]
         if not trusted and _confidence(chat, fact) < WORTH_QUOTING:
             continue
-        worded = trusted or _whole(chat, fact, [each for each, _ in facts])
+        worded = trusted or _whole(message.text, fact.found, kept)
         if not worded.text or _SECRET.search(f"{said}\n{worded.text}"):
             continue
         said_at = message.said_at if message.said_at is not None else conversation.started_at
@@ -152,7 +153,7 @@ def _candidates(chat: _Chat, facts: Sequence[tuple[Fact, Worded | None]], zone: 
         most = DOUBTED if open_ended or worded.sure < CLEARLY_WORDED else 1
         memory.confidence = round(min(_confidence(chat, fact), most), 3)
         memory.inferred = bool(worded.borrowed)
-        start, end = _quoted(message.text, worded.text, fact.found, others)
+        start, end = _quoted(message.text, worded.text, fact.found, kept)
         candidate = Candidate(memory, message.text[start:end], message.id, start)
         if reply and worded.borrowed and worded.borrowed_from is Role.ASSISTANT:
             around = _sentence_around(reply.text, worded.borrowed[0].start, worded.borrowed[-1].end)
@@ -160,10 +161,10 @@ def _candidates(chat: _Chat, facts: Sequence[tuple[Fact, Worded | None]], zone: 
         yield candidate
 
 
-def _quoted(text: str, claim: str, found: Found, others: Sequence[Found]) -> tuple[int, int]:
+def _quoted(text: str, claim: str, found: Found, kept: Sequence[Found]) -> tuple[int, int]:
     """The whole sentence shows how the thing was meant, unless it holds another memory, a secret or a denial."""
     start, end = _sentence_around(text, found.start, found.end)
-    shared = any(each.turn == found.turn and each.start < end and start < each.end for each in others)
+    shared = any(each != found and each.turn == found.turn and each.start < end and start < each.end for each in kept)
     muddled = bears_on(claim, text[found.start : found.end]) and not bears_on(claim, text[start:end])
     return (found.start, found.end) if shared or muddled or _SECRET.search(text, start, end) else (start, end)
 
