@@ -65,9 +65,11 @@ async def test_in_shared_rooms_only_commands_and_files_in_listed_rooms_are_read(
 
 async def test_only_people_who_may_join_can_invite_the_bot(rig, sam, kim):
     await rig.restart(allowed_servers=[], allowed_accounts=[sam.id])
-    refused = await kim.create_room(rig.id)
-    await until(lambda: rig.id not in kim.client.rooms[refused].users)
-    assert "Ask whoever runs it" in kim.events[-1]["content"]["reason"]
+    # The refusal can arrive in the same sync as the invitation, so Kim may never see the bot as invited.
+    ok(await kim.client.room_create(invite=[rig.id]))
+    (left,) = await until(lambda: [each for each in kim.events if each["content"].get("membership") == "leave"])
+    assert left["sender"] == rig.id
+    assert "Ask whoever runs it" in left["content"]["reason"]
 
     shared = await rig.room_with(sam, kim)
     rig.host.answers["!memories"] = Reply("This bot is private.", private=False, refused=True)
