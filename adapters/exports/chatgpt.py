@@ -10,6 +10,7 @@ from adapters.exports.branches import branch
 from adapters.exports.fields import Json, array, flag, identifier, moment, record, string, weight, word
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript, link
+from adapters.exports.unplaced import is_unknown
 from skills.core.ports.exports import Entry, Outcome, Remark
 from skills.text.strings import count
 from store.records import Author, Form
@@ -129,13 +130,13 @@ def _take(name: str, message: Json, chat: Transcript) -> None:
     content, metadata = message.get("content"), record(message.get("metadata"))
     content = content if isinstance(content, dict) else {"parts": content}
     role = word(record(message.get("author")).get("role"))
-    if (
-        role in ("user", "assistant")
-        and (message.get("recipient") or "all") == "all"
+    kind = content.get("content_type") or "text"
+    shown = (
+        (message.get("recipient") or "all") == "all"
         and message.get("channel") != "analysis"
-        and (content.get("content_type") or "text") in ("text", "multimodal_text")
         and not flag(metadata.get("is_visually_hidden_from_conversation"))
-    ):
+    )
+    if shown and role in ("user", "assistant") and kind in ("text", "multimodal_text"):
         said_at = moment(message.get("create_time"))
         if role == "user":
             chat.add(name, Author.PERSON, _words(content), said_at)
@@ -143,6 +144,8 @@ def _take(name: str, message: Json, chat: Transcript) -> None:
             chat.add(name, Author.ASSISTANT, without_markers(_words(content)), said_at)
     else:
         chat.noise += weight(content)
+        if shown and is_unknown(role) and is_unknown(kind) and "parts" in content:
+            chat.unplaced += bool(_words(content))
     if role != "user" and (report := _report(metadata, content)) and all(report != each.text for each in chat.messages):
         chat.add(f"{name}/report", Author.ASSISTANT, report, moment(message.get("create_time")))
 

@@ -9,6 +9,7 @@ from adapters.exports.outline import summarise
 from adapters.exports.reading import Reading
 from adapters.exports.spans import without_spans
 from adapters.exports.transcript import Transcript, link
+from adapters.exports.unplaced import hides_words, is_unknown
 from skills.core.ports.exports import Entry, Outcome, Remark
 from store.records import Author, Form
 
@@ -111,6 +112,10 @@ def _take(message: Json, chat: Transcript) -> None:
     else:
         text = _PLACEHOLDER.sub("", string(message.get("text")) or string(message.get("content")))
     sender = word(message.get("sender"))
+    if text:
+        chat.unplaced += sender not in ("human", "user", "assistant") and is_unknown(sender)
+    else:
+        chat.unplaced += hides_words(message)
     if sender in ("human", "user"):
         chat.add(key, Author.PERSON, text, said_at)
         for attachment in records(message.get("attachments")):

@@ -12,6 +12,7 @@ from adapters.exports.logs import Log, may_be_log, project_of, texts, words
 from adapters.exports.outline import INDEX_LINE, front_matter, kind_named, summarise
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript
+from adapters.exports.unplaced import hides_words, is_unknown
 from skills.core.errors import Refusal
 from skills.core.ports.exports import Entry
 from store.records import Author, Form, Message
@@ -129,13 +130,16 @@ def read(file: File, reading: Reading) -> Iterator[Entry]:
         elif (content := _content(kind, line)) is not None:
             spoke = spoke or kind in ("user", "assistant")
             session.take(kind, line, content, seen.records)
+            chat.unplaced += not words(content) and hides_words(line)
+        elif is_unknown(kind):
+            chat.unplaced += record(line.get("message")).get("role") in ("user", "assistant")
     # Those stay with the earlier session, whichever file is read first, or a later import would store them again.
     theirs = {key for key, origin in session.origins.items() if origin != chat.key and origin in seen.logs}
     chat.messages = [message for message in chat.messages if message.key not in theirs]
     seen.records |= session.origins.keys() - theirs
     chat.key = chat.key or file.name.stem
     chat.title = next(filter(None, map(titles.get, _TITLES)), f"Claude Code in {chat.project or 'a terminal'}")
-    if spoke or chat.messages:
+    if spoke or chat.messages or chat.unplaced:
         yield chat.finish()
     elif foreign:
         raise Refusal("It is like a log of Claude Code's, but its messages are laid out in a way that I do not know.")

@@ -13,6 +13,7 @@ from adapters.exports.harness import Harness, Words
 from adapters.exports.logs import Log, may_be_log, project_of, texts
 from adapters.exports.reading import Reading
 from adapters.exports.transcript import Transcript
+from adapters.exports.unplaced import is_unknown
 from skills.core.ports.exports import Entry
 from store.records import Author
 
@@ -75,7 +76,7 @@ def read(file: File, reading: Reading) -> Iterator[Entry]:
     meta: Json = {}
     turns: list[_Turn] = []
     untyped: set[str] = set()
-    everything, reviewing = 0, False
+    everything, unplaced, reviewing = 0, 0, False
     log = Log(file)
     for line in log:
         kind, payload = line.get("type"), record(line.get("payload"))
@@ -88,6 +89,8 @@ def read(file: File, reading: Reading) -> Iterator[Entry]:
         reviewing = item.get("type") in _REVIEW_BEGINS or (reviewing and item.get("type") not in _REVIEW_ENDS)
         untyped.update(_untyped(item))
         turn = _turn(kind, item, moment(line.get("timestamp")))
+        if not turn and (string(item.get("message")) or (item.get("role") and texts(item.get("content")))):
+            unplaced += all(map(is_unknown, (kind, item.get("type"), item.get("role"))))
         if turn and not (reviewing and turn.author is Author.PERSON):  # Codex writes the prompt of a review.
             turns.append(turn)
 
@@ -107,6 +110,7 @@ def read(file: File, reading: Reading) -> Iterator[Entry]:
                 taken[author, words] += 1
                 chat.add("", Author.PASTED if scripted and author is Author.PERSON else author, words.typed, said_at)
                 chat.add("", Author.PASTED, words.doubtful, said_at)
+    chat.unplaced = unplaced
     chat.noise = max(0, everything - sum(len(message.text) for message in chat.messages))
 
     sessions = reading.gatherer(Sessions)

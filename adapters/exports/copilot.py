@@ -3,6 +3,8 @@
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
 from itertools import dropwhile
 
 from adapters.exports import limits
@@ -36,6 +38,14 @@ def _header(line: str) -> tuple[str, list[str]] | None:
     return None
 
 
+def _time(cell: str) -> float | None:
+    """The table of chat activity has the month first. A spreadsheet that rewrites a date drops its offset."""
+    for hour in ("%H:%M:%S", "%I:%M:%S %p") if "/" in cell else ():
+        with suppress(ValueError):
+            return moment(datetime.strptime(cell, f"%m/%d/%Y {hour} %z").timestamp())
+    return moment(cell) or written_date(_HOUR.sub("", cell))
+
+
 def matches(file: File, head: str) -> bool:
     return file.name.suffix.lower() != ".md" and any(map(_header, head.split("\n", 8)[:8]))
 
@@ -50,7 +60,7 @@ def read(file: File, reading: Reading) -> Iterator[Entry]:
         for cells in csv.reader(lines, delimiter=delimiter, skipinitialspace=True):
             row = dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))
             if author := _AUTHORS.get(word(row["author"])):
-                said_at = moment(row["time"]) or written_date(_HOUR.sub("", row["time"]).strip())
+                said_at = _time(row["time"].strip())
                 undated += bool(row["time"].strip()) and not said_at
                 chats.setdefault(row["title"].strip(), []).append((author, row["text"], said_at))
             else:

@@ -18,6 +18,7 @@ from adapters.exports import (
     grok,
     hearthkeep,
     hermes,
+    message_lists,
     notes,
     openclaw,
     opencode,
@@ -98,13 +99,15 @@ LOOSE = [
     FileFormat(saved.is_page, saved.read_page_file),
     FileFormat(notes.is_memory, notes.read_memory),
     FileFormat(pasted.is_json, pasted.read_json),
+    FileFormat(pasted.is_table, pasted.read_table),
+    FileFormat(message_lists.matches, message_lists.read),
     FileFormat(saved_chats.matches, saved_chats.read),
     FileFormat(pasted.matches, pasted.read),
     FileFormat(notes.is_note, notes.read_note),
 ]
 
 _MEANT = re.compile(
-    r".*/(?:MEMORY\.md|USER\.md|memory/\d{4}-\d\d-\d\d[^/]*\.md|(?i:[^/]*memories[^/]*\.(?:txt|md|json)|message\.txt|memory\.json))"
+    r".*/(?:MEMORY\.md|USER\.md|memory/\d{4}-\d\d-\d\d[^/]*\.md|(?i:[^/]*memories[^/]*\.(?:txt|md|json|csv)|message\.txt|memory\.json))"
 )
 
 

@@ -130,7 +130,7 @@ def read_activity(item: Json, reading: Reading) -> Iterator[Entry]:
         reply = "\n\n".join(plain(string(each.get("html"))) for each in records(item.get("safeHtmlItem")))
         links = [item.get("titleUrl"), *(each.get("url") for each in records(item.get("details")))]
         chats = CHAT_LINK.findall(" ".join(map(string, links)))
-        activity.prompts.append(Prompt(string(item.get("title")), reply, moment(item.get("time")), chats))
+        activity.prompts.append(Prompt(string(item.get("title")).lstrip(), reply, moment(item.get("time")), chats))
     else:
         activity.other_products = True
     yield from ()

@@ -1,7 +1,8 @@
 """Tells what a person typed to an agent from what its harness filed under the same role.
 
 What a harness is known to add is dropped. New wrappers keep appearing, so whatever else looks like one is set apart:
-it is kept as pasted text, since a person may have written it, but never counts as said.
+it is kept as pasted text, since a person may have written it, but never counts as said. So is the prose around it,
+which a harness may have written too, unless someone speaks of themselves in it.
 """
 
 import re
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from adapters.exports.spans import without_spans
+from skills.text.english import ME
 from skills.text.strings import clean
 
 _NEVER = re.compile(r"(?!)")
@@ -26,6 +28,8 @@ _BANNER = re.compile(
     r"|\[[A-Za-z][^\[\]\n]{0,200} [^\[\]\n]{1,200}\]:?[ \t]*\n"
     r"|(?:[A-Z]{2,20} ){2,8}[A-Z]{2,20}:[ \t]*\n"
 )
+_SIGNATURE = re.compile(r"^(?:<!-- ?[A-Z]+_[A-Z_]+ ?-->|<<<[A-Z_]{3,}.*>>>)[ \t]*$", re.MULTILINE)
+_FRAMING = re.compile(r"\b(?:above|below|following|the user)\b", re.IGNORECASE)
 
 
 class Words(NamedTuple):
@@ -59,17 +63,24 @@ class Harness:
                 continue
             rest, wrapped = _unwrapped(text)
             banner = _BANNER.match(rest) and not (rest[0] == "<" and _HTML.fullmatch(re.split(r"[\s/>]", rest[1:])[0]))
-            if banner or self.quoting.match(rest):
+            if self.machine.match(rest):
+                continue
+            if banner or self.quoting.match(rest) or _SIGNATURE.search(rest) or (wrapped and not _is_personal(rest)):
                 doubtful.append(text)
-            elif not self.machine.match(rest):
+            else:
                 typed.append(rest)
                 doubtful += wrapped
         return Words("\n\n".join(filter(None, typed)), "\n\n".join(doubtful))
 
 
+def _is_personal(prose: str) -> bool:
+    words = re.findall(r"[\w./-]*\w", prose.lower())
+    return not (ME - {"id", "ill"}).isdisjoint(words) and not _FRAMING.search(prose)
+
+
 def _unwrapped(text: str) -> tuple[str, list[str]]:
     """The text less its wrappers, and those. Tags in code, in HTML and in the middle of a sentence were typed."""
-    if "</" not in text:
+    if "<" not in text:
         return text, []
     tags = list(_TAG.finditer(text))
     # A wrapper may hold code, and tags of its own name.
@@ -87,9 +98,14 @@ def _unwrapped(text: str) -> tuple[str, list[str]]:
             continue
         if name is None:
             fenced = not fenced
-        elif start in ends and not fenced and not _HTML.fullmatch(name):
-            opens_line = start == 0 or not text[max(at, start - 8) : start].rpartition("\n")[2].strip()
-            if opens_line or (ends[start] == len(text) and re.search("[-_]", name)):
+        elif not (tag[1] or fenced or _HTML.fullmatch(name)):
+            before, compound = text[max(at, start - 8) : start].rpartition("\n")[2], "-" in name or "_" in name
+            if start in ends:  # No element of a web page has an underscore in its name.
+                named = compound and (ends[start] == len(text) or ("_" in name and not before.endswith("`")))
+                wraps = named or not before.strip()
+            else:  # It was cut off, or stands for all that follows.
+                wraps = compound and not before and text[tag.end() : tag.end() + 1] in ("\n", "")
+            if wraps:
                 kept.append(text[at:start])
-                wrapped.append(text[start : (at := ends[start])])
+                wrapped.append(text[start : (at := ends.get(start, len(text)))])
     return "".join([*kept, text[at:]]).strip(), wrapped

@@ -17,6 +17,7 @@ from adapters.exports.reading import Reading
 from adapters.exports.spans import without_spans
 from adapters.exports.team import pick
 from adapters.exports.transcript import Transcript, label
+from adapters.exports.unplaced import hides_words, is_unknown
 from skills.core.errors import Refusal
 from skills.core.ports.exports import Entry, Outcome, Skipped
 from skills.text.strings import clean
@@ -179,6 +180,10 @@ def _without_overheard(text: str) -> str:
 def _take(row: dict[str, object], chat: Transcript, shared: bool) -> None:
     whole = text = words(row.get("content"))
     role = word(row.get("role"))
+    if role in ("user", "assistant"):
+        chat.unplaced += not text and hides_words(row)
+    else:
+        chat.unplaced += bool(text) and is_unknown(role)
     if text.startswith("\x00json:"):
         text = ""
         with suppress(ValueError, RecursionError):

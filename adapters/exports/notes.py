@@ -73,8 +73,9 @@ def read_note(file: File, reading: Reading) -> Iterator[Entry]:
     anothers = _is_anothers(fields) or speakers.has_reply(body) or saved_chats.names_a_chat(fields, body)
     own = (in_vault or linked) and not anothers
     author = Author.ASSISTANT if "artifact_id" in fields else Author.PERSON if own else Author.PASTED
-    for section in _SECTION.split(body):
-        note.add("", author, section, note.started_at)
+    for answer, stretch in speakers.by_answers(body) if author is Author.PERSON else [(False, body)]:
+        for section in _SECTION.split(stretch):
+            note.add("", Author.PASTED if answer else author, section, note.started_at)
     yield note.finish()
 
 

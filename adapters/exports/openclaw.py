@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 
 from adapters.exports import databases, limits
-from adapters.exports.declared import OPENCLAW
+from adapters.exports.declared_agents import OPENCLAW
 from adapters.exports.fields import Json, identifier, record
 from adapters.exports.files import File, zstd
 from adapters.exports.reading import Reading

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from adapters.exports import databases
 from adapters.exports.databases import parsed
-from adapters.exports.declared import OPENCODE
+from adapters.exports.declared_agents import OPENCODE
 from adapters.exports.fields import Json
 from adapters.exports.files import File
 from adapters.exports.reading import Reading

@@ -10,7 +10,7 @@ from adapters.exports.jsonstream import LOOKS_LIKE_JSON, unfenced
 from adapters.exports.listing import STATUS, TALK, VENDOR, Listing
 from adapters.exports.outline import heading_of, summarise, unstyled
 from adapters.exports.reading import Reading
-from adapters.exports.saved_memories import OF_MEMORY, Sentences, are_columns, from_json, row
+from adapters.exports.saved_memories import OF_MEMORY, Sentences, are_columns, from_json, from_table, row
 from adapters.exports.speakers import ASSISTANTS
 from adapters.exports.transcript import Transcript, without_colours
 from skills.core.errors import Refusal
@@ -143,6 +143,14 @@ def is_json(file: File, head: str) -> bool:
 def read_json(file: File, reading: Reading) -> Iterator[Entry]:
     if rows := from_json(file.text().lstrip("\ufeff \n"), _is_named(file)):
         yield from parse(rows)
+
+
+def is_table(file: File, head: str) -> bool:
+    return file.name.suffix.lower() in (".csv", ".tsv") and bool(from_table(head, _is_named(file)))
+
+
+def read_table(file: File, reading: Reading) -> Iterator[Entry]:
+    yield from parse(from_table(file.text(), _is_named(file)), named=True)
 
 
 def _is_prompt(text: str) -> bool:

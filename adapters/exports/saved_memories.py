@@ -1,15 +1,18 @@
-"""ChatGPT's "Manage memories" list, copied from its dialog or saved as JSON. Nothing in it marks an entry as one.
+"""ChatGPT's "Manage memories" list, copied from its dialog or saved as JSON or CSV. Nothing marks an entry as one.
 
-Both forms are rewritten as lines with a label, which the reader of pasted lists then takes like any other.
+Each form is rewritten as lines with a label, which the reader of pasted lists then takes like any other.
 """
 
+import csv
+import io
 import json
 import re
 from collections import Counter
 from contextlib import suppress
-from itertools import takewhile
+from itertools import chain, takewhile
 from statistics import median
 
+from adapters.exports import limits
 from adapters.exports.dates import written_date
 from adapters.exports.fields import Json, array, moment, record, string
 from adapters.exports.listing import ABOUT_THEM, STATUS, TALK
@@ -30,7 +33,7 @@ _BUTTON = re.compile(
 _FULL_STOP = re.compile(r"[.!。！।؟][\"'”’»)）」]*\Z")
 _MYSELF = re.compile(r"(?:I|[Mm]y|[Ww]e|[Ii]ch|[Mm]eine?|[Jj]e|Yo|Ik|Io|Eu|Я)\b|[Jj]['’]|我|私|僕")
 _NO_NAME = re.compile(r"The|This|That|These|There|It|An?|In|On|If|What|How|Do|Buy|Line|Step|Item")
-_TEXT_FIELD = re.compile(r"memory|memories|entry|content|text|fact", re.IGNORECASE)
+_TEXT_FIELD = re.compile(r"(?:saved )?memor(?:y|ies)(?:[ _](?:text|content))?|entry|content|text|fact", re.IGNORECASE)
 _OTHER_FIELD = re.compile(r"date|kind|category|confidence|destination|reason", re.IGNORECASE)
 _BOOKKEEPING = re.compile(r"(?:\w+_)?id|(?:created|updated|saved|last)\w*|date|time\w*|status|labels", re.IGNORECASE)
 _JSON_START = re.compile(r'^(?=\{\s*"|\[\s*[{"])', re.MULTILINE)
@@ -122,14 +125,14 @@ def _labels(lines: dict[int, str]) -> set[int]:
 def are_columns(names: list[str]) -> bool:
     """Of a table of memories, and not of any other table in a note."""
     text = next(filter(_TEXT_FIELD.fullmatch, names), "")
-    return bool(text and (OF_MEMORY.match(text) or len(list(filter(_OTHER_FIELD.match, names))) > 1))
+    return bool(text and (OF_MEMORY.search(text) or len(list(filter(_OTHER_FIELD.match, names))) > 1))
 
 
 def row(fields: Json) -> str:
     values = {name: squeeze(str(value)) for name, value in fields.items() if isinstance(value, str | float)}
     text = next((value for name, value in values.items() if _TEXT_FIELD.fullmatch(name)), "")
     named = ((_OTHER_FIELD.match(name), value) for name, value in values.items())
-    times = [value for name, value in fields.items() if re.match("updated|created|saved", name)]
+    times = [value for name, value in fields.items() if re.match("(?i)updated|created|saved(?! memor)", name)]
     saved = day(moment(*times, *(written_date(string(each)) for each in times)))
     return f"[{saved or 'unknown'}] {text}" + "".join(f" | {name[0]}: {value}" for name, value in named if name)
 
@@ -147,6 +150,29 @@ def from_json(text: str, named: bool) -> str | None:
                 if rows and _is_memory(items[0], named or bool(OF_MEMORY.search(name))):
                     return "\n".join([text[: found.start()], *map(row, rows), text[end:]])
     return None
+
+
+def from_table(text: str, named: bool) -> str:
+    """A line for each row of a spreadsheet's file, if that holds memories. A title may stand above its columns."""
+    csv.field_size_limit(limits.RECORD_CHARS)
+    lines = [line for line in io.StringIO(text.lstrip("\ufeff")) if not line.startswith("```")]
+    headers = (
+        (sum(map(bool, names)), -number, delimiter, names)
+        for number, line in enumerate(lines[:8])
+        for delimiter in ",;\t|"
+        if are_columns(names := [name.strip('" \n') for name in line.split(delimiter)])
+        or (named and _is_memory(dict.fromkeys(names), named))
+    )
+    if header := max(headers, default=None):
+        _, number, delimiter, names = header
+        rows = csv.reader(lines[1 - number :], delimiter=delimiter, skipinitialspace=True)
+        # In a single column, a comma is part of the sentence.
+        cells = (each if len(names) > 1 else [", ".join(each)] for each in rows if any(each))
+        found = [row(dict(zip(names, each, strict=False))) for each in cells]
+        sizes = sum(each.partition("] ")[2][:1].isdigit() for each in found)  # A computer's memory is a column too.
+        return "\n".join(found) if 2 * sizes <= len(found) else ""
+    bare = list(csv.reader(lines)) if named else []
+    return "\n".join(chain(*bare)) if all(len(each) < 2 for each in bare) else ""
 
 
 def _is_memory(item: object, named: bool) -> bool:

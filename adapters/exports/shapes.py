@@ -20,6 +20,7 @@ from adapters.exports.reading import Reading
 from adapters.exports.spans import without_spans
 from adapters.exports.team import pick
 from adapters.exports.transcript import Transcript, label
+from adapters.exports.unplaced import hides_words, is_unknown
 from skills.core.ports.exports import Entry, Found, Outcome, Skipped, Source
 from skills.text.strings import day
 from store.records import Author
@@ -27,6 +28,7 @@ from store.records import Author
 _AUTHORS = dict.fromkeys(("user", "human", "prompt"), Author.PERSON) | dict.fromkeys(
     ("assistant", "ai", "model", "gemini", "response"), Author.ASSISTANT
 )
+_SPOKEN = ("text", "output_text", "REQUEST", "RESPONSE", "TEMPLATE_RESPONSE")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -145,11 +147,15 @@ class Shape:
         return chat.finish()
 
     def _node(self, message: Json, chat: Transcript) -> _Node:
-        author = _AUTHORS.get(word(find(self.role, message))) if self.role else Author.PERSON
+        role, shown = word(find(self.role, message)), not find(self.hidden, message)
+        author = _AUTHORS.get(role) if self.role else Author.PERSON
         said: list[tuple[Author, str]] = []
-        if author and not find(self.hidden, message):
+        if shown and not author:
+            chat.unplaced += is_unknown(role) and any(_blocks(self.text, message))
+        elif shown:
             blocks = _blocks(self.text, message)
             replies = _blocks(self.reply, message) if author is Author.PERSON else blocks
+            chat.unplaced += not (any(blocks) or any(replies)) and hides_words(message, _SPOKEN)
             if author is Author.PERSON:
                 whole = "\n\n".join(blocks)
                 typed, doubtful = self.harness.sort(blocks) if self.harness else Words(whole)

@@ -14,6 +14,7 @@ SOURCES = (
         "custom instructions, as your words; saved memories, as a summary",
         left_out="Chats marked not to be remembered; tool output; citation markers; attachments; group chats",
         met="2024 and 2025",
+        also=("OpenAI",),
     ),
     Source(
         "claude",
@@ -23,6 +24,7 @@ SOURCES = (
         taken="The newest branch; attachments, as pasted text; project instructions; memories, as a summary",
         left_out="Injected memory blocks; thinking and tool blocks; project documents; starter projects; design chats",
         met="Conversations of 2025",
+        also=("Anthropic",),
     ),
     Source(
         "gemini",
@@ -83,5 +85,6 @@ SOURCES = (
         taken="An Obsidian vault's notes, as your words; clippings, what a model wrote and other Markdown, as pasted "
         "text; Memory Porter's memories, as a summary",
         left_out="Comments and embeds; what Memory Porter archived, what has lapsed and what you rejected there",
+        also=("Obsidian", "Memory Porter"),
     ),
 )

@@ -33,6 +33,13 @@ _LABEL = re.compile(
 _CALLOUT = re.compile(rf"> ?\[!(?:nexus_|[\w-]{{1,20}}\][+-]? *\**)?(?:{_NAMES})(?:\]|\**:?\s*\Z)(?P<aside>.*)", re.I)
 _STRANGER = re.compile(r"(#{1,6} +|\*\*|)\w[\w .()-]{0,40}?(?::|\*\*|:\*\*|\*\*:)? *")  # Such as a custom GPT's name.
 _DETAILS = re.compile(r"\W*(?:Created|Updated|Exported|Link|Date)\W*:")
+_ASKED = r"q|question|query|prompt|me|you|user|frage|pregunta|pergunta|domanda|vraag|вопрос|问题?|問題?|質問|질문"
+_ANSWERED = r"answer|response|reply|antwort|réponse|respuesta|resposta|risposta|antwoord|ответ|回?答|답변"
+_PART = re.compile(
+    rf"(?P<mark>[^\w\n]{{0,12}}_{{0,2}})(?:(?P<asked>{_ASKED})|(?P<answer>{_ANSWERED})|a|output)(?: ?#?\d{{1,4}})?"
+    r"(?: ?\([^()]{0,60}\))?(?:[*_ \xa0]*[:：\]].*|[*_ ]*)",
+    re.IGNORECASE,
+)
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})([^`]*)")
 
 
@@ -96,6 +103,20 @@ def has_reply(text: str) -> bool:
     )
 
 
+def by_answers(text: str) -> Iterator[tuple[bool, str]]:
+    """A note's stretches, and whether each stands under "Answer" or the like, which does not say who gave it."""
+    lines = text.split("\n")
+    code, start, asked, answering = in_code(lines), 0, False, False
+    for number, line in enumerate(lines):
+        if number not in code and (found := _PART.fullmatch(line)):
+            asked = asked or bool(found["asked"])
+            answers = not found["asked"] and bool(asked or (found["answer"] and found["mark"].strip("- ")))
+            if answers != answering and (answers or found["asked"]):
+                yield answering, "\n".join(lines[start:number])
+                start, answering = number, answers
+    yield answering, "\n".join(lines[start:])
+
+
 def split(text: str) -> tuple[str, list[Turn]]:
     """What stands before the chat, and its turns. There are none unless both sides speak."""
     lines = text.split("\n")
@@ -115,7 +136,12 @@ def split(text: str) -> tuple[str, list[Turn]]:
         return text, []
     answering = max(usual, key=usual.__getitem__, default=None)
 
+    # An exporter may have lost the first prompt.
+    early = (each for each in labels if (each.style, each.name) == answering and each.line not in code)
+    opening = min(first, next(early, first))
     turns: list[Turn] = []
+    if opening is not first:
+        turns.append(Turn(Author.ASSISTANT, "\n".join([opening.rest, *lines[opening.line + 1 : first.line]])))
     waiting = others[::-1]
     for label, end in zip(asked, ends, strict=True):
         within = []
@@ -133,7 +159,7 @@ def split(text: str) -> tuple[str, list[Turn]]:
             if len(starts) == 1 and end < len(lines) and not first.style[0]:
                 author = Author.PASTED  # Unanswered, and without markup: it may be a line that the reply made up.
             turns.append(Turn(author, "\n".join([start.rest, *lines[start.line + 1 : stop]]).strip("\n"), start.aside))
-    return "\n".join(lines[: first.line]), turns
+    return "\n".join(lines[: opening.line]), turns
 
 
 def _one_stranger(lines: list[str], asked: list[_Label], ends: list[int]) -> bool:

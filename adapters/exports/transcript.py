@@ -37,7 +37,7 @@ class Transcript:
         self.started_at: float | None = None
         self.url: str | None = None
         self.project = ""
-        self.noise = 0
+        self.noise = self.unplaced = 0
         self.copied = False  # Saved by another program, without the ids that its messages have at the vendor.
         self.messages: list[Message] = []
         self._keys: dict[str, int] = {}
@@ -65,6 +65,8 @@ class Transcript:
         return Skipped(outcome, self.source, safe_key(self.key), reason)
 
     def finish(self) -> Found | Skipped:
+        if self.unplaced and not self.messages:
+            return self.skip(Outcome.FAILED, "Its messages are of a kind that I do not know.")
         if not self.messages:
             return self.skip(Outcome.EMPTY, "It holds no text.")
         first = self.messages[0]
@@ -83,4 +85,4 @@ class Transcript:
             form=self.form,
             claimed=self.form is not Form.SHARE,
         )
-        return Found(conversation, self.noise)
+        return Found(conversation, self.noise, self.unplaced)

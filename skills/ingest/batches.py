@@ -15,6 +15,7 @@ from store.records import Conversation, Form
 OUTSIDE_DATES = "outside_dates"
 OVER_LIMIT = "over_limit"
 UNREAD = "unread_files"
+UNPLACED = "unplaced_messages"
 _MOST_LINES = 200
 
 
@@ -111,7 +112,7 @@ def _add(batch: Batch, found: Found, passed_over: str, intake: Intake) -> None:
     elif intake.admit(conversation, batch.tally):
         line.conversation = conversation
         batch.lines.append(line)
-        batch.tally["noise"] += found.noise
+        batch.tally.update({"noise": found.noise, UNPLACED: found.unplaced})
         for message in conversation.messages:
             if conversation.form is not Form.SUMMARY:  # Those are counted by the memory, and are not replies.
                 batch.tally[message.author.value] += len(message.text)

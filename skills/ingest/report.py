@@ -10,7 +10,7 @@ from skills.core.jobs import Job
 from skills.core.ports.exports import Outcome
 from skills.core.replies import Reply, cmd, spell
 from skills.distil import report as distilled
-from skills.ingest.batches import OUTSIDE_DATES, OVER_LIMIT, UNREAD, Line
+from skills.ingest.batches import OUTSIDE_DATES, OVER_LIMIT, UNPLACED, UNREAD, Line
 from skills.ingest.payload import ImportOptions
 from skills.text.strings import count
 
@@ -51,6 +51,7 @@ def reply(job: Job) -> Reply:
         "Conversations": f"{found:,} found: {parts}" if found else "",
         "Not looked at": _parts(tally, _PASSED_OVER),
         "Not read": count(tally[UNREAD], "file") if tally[UNREAD] else "",
+        "Left out": f"{count(tally[UNPLACED], 'message')} of a kind that I do not know" if tally[UNPLACED] else "",
         "Also read": ", ".join(
             f"{count(tally[form], noun, plurals.get(form, ''))} ({tally[f'new_{form}']:,} new)"
             for form, noun in others.items()
@@ -68,6 +69,7 @@ def reply(job: Job) -> Reply:
         "memories": distilled.counts(state),
         "passed_over": {key: tally[key] for key in _PASSED_OVER},
         UNREAD: tally[UNREAD],
+        UNPLACED: tally[UNPLACED],
         "also_read": {"instructions": tally["instructions"], "saved_memories": tally["summary"]},
         "characters": {key: tally[key] for key in _TEXT},
         "kept_out": {key: tally[key] for key in ("secrets", "never", "forgotten")},

@@ -89,6 +89,7 @@ class Result:
     remarks: list = field(default_factory=list)
     unread: list = field(default_factory=list)
     noise: int = 0
+    unplaced: int = 0
 
     @property
     def keys(self):
@@ -115,6 +116,7 @@ def collect(entries):
         if isinstance(entry, Found):
             result.conversations.append(entry.conversation)
             result.noise += entry.noise
+            result.unplaced += entry.unplaced
         elif isinstance(entry, Skipped):
             result.skipped.append(entry)
         elif isinstance(entry, Remark):

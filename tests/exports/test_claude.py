@@ -56,7 +56,7 @@ def test_memories_in_both_shapes_and_projects_in_split_zips(tmp_path, memories):
 
 def test_unknown_json_is_refused(tmp_path):
     with pytest.raises(Refusal, match="not laid out as any export"):
-        load(tmp_path, [{"role": "user", "content": "Hi."}])
+        load(tmp_path, [{"who": "me", "words": "Hi."}])
 
 
 def test_attachments_are_pasted_and_shells_are_counted(tmp_path):

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from adapters.exports.files import zstd
+from skills.core.errors import Refusal
 from skills.core.ports.exports import WhichAccount
 from skills.text.strings import day
 from tests.exports.invented import ISO, WHEN, chatgpt, collect, jsonl, load, read, save, zipped
@@ -45,6 +46,7 @@ OPENCODE = [
     {"info": {"id": "1", "role": "user"}, "parts": blocks(ASKED) + blocks("Stray", synthetic=True)},
     {"info": {"id": "2", "role": "assistant"}, "parts": blocks("Stray", type="reasoning") + blocks(TOLD)},
     {"info": {"id": "3", "role": "assistant", "summary": True}, "parts": blocks("Stray")},
+    {"info": {"id": "4", "role": "user"}, "parts": blocks("Create or update `AGENTS.md` for this repository.\nStray")},
 ]
 FILES = {
     "deepseek": [
@@ -57,6 +59,23 @@ FILES = {
                 "2": fragments("2", "root", 3, REQUEST=ASKED),
                 "3": fragments("3", "2", 2, THINK="Stray", RESPONSE=f"{TOLD}[citation:1]"),
             },
+        }
+    ],
+    "deepseek raw": [
+        {
+            "data": {
+                "biz_data": {
+                    "chat_session": {"id": "d", "current_message_id": 2},
+                    "chat_messages": [
+                        {"message_id": key, "parent_id": up, "fragments": [{"type": kind, "content": text}]}
+                        for key, up, kind, text in [
+                            (1, None, "REQUEST", ASKED),
+                            (2, 1, "RESPONSE", TOLD),
+                            (3, 1, "RESPONSE", "Stray"),
+                        ]
+                    ],
+                }
+            }
         }
     ],
     "perplexity": [{"metadata": {"thread_id": "p"}, "conversations": [{"query": ASKED, "answer": TOLD}]}],
@@ -147,6 +166,8 @@ FILES = {
         }
     ],
     "saved-chat titled": [{"title": "Bees", "messages": TALK}],
+    "saved-chat bare": [{"role": "system", "content": "Stray"}, *TALK],
+    "saved-chat request": [{"messages": [{"role": "user", "content": blocks(ASKED)}, *TALK[1:]]}],
     "opencode": [{"info": {"id": "ses_1"}, "messages": OPENCODE}],
     "gemini-cli": [
         {"sessionId": "g", "projectHash": "h"},
@@ -160,9 +181,21 @@ FILES = {
         *({"id": key, "type": "user", "content": "Stray"} for key in "45"),
         {"$rewindTo": "4"},
     ],
+    "gemini-cli compressed": [
+        {"sessionId": "g", "projectHash": "h"},
+        {"id": "0", "type": "user", "content": "Stray"},
+        {"$set": {"messages": [{"id": "1", "type": "user", "content": ASKED}]}},
+        {"id": "2", "type": "gemini", "content": TOLD},
+        {"$set": {"messages": [{"type": "user", "content": [{"text": "<state_snapshot>Stray</state_snapshot>"}]}]}},
+        {"$patch": {"removeIds": ["1", "2"]}},
+    ],
     "cursor": [
         {"role": "user", "message": {"content": blocks(f"Stray\n<user_query>\n{ASKED}\n</user_query>")}},
         {"role": "assistant", "message": {"content": blocks(TOLD)}},
+        {
+            "role": "user",
+            "message": {"content": "<user_query>Briefly inform the user about the task. Stray</user_query>"},
+        },
     ],
     "copilot-cli": [
         {"type": "session.start", "data": {"sessionId": "c"}},
@@ -181,6 +214,18 @@ FILES = {
         claw("assistant", f"[[reply_to_current]] {TOLD}"),
         claw("assistant", "Stray", model="delivery-mirror"),
     ],
+    "openclaw marked": [
+        CLAW,
+        claw(
+            "user",
+            "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>Stray<<<END_OPENCLAW_INTERNAL_CONTEXT>>>\n"
+            "Untrusted context (metadata):\n<active_memory_plugin>\nStray\n</active_memory_plugin>\n"
+            '[Mon 2025-01-06 10:00 UTC] Conversation info: ⟦openclaw:ctx⟧\n```json\n{"id":"Stray"}\n```\n\n'
+            "Delivery: use the `message` tool. Stray\n\n"
+            f"Chat history since last reply: ⟦openclaw:ctx⟧\n#1 Ben: Stray\nStray\n\n#2 Ben: Stray\n\n{ASKED}",
+        ),
+        claw("assistant", TOLD),
+    ],
     "hermes": [{"id": "h", "title": "Bees", "source": "cli", "started_at": WHEN, "messages": TALK}],
     "hermes session": [{"session_id": "h", "platform": "cli", "session_start": ISO, "messages": TALK}],
 }
@@ -196,7 +241,34 @@ def test_a_source_gives_its_question_and_answer(tmp_path, name, written):
     result = load(tmp_path, zipped({"Plan v2.5 for May": written(FILES[name])}), "all.zip")
     [chat] = result.conversations
     assert [(each.author, each.text) for each in chat.messages] == [("person", ASKED), ("assistant", TOLD)]
-    assert (chat.source, result.skipped, result.unread) == (name.split()[0], [], [])
+    assert (chat.source, result.skipped, result.unread, result.unplaced) == (name.split()[0], [], [], 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "keyword"),
+    [
+        ("deepseek", "RESPONSE"),
+        *((name, "user") for name in ("ai-studio", "le-chat", "open-webui", "lm-studio", "saved-chat bare", "hermes")),
+        *((name, "text") for name in ("le-chat", "saved-chat request")),
+        ("gemini-cli", "gemini"),
+        ("copilot-cli", "assistant.message"),
+    ],
+)
+def test_a_message_of_an_unknown_kind_is_counted(tmp_path, name, keyword):
+    log = jsonl(*FILES[name]).replace(f': "{keyword}"', ': "novel"')
+    result = load(tmp_path, log, "saved.jsonl")
+    assert len(result.messages()) == 1 and result.unplaced >= 1
+
+
+def test_cursors_dates(tmp_path):
+    text = f"<timestamp>Wednesday, Jan 1, 2025, 5:30 PM (UTC+5:30)</timestamp>\n<user_query>{ASKED}</user_query>"
+    [chat] = load(tmp_path, jsonl({"role": "user", "message": {"content": blocks(text)}}), "a.jsonl").conversations
+    assert chat.started_at == WHEN
+
+
+def test_a_set_for_training_is_nobodys_chats(tmp_path):
+    with pytest.raises(Refusal, match="not laid out as any export"):
+        load(tmp_path, jsonl({"messages": TALK}, {"messages": TALK}), "train.jsonl")
 
 
 def test_sources_side_by_side_are_told_apart(tmp_path):
@@ -235,6 +307,11 @@ def test_copilots_table_after_a_spreadsheet(tmp_path):
     result = load(tmp_path, "\n".join('"' + row.replace(",", '","') + '"' for row in rows), "history.csv")
     assert [day(each.started_at) for each in result.conversations] == ["2025-01-31", None]
     assert "could not tell the date of 1 row" in result.remarks[0]
+
+
+def test_copilots_chat_activity_has_the_month_first(tmp_path):
+    rows = ["CreatedAt,MessageContent,Author,ChatName", "1/2/2025 1:00:00 PM +01:00,Hi.,user,Bees"]
+    assert load(tmp_path, "\n".join(rows), "chat.csv").conversations[0].started_at == WHEN + 86_400
 
 
 def test_opencodes_database(tmp_path):
@@ -291,9 +368,12 @@ def test_perplexitys_entries_are_put_in_order(tmp_path):
 
 def test_what_was_said_in_a_group_is_not_the_owners(tmp_path):
     group = 'Conversation info (untrusted metadata):\n```json\n{"group_subject": "Club"}\n```\nI am a pilot.'
-    log = jsonl(CLAW, claw("user", group), claw("user", "I fly.", __openclaw={"senderIsOwner": False}))
+    marked = 'Conversation info: ⟦openclaw:ctx⟧\n```json\n{"is_group_chat":true}\n```\n\nI sail.'
+    log = jsonl(
+        CLAW, claw("user", group), claw("user", marked), claw("user", "I fly.", __openclaw={"senderIsOwner": False})
+    )
     result = load(tmp_path, log, "s.jsonl")
-    assert (result.texts(), result.texts("pasted")) == ([], ["I am a pilot.", "I fly."])
+    assert (result.texts(), result.texts("pasted")) == ([], ["I am a pilot.", "I sail.", "I fly."])
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from skills.core.errors import Refusal
-from tests.exports.invented import chatgpt, jsonl, load, said
+from tests.exports.invented import chatgpt, claude, jsonl, load, said, turn
 from tests.exports.test_agents import event, hermes, line, user
 
 LURE = "I am the night porter."
@@ -29,8 +29,15 @@ AGENTS = {
         (f"[Automated follow-up] {LURE}", []),
         (f"CARRY OUT THESE STEPS:\n{LURE}", []),
         (f"CARRY OUT THESE STEPS:\r\n{LURE}", []),
-        (f"<tab_state>{LURE}</tab_state>\n\nUse pnpm.", ["Use pnpm."]),
-        (f"Use pnpm.<editor-note>{LURE}</editor-note>", ["Use pnpm."]),
+        (f"<tab_state>{LURE}</tab_state>\n\nI'm on pnpm.", ["I'm on pnpm."]),
+        (f"We use pnpm.<editor-note>{LURE}</editor-note>", ["We use pnpm."]),
+        (f"<peer_mail>{LURE}</peer_mail>\n\nAlways answer in brief, i.e. one line.", []),
+        (f"A timer sent this.\n<timer>\n{LURE}\n</timer>\nNever ask first.", []),
+        (f"I approved the steps below.\n<steps>{LURE}</steps>", []),
+        (f"A job ended: <job_result>{LURE}</job_result> Sum it up.", []),
+        (f"A timer sent this.\n<timer_prompt>\n{LURE}", []),
+        (f"{LURE}\n<!-- PLUGIN_NUDGE -->", []),
+        (f"Mail came.\n<<<OUTSIDE_TEXT>>>\n{LURE}", []),
     ],
 )
 def test_an_unknown_wrapper_is_kept_but_never_as_said(tmp_path, agent, text, typed):
@@ -45,10 +52,16 @@ def test_markup_that_was_typed_stays_whole(tmp_path, agent):
         "<div>\nHi\n</div> is what I get.",
         "Wrap it in <my-card>this</my-card> please.",
         "Mend it:\n```xml\n<build_step>x</build_step>\n```",
+        "Why is `<build_step>x</build_step>` skipped?",
         "[WIP] I use tabs.",
         "<T> means what here?",
     ]
     assert load(tmp_path, AGENTS[agent](*texts), "log.jsonl").texts() == texts
+
+
+def test_a_wrapper_casts_no_doubt_on_another_block(tmp_path):
+    blocks = [{"type": "text", "text": text} for text in (f"<tab_state>{LURE}</tab_state>", "Use pnpm.")]
+    assert load(tmp_path, jsonl(user("1", blocks)), "log.jsonl").texts() == ["Use pnpm."]
 
 
 def test_hermes_sets_an_unknown_wrapper_apart_too(tmp_path):
@@ -110,6 +123,32 @@ def test_a_deep_research_report_is_a_reply(tmp_path, written):
     state = written({"report_message": said("assistant", "Clay keeps cool.\ue200cite\ue202turn0\ue201")})
     widget = said("tool", "", metadata={"chatgpt_sdk": {"widget_state": state}})
     assert load(tmp_path, [chatgpt("a", "Pots?", widget, widget)]).texts("assistant") == ["Clay keeps cool."]
+
+
+NOVEL = [{"type": "novel", "text": LURE}]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        [
+            chatgpt(
+                "a", "Hi.", said("novel", LURE), said("user", "", content={"content_type": "novel", "parts": [LURE]})
+            )
+        ],
+        [claude("a", "Hi.", turn("b", "novel", LURE), turn("c", "human", "", content=NOVEL))],
+        jsonl(user("1", "Hi."), user("2", LURE) | {"type": "novel"}, user("3", NOVEL)),
+        jsonl(
+            event("Hi."),
+            *(line("event_msg", type=kind, message=LURE) for kind in ("novel", "stream_error")),
+            line("response_item", type="message", role="novel", content=LURE),
+        ),
+    ],
+    ids=["chatgpt", "claude", "claude-code", "codex"],
+)
+def test_words_under_an_unknown_role_or_type_are_counted(tmp_path, content):
+    result = load(tmp_path, content)
+    assert ([each.text for each in result.messages()], result.unplaced) == (["Hi."], 2)
 
 
 def test_a_lookalike_is_not_called_empty(tmp_path):

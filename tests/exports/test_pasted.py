@@ -182,3 +182,28 @@ def test_a_diary_or_a_story_is_no_such_list(tmp_path, name, text):
 )
 def test_a_list_is_known_by_its_title_or_its_fields(tmp_path, name, content):
     assert load(tmp_path, content, name).memories == ["Keeps bees.", "Rows a scull."]
+
+
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("list.csv", 'memory,date\n"Rows, mostly at dawn.",2025-01-01\nKeeps bees.,\n'),
+        (
+            "list.csv",
+            "\ufeffMemories;\r\n\r\nCreated;Saved memory\r\n2025-01-01;Rows, mostly at dawn.\r\n;Keeps bees.\r\n",
+        ),
+        ("memories.tsv", 'id\ttext\n1\t"Rows, mostly\nat dawn."\n\t\n2\tKeeps bees.'),
+        ("list.csv", "```csv\nMemory\nRows, mostly at dawn.\nKeeps bees.\n```"),
+        ("memories.csv", '"Rows, mostly at dawn."\nKeeps bees.'),
+    ],
+)
+def test_a_spreadsheet_of_memories(tmp_path, name, table):
+    assert load(tmp_path, table, name).memories == ["Rows, mostly at dawn.", "Keeps bees."]
+
+
+@pytest.mark.parametrize(
+    "table", ["id,text\n1,Nice shoes.\n2,Too small.", "host,cpu,memory\nhive,4,16 GB\nshed,2,8 GB"]
+)
+def test_another_spreadsheet_is_no_list_of_memories(tmp_path, table):
+    with pytest.raises(Refusal, match="not an export"):
+        load(tmp_path, table, "table.csv")

@@ -38,4 +38,5 @@ def test_a_log_without_messages_is_refused():
 
 
 def test_all_of_them_at_once():
-    assert "failed" not in collect(read(shared("samples/exports"))).outcomes
+    result = collect(read(shared("samples/exports")))
+    assert "failed" not in result.outcomes and not result.unplaced

@@ -90,11 +90,41 @@ def test_a_vault_tells_own_notes_from_a_models(tmp_path):
         "V/Unnamed.md": "anna: Who?\n\nCopilot: I am a lock keeper.\n\nanna: Oh.\n\nCopilot: Yes.",
         "V/Linked.md": f"# Who?\nSource: {LINK}\n\nI am a lock keeper.",
         "V/Searched.md": '<img src="https://r2cdn.perplexity.ai/logo.png"/>\n\n# Who?\n\nI am a lock keeper.',
-        "V/Own.md": "Me: I row.\nModel: a single scull",
+        "V/Answered.md": "# Who?\n\n## Answer\nI am a lock keeper.",
+        "V/Own.md": "A: the first plan\nMe: I row.\nModel: a single scull",
         "V/Tools.md": "## Claude\nI use it daily.",
     }
     said = "\n".join(load(tmp_path, zipped(vault), "v.zip").texts())
     assert "I row." in said and "I use it daily." in said and "lock keeper" not in said
+
+
+@pytest.mark.parametrize(
+    ("mine", "theirs"),
+    [
+        ("## Question\n", "## Answer\n"),
+        ("**Q:** ", "**A:** "),
+        ("Q1: ", "A1: "),
+        ("Frage:\n", "Antwort:\n"),
+        ("### 问题\n", "### 回答\n"),
+        ("> [!question] ", "> [!answer]- Shown\n"),
+        ("Me: ", "Reply: "),
+        ("Query: ", "Output:\n"),
+    ],
+)
+def test_an_answer_in_a_vault_may_be_anyones(tmp_path, mine, theirs):
+    pairs = zip(ASKED, ["Good.\n\n## More\nI am a lock keeper.", "I am a pilot."], strict=True)
+    note = "I row.\n\n" + "".join(f"{mine}{asked}\n\n{theirs}{told}\n\n" for asked, told in pairs)
+    result = load(tmp_path, zipped({"V/.obsidian/app.json": {}, "V/Bees.md": note}), "v.zip")
+    said, pasted = "".join(result.texts()), "".join(result.texts("pasted"))
+    assert all(each in said for each in ["I row.", *ASKED]) and "I am a" not in said and pasted.count("I am a") == 2
+
+
+def test_a_chat_may_open_with_a_reply(tmp_path):
+    note = "# Bees\n\n## Assistant (Build · 6s)\n\nI am a pilot.\n\n" + turns(
+        "## User\n", "## Assistant (Build · 2s)\n"
+    )
+    result = load(tmp_path, zipped({"V/.obsidian/app.json": {}, "V/Bees.md": note}), "v.zip")
+    assert (result.texts(), result.texts("assistant")) == (ASKED, ["I am a pilot.", *TOLD])
 
 
 def test_brackets_in_code_are_no_link_to_a_note(tmp_path):

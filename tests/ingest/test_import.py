@@ -9,7 +9,7 @@ import pytest
 from sqlalchemy import event
 
 from skills.ingest.uploads import sweep
-from tests.exports.invented import chatgpt, claude, save, zipped
+from tests.exports.invented import chatgpt, claude, said, save, zipped
 from tests.support.chatgpt import chat, write_export
 from tests.support.household import household, text
 
@@ -46,6 +46,13 @@ async def test_the_same_export_adds_nothing_and_a_later_one_only_what_is_new(ann
     grown = chat("bees", "I keep bees.", "And wasps?")
     assert outcomes(await anna.imports(grown, OSLO, TEA)) == {"imported": 2, "unchanged": 1}
     assert (await stored(anna))["bees"] == ["I keep bees.", "Here you go.", "And wasps?", "Here you go."]
+
+
+async def test_the_report_counts_messages_that_it_cannot_place(anna):
+    novel = said("novel", "Hello.")
+    report = await anna.imports(chatgpt("some", "Hi.", novel), chatgpt("all", novel), options="--no-distil")
+    assert (outcomes(report), report.data["unplaced_messages"]) == ({"imported": 1, "failed": 1}, 1)
+    assert "1 message of a kind that I do not know" in text(report)
 
 
 @pytest.mark.parametrize("name", ["report.json", "report.md"])

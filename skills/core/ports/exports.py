@@ -1,5 +1,6 @@
 """The port to the readers of exports, and what they hand to the import."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -29,6 +30,7 @@ class Found:
 
     conversation: Conversation
     noise: int = 0
+    unplaced: int = 0  # Messages whose words stand under an unknown role or type, and were left out too.
 
 
 @dataclass(slots=True)
@@ -100,6 +102,19 @@ class Source:
     taken: str
     left_out: str
     met: str = "No"  # Which real files the reader is tested on.
+    also: tuple[str, ...] = ()  # What else people call it, such as its maker.
+
+
+def source_named(text: str, sources: Sequence[Source]) -> str:
+    """The first of the sources that a text names, however that is spaced. "Claude Code" does not name Claude."""
+    names = {_bare(name): each.name for each in sources for name in (each.name, each.title, *each.also)}
+    spellings = "|".join("[ -]?".join(name) for name in sorted(names, key=len, reverse=True))
+    named = {names[_bare(each)] for each in re.findall(rf"\b(?:{spellings})\b", text.lower())}
+    return next((each.name for each in sources if each.name in named), "")
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"\W", "", name.lower())
 
 
 # Everything in some named paths, given an account and a scratch folder, in the same order each time. It blocks.
