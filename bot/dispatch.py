@@ -52,7 +52,7 @@ class Dispatcher:
         self.app = app
 
     def usages(self) -> Sequence[Usage]:
-        return [suggestions.marked(self.app, each.usage(local=False)) for each in listed(local=False)]
+        return [suggestions.marked(self.app, each) for each in listed(local=False)]
 
     def notebook(self, platform: str) -> Notes:
         return Notes(self.app, platform)

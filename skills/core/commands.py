@@ -1,7 +1,7 @@
 """A command is declared once. Slash commands, typed commands, the command line and the help all come from that."""
 
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.fields import FieldInfo
 
+from skills.core.app import App
 from skills.core.chat import Parameter, Usage
 from skills.core.context import Context
 from skills.core.replies import Button, Reply
@@ -24,6 +25,13 @@ class Mark(Enum):
 
 
 POSITIONAL, HIDDEN, LOCAL_ONLY, FILE = Mark
+
+
+@dataclass(frozen=True)
+class ChoicesFrom:
+    """Marks a field whose choices only an adapter knows. Chat offers them, and the handler checks them."""
+
+    find: Callable[[App], Iterable[str]]
 
 
 class Arguments(BaseModel):
@@ -70,6 +78,10 @@ class Command:
 
     def marked(self, mark: Mark) -> set[str]:
         return {name for name, field in self.arguments.model_fields.items() if mark in field.metadata}
+
+    def choices(self, app: App, name: str) -> tuple[str, ...]:
+        marks = self.arguments.model_fields[name].metadata
+        return tuple(choice for mark in marks if isinstance(mark, ChoicesFrom) for choice in mark.find(app))
 
     def usage(self, *, local: bool) -> Usage:
         barred = set() if local else self.marked(LOCAL_ONLY)

@@ -6,6 +6,7 @@ from functools import partial
 
 from skills.core.app import App
 from skills.core.chat import Parameter, Suggestion, Usage
+from skills.core.commands import Command
 from skills.core.context import Context
 from skills.text.strings import squeeze
 from store.memories import LIVE
@@ -78,11 +79,13 @@ def _source(usage: Usage, parameter: Parameter) -> Source | None:
     return _BY_NAME.get(parameter.name) or _OTHERS.get((usage.name, parameter.name))
 
 
-def marked(app: App, usage: Usage) -> Usage:
-    """The usage, saying which of its parameters have suggestions, and with the choices that only an adapter knows."""
-    parameters = [replace(each, suggested=bool(_source(usage, each))) for each in usage.parameters]
-    if usage.name == "guide":
-        parameters[0] = replace(parameters[0], choices=tuple(each.name for each in app.ports.exports().SOURCES))
+def marked(app: App, command: Command) -> Usage:
+    """Its usage in chat, saying which parameters have suggestions, and with the choices that only an adapter knows."""
+    usage = command.usage(local=False)
+    parameters = (
+        replace(each, suggested=bool(_source(usage, each)), choices=each.choices or command.choices(app, each.name))
+        for each in usage.parameters
+    )
     return replace(usage, parameters=tuple(parameters))
 
 

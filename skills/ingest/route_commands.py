@@ -10,7 +10,7 @@ from pydantic import Field
 
 from skills.core.app import App
 from skills.core.chat import Upload
-from skills.core.commands import POSITIONAL, Arguments, InSpace, command
+from skills.core.commands import POSITIONAL, Arguments, ChoicesFrom, InSpace, command
 from skills.core.context import Context, Visit
 from skills.core.disk import INBOX
 from skills.core.errors import Refusal
@@ -31,8 +31,12 @@ class SendFile(Arguments):
     space: InSpace = None
 
 
+def _sources(app: App) -> list[str]:
+    return [each.name for each in app.ports.exports().SOURCES]
+
+
 class Guide(Arguments):
-    vendor: Annotated[str | None, POSITIONAL] = Field(
+    vendor: Annotated[str | None, POSITIONAL, ChoicesFrom(_sources)] = Field(
         None, description="Such as deepseek. Leave it out to see all the names."
     )
 

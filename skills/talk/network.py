@@ -41,6 +41,7 @@ class Heard:
     what: str = ""  # What to remember, find, forget or do.
     when: str = ""
     space: str = ""
+    source: str = ""  # Of exports, if it names one.
 
 
 def shown(text: str, spell: Spell) -> Shown:

@@ -57,9 +57,7 @@ LABELS = {
     "help": "Help",
 }
 _WORDS_AS = {"forget": "about", "forget-topic": "topic", "forget-chat": "chat", "never": "words", "timezone": "zone"}
-_VENDORS = {"claude code": "claude-code", "chat gpt": "chatgpt", "openai": "chatgpt"}
-_VENDORS |= {each: each for each in ("chatgpt", "claude", "gemini", "grok", "codex", "hermes", "notes")}
-_FORMATS = {each: each for each in ("markdown", "obsidian", "gbrain", "openclaw", "hermes")}
+_FORMATS = ("markdown", "obsidian", "gbrain", "openclaw", "hermes")
 _IN_MID_CLAUSE = FINITE | (ME - {"me", "myself"}) | {"am", "not", "never"}
 _ASKING = re.compile(r"(?i)(?:what|who|where|when|which|why|how)(?:['’]?s)?\b")
 _OPENING = re.compile(r"(?i)(?:please )?remember(?: that)?[:,]? ")
@@ -137,9 +135,9 @@ def _arguments(intent: str, heard: "Heard") -> dict[str, Any] | None:
         case "space":
             return {"name": heard.space} if heard.space else {}
         case "guide" | "import":
-            return _named("vendor", _VENDORS, heard.text)
+            return {"vendor": heard.source} if heard.source else {}
         case "export":
-            return _named("format", _FORMATS, heard.text)
+            return next(({"format": each} for each in _FORMATS if each in heard.text.lower()), {})
         case "agents":
             return {"command": "agents"}
         case "unclear":
@@ -164,7 +162,3 @@ def _whole(heard: "Heard") -> str:
         end = len(heard.text)
     text = heard.text[start:end]
     return text[0].upper() + text[1:] if re.fullmatch("[a-z'’]+", text.split()[0]) else text
-
-
-def _named(argument: str, names: dict[str, str], text: str) -> dict[str, str]:
-    return next(({argument: value} for name, value in names.items() if name in text.lower()), {})

@@ -3,13 +3,14 @@
 import asyncio
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from skills.core import parsing
 from skills.core.app import App
 from skills.core.commands import FILE, Command
 from skills.core.errors import Refusal
+from skills.core.ports.exports import source_named
 from skills.help.commands import listed
 from skills.memory.gate import LONGEST_MEMORY
 from skills.talk.reading import Reading, reading_of
@@ -36,7 +37,8 @@ class Typed:
 async def listen(app: App, text: str) -> "Heard":
     from skills.talk.network import hear  # It loads NumPy.
 
-    return await asyncio.to_thread(hear, text, app.ports.networks().english)
+    heard = await asyncio.to_thread(hear, text, app.ports.networks().english)
+    return replace(heard, source=source_named(text, app.ports.exports().SOURCES))
 
 
 def as_typed(line: str, *, local: bool) -> Typed | None:

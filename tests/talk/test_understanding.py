@@ -35,6 +35,16 @@ def test_none_of_those_is_an_example_and_every_intent_has_its_command():
     assert without == {"greeting", "thanks", "chatter", "errand", "unclear"}
 
 
+async def test_every_source_has_its_guide_by_name(home):
+    names = {each.title: each.name for each in home.app.ports.exports().SOURCES}
+    names |= {"chat gpt": "chatgpt", "deep seek": "deepseek", "OpenWebUI": "open-webui", "Mistral": "le-chat"}
+    for title, name in names.items():
+        reading = await read(home.app, f"how do I import my {title} export")
+        assert (reading.command, reading.arguments) == ("guide", {"vendor": name})
+    assert (await read(home.app, "how do I get my DeepSeek export")).arguments == {"vendor": "deepseek"}
+    assert (await read(home.app, "how do I import my notes from Grok")).arguments == {"vendor": "grok"}
+
+
 def heard(text, what, **chances):
     return Heard(text, dict.fromkeys(INTENTS, 0.0) | chances, what)
 
