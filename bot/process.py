@@ -50,8 +50,6 @@ class Bot:
 
     async def serve(self, wait: float = 0.0) -> None:
         """Until cancelled, or until the settings of every platform have been refused. It connects after `wait`."""
-        # A query changes threads four times, and each time would wait the usual 5 ms for a job's thread to yield.
-        sys.setswitchinterval(0.0005)
         # A full collection walks every object made at start-up, and no button is answered meanwhile.
         gc.freeze()
         platforms = list(self.app.platforms.values())
@@ -95,6 +93,8 @@ class Bot:
 
 @asynccontextmanager
 async def open_bot(settings: Settings, platforms: Iterable[Platform] = ()) -> AsyncIterator[Bot]:
+    # After each query or run of a network, its thread would wait the usual 5 ms for a busy one to yield.
+    sys.setswitchinterval(0.0005)
     async with wire(settings) as app:
         bot = Bot(app, settings)
         bot.add(platforms)

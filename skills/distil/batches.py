@@ -54,9 +54,7 @@ def checked(conversations: Sequence[Conversation], reading: Reading) -> Batch:
     return batch
 
 
-def read_batch(
-    conversations: Sequence[Conversation], describer: Describer, embedder: Embedder | None, reader: ModelReader | None
-) -> Batch:
+def read_batch(conversations: Sequence[Conversation], describer: Describer, reader: ModelReader | None) -> Batch:
     """It blocks, and changes nothing."""
     chats = [each for each in conversations if each.form != Form.SUMMARY]
     reading = read(chats, describer.networks, now=time.time(), zone=describer.zone, multilingual=describer.multilingual)
@@ -65,6 +63,10 @@ def read_batch(
     unfounded = reader.revise(conversations, reading, describer) if reader else 0
     batch = checked(conversations, reading)
     batch.unfounded += unfounded
-    if embedder:
-        batch.embedded = embedded(embedder, [m for each in chats for m in each.messages if m.author is Author.PERSON])
     return batch
+
+
+def embed_batch(batch: Batch, embedder: Embedder) -> list[Embedded]:
+    """The vectors of what the person typed. It blocks."""
+    chats = [each for each in batch.conversations if each.form != Form.SUMMARY]
+    return embedded(embedder, [m for each in chats for m in each.messages if m.author is Author.PERSON])

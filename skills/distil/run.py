@@ -11,7 +11,7 @@ from functools import partial
 
 from skills.core.jobs import BOT, Job
 from skills.core.ports.embedder import Embedder, NoEmbedder
-from skills.distil.batches import Batch, read_batch
+from skills.distil.batches import Batch, embed_batch, read_batch
 from skills.distil.builtin.confidence import SURE, SURER
 from skills.distil.describing import Describer
 from skills.distil.model.reader import ModelReader, model_reader
@@ -27,8 +27,9 @@ from store.records import Conversation
 BATCH = 50
 STEP = 4  # Conversations to a transaction while the bot serves people, whose presses wait behind it.
 STAGE = "Distilling"
-# One batch keeps every core busy. More would only compete with the event loop for the interpreter.
+# One batch of each keeps every core busy. More would only compete with the event loop for the interpreter.
 _READING = ThreadPoolExecutor(1, "distil")
+_EMBEDDING = ThreadPoolExecutor(1, "embed")
 
 
 async def working_embedder(job: Job) -> Embedder | None:
@@ -90,7 +91,8 @@ async def _batches(
 ) -> AsyncGenerator[Batch, None]:
     """Read the waiting conversations in batches.
 
-    The next batch is read while the caller stores the last, to keep the cores busy. No model is asked ahead.
+    The next is read while the caller embeds and stores the last, so that one has work for the cores whenever the other
+    is between networks. No model is asked ahead.
     """
 
     async def following(last: Sequence[Conversation]) -> asyncio.Future[Batch] | None:
@@ -132,9 +134,11 @@ async def distil_waiting(job: Job, *, most: int | None = None) -> None:
         keeper = Keeper(comparer, Gate(mode, SURER if reader else SURE, history_ends), model, job.task.id)
         keeper.tally.update(job.state.get("tally", {}))
         total = keeper.tally["distilled"] + min(waiting, room)
-        read = partial(read_batch, describer=describer, embedder=embedder, reader=reader)
+        read = partial(read_batch, describer=describer, reader=reader)
         async with aclosing(_batches(job, read, reader, room)) as batches:
             async for batch in batches:
+                if embedder:
+                    batch.embedded = await asyncio.wrap_future(_EMBEDDING.submit(embed_batch, batch, embedder))
                 await embed_missing(embedder, batch.found)
                 await keeper.prepare(batch.found)
                 for part in batch.parts(BATCH if job.watcher else STEP):
