@@ -4,6 +4,7 @@ import ctypes
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -28,6 +29,7 @@ class Resident(Generic[T]):
         self._lock = threading.Lock()
         self._held: T | None = None
         self._users = 0
+        self._idle_at = 0.0
         self._timer: threading.Timer | None = None
 
     @property
@@ -37,7 +39,6 @@ class Resident(Generic[T]):
     @contextmanager
     def in_use(self) -> Iterator[T]:
         with self._lock:
-            self._stop_timer()
             if self._held is None:
                 self._held = self._load()
             self._users += 1
@@ -46,10 +47,9 @@ class Resident(Generic[T]):
         finally:
             with self._lock:
                 self._users -= 1
-                if not self._users:
-                    self._timer = threading.Timer(self._idle_seconds, self.close)
-                    self._timer.daemon = True
-                    self._timer.start()
+                self._idle_at = time.monotonic() + self._idle_seconds
+                if not self._timer:  # A timer is a thread, too dear to start for each use.
+                    self._start_timer()
 
     def peek(self) -> T:
         """For a use too short and too frequent to restart the idle time."""
@@ -68,6 +68,19 @@ class Resident(Generic[T]):
         # glibc keeps freed memory for the process unless it is asked to hand it back.
         with suppress(OSError, AttributeError):
             ctypes.CDLL("libc.so.6").malloc_trim(0)
+
+    def _start_timer(self) -> None:
+        self._timer = threading.Timer(self._idle_at - time.monotonic(), self._close_if_idle)
+        self._timer.daemon = True
+        self._timer.start()
+
+    def _close_if_idle(self) -> None:
+        with self._lock:
+            self._stop_timer()
+            if time.monotonic() < self._idle_at:
+                self._start_timer()
+                return
+        self.close()
 
     def _stop_timer(self) -> None:
         if self._timer:

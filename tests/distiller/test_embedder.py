@@ -5,11 +5,13 @@ import sys
 import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from adapters.models import embedder as module
+from adapters.models import runtime
 from adapters.models.embedder import DEFAULT_MODEL, OnnxEmbedder
 from skills.core.ports.embedder import NoEmbedder
 from tests.support.household import embedder
@@ -98,6 +100,25 @@ def test_it_loads_on_demand_and_unloads_when_idle():
         time.sleep(0.02)
     assert not idle.loaded
     assert np.array_equal(idle.embed(["hello"]), first)
+
+
+def test_each_use_puts_off_the_unloading(monkeypatch):
+    clock, timers = SimpleNamespace(now=0), []
+
+    def timer(seconds, ring):
+        timers.append((clock.now + seconds, ring))
+        return SimpleNamespace(start=lambda: None, cancel=lambda: None)
+
+    monkeypatch.setattr(runtime, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(runtime, "threading", SimpleNamespace(Lock=threading.Lock, Timer=timer))
+    model, rung = runtime.Resident(object, 300), []
+    for clock.now in (0, 100, 200):
+        with model.in_use():
+            pass
+    for clock.now, ring in timers:
+        ring()
+        rung.append((clock.now, model.loaded))
+    assert rung == [(300, True), (500, False)]
 
 
 @pytest.mark.skipif(not Path("/proc/self/statm").exists(), reason="reads the resident size from /proc")
