@@ -59,7 +59,9 @@ class Bot:
         tasks = [asyncio.create_task(each) for each in work]
         try:
             await asyncio.sleep(wait)
-            await asyncio.gather(*map(self._connect, platforms))
+            async with asyncio.TaskGroup() as connections:  # When stopped, it waits for every platform to close.
+                for platform in platforms:
+                    connections.create_task(self._connect(platform))
             if platforms:
                 raise Refusal(" ".join(self.refused.values()))
             await asyncio.gather(*tasks)

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import signal
 import sqlite3
@@ -37,6 +38,25 @@ async def test_a_platform_is_connected_again_until_its_settings_are_refused(home
     await home.bot._connect(discord)
     assert home.bot.refused == {"discord": "Its token is wrong."}
     assert isinstance(faults.pop(), RuntimeError)
+
+
+async def test_a_stop_waits_for_the_platform_that_closes_last(home, monkeypatch):
+    connected, closed = asyncio.Event(), []
+
+    async def serve(host):
+        connected.set()
+        try:
+            await asyncio.Event().wait()
+        finally:
+            await asyncio.sleep(0.3)
+            closed.append("matrix")
+
+    monkeypatch.setattr(home.app.platforms["matrix"], "serve", serve)
+    serving = asyncio.create_task(home.bot.serve())
+    await connected.wait()
+    serving.cancel()
+    await asyncio.wait([serving])
+    assert closed == ["matrix"]
 
 
 def test_setup_skips_what_is_not_wanted_and_saves_the_rest(cli):
