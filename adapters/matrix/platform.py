@@ -73,6 +73,8 @@ class MatrixPlatform:
             finally:
                 self._sender = None
                 self.connected.clear()
+                if (task := asyncio.current_task()) and task.cancelling():
+                    await posts.close()
 
     async def _account(self, server: Homeserver) -> Account:
         settings = self._settings

@@ -1,6 +1,7 @@
 """What the bot remembers about its own messages, so that they can be answered after a restart. Never their text."""
 
 import asyncio
+from contextlib import suppress
 from typing import Literal
 
 from pydantic import BaseModel
@@ -8,6 +9,8 @@ from pydantic import BaseModel
 from adapters.choices import NO, PENCIL, YES, Choice, asks_yes_or_no, choices, plain
 from skills.core.chat import Notebook
 from skills.core.replies import Reply
+
+SECONDS_TO_CLOSE = 5.0
 
 
 class Question(BaseModel):
@@ -74,6 +77,12 @@ class Posts:
         self._notebook = notebook
         # Held from sending a message until its note is written, since a reaction can come back in between.
         self.writing = asyncio.Lock()
+
+    async def close(self) -> None:
+        """Let a message that is on its way be noted, and no other begin. An answer to one with no note is lost."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(SECONDS_TO_CLOSE):
+                await self.writing.acquire()
 
     async def get(self, event: str | None) -> Post | None:
         note = await self._notebook.get(f"post:{event}") if event else None

@@ -1,5 +1,6 @@
 """Reactions and replies in place of buttons."""
 
+import asyncio
 from dataclasses import replace
 
 from skills.core.replies import Button, Input, Item, Prompt, Reply
@@ -29,6 +30,29 @@ async def test_a_card_is_decided_by_reaction_after_a_restart_and_undone_by_reply
     assert len(shown.versions) == 2
     await sam.reply(shown, "Undo")
     await rig.hears("approve-1", "undo-1")
+
+
+async def test_a_card_that_is_posted_as_the_bot_stops_can_be_answered(rig, sam, monkeypatch):
+    room, put, written = await rig.room_with(sam), rig.host.put, asyncio.Event()
+
+    async def slowly(key, value):
+        if key.startswith("post:"):
+            await written.wait()
+        await put(key, value)
+
+    monkeypatch.setattr(rig.host, "put", slowly)
+    rig.host.answers["!next"] = card(1)
+    await sam.say(room, "!next")
+    shown = await sam.sees("Keeps bees")
+    stopping = asyncio.create_task(rig.stop())
+    await until(lambda: not rig.platform.connected.is_set())
+    written.set()
+    await stopping
+
+    await sam.react(shown, "✅")
+    await rig.start()
+    await rig.settle(sam, room)
+    assert rig.host.heard == ["!next", "approve-1"]
 
 
 async def test_a_second_question_gets_a_new_message_since_a_reaction_cannot_be_repeated(rig, sam):
