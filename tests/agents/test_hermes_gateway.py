@@ -72,7 +72,7 @@ async def test_from_a_message_to_hermes_to_a_card_and_back(synapse, bot, person,
         assert "Your own words bear it out" in card.text
         assert not hermes.entries()
         await sam.react(card, "✅")
-        await until(hermes.entries)
+        await until(lambda: hermes.entries() and not list(hermes.path.glob("pending/*/*.json")))
         await sam.say(theirs, "/memory pending")
         await sam.sees("No pending memory writes", theirs)
     assert hermes.file().read_text().count("bees on the roof") == 1

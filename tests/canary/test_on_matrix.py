@@ -45,8 +45,9 @@ async def test_no_command_or_reaction_shows_her_marker(synapse, person, tmp_path
             keeper = Member(home, Caller(Place("matrix", sam.peer, shared, audience="shared"), "sam", True))
             handles = await settle_in(keeper)
             await sam.say(shared, f"!recall {BAIT}")
-            await kim.sees("I answered in our private room")
-            await until(lambda: leaked(sam.events))
+            for someone in (kim, sam):
+                await someone.sees("I answered in our private room")
+            assert leaked(sam.events)
             before, hers = await belongings(keeper), [seen for seen in sam.seen if seen.sender == bot.id]
 
             async def sweep(someone, in_private, in_public):

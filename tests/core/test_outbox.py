@@ -31,14 +31,15 @@ async def test_a_message_commits_with_its_change_or_not_at_all(home, sam):
 
 
 async def test_an_outage_loses_nothing_and_holds_up_no_other_platform(home, sam, monkeypatch):
-    robin = home.member("@robin:home", "matrix")
+    robin, now = home.member("@robin:home", "matrix"), time.time()
+    monkeypatch.setattr(time, "time", lambda: now)
     home.app.platforms["discord"].failure = Unavailable("Down.")
     await post(sam, "Hello")
     await post(robin, "Hello")
     await home.bot.drain()
     assert sam.inbox == [] and robin.inbox[-1].text == "Hello"
-    home.app.platforms["discord"].failure, later = None, time.time() + 2
-    monkeypatch.setattr(time, "time", lambda: later)
+    home.app.platforms["discord"].failure = None
+    now += 2
     await home.bot.drain()
     assert [reply.text for reply in sam.inbox] == ["Hello"]
 

@@ -12,6 +12,7 @@ function report(event) {
   write({
     event: {
       id: event.getId(),
+      at: event.getTs(),
       room: event.getRoomId(),
       sender: event.getSender(),
       encrypted: event.isEncrypted(),
@@ -30,7 +31,10 @@ const calls = {
     client.on(sdk.ClientEvent.Event, (event) => event.getRoomId() && !event.isEncrypted() && report(event));
     client.on(sdk.MatrixEventEvent.Decrypted, report);
     const ready = new Promise((resolve) => client.once(sdk.ClientEvent.Sync, resolve));
-    await client.startClient({ threadSupport: true, lazyLoadMembers: true });
+    // A sync leaves out all but the last few events, and nobody scrolls back for them here.
+    const filter = new sdk.Filter(userId);
+    filter.setTimelineLimit(500);
+    await client.startClient({ threadSupport: true, lazyLoadMembers: true, filter });
     await ready;
     await client.getCrypto().bootstrapCrossSigning({ authUploadDeviceSigningKeys: (upload) => upload(null) });
   },

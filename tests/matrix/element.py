@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+from bisect import insort
 from collections import defaultdict
 from pathlib import Path
 
@@ -18,6 +19,7 @@ class Element(Screen):
         self.seen = []
         self.notified = defaultdict(list)  # By sender, the texts and edits for which the account's push rules ring.
         self._ids = set()
+        self._edits = defaultdict(list)
         self._results = asyncio.Queue()
 
     async def __aenter__(self):
@@ -47,17 +49,19 @@ class Element(Screen):
                 self._results.put_nowait(output)
         self._results.put_nowait({"error": "Node.js has ended."})
 
-    def _note(self, id, room, sender, encrypted, content, relation, notifies):
+    def _note(self, id, at, room, sender, encrypted, content, relation, notifies):
+        """Events come in any order: the library also fetches a thread by itself, newest first."""
         if "body" not in content or content["msgtype"] == "m.bad.encrypted" or id in self._ids:
             return
         self._ids.add(id)
         if notifies:
             self.notified[sender].append(content["body"])
-        if "m.new_content" not in content:
+        if "m.new_content" in content:
+            insort(self._edits[relation["event_id"]], (at, content["m.new_content"]), key=lambda edit: edit[0])
+        else:
             self.seen.append(Seen(room, id, sender, encrypted, [content | {"m.relates_to": relation or {}}]))
-        for seen in self.seen if "m.new_content" in content else ():
-            if seen.id == relation["event_id"]:
-                seen.versions.append(content["m.new_content"])
+        for seen in self.seen:
+            seen.versions[1:] = [version for _, version in self._edits[seen.id]]
 
     async def call(self, *call):
         self._process.stdin.write(json.dumps(call).encode() + b"\n")

@@ -1,4 +1,4 @@
-"""People on Matrix. They use matrix-nio as it comes, and none of the adapter's code."""
+"""People on Matrix. They use matrix-nio, and none of the adapter's code."""
 
 import asyncio
 import io
@@ -58,10 +58,21 @@ class Screen:
             raise AssertionError(f"Waited for {words!r}, and saw {[seen.text for seen in self.seen]}") from None
 
 
+class _Client(nio.AsyncClient):
+    """Syncing and sending both ask for keys. Whichever found nothing left to ask would raise, and end the syncing."""
+
+    def __init__(self, address):
+        super().__init__(address, config=nio.AsyncClientConfig(store=SqliteMemoryStore, max_timeouts=2))
+        self._asking = asyncio.Lock()
+
+    async def keys_query(self):
+        async with self._asking:
+            return await super().keys_query() if self.should_query_keys else None
+
+
 class Person(Screen):
     def __init__(self, address):
-        config = nio.AsyncClientConfig(store=SqliteMemoryStore, max_timeouts=2)
-        self.client = nio.AsyncClient(address, config=config)
+        self.client = _Client(address)
         self.seen = []
         self.events = []
         self._listening = None
@@ -122,8 +133,7 @@ class Person(Screen):
     async def send(self, room, content, kind="m.room.message"):
         if self.client.rooms[room].encrypted:
             self.client.olm.update_tracked_users(self.client.rooms[room])
-            if self.client.should_query_keys:
-                await self.client.keys_query()
+            await self.client.keys_query()
         return ok(await self.client.room_send(room, kind, content, ignore_unverified_devices=True)).event_id
 
     async def say(self, room, text, reply_to=None):

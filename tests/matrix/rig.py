@@ -115,7 +115,8 @@ class Account:
         room = await host.create_room(self.id, *(guest.id for guest in guests), **options)
         for guest in guests:
             await guest.join(room)
-        await host.sees_join(room, self.id)
+        for member in (self, *guests):
+            await host.sees_join(room, member.id)
         return room
 
 

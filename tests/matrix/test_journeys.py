@@ -7,6 +7,7 @@ import re
 
 import pytest
 
+from adapters.matrix.homeserver import Homeserver, RateLimited, path
 from adapters.matrix.platform import MatrixPlatform
 from adapters.matrix.settings import MatrixSettings
 from skills.core.errors import Unavailable
@@ -158,6 +159,14 @@ async def test_an_instruction_that_grants_a_power_asks_for_its_limits(bot, sam):
     assert (memory.status, memory.ask_first, memory.project) == (Status.ACTIVE, True, "house")
 
 
+async def use_up_allowance(account, room):
+    """How much of it is left depends on how long the machine has taken so far."""
+    async with Homeserver(account.client.homeserver, account.client.access_token) as server:
+        with pytest.raises(RateLimited):
+            for number in range(50):
+                await server.put(path("rooms", room, "send", "org.example.filler", str(number)), {})
+
+
 async def test_review_at_default_rate_limits_takes_one_event_for_each_page(tmp_path, monkeypatch):
     """Counts the events between a question and its answer, since each of them costs the person five seconds."""
     monkeypatch.setitem(pages.MOST, "plain", 10)
@@ -166,6 +175,7 @@ async def test_review_at_default_rate_limits_takes_one_event_for_each_page(tmp_p
     with Synapse(tmp_path / "synapse", limits={}) as server:
         account, sam = Person(server.address), Person(server.address)
         bot = WholeBot(server.address, (await account.register("bot")).id, tmp_path)
+        elsewhere = ok(await account.client.room_create()).room_id
         await (await sam.register("sam")).listen()
         await bot.start()
         try:
@@ -174,21 +184,19 @@ async def test_review_at_default_rate_limits_takes_one_event_for_each_page(tmp_p
             await sam.drop(room, *export(*CHATS), caption="!import --yes")
             (card,) = await card_about(sam, "Zanzibar")
             await waiting(bot, sam, 14)
+            await use_up_allowance(account, elsewhere)
             await sam.react(card, "✅")
 
             async def events_until(words, after):
-                await sam.say(room, after)
-                start = len(sam.events)
-                answer = await sam.sees(words)
-                return [event["event_id"] for event in sam.events[start:]].index(answer.id) + 1
+                question, answer = await sam.say(room, after), await sam.sees(words)
+                newest_first = [event.event_id for event in ok(await sam.client.room_messages(room, limit=50)).chunk]
+                return newest_first.index(question) - newest_first.index(answer.id)
 
             # Cards are queued all along, and one event may be on its way already.
             assert await events_until("15 memories to review", "!review") <= 2
             assert await events_until("Approved 10 memories", "approve the rest") <= 2
             assert await events_until("1-5: Approve", "approve all") <= 2
             assert len(await bot.behind(sam).memories(Status.ACTIVE)) == 16
-            times = [event["origin_server_ts"] for event in sam.events]
-            assert times[-1] - times[-2] > 3000, "the limit was never met"
         finally:
             await bot.stop()
             await sam.close()
@@ -208,7 +216,9 @@ async def test_import_on_discord_link_approve_on_matrix_and_recall_on_discord(sy
             assert len(cards(ada)) == 2
             code = re.search(r"\w{4}-\w{4}", text_of(*answers(await ada.slash("link"))))[0]
 
+            await until(matrix.connected.is_set)  # Until then the bot has no keys to encrypt for.
             room = await sam.create_room(account.id, encrypted=True)
+            await sam.sees_join(room, account.id)
             await sam.say(room, f"!link {code}")
             await sam.sees("Now confirm")
             await server.after_action_of(ada)

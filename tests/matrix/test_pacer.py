@@ -13,6 +13,7 @@ async def test_after_a_429_answers_go_first_and_extras_wait_for_events_to_spare(
     def event(urgency):
         async def send():
             if limits:
+                await asyncio.sleep(0)  # The others line up meanwhile.
                 raise limits.pop()
             sent[urgency] = time.monotonic()
             pacer.count()
