@@ -2,17 +2,25 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from store.account import under_key
 from store.notes import Notes, SpaceNotes
 from store.profiles import Profiles
 from tests.support.cli import Cli
 from tests.support.faults import catching
-from tests.support.household import DEFAULTS, household
+from tests.support.household import DEFAULTS, KEYS, household
 from tests.support.postgres import running
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
+# It would also draw on the constants of whichever modules earlier tests of this worker happen to have loaded.
+providers._get_local_constants = providers.Constants
+
+
+@pytest.fixture(autouse=True)
+def same_keys():
+    KEYS.seed(0)
 
 
 @pytest.fixture(autouse=True)

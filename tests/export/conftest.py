@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from tests.export.life import live
-from tests.support.household import household
+from tests.support.household import KEYS, household
 
 
 @pytest.fixture(scope="session")
@@ -20,8 +20,10 @@ async def home(request, tmp_path, kept, engine):
     copied = "ids" in request.fixturenames and engine == "sqlite"
     if copied:
         if not ids:
+            KEYS.seed("life")  # Or what a later test adds would get the keys of these.
             async with household(folder) as first:
                 ids |= await live(first.operator("sam"))
+            KEYS.seed(0)
         await asyncio.to_thread(shutil.copytree, folder / "data", tmp_path / "data")
     async with household(tmp_path) as opened:
         yield opened

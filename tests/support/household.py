@@ -2,7 +2,7 @@
 
 import asyncio
 import itertools
-import secrets
+import random
 import shutil
 import sys
 from contextlib import asynccontextmanager
@@ -27,6 +27,7 @@ from store.records import Author, Conversation, Kind, Memory, Message, Status
 from tests.support.chatgpt import epoch, write_export
 
 DEFAULTS = {}  # Settings of every household, which is how a test is run on PostgreSQL.
+KEYS = random.Random()  # Seeded for each test: a key is part of a title, which counts in recall.
 
 
 @cache
@@ -167,7 +168,7 @@ class Member:
 
     async def imports(self, *chats, options="", drain=True):
         """Import an export of these conversations, made with tests.support.chatgpt.chat."""
-        path = write_export(self.home.scratch / f"export-{secrets.token_hex(3)}.zip", *chats)
+        path = write_export(self.home.scratch / f"export-{KEYS.randbytes(3).hex()}.zip", *chats)
         if self.caller.place.platform == "cli":
             return await self.do(f'import "{path}" --yes {options}', drain=drain)
         return await self.do(f"import --yes {options}", path, drain=drain)
@@ -177,7 +178,7 @@ class Member:
 
     async def has(self, words, status=Status.ACTIVE, kind=Kind.IDENTITY, date="2026-03-01", rival=None, **fields):
         """Put a memory in the store, quoting a conversation of its own, whatever the distiller would think of it."""
-        ctx, key, time = await self.context(), secrets.token_hex(4), epoch(date)
+        ctx, key, time = await self.context(), KEYS.randbytes(4).hex(), epoch(date)
         said = Message(key, Author.PERSON, f"{words}. Any ideas?", time)
         source = Conversation("chatgpt", key, f"Chat {key}", [said], time, f"https://chatgpt.com/c/{key}")
         defaults = {"destination": DESTINATIONS[kind], "confidence": 0.8, "reason": "A test put it here."}

@@ -1,7 +1,9 @@
 """Where tests/run installs the real programs that tests talk to."""
 
 import os
+import secrets
 import socket
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -23,6 +25,8 @@ def installed(name, folder=PEERS):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """From below the range that the system hands out, where another test could be given it before it is used."""
+    while True:
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port := 10_000 + secrets.randbelow(22_000)))
+            return port
