@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from skills.text.secrets.scan import Cues, Scan
 from skills.text.secrets.values import (
     ABROAD,
+    HOST,
     IN_ARN,
     QUOTED,
     could_be_password,
@@ -34,7 +35,7 @@ _GIVES = re.compile(
       | (?P<tag>["']?>)(?=[^<\n]{1,200}</) | (?P<pair>["'],\ ?)(?=["'])
       | ["'\]]{1,3}\)\.(?:send_?[kK]eys|type|fill)\( | (?P<call>\()
       | (?P<space>[ \t]{1,30})
-    ) (?:(?:Basic|Bearer|Token|Bot)\ |base64:|[bNr](?=["'])|\\(?="))?""",
+    ) (?:["'`]?(?:Basic|Bearer|Token|Bot)\ (?=\S{8})|base64:|[bNr](?=["'])|\\(?="))?""",
     re.VERBOSE,
 )
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*")
@@ -64,7 +65,7 @@ _SERVICE_KEY = re.compile(r"(?<!CACHE)(?<!PRIMARY)(?<!FOREIGN)(?<!SORT)(?<!PARTI
 _BARE = re.compile(r"(?:(?![&;,][\w ]{1,30}=|</)[^\s\"'`]){1,300}(?:(?: [a-z]{4}){3}(?!\S))?")
 _SETTER = re.compile(r"\b(?:define|put|set\w*|fill|type|add\w*|(?:get)?env|environ\.get)\( ?[\"'][#.]?\Z")
 _DIRECTIVE = re.compile(r"(?:#define|ENV|ARG|setx?) \Z")
-_TICKET = re.compile(r"(?i)(?:boarding|season) \Z")
+_OTHER_PASS = re.compile(r"(?i)\b(?:boarding|season|first|second|third|final|last|next|forward|backward) pass\Z")
 _UNPACKS = re.compile(r"(?m)^[ \t]*\w+, \Z")  # As in "user, password = pair".
 _LINE_END = re.compile(r"[ \t]*(?:\n|\Z|#)")
 _NEXT_OPTION = re.compile(r"[&; \"']|,\w")
@@ -85,6 +86,7 @@ _PLACES = {
         rf"\({_ARGUMENT}{_ARGUMENT}\s{{0,30}}{_VALUE}"
     ),
     "ssh, client": rf"\.connect\({_ARGUMENT} ?\d{{2,5}},{_ARGUMENT} ?{_VALUE}",
+    "uid, user id": r"(?i);\s?(?:pwd|password)=(\{[^{}\n]{3,200}\})",
     "identified": (
         r"(?:IDENTIFIED (?:WITH \w+ )?BY "
         r"|(?i:\b(?:create user|alter user|grant (?:all|select|usage))\b[^;]{1,150}?\sidentified (?:with \w+ )?by ))"
@@ -159,7 +161,11 @@ def _assigned(text: str, gives: re.Match[str]) -> Span | None:
         return None
     is_password = _PASSWORD.search(parts)
     is_key = _KEY.search(parts) or (name in ("SECRET", "secret") and not re.search(r"\w \Z", before))
-    if (_UNPACKS.search(before) and gives["sign"] == " = ") or IN_ARN.search(before) or _TICKET.search(before):
+    if (
+        (_UNPACKS.search(before) and gives["sign"] == " = ")
+        or IN_ARN.search(before)
+        or _OTHER_PASS.search(before + name)
+    ):
         return None
     if not (is_password or is_key or _PERHAPS.search(parts) or _SOMEWHERE.search(parts)) or _NO_SECRET.search(parts):
         return None
@@ -170,6 +176,8 @@ def _assigned(text: str, gives: re.Match[str]) -> Span | None:
     value = whole.rstrip("\\") if quoted else whole.rstrip(".,;:)}]\\") if whole[0] not in "([{" else whole
     if not could_be_password(value) or (not quoted and is_placeholder(whole)) or value.lower() == name.lower():
         return None
+    if gives["sign"] == ": " and re.search(r"\w \Z", before) and HOST.match(value) and not is_odd(value):
+        return None  # A sentence, which may be saying where to go.
     if is_random(value) and not re.search(r"\w\(.*\)\Z|\A/|\|.*[:|]|\A\^", value):
         taken = bool(is_password or is_key or re.fullmatch(r"[\w+/=%.~:|-]+", value))
     elif not (is_password or is_key):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from skills.text.secrets.scan import Cues, Scan
-from skills.text.secrets.values import ABROAD, could_be_password, is_mixed, is_odd, is_placeholder
+from skills.text.secrets.values import ABROAD, HOST, could_be_password, is_mixed, is_odd, is_placeholder
 from skills.text.spans import Span
 
 _COLUMNS = {"password", "passwd", "pass", "pwd", "pw", "pin", *ABROAD}
@@ -21,6 +21,7 @@ _CELL = {
     for each in (r"\|", "\t", ",", ";", "  ")
 }
 _OWNER = re.compile(r"(?i)user|log[io]n|name|mail|site|url|account|service|host|benutzer|usuario|utilisateur|konto")
+_USER = re.compile(r"(?i)(?:user(?: ?name)?|login)\Z")  # Beside a mere name, a pass may be a mark.
 _INSERTS = Cues(["insert"])
 _INSERT = re.compile(r"(?i)\(([^()]{1,500})\)\s{0,20}VALUES((?:\s*+,?\s*+\((?:'[^'\n]*+'|[^()']|\(\))*+\))++)")
 _ROW = re.compile(r"\(((?:'[^'\n]*+'|[^()']|\(\))*+)\)")
@@ -94,7 +95,7 @@ def _column(text: str, at: int, end: int) -> tuple[list[Span], int]:
     if (column := _password_column(names)) is None or re.search(r"[(){}=:]", text[start:end]):
         return [], end
     # Beside the names of accounts, even a plain word is a password. Elsewhere, the table may compare ways to log in.
-    accounts = names[column].lower() not in ("pass", "pin") and any(map(_OWNER.search, names))
+    accounts = any(map((_USER.match if names[column].lower() in ("pass", "pin") else _OWNER.search), names))
     spans: list[Span] = []
     while end < len(text):
         start, end = end + 1, _line_end(text, end + 1)
@@ -118,6 +119,7 @@ def _listed(text: str, start: int, end: int, line_end: int) -> tuple[list[Span],
     entries = list(_entries_below(text, line_end)) if line_end - end < 60 else []
     at = entries[-1].end() if entries else line_end
     entries = [each for each in entries if could_be_password(each["value"]) and each["value"][-1] != ":"]
+    entries = [each for each in entries if is_odd(each["value"]) or not HOST.match(each["value"])]
     plainly = _PLAIN_HEADING.search(text, max(0, start - 30), line_end) if entries else None
     counts = re.match(" (?:per|by) ", text[end : end + 5])  # As in "logins per day".
     if plainly or (2 * sum(is_odd(each["value"]) for each in entries) > len(entries) and not counts):

@@ -13,6 +13,7 @@ from skills.text.secrets.values import (
     could_be_password,
     is_mixed,
     is_odd,
+    is_odd_or_host,
     is_placeholder,
     is_random,
 )
@@ -105,6 +106,9 @@ _UNMISTAKABLE = re.compile(
 _MANAGER = re.compile(r" manager (?:is|was) \w+(?:[.,]|\Z| and | but )")
 _TRIED = re.compile(r"\b(?:typed|entered)(?: in)? (?=[^.\n]*\b(?:wrong|incorrect|invalid) \Z)")
 _NEXT_LINE = re.compile(r"\n([^\s,;|]{6,64})(?=\n|\Z)")
+_PROMPT = re.compile(r"(?:\[sudo\]|@\S+'s|\b(?:Enter|Retype)(?: \w+){0,2}) \Z")
+_ALONE = re.compile(rf"(?:{QUOTED.pattern}|\S{{1,200}}+)(?:(?<=[.,])|\r|{_CLAUSE_END.pattern})")
+_AT_A_SITE = re.compile(r"(?i)\b(?:which|what|reset|change|forgot|recover)(?: your| my)? \Z")
 _OTHER_PIN = re.compile(
     r"\b(?:I|we|to|gpio|rolling|bowling|hair|safety|enamel|header|analog|digital) \Z", re.IGNORECASE
 )
@@ -185,13 +189,17 @@ def _password(text: str, cue: str, start: int, end: int, before: str) -> Iterato
             return  # An assignment, which is judged as code.
         if link[0].startswith("):\n"):
             return  # The head of a function.
+        if "\n" in link[0] and (_PROMPT.search(before) or not _ALONE.match(text, link.end())):
+            return  # A terminal does not show what was typed, and a line that goes on is about something else.
         close = first and bool(_FOR_WHAT.fullmatch(between))
         stated = close and bool(
             link["sign"] or link["verb"] or link["short"] or (link["to"] and _CHANGED.search(before))
         )
         # "The password to the shed is…" has not yet come to the point at "to".
         first = first and not (stated or link["verb"] or link["sign"])
-        value = _value(text, link.end(), is_odd if stated else is_mixed, quoted=stated)
+        of_site = link["to"] or cue == "passwords" or _AT_A_SITE.search(before)
+        is_secret = is_mixed if not stated else is_odd if of_site else is_odd_or_host
+        value = _value(text, link.end(), is_secret, quoted=stated)
         # Without knowing a language's ordinary words, only "my password is" is a safe sign in it.
         plain = stated and link["verb"] != "are" and (cue not in ABROAD or link["sign"] or _MINE_ABROAD.search(before))
         plain = plain or link["verb"] == "lautet"

@@ -18,12 +18,12 @@ IN_ARN = re.compile(r"\barn:aws\S*\Z")  # Amazon's name for a secret does not op
 _PLACEHOLDER = re.compile(
     r"""\[secret\]|\[forgotten\]|\$[{(]|\#\{|\{[{%]|<[?%]|%\(\w+\)|%[sdv]\Z|\$\d\Z|[:@][a-z_]+\Z|https?:|[~.]{0,2}/\w+/
     | arn:aws
-    | (?:<.*>|<\D*|\[.*\]|\{.*\}|\(\D*\ \D*|%\w+%|[*x•.…_?\#-]+)\Z | [\[{][a-z_]+\Z
+    | (?:<.*>|<\D*|\[.*\]|\{[^;!@\#]*\}+[;,]?|\{.*[:\"'(].*\}|\(\D*\ \D*|%\w+%|[*x•.…_?\#-]+)\Z | [\[{][a-z_]+\Z
     | (?-i:\$[A-Z_][A-Z\d_]*|\$[a-z]+_\w+|\$\w*(?i:pass|pw|secret|token|key)\D*|\$env:\w+)\Z
     | (?:your|my|the|some|new|old|enter|db|user)?[ _-]?(?:\w+_)?pass(?:word)?(?:_[a-z_]+)?:?\ ?\Z
     | (?:your|insert|enter|replace|paste)(?:[ _-]|(?-i:[A-Z][a-z])|pass|api|token|secret|key) | .*(?:[ _-]here|xxxxx)\Z
     | \(?[a-z_]\w*(?:(?:\.|::|->)\w+)*[(\[](?:["'$]|(?!.*[)\]]\w)[^!@\#%]*\Z)
-    | (?-i:[a-z]+_[a-z_]+(?:\.\w+)+\Z | [a-z_]{4,}\d?=\w | \w*[a-z](?:Token|Key|Type|Str)s?\Z)
+    | (?-i:[a-z]+_[a-z_]+(?:\.\w+)+\Z | [a-z_]{4,}\d?=\w | (?!.*\d[a-z])\w*[a-z](?:Token|Key|Type|Str)s?\Z)
     | (?:required|nullable)\| | .*\[(?:\^|a-z) | :?\*+\Z
     | [^@]+@[\w-]+\.[a-z.]+\Z""",
     re.IGNORECASE | re.VERBOSE,
@@ -37,15 +37,16 @@ _TERM = re.compile(
     re.IGNORECASE,
 )
 _DOTTED = re.compile(r"[a-z_]+(?:\??\.[a-z_\\]+)+!?", re.IGNORECASE)
-# Words joined by dots may be a password, unless they show a sign of being a variable, a file or a host.
+# Words joined by dots may be a password, unless they show a sign of being a variable or a file.
 _REFERS = re.compile(
     r"""(?:self|this|cls|os|sys|process|req|request|res|response|args?|opts?|options|params|props|state|ctx|context|e
          |var|local|module|app|obj|row|item|user|account|db|conn|url|uri|parsed|kwargs|window|document|java|com|org)\.
     | .*(?:[_?\\]|(?-i:[a-z][A-Z])|passw|pwd|secrets|token|hash|cred|auth|config|settings|valid|error|label|field)
     | (?:.*\.)?(?:pass|pw|key|env|form|data|body|value|text|str(?:ing)?|length|get|name|login|input|required)(?:\.|!?\Z)
-    | .*\.(?:com|org|net|io|edu|gov|co|uk|de|fr|ai|app|dev|local|html?|md|ini|cfg|toml|xml|sh|ts|exe|log|db|sql)\Z""",
+    | .*\.(?:html?|md|ini|cfg|toml|xml|sh|ts|exe|db|sql)\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
+HOST = re.compile(r".*\.(?:com|org|net|io|edu|gov|co|uk|de|fr|ai|app|dev|local|log)\Z", re.IGNORECASE)
 _WORDS = r"(?:[a-z]{1,24}+|[A-Z]{1,12}+(?![a-z]))?+(?:[A-Z][a-z]{2,14}+){0,6}+\d{0,4}+"
 _NAME = re.compile(rf"{_WORDS}(?:[-_./:]{_WORDS})*+")
 # What people say of a password, as opposed to what one might be.
@@ -94,8 +95,13 @@ def is_mixed(value: str) -> bool:
 
 
 def is_odd(value: str) -> bool:
-    odd = re.search(r"\d|\w[@$!#%^*+]|[@$#%]\w", value) or is_dotted(value)
+    odd = re.search(r"\d|\w[@$!#%^*+]|[@$#%]\w", value) or (is_dotted(value) and not HOST.match(value))
     return len(value) >= 4 and bool(odd) and not _TERM.fullmatch(value)
+
+
+def is_odd_or_host(value: str) -> bool:
+    """For what a password is said to be. Anywhere else, kettle.net is the site that it is for."""
+    return is_odd(value) or is_dotted(value)
 
 
 def is_random(value: str) -> bool:
