@@ -11,7 +11,7 @@ from skills.core.hooks import JOBS
 from skills.core.jobs import BOT, Ask, GiveWay, Job, LeaseLost, private_place, show
 from skills.core.replies import Button, Reply, cmd
 from store.database import SpaceTransaction
-from store.errors import Damaged, DiskFull, lacks_room
+from store.errors import Damaged, DiskFault, DiskFull, lacks_room
 from store.records import TaskStatus
 
 log = logging.getLogger(__name__)
@@ -48,6 +48,8 @@ async def run(job: Job) -> None:
     except Exception as error:
         if isinstance(error, DiskFull) or lacks_room(error):
             await _block(job, "disk_full", str(DiskFull()))
+        elif isinstance(error, DiskFault):
+            await _block(job, "disk", str(error))
         else:
             reference = log_fault(log, f"task {task.id}", error)
             await _block(job, "fault", f"Something went wrong in the bot. Tell the operator: fault {reference}.")

@@ -11,6 +11,7 @@ from skills.core.errors import Blocked, Unavailable
 from skills.core.hooks import JOBS
 from skills.core.jobs import Ask, Job, LeaseLost, start
 from skills.core.replies import Button, Reply
+from store.errors import DiskFault
 from store.records import Sensitivity, TaskStatus
 from tests.support.household import text
 
@@ -100,7 +101,11 @@ async def test_progress_is_one_message_that_ends_as_the_report(home, sam, work):
 
 @pytest.mark.parametrize(
     ("error", "kind", "words"),
-    [(Blocked("full", "secret.zip is full."), "full", "secret.zip"), (OSError(errno.ENOSPC, ""), "disk_full", "disk")],
+    [
+        (Blocked("full", "secret.zip is full."), "full", "secret.zip"),
+        (OSError(errno.ENOSPC, ""), "disk_full", "disk"),
+        (DiskFault("The disk failed."), "disk", "disk failed"),
+    ],
 )
 async def test_a_blocked_task_says_why_in_private_and_can_be_retried(home, sam, work, error, kind, words):
     errors = [error]
