@@ -51,6 +51,10 @@ WORDED = rows("""
     diet | I haven't eaten meat or fish since I was 19. | Diet: hasn't eaten meat or fish since they were 19
     taste | I like it when Tom cooks and I wash up. | Tastes: likes it when Tom cooks and they wash up
     hobby | I want to sing and play the cello. | Hobbies: they want to sing and play the cello
+    hobby | User often swims at the lido. | Hobbies: often swims at the lido
+    job | The user is a ferry pilot | Work: ferry pilot
+    language | User's mother tongue is Korean. | Languages: mother tongue is Korean
+    job | User research fills my days. | Work: User research fills their days
     hobby | I spelunk. | Hobbies: they spelunk
     home | My wife and I live in Durban. | Home: the user and their wife live in Durban
     background | We are Quakers. | Background: they are Quakers

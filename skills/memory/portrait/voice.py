@@ -23,6 +23,7 @@ _ALONE = r"(?<![\w./@'-])(?:{})(?![\w/@'-]|\.\w)"
 _FIRST_PERSON = re.compile(_ALONE.format(r"(?:[Ii]|we)(?:'(?:m|re|ve|ll|d))?|my|our|me|us|myself|ourselves|mine|ours"))
 _OPENING = re.compile(_ALONE.format(r"(?:^|(?<=[.!?] ))(?:We(?:'\w+)?|My|Our|Me|Mine)|(?:My|Our)(?= [a-z])"))
 _SPEAKER = re.compile(r"(I|we)(?:'(m|re|ve|ll|d))? (?=\S)")
+_USER = re.compile(r"(?:[Tt]he u|U)ser('s)? (?=\S)")
 _NEXT_CLAUSE = re.compile(r"(, (?:and |but |so )?| (?:and|but) |\. )(?=(?:I|we)[ '])")
 _PAIR = re.compile(r"((?:my|our) (?:[\w-]+ )?[\w-]+|[A-Z]\w+) and (?:I|me)(?= )")
 _SPELT_OUT = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would"}
@@ -65,7 +66,7 @@ def outside_quotes(text: str) -> str:
 
 def of_self(text: str) -> str | None:
     """A note whose unspoken subject is the person. None if the sentence cannot be turned safely."""
-    text = _lowered(text)
+    text = _lowered(_without_user(text))
     first, *rest = [text] if _QUOTED.search(text) else _NEXT_CLAUSE.split(text)
     said, going_on = "", True
     for joint, clause in zip(["", *rest[::2]], [first, *rest[1::2]], strict=True):
@@ -76,6 +77,15 @@ def of_self(text: str) -> str | None:
     if said == text:
         said = re.sub(r"^(?:my|our) (?!(?:\S+ ){1,2}and (?:I|me)\b|own )", "", said)
     return _pronouns(said, others=bool(re.search(r"(?i)\b(?:they|them|their)\b", text)))
+
+
+def _without_user(text: str) -> str:
+    """An agent's own entry names its subject, as in "User swims on Fridays". "User research is my job" does not."""
+    if not (found := _USER.match(text)) or _FIRST_PERSON.search(text):
+        return text
+    rest = text[found.end() :]
+    words = rest.split(" ")
+    return rest if found[1] or verbs.is_finite(words[_after_adverbs(words, 0)]) else text
 
 
 def of_other(text: str) -> str | None:
