@@ -31,7 +31,7 @@ class Sought:
 
     named: Needles = field(default_factory=Needles)  # The topics, and the words of the memories that were named.
     wordings: Needles = field(default_factory=Needles)  # With the text of every memory that goes.
-    derived: Needles = field(default_factory=Needles)  # With titles as well.
+    derived: Needles = field(default_factory=Needles)  # With titles and the ids of shares as well.
     telling: Needles = field(default_factory=Needles)  # With single words that give it away.
     files: set[int] = field(default_factory=set)  # Finished imports, whose file names can give it away.
 

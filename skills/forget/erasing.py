@@ -98,7 +98,14 @@ async def _take_back(editor: Editor, traces: Traces, plan: Plan) -> None:
     for heading in (plan.headings[key] for key in plan.conversations | plan.touched):
         if heading.form == Form.SHARE and (task := await space_tx.tasks.keyed(f"fetch:{heading.source}:{heading.key}")):
             await space_tx.posts.withdraw(await traces.posts_of_task(task.id))
-            await traces.put("tasks", task.id, result={"text": FORGOTTEN})
+            # Its link leads to every word, and its files are going, whose names the person may have chosen.
+            if heading.id in plan.conversations and task.status != TaskStatus.TODO:
+                await space_tx.tasks.delete(task.id)
+            elif task.status in OPEN:
+                await traces.put("tasks", task.id, result={"text": FORGOTTEN})
+            else:
+                payload = task.payload | {"into": ""}
+                await traces.put("tasks", task.id, payload=payload, state={}, result={"text": FORGOTTEN})
 
 
 async def _erase(editor: Editor, cell: Cell, needles: Needles) -> None:

@@ -8,15 +8,17 @@ import asyncio
 import html
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from skills.core.app import App
-from skills.core.disk import EXPORTS, GIVEN, KEYS, PICTURES
+from skills.core.disk import EXPORTS, GIVEN, KEYS, PICTURES, RESERVED
 from skills.ingest.payload import ImportPayload
 from skills.ingest.uploads import kept_originals
-from skills.share.files import copies_of
+from skills.share.files import copies_of, words_in
 from skills.text.fingerprints import digest
 from store.database import SpaceTransaction, Transaction
 from store.records import Form, Profile
@@ -47,12 +49,32 @@ def original_files(roots: Iterable[Path]) -> list[Path]:
 
 
 def files_holding(roots: Iterable[Path], holds: Callable[[str], bool]) -> list[Path]:
-    """The files that we wrote and that hold the words."""
-    return [path for top, path in files_in(roots) if top not in GIVEN + _WORDLESS and _holds(path, holds)]
+    """The files that we wrote and that hold the words, or lie in a folder that the person named with them."""
+    return [
+        path
+        for root in roots
+        for top, path in files_in([root])
+        if top not in GIVEN + _WORDLESS and (any(map(holds, _chosen(path.relative_to(root)))) or _holds(path, holds))
+    ]
+
+
+def _chosen(path: Path) -> tuple[str, ...]:
+    """The folders above a file, unless they have our own names."""
+    return () if path.parts[0] in RESERVED or path.parts[0].endswith("-shares") else path.parent.parts
+
+
+def delete(path: Path, roots: Collection[Path]) -> None:
+    """Delete a file, and the folders that this leaves empty, as their names may tell what it held."""
+    with suppress(OSError):
+        path.unlink()
+        for folder in takewhile(lambda each: each not in roots and each.name not in RESERVED, path.parents):
+            folder.rmdir()
 
 
 def _holds(path: Path, holds: Callable[[str], bool]) -> bool:
     try:
+        if said := words_in(path):
+            return any(map(holds, said))
         if holds(path.name):
             return True
         if not zipfile.is_zipfile(path):

@@ -15,7 +15,7 @@ from skills.text.spans import FORGOTTEN, Span, around, joined, meeting, moved, w
 from skills.text.strings import count
 from store.account import Holds
 from store.database import SpaceTransaction
-from store.records import Memory, TaskStatus
+from store.records import Form, Memory, TaskStatus
 from store.traces import Cell, Heading, Said
 
 FEWEST_WORDS = 2  # A single word is no quote: finding it elsewhere says nothing.
@@ -173,7 +173,8 @@ class Plan:
         sought = self.sought
         sought.wordings = sought.named.adding(quotable(self.known[at].text for at in self.memories | {*self.reworded}))
         titles = {self.headings[each].title for each in self.conversations | self.titles}
-        sought.derived = sought.wordings.adding(quotable(titles))
+        links = [each.key for at in self.conversations if (each := self.headings[at]).form == Form.SHARE and each.url]
+        sought.derived = sought.wordings.adding([*quotable(titles), *links])
         sought.telling = sought.derived.adding((), [[word] for word in self.telling])
         tasks = await space_tx.tasks.all()
         sought.files = {each.id for each in tasks if (each.kind, each.status) == ("import", TaskStatus.DONE)}

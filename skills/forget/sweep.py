@@ -125,8 +125,7 @@ async def _remove_outside_copies(app: App, sweep: Sweep, holds: Holds | None) ->
         # One that its writer has just brought up to date is in use, and reading back will judge it.
         stale = [path for path in listed if _stamp(path) == before[path]]
         for path in stale:
-            with suppress(OSError):
-                path.unlink()
+            files.delete(path, roots)
         if deleted := sum(not path.exists() for path in stale):
             lines.append(Line(f"Deleted {count(deleted, 'file')} in your folder."))
         if stuck := len(stale) - deleted:

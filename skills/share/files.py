@@ -84,6 +84,16 @@ def copies_of(folder: Path, urls: Iterable[str | None]) -> list[Path]:
     return [path for path in files if path.relative_to(folder).parts[0] not in GIVEN and _source_of(path) in wanted]
 
 
+def words_in(path: Path) -> list[str] | None:
+    """What a share's file has besides our own headings, styles and name for it. None for any other file."""
+    markdown = path.with_suffix(".md")
+    if path.suffix not in (".md", ".html") or not markdown.is_file() or not _source_of(path):
+        return None
+    if not (share := read_markdown(markdown.read_text("utf-8", errors="replace"))):
+        return None
+    return [re.sub(r"\A[a-z]+-share-", "", path.stem), share.title, *(turn.text for turn in share.turns)]
+
+
 def delete_copies(folder: Path, urls: Iterable[str | None]) -> int:
     for path in (copies := copies_of(folder, urls)):
         path.unlink()

@@ -142,6 +142,26 @@ async def test_a_shares_files_and_the_message_that_carried_them_go(home, sam):
 
     assert "Deleted 2 files" in report.text and list(home.data.glob("profiles/**/*.*")) == []
     assert not any(each.files for each in sam.inbox) and not home.holds(SHARE.title)
+    assert report.data["confirmed"] and not home.holds(LINK.rpartition("/")[2])
+
+
+@pytest.mark.parametrize("what", ["--topic dough", "--topic wumpus", f"--conversation {LINK}"])
+async def test_the_names_that_were_chosen_for_a_shares_files_go_with_them(home, sam, what):
+    home.app.ports.share_pages.provide(Handed)
+    await sam.do(f"fetch {LINK} --into wumpus/2026/notes.md")
+    (folder,) = home.data.glob("profiles/*/wumpus")
+
+    assert (await sam.do(f"forget {what} --yes")).data["confirmed"]
+
+    assert not folder.exists() and folder.parent.exists() and not home.holds("wumpus")
+
+
+async def test_our_own_names_headings_and_styles_take_no_share_with_them(home, sam):
+    home.app.ports.share_pages.provide(Handed)
+    await sam.do(f"fetch {LINK}")
+    await talk(sam, "c", "Money", "Are my shares safe? What font is this? Name a source.")
+    await sam.do("forget --topic shares,font,source --yes")
+    assert len(list(home.data.glob("profiles/*/chatgpt-shares/*"))) == 2
 
 
 async def test_a_running_import_starts_again_from_what_is_left(home, sam, illness):
