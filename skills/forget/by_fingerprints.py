@@ -11,9 +11,10 @@ from skills.forget.sweep import RESTORED
 from skills.memory import decisions
 from skills.memory.changes import editing
 from skills.memory.erasures import schedule_sweep
+from skills.text.echoes import errand
 from skills.text.fingerprints import Forgotten, digest, digests
 from skills.text.matching import Needles
-from skills.text.spans import Span, overlaps
+from skills.text.spans import Span, around, meeting, overlaps, without
 from store.database import SpaceTransaction
 from store.records import Author, Memory, Status
 from store.traces import Said
@@ -24,6 +25,13 @@ Scrubs = dict[int, tuple[set[str], Plan]]
 
 def _prints_of(key: bytes, memory: Memory) -> set[str]:
     return {digest(key, memory.text)}.union(*(digests(key, each.quote) for each in memory.evidence))
+
+
+def _mark(forgotten: Forgotten, said: Said, must: list[Span], echoes: list[Span]) -> Mark:
+    found = (errand(said.text, each, lambda rest: not forgotten.spared(rest)) for each in around(said.text, must))
+    errands = list(filter(None, found))
+    must = [part for each in must for part in without(said.text, each, meeting(each, errands))] if errands else must
+    return Mark(said, must, echoes, errands)
 
 
 async def _recognise(space_tx: SpaceTransaction, forgotten: Forgotten) -> Plan:
@@ -47,7 +55,7 @@ async def _recognise(space_tx: SpaceTransaction, forgotten: Forgotten) -> Plan:
                 # Where the quote of a barred memory accounts for a sentence, another memory's part of it may stay.
                 must = must + [each for each in repeats if not overlaps(each, must)]
                 if (echoes := here.echoes(said.text)) or must or said.id in plan.whole:
-                    marks.append(Mark(said, must, echoes))
+                    marks.append(_mark(here, said, must, echoes))
             if here.scrub(heading.title)[1]:
                 plan.titles.add(heading.id)
 

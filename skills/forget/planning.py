@@ -13,7 +13,7 @@ from skills.text.echoes import Echo, errand
 from skills.text.fingerprints import FILE_NAMES, Forgotten, Scope, branches, digest, digests, echo_fingerprint
 from skills.text.matching import Needles, forms, tokens, words
 from skills.text.never import Never
-from skills.text.spans import FORGOTTEN, Span, around, sentences
+from skills.text.spans import FORGOTTEN, Span, around, overlaps, sentences
 from skills.text.topics import TOPICS
 from store.account import Holds
 from store.database import SpaceTransaction
@@ -188,9 +188,8 @@ class _Search:
             return Mark(said, must)
         parts = sentences(text) if echoes else ()
         should = [(at + a, at + b) for at, end in parts for echo in echoes for a, b in echo.cuts(text[at:end])]
-        quotes = self.quotes.get(said.id, [])
         # A topic takes whole sentences, whatever they go on to ask.
-        facts = (each for each in around(text, quotes) if not self.topic.find(text[each[0] : each[1]]))
+        facts = (each for each in around(text, must if echoes else ()) if not self.topic.find(text[each[0] : each[1]]))
         errands = (errand(text, each, lambda rest: any(e.touches(rest) for e in echoes)) for each in facts)
         return Mark(said, must, should, list(filter(None, errands)))
 
@@ -203,7 +202,9 @@ class _Search:
                 echo.discount(common)
             barred[home] = {word for echo in echoes for word in echo.telling}
             plan.telling |= barred[home]
-        plan.settle(self._mark(*each) for each in self.found)
+        plan.settle(marks := [self._mark(*each) for each in self.found])
+        errands = (each.said.text[a:b] for each in marks for a, b in each.errands if not overlaps((a, b), each.must))
+        plan.prints.update(fingerprints.errand_fingerprint(self.key, each) for each in errands)
         for heading in (each for each in plan.headings.values() if each.id not in plan.conversations):
             # The title of a note to the bot is the bot's own, so it echoes nothing.
             echoes = self.echoes.get(plan.root(heading.id), set()) if heading.source != "hearthkeep" else set()

@@ -30,7 +30,8 @@ _CLAUSE = re.compile(r"[,;:.!?()\n，、。；—–]| (?:and|but|so|because) ")
 # An errand is known only by how it opens. Where that fails, the whole sentence goes.
 _ERRAND = re.compile(
     r"""(?i)(?:[,;:—–]|\ -|(?=\ (?:so|and|but)\ )) \s* ((?:(?:so|and|but)\ )?
-    (?: (please|(?:can|could|would)\ (?:you|u))
+    (?: (please|pls|(?:can|could|would)\ (?:you|u)|(?:give|tell|show|help|find|make|write|teach)\ (?:me|us)
+        |(?<!and\ )(?<!but\ )(?:suggest|recommend|explain|imagine|write|draft|create|list)(?=\ (?:an?|some|how|you)\b))
       | what|which|how|where|when|why|who|is|are|do|does|should|can|could|would|will|any )\b)""",
     re.VERBOSE,
 )

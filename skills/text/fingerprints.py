@@ -71,6 +71,11 @@ def portrait_fingerprint(key: bytes, claim: str) -> str:
     return digest(key, f"portrait {claim}")
 
 
+def errand_fingerprint(key: bytes, errand: str) -> str:
+    """The mark that this request stayed, though the sentence that it ended was forgotten."""
+    return digest(key, f"errand spared {errand}")
+
+
 def branches(sentence: str) -> Scope:
     """Every conversation in which the person says this. A branch of a chat has a new id, but the same beginning."""
     return "branch", sentence
@@ -150,6 +155,10 @@ class Forgotten:
 
     def holds(self, text: str) -> bool:
         return bool(self.repeats(text))
+
+    def spared(self, errand: str) -> bool:
+        """Whether the request stayed when its sentence was forgotten, and has not been cut since."""
+        return errand_fingerprint(self.key, errand) in self.fingerprints and not self.scrub(errand)[1]
 
     def echoes(self, text: str) -> list[Span]:
         """The sentences with a word that was forgotten in this conversation."""

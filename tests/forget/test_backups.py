@@ -83,6 +83,21 @@ async def test_a_restore_forgets_again(home, sam, backup, tmp_path, source):
         assert [each.text for each in await restored.member("sam").memories()] == ["I live in Leeds"]
 
 
+async def test_a_restore_keeps_the_errands_that_forgetting_kept(home, sam, tmp_path):
+    for key, errand in (("a", "how do I descale a kettle?"), ("b", "where can I hire a blue van?")):
+        said = f"I keep a zorblax{key}, {errand}"
+        await talk(sam, key, "Chat", said, facts=[(f"Keeps a zorblax{key}", said)])
+    await backups.write(home.app.db, home.data, path := tmp_path / "first.tar.gz")
+    await sam.do("forget 1 2 --yes")
+    assert (await sam.do('forget --topic "van hire" --yes')).data["passages"] == 1
+
+    await restore(path, tmp_path / "new")
+
+    async with household(tmp_path / "new") as restored:
+        left = [(await stored(restored.member("sam"), key))[1] for key in "ab"]
+        assert left == ["[forgotten] how do I descale a kettle?", "[forgotten]"] and not restored.holds("zorblax")
+
+
 @pytest.mark.parametrize("engine", ["postgres"], indirect=True)
 async def test_the_newer_database_may_be_postgresql(backup, tmp_path, monkeypatch, engine):
     url = DEFAULTS["database_url"]

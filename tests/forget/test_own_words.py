@@ -45,6 +45,29 @@ def test_one_that_says_it_again_goes_whole(fact, sentence):
 
 
 @pytest.mark.parametrize(
+    ("rest", "kept"),
+    [
+        ("give me a name for a boat.", True),
+        ("suggest some films", True),
+        ("so write a poem about autumn.", True),
+        ("imagine you are a pilot and brief me", True),
+        ("tell me how to clean the lens.", False),
+        ("and recommend a wide one to everybody.", False),
+    ],
+)
+def test_an_order_that_ends_the_quote_is_an_errand_too(rest, kept):
+    quote = f"{LENS}, {rest}"
+    assert Echo([LENS], [quote], "", delicate=False).own(quote) == (LENS if kept else quote)
+
+
+async def test_an_errand_stays_where_the_fact_is_said_again(sam):
+    turns = (f"{LENS}, is it raining?", "No.", f"{LENS}, which bus goes north?")
+    (memory,) = await talk(sam, "c", "Chat", *turns, facts=[(LENS, turns[0])])
+    await sam.do(f"forget {memory} --yes")
+    assert (await stored(sam, "c"))[1:] == [f"{FORGOTTEN} is it raining?", "No.", f"{FORGOTTEN} which bus goes north?"]
+
+
+@pytest.mark.parametrize(
     ("fact", "marks", "whole"),
     [
         ("I keep a zorblax", {}, False),
