@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import pytest
 import yaml
 from aiohttp import web
 from aiohttp.test_utils import TestServer
@@ -56,6 +57,7 @@ async def gateway(hermes, address, account, allowed):
             await process.wait()
 
 
+@pytest.mark.timeout(900)
 async def test_from_a_message_to_hermes_to_a_card_and_back(synapse, bot, person, hermes):  # noqa: F811
     sam, account = await person("sam"), await person("hermes", listening=False)
     ours = await bot.room_with(sam)

@@ -5,11 +5,12 @@ import ipaddress
 import json
 import logging
 import os
+import signal
 import sqlite3
 import subprocess
 import time
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 
 import pytest
@@ -21,22 +22,17 @@ from tests.support.shared import shared
 
 
 def conversations_in(data):
-    with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{data}/hearthkeep.db?mode=ro", uri=True)) as database:
+    with closing(sqlite3.connect(f"file:{data}/hearthkeep.db?mode=ro", uri=True)) as database:
         return database.execute("SELECT count(*) FROM conversations").fetchone()[0]
-    return 0
 
 
 def test_an_import_resumes_after_kill_9_and_its_report_adds_up(cli, tmp_path):
     chats = [chat(f"c{n}", f"Note {n}. " + "More words. " * 100) if n % 10 else chat(f"c{n}") for n in range(1500)]
     (path := tmp_path / "conversations.json").write_text(json.dumps(chats))
     words = ("import", path, "--no-distil", "--report", tmp_path / "report.json")
-    with subprocess.Popen(cli.command(*words, "--profile", "sam"), env=cli.env, stderr=subprocess.PIPE) as first:
-        while not conversations_in(cli.data):
-            assert first.poll() is None
-            time.sleep(0.005)
-        first.kill()
-        # This ends only when the reader's process, which shares the pipe, has ended too.
-        assert b"Traceback" not in first.stderr.read()
+    # This ends only when the reader's process, which shares the pipe, has ended too.
+    first = subprocess.run(cli.dying("position", *words, "--profile", "sam"), env=cli.env, capture_output=True)
+    assert first.returncode == -signal.SIGKILL and b"Traceback" not in first.stderr, first.stderr
     assert 0 < conversations_in(cli.data) < 1350
 
     counts = cli(*words)["conversations"]

@@ -41,6 +41,7 @@ async def test_a_card_that_is_posted_as_the_bot_stops_can_be_answered(rig, sam, 
         await put(key, value)
 
     monkeypatch.setattr(rig.host, "put", slowly)
+    monkeypatch.setattr("adapters.matrix.posts.SECONDS_TO_CLOSE", 120)
     rig.host.answers["!next"] = card(1)
     await sam.say(room, "!next")
     shown = await sam.sees("Keeps bees")

@@ -17,6 +17,10 @@ class Cli:
     def command(self, *words):
         return [sys.executable, "-m", "bot", *map(str, words)]
 
+    def dying(self, key, *words):
+        """A command that is killed in the step after the one that saves `key` in its job's state."""
+        return [sys.executable, "-m", "tests.support.dying", key, *map(str, words)]
+
     def attempt(self, *words, typed=""):
         return subprocess.run(self.command(*words), env=self.env, input=typed, capture_output=True, text=True)
 

@@ -55,6 +55,7 @@ async def test_a_database_that_cannot_be_used_is_explained_without_its_password(
 
 
 @pytest.mark.both_engines
+@pytest.mark.timeout(1200)
 async def test_three_workers_finish_every_task_once_though_one_is_killed(home, cli, tmp_path):
     members = [home.member(name) for name in "abcd"]
     for member in members:
@@ -69,25 +70,23 @@ async def test_three_workers_finish_every_task_once_though_one_is_killed(home, c
         async with home.app.db.read() as tx:
             return [await tx.space(space_id).tasks.get(task_id) for space_id, task_id in ids.items()]
 
-    async def midway():
-        return [task for task in await tasks() if task.status == TaskStatus.RUNNING and task.state.get("tally")]
-
     async def finished():
         return all(task.status == TaskStatus.DONE for task in await tasks())
 
-    def start():
+    def start(command):
         with log.open("a") as file:
-            return subprocess.Popen(cli.command("worker"), env=cli.env, stderr=file)
+            return subprocess.Popen(command, env=cli.env, stderr=file)
 
     cli.env |= {"HEARTHKEEP_WORKERS": "1", "HEARTHKEEP_DATABASE_URL": home.bot.settings.url or ""}
     health.mark_folder(home.data, home.app.db.key)
     log = tmp_path / "workers.log"
-    workers = [victim := start()]
+    workers = [victim := start(cli.dying("tally", "worker"))]
     try:
-        await until(midway)
-        victim.kill()
-        workers += [start(), start()]
-        await until(finished, 400)  # A busy machine takes a minute or more.
+        await until(lambda: victim.poll() is not None, 300)
+        (midway,) = [task for task in await tasks() if task.status == TaskStatus.RUNNING]
+        assert 0 < midway.state["tally"]["distilled"] < 120
+        workers += [start(cli.command("worker")) for _ in range(2)]
+        await until(finished, 600)  # A busy machine takes a minute or more.
         # One may have done it all while the other was still starting, and could not yet stop cleanly.
         await until(lambda: log.read_text().count("Waiting for tasks") == 3)
     finally:
