@@ -87,6 +87,8 @@ class Bot:
                 return refusal
             except Exception as error:
                 log_fault(log, platform.name, error)
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise asyncio.CancelledError  # A fault while it closed has taken the place of the stop.
             return None
 
         self.refused[platform.name] = str(await serve())

@@ -59,6 +59,27 @@ async def test_a_stop_waits_for_the_platform_that_closes_last(home, monkeypatch)
     assert closed == ["matrix"]
 
 
+async def test_a_platform_that_fails_to_close_is_not_connected_again(home, faults, monkeypatch):
+    connected = asyncio.Event()
+
+    async def serve(host):
+        if faults:
+            raise Refusal("It was connected again.")
+        connected.set()
+        try:
+            await asyncio.Event().wait()
+        finally:
+            raise OSError
+
+    monkeypatch.setattr(process, "FIRST_PAUSE", 0)
+    monkeypatch.setattr(home.app.platforms["matrix"], "serve", serve)
+    serving = asyncio.create_task(home.bot.serve())
+    await connected.wait()
+    serving.cancel()
+    await asyncio.wait([serving])
+    assert isinstance(faults.pop(), OSError) and not home.bot.refused
+
+
 def test_setup_skips_what_is_not_wanted_and_saves_the_rest(cli):
     address = f"http://127.0.0.1:{free_port()}"
     done = cli.attempt("setup", "--json", typed=f"y\n\nn\n{address}\n")
