@@ -8,7 +8,7 @@ import asyncio
 import html
 import re
 import zipfile
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
@@ -60,14 +60,16 @@ def files_holding(roots: Iterable[Path], holds: Callable[[str], bool]) -> list[P
 
 def _chosen(path: Path) -> tuple[str, ...]:
     """The folders above a file, unless they have our own names."""
-    return () if path.parts[0] in RESERVED or path.parts[0].endswith("-shares") else path.parent.parts
+    usual = path.parent == Path(f"{path.name.partition('-share-')[0]}-shares")
+    return () if usual or path.parts[0] in RESERVED else path.parent.parts
 
 
-def delete(path: Path, roots: Collection[Path]) -> None:
+def delete(path: Path, roots: Iterable[Path]) -> None:
     """Delete a file, and the folders that this leaves empty, as their names may tell what it held."""
+    ours = {root / name for root in roots for name in ("", *RESERVED)}
     with suppress(OSError):
         path.unlink()
-        for folder in takewhile(lambda each: each not in roots and each.name not in RESERVED, path.parents):
+        for folder in takewhile(lambda each: each not in ours, path.parents):
             folder.rmdir()
 
 

@@ -145,11 +145,12 @@ async def test_a_shares_files_and_the_message_that_carried_them_go(home, sam):
     assert report.data["confirmed"] and not home.holds(LINK.rpartition("/")[2])
 
 
+@pytest.mark.parametrize("into", ["wumpus/2026/notes.md", "wumpus/exports", "wumpus-shares"])
 @pytest.mark.parametrize("what", ["--topic dough", "--topic wumpus", f"--conversation {LINK}"])
-async def test_the_names_that_were_chosen_for_a_shares_files_go_with_them(home, sam, what):
+async def test_the_names_that_were_chosen_for_a_shares_files_go_with_them(home, sam, what, into):
     home.app.ports.share_pages.provide(Handed)
-    await sam.do(f"fetch {LINK} --into wumpus/2026/notes.md")
-    (folder,) = home.data.glob("profiles/*/wumpus")
+    await sam.do(f"fetch {LINK} --into {into}")
+    (folder,) = home.data.glob("profiles/*/wumpus*")
 
     assert (await sam.do(f"forget {what} --yes")).data["confirmed"]
 
