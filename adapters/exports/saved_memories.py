@@ -36,6 +36,7 @@ _NO_NAME = re.compile(r"The|This|That|These|There|It|An?|In|On|If|What|How|Do|Bu
 _TEXT_FIELD = re.compile(r"(?:saved )?memor(?:y|ies)(?:[ _](?:text|content))?|entry|content|text|fact", re.IGNORECASE)
 _OTHER_FIELD = re.compile(r"date|kind|category|confidence|destination|reason", re.IGNORECASE)
 _BOOKKEEPING = re.compile(r"(?:\w+_)?id|(?:created|updated|saved|last)\w*|date|time\w*|status|labels", re.IGNORECASE)
+_SIZE = re.compile(r"\d|[!-~]+(?: \||\Z)")  # A computer's memory is a column too, of numbers or single words.
 _JSON_START = re.compile(r'^(?=\{\s*"|\[\s*[{"])', re.MULTILINE)
 _USUAL_LENGTH = 400
 
@@ -166,10 +167,10 @@ def from_table(text: str, named: bool) -> str:
     if header := max(headers, default=None):
         _, number, delimiter, names = header
         rows = csv.reader(lines[1 - number :], delimiter=delimiter, skipinitialspace=True)
-        # In a single column, a comma is part of the sentence.
-        cells = (each if len(names) > 1 else [", ".join(each)] for each in rows if any(each))
+        last = len(names) - 1  # In that column, a delimiter is part of the sentence.
+        cells = ([*each[:last], f"{delimiter} ".join(filter(None, each[last:]))] for each in rows if any(each))
         found = [row(dict(zip(names, each, strict=False))) for each in cells]
-        sizes = sum(each.partition("] ")[2][:1].isdigit() for each in found)  # A computer's memory is a column too.
+        sizes = sum(bool(_SIZE.match(each.partition("] ")[2])) for each in found)
         return "\n".join(found) if 2 * sizes <= len(found) else ""
     bare = list(csv.reader(lines)) if named else []
     return "\n".join(chain(*bare)) if all(len(each) < 2 for each in bare) else ""

@@ -194,6 +194,7 @@ def test_a_list_is_known_by_its_title_or_its_fields(tmp_path, name, content):
         ),
         ("memories.tsv", 'id\ttext\n1\t"Rows, mostly\nat dawn."\n\t\n2\tKeeps bees.'),
         ("list.csv", "```csv\nMemory\nRows, mostly at dawn.\nKeeps bees.\n```"),
+        ("list.csv", "date,memory\n2025-01-01,Rows, mostly at dawn.\n2025-01-02,Keeps bees.,\n"),
         ("memories.csv", '"Rows, mostly at dawn."\nKeeps bees.'),
     ],
 )
@@ -202,7 +203,12 @@ def test_a_spreadsheet_of_memories(tmp_path, name, table):
 
 
 @pytest.mark.parametrize(
-    "table", ["id,text\n1,Nice shoes.\n2,Too small.", "host,cpu,memory\nhive,4,16 GB\nshed,2,8 GB"]
+    "table",
+    [
+        "id,text\n1,Nice shoes.\n2,Too small.",
+        "host,cpu,memory\nhive,4,16 GB\nshed,2,8 GB",
+        "host,memory\nhive,high\nshed,low",
+    ],
 )
 def test_another_spreadsheet_is_no_list_of_memories(tmp_path, table):
     with pytest.raises(Refusal, match="not an export"):
