@@ -79,7 +79,7 @@ def _is_personal(prose: str) -> bool:
 
 
 def _unwrapped(text: str) -> tuple[str, list[str]]:
-    """The text less its wrappers, and those. Tags in code, in HTML and in the middle of a sentence were typed."""
+    """The text less its wrappers, and those. Tags in code, in HTML and most in mid-sentence were typed."""
     if "<" not in text:
         return text, []
     tags = list(_TAG.finditer(text))
