@@ -107,6 +107,7 @@ _MANAGER = re.compile(r" manager (?:is|was) \w+(?:[.,]|\Z| and | but )")
 _TRIED = re.compile(r"\b(?:typed|entered)(?: in)? (?=[^.\n]*\b(?:wrong|incorrect|invalid) \Z)")
 _NEXT_LINE = re.compile(r"\n([^\s,;|]{6,64})(?=\n|\Z)")
 _PROMPT = re.compile(r"(?:\[sudo\]|@\S+'s|\b(?:Enter|Retype)(?: \w+){0,2}) \Z")
+_NO_OUTPUT = re.compile(r"[\w.-]{1,64}+[!$%^&*][\w!$%^&*#.-]{0,64}+(?<!\$)[ \t\r]*(?:\n|\Z)")
 _ALONE = re.compile(rf"(?:{QUOTED.pattern}|\S{{1,200}}+)(?:(?<=[.,])|\r|{_CLAUSE_END.pattern})")
 _AT_A_SITE = re.compile(r"(?i)\b(?:which|what|reset|change|forgot|recover)(?: your| my)? \Z")
 _OTHER_PIN = re.compile(
@@ -189,8 +190,8 @@ def _password(text: str, cue: str, start: int, end: int, before: str) -> Iterato
             return  # An assignment, which is judged as code.
         if link[0].startswith("):\n"):
             return  # The head of a function.
-        if "\n" in link[0] and (_PROMPT.search(before) or not _ALONE.match(text, link.end())):
-            return  # A terminal does not show what was typed, and a line that goes on is about something else.
+        if "\n" in link[0] and not (_NO_OUTPUT if _PROMPT.search(before) else _ALONE).match(text, link.end()):
+            return  # A terminal seldom shows what was typed, and a line that goes on is about something else.
         close = first and bool(_FOR_WHAT.fullmatch(between))
         stated = close and bool(
             link["sign"] or link["verb"] or link["short"] or (link["to"] and _CHANGED.search(before))
