@@ -68,7 +68,10 @@ _IS_CODE = re.compile(r"[\w.]{1,60}\(['\")]|['\"]\w{1,20}\|")
 _HAS_NUMBER = re.compile(r"\d{3}|\d[ -]\d|[A-Z]-[A-Z]|\b(?:one|two|three|four|five|six)[ ,-]")
 _HAS_SIGN = re.compile(r"[\d@$!#%]")
 _LOGS_IN_WITH = re.compile(r" (?:\w+ ){0,4}?(?:with|using|is):? ")
-_KIND_OF_KEY = re.compile(r"(?i)(?:api|access|secret|private|licen[cs]e|product|auth|setup|session|windows)[ _-]\Z")
+_KIND_OF_KEY = re.compile(
+    r"(?i)(?P<mine>\b(?:my|our) )?"
+    r"(?:api|access|secret|private|licen[cs]e|product|auth|setup|session|windows|backup|recovery|encryption)[ _-]\Z"
+)
 _IN_FOURS = re.compile(r"(?:[A-Z2-7]{4} ){3,7}[A-Z2-7]{4}\b")
 _GROUPS = re.compile(r"[A-Z]{4,6}(?:-[A-Z]{4,6}){1,7}\b")
 _PAIR = re.compile(r"[^\n./]{0,40}?(?<![\w@.-])(?![\w.-]+\.[a-z]+/)[\w@.-]{2,60}+(?: ?/ ?|:)(?!/)")
@@ -215,13 +218,16 @@ def _in_brackets(text: str, end: int) -> bool:
 
 
 def _key(text: str, cue: str, end: int, before: str) -> Iterator[Span]:
-    named = cue != "key" or _KIND_OF_KEY.search(before[-20:]) or "SSID" in before
+    kind = _KIND_OF_KEY.search(before[-20:])
+    named = cue != "key" or kind or "SSID" in before
+    stated = kind and kind["mine"] and text.startswith(" is ", end)  # Then even words are no mere name of a key.
 
     def is_key(value: str) -> bool:
         if cue in ("pass", "clave"):
             return is_mixed(value)
         if named:
-            return len(value) >= 10 and is_mixed(value) and not re.search(r"[a-z]{4}[_.-][a-z]{4}|\A[a-z]+-\d", value)
+            a_name = not stated and re.search(r"[a-z]{4}[_.-][a-z]{4}|\A[a-z]+-\d", value)
+            return len(value) >= 10 and is_mixed(value) and not a_name
         return len(value) >= 24 and is_mixed(value) and is_random(value)
 
     if re.search(r"(?i)(?:public|boarding|season|palabras?|\bto)[ _]\Z", before[-10:]) or IN_ARN.search(before):
