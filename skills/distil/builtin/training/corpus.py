@@ -17,7 +17,8 @@ HERE = Path(__file__).parent
 EXAMPLES = Path(os.environ.get("EXAMPLES", HERE / "examples"))
 LABELLED = Path(os.environ.get("SHARED_MATERIAL", HERE.parents[4] / "shared")) / "data" / "labelled"
 MARK = re.compile(r"⟦([^|⟦⟧]+)\|([^|⟦⟧]+)(?:\|([^|⟦⟧]+))?⟧")
-SHARES = {"real": 1.0, "everyday": 1.0, "invented": 0.7, "mixed": 0.2}  # By the first word of the file's name.
+# By the first word of the file's name.
+SHARES = {"real": 1.0, "everyday": 1.0, "sideways": 1.0, "invented": 0.7, "mixed": 0.2}
 LANGUAGES = ("de", "es", "fr", "ru", "zh", "ja")
 
 

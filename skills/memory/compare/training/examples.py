@@ -27,11 +27,13 @@ Likeness = Callable[[str, str], float]
 SAME, EARLIER_FULLER, LATER_FULLER, CHANGED, APART = ((each,) for each in Verdict)
 REPEAT = SAME + EARLIER_FULLER + LATER_FULLER
 GROUPED = ("facts", "retold*", "groups-*", "people/*", "topics/*")
-LOOSE = ("facts", "groups-hard", "retold", "retold-in-passing")  # These hold several homes and several jobs.
+# These hold several homes and several jobs.
+LOOSE = ("facts", "groups-hard", "groups-successors", "retold", "retold-in-passing")
 ROUNDS = {
     "facets-of-tools": 4,
     "facets-of-work": 4,
     "groups-hard": 3,
+    "groups-successors": 6,
     "retold": 2,
     "retold-in-passing": 3,
 }  # In one pass.
