@@ -17,7 +17,7 @@ from tests.distiller.conftest import WEDNESDAY, chat, describe, read
         ("need a quick lunch, been vegan for a decade so no cheese", ["I've been vegan for a decade"]),
         ("im a tram driver how do i stay alert on earlies", ["I'm a tram driver"]),
         ("By the way, I live in Tromsø. What grows here?", ["I live in Tromsø"]),
-        ("Hi! As a dental nurse, how do I calm a child?", ["I'm a dental nurse"]),
+        ("Hi! As a dental nurse, how do I calm a child?", ["I am a dental nurse"]),
         ("dog is a six year old whippet, how far should we walk", ["My dog is a six year old whippet"]),
         ("My wife and I live in Ghent. Where should we eat?", ["My wife and I live in Ghent"]),
         ("I used to smoke but I quit in 2019. Is my risk normal?", ["I used to smoke but I quit in 2019"]),

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from skills.distil.builtin import outputs as out
 from skills.distil.builtin.confidence import fitted
 from skills.distil.builtin.finding import statements
+from skills.distil.builtin.proofreading import OTHER_DRAFTS
 from skills.distil.builtin.windows import Turn, in_context, windows, words_of
-from skills.distil.builtin.wording import respell, word
+from skills.distil.builtin.wording import Leaning, word
 
 MOST_PLACES = 320  # That the networks have.
 PIECES = ["i", "My", "sister", "not", "don't", "42", "b2", ".", "?", "\n", "---", "猫", "x" * 90, "word " * 150]
@@ -59,7 +60,7 @@ def test_the_writer_makes_up_no_word_and_drops_no_number_or_denial(seed):
     turns = [Turn("about my beagle Roscoe"), Turn("he does not eat before 7 and never gets 2 treats", "Try kibble.")]
     view = in_context(turns, 1, 0, len(turns[1].text), spell)
     output = noise(view, out.PHRASE_INSTEAD.stop, seed)
-    drafts = [word(view, output, fitted().phrases), respell(view, output)]
+    drafts = [word(view, output, fitted().phrases, leaning) for leaning in (Leaning(), *OTHER_DRAFTS)]
 
     def words(*sources):
         return set(re.findall(r"\w+", " ".join(sources).lower().replace("'", "")))

@@ -24,8 +24,8 @@ def _after(last: slice, size: int) -> slice:
 KEEP, WITHIN, OPENS, CLOSES = range(4)
 FINDING = slice(0, 4)
 
-# The writer, shown a finished wording alone: at the first piece, it is a whole, correct sentence.
-READS_WELL = 0
+# The writer, shown a finished wording alone, for each piece: the sentence goes wrong here.
+FAULT = 0
 
 # The writer, averaged over a fact's words.
 WORTH = _after(FINDING, 1)  # A second opinion on whether it is worth keeping.

@@ -85,13 +85,8 @@ def _read(chats: Sequence[_Chat], encoder: Encoder, zone: tzinfo, reading: Readi
     found += look_at([chat.turns for chat in standing], stated, encoder)
     read = list(zip(others + standing, found, strict=True))
     kept = [[fact for fact in facts if _confidence(chat, fact) >= WORTH_ASKING] for chat, facts in read]
-    reworded = [(chat, own) for (chat, _), own in zip(read, kept, strict=True) if chat.is_reworded]
-    sentences = [
-        _unedited(_around(chat.turns[fact.found.turn].text, fact.found, [each.found for each in own]))
-        for chat, own in reworded
-        for fact in own
-    ]
-    trusted = iter(trusted_wordings([fact for _, own in reworded for fact in own], sentences, encoder))
+    reworded = [fact for (chat, _), own in zip(read, kept, strict=True) if chat.is_reworded for fact in own]
+    trusted = iter(trusted_wordings(reworded, encoder))
     for (chat, _), own in zip(read, kept, strict=True):
         worded = [(fact, next(trusted) if chat.is_reworded else _as_said(chat, fact.found)) for fact in own]
         reading.candidates += _candidates(chat, worded, zone)

@@ -4,10 +4,12 @@ The writer can drop a word, mend a capital or an apostrophe, put in one of a fix
 stretch from earlier in the conversation. It cannot make up a word, and a number or a denial is never dropped.
 """
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +21,7 @@ from skills.text.vectors import Vectors
 SLOT = "{}"
 LONGEST_REFERENT = 8  # Words.
 LIKELY_REFERENT = 0.5
+INSERTING = 0.37  # Times the chance of a phrase within the sentence. One too many jars more than one too few.
 AS_TYPED = np.array([1.5, 0, 0, 0])  # Log-odds for each case. A missing capital jars less than a wrong one.
 _NEVER_DROPPED = re.compile(r"(?i).*\d.*|not|never|cannot|without|stop|avoid|\w+n['’]t|(?:do|ca|wo|is|does|did|have)nt")
 _FILLERS = among("also just really actually basically currently still now btw lol like um already")
@@ -35,13 +38,20 @@ class Worded:
     borrowed_from: Role | None = None
 
 
+class Leaning(NamedTuple):
+    """The writer chooses each edit alone, so its likeliest ones may not fit together. These give other drafts."""
+
+    drop: float = 0  # Added to the log-odds of dropping each word.
+    opening: int = 0  # Which of the likeliest phrases opens it.
+
+
 def chances(scores: Vectors) -> Vectors:
     raised = np.exp(scores - scores.max())
     spread: Vectors = raised / raised.sum()
     return spread
 
 
-def word(view: View, output: Vectors, phrases: Sequence[str]) -> Worded:
+def word(view: View, output: Vectors, phrases: Sequence[str], leaning: Leaning) -> Worded:
     borrowed, pointing = _referent(view, output)
     copied = _copied(borrowed, output)
     own = {said.text.lower() for said, _ in view.judged()}
@@ -52,9 +62,10 @@ def word(view: View, output: Vectors, phrases: Sequence[str]) -> Worded:
     last: Word | None = None
     for said, at in [*view.judged(), (None, len(view.pieces) - 1)]:
         if said and not _NEVER_DROPPED.fullmatch(said.text):
-            doubt = float(chances(np.array([0, output[at, out.DROP.start]], np.float32))[1])
-            sure *= max(doubt, 1 - doubt)
-            if doubt > 0.5:
+            odds = float(output[at, out.DROP.start])
+            dropped = odds + leaning.drop > 0
+            sure /= 1 + math.exp(-odds if dropped else odds)
+            if dropped:
                 lost |= bool(text) and said.text.isalpha() and said.text.lower() not in _FILLERS
                 disowned |= said.text.lower() in _OTHERS
                 instead += output[at, out.PHRASE_INSTEAD][: len(phrases)]
@@ -65,12 +76,14 @@ def word(view: View, output: Vectors, phrases: Sequence[str]) -> Worded:
         if not text and SLOT in phrases[int(likely.argmax())] and pointing < LIKELY_REFERENT:
             return Worded("", 0.0)  # It is about someone, and there is no telling who.
         instead[:] = 0
-        chance, phrase = next(
+        wanted = likely * (np.where(np.arange(len(phrases)), INSERTING, 1) if text else 1)
+        fitting = (
             (float(likely[each]), phrases[each])
-            for each in np.argsort(-likely)
+            for each in np.argsort(-wanted)
             if (SLOT not in phrases[each] or (may_borrow and not used))
             and not _stutters(text, phrases[each].replace(SLOT, copied), spelt)
         )
+        chance, phrase = next(islice(fitting, 0 if text else leaning.opening, None))
         # A word that goes from the middle, with nothing in its place, mostly takes some of the sense along.
         sure, lost = sure * chance * (0.5 if lost and said and not phrase else 1), False
         if phrase:
@@ -84,11 +97,6 @@ def word(view: View, output: Vectors, phrases: Sequence[str]) -> Worded:
         return Worded(text, 0.0 if disowned else sure)  # "His wife" may become "Colin's wife", but not "my wife".
     role = next(role for _, role, at in view.words if at == borrowed[0][1])
     return Worded(text, sure * pointing, tuple(each for each, _ in borrowed), role)
-
-
-def respell(view: View, output: Vectors) -> Worded:
-    """All the person's words, with only capitals and apostrophes mended."""
-    return Worded(_tidy(_copied(view.judged(), output)), 0.0)
 
 
 def _tidy(text: str) -> str:

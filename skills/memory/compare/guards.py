@@ -112,7 +112,9 @@ def are_opposed(one: str, other: str) -> bool:
 
 
 def share_a_word(one: str, other: str) -> bool:
-    return not _read(one).stems.isdisjoint(_read(other).stems)
+    """By its beginning, so that "asthma" meets "asthmatic"."""
+    a, b = ({each[:6] for each in _read(text).stems} for text in (one, other))
+    return not a.isdisjoint(b)
 
 
 def share_most_words(one: str, other: str) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 
 from skills.core.ports.networks import Encoder
 from skills.text.vectors import Vectors
+from skills.text.wording import number
 
 Spell = Callable[[str], Sequence[int]]
 LONGEST = 64  # Pieces of each side.
@@ -31,7 +32,7 @@ class Pair(NamedTuple):
 
 def _stem(word: str) -> str:
     word = word.casefold().replace("'", "").replace("’", "")
-    return word if any(map(str.isdigit, word)) else _ENDING.sub("", word)[:6]
+    return word if not word or any(map(str.isdigit, word)) else number(word) or _ENDING.sub("", word)[:6]
 
 
 def shown(earlier: str, later: str, spell: Spell) -> Pair:

@@ -16,6 +16,7 @@ from torch import Tensor, nn
 
 WIDTH, HEADS, TYPES, PLACES = 384, 12, 8, 320
 BATCH_PIECES = 1280
+PULL = 5.0  # Weights decay towards the base's, not zero: a network that strays far does worse on unseen wordings.
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ class Network(nn.Module):
         self.layers = nn.ModuleList(Layer(weights, f"encoder.layer.{number}.") for number in range(depth))
         self.head = nn.Linear(WIDTH, outputs)
         self.dropout = nn.Dropout(0.1)
+        self.pretrained = {each: each.detach().clone() for each in self.layers.parameters()}
 
     def forward(self, words: Tensor, types: Tensor, mask: Tensor | None = None) -> Tensor:
         states = self.dropout(self.norm(words + self.places[: words.shape[1]] + self.types(types)))
@@ -134,7 +136,7 @@ def train(
     torch.manual_seed(seed)
     fresh = [*network.head.parameters(), *network.types.parameters()]
     rest = [each for each in network.parameters() if each.requires_grad and all(each is not new for new in fresh)]
-    optimiser = torch.optim.AdamW([{"params": rest}, {"params": fresh}], weight_decay=0.02, fused=True)
+    optimiser = torch.optim.AdamW([{"params": rest}, {"params": fresh}], weight_decay=0, fused=True)
     for number in range(passes):
         rows = draw(chance)
         chance.shuffle(rows)
@@ -151,6 +153,8 @@ def train(
             loss.backward()
             nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
             optimiser.step()
+            for weights, pretrained in network.pretrained.items():
+                weights.data.lerp_(pretrained, PULL * optimiser.param_groups[0]["lr"])
             total += loss.item()
             if step % 100 == 99 or step == len(steps) - 1:
                 took = time.monotonic() - began

@@ -190,12 +190,12 @@ def _without_article(turns: Sequence[Turn], mark: Mark, chance: random.Random) -
 
 
 def _overshot(turns: Sequence[Turn], mark: Mark, spell: Spell, chance: random.Random) -> Mark:
-    """With a word or two too many at an end, as the finder may hand it over."""
+    """With some words too many at an end, as the finder may hand it over."""
     text = turns[mark.turn].text
-    if chance.random() < 0.5:
+    if chance.random() < 0.4:
         extra = words_of(text, 0, spell, 0, mark.start)[-chance.choice((1, 1, 2)) :]
     else:
-        extra = words_of(text, 0, spell, mark.end)[:1]
+        extra = words_of(text, 0, spell, mark.end)[: chance.choice((1, 1, 2, 3, 4, 5))]
     if not extra or any(word.text in ".?!" + LINE for word in extra):
         return mark
     return replace(mark, start=min(mark.start, extra[0].start), end=max(mark.end, extra[-1].end))
@@ -208,9 +208,9 @@ def facts(chats: list[Chat], spell: Spell, known: Sequence[str], chance: random.
             wording = wording_of(chat, given)
             for _ in range(2 if "{" in (wording or "") else 1):
                 turns, mark = _sloppy(chat, given) if wording and chance.random() < 0.2 else (chat.turns, given)
-                if wording and chance.random() < 0.15:
+                if wording and chance.random() < 0.08:
                     turns, mark = _without_article(turns, mark, chance)
-                if chance.random() < 0.12:
+                if chance.random() < 0.18:
                     mark = _overshot(turns, mark, spell, chance)
                 view = in_context(turns, mark.turn, mark.start, mark.end, spell)
                 if wording and chance.random() < 0.15:
