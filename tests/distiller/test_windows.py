@@ -11,7 +11,7 @@ from skills.distil.builtin.confidence import fitted
 from skills.distil.builtin.finding import statements
 from skills.distil.builtin.proofreading import OTHER_DRAFTS
 from skills.distil.builtin.windows import Turn, in_context, windows, words_of
-from skills.distil.builtin.wording import Leaning, word
+from skills.distil.builtin.wording import Leaning, respell, word
 
 MOST_PLACES = 320  # That the networks have.
 PIECES = ["i", "My", "sister", "not", "don't", "42", "b2", ".", "?", "\n", "---", "猫", "x" * 90, "word " * 150]
@@ -66,6 +66,6 @@ def test_the_writer_makes_up_no_word_and_drops_no_number_or_denial(seed):
         return set(re.findall(r"\w+", " ".join(sources).lower().replace("'", "")))
 
     known = words(*turns[0], *turns[1], *fitted().phrases, "an")
-    for text in (each.text for each in drafts if each.text):
+    for text in (respell(view, output), *(each.text for each in drafts if each.text)):
         assert {each for each in words(text) if each.removesuffix("s") not in known} <= known
         assert words(text) >= {"not", "never", "7", "2"}

@@ -11,10 +11,11 @@ from skills.distil.builtin import outputs as out
 from skills.distil.builtin.confidence import fitted
 from skills.distil.builtin.facts import Fact
 from skills.distil.builtin.windows import alone
-from skills.distil.builtin.wording import Leaning, Worded, word
+from skills.distil.builtin.wording import Leaning, Worded, respell, word
 
 OTHER_DRAFTS = [Leaning(drop, opening) for drop in (0, -2, -20) for opening in (0, 1)][1:]
 LEAST_SURE = 0.2  # A less likely rival may read well, but seldom says what the person did.
+UNEDITED = 0.22  # How sure the bare words count as: where the writer wanted edits, they are often a fragment.
 FLUENT = 3.0  # Log-odds. Reading better than this makes a draft no truer.
 EDITS = 3.0  # How much more doubt about the edits weighs than an odd reading, which a rare word is enough to cause.
 SETTLED = -1.5  # A first draft of this merit needs no rivals.
@@ -41,7 +42,9 @@ def trusted_wordings(facts: Sequence[Fact], encoder: Encoder) -> list[Worded | N
 
 
 def _rivals(fact: Fact, first: Worded) -> list[Worded]:
-    drafts = (word(fact.view, fact.output, fitted().phrases, leaning) for leaning in OTHER_DRAFTS)
+    drafts = [word(fact.view, fact.output, fitted().phrases, leaning) for leaning in OTHER_DRAFTS]
+    if not first.borrowed:
+        drafts.insert(0, Worded(respell(fact.view, fact.output), UNEDITED))
     return list({each.text: each for each in drafts if each.sure >= LEAST_SURE and each.text != first.text}.values())
 
 

@@ -99,6 +99,11 @@ def word(view: View, output: Vectors, phrases: Sequence[str], leaning: Leaning) 
     return Worded(text, sure * pointing, tuple(each for each, _ in borrowed), role)
 
 
+def respell(view: View, output: Vectors) -> str:
+    """Every word kept, with only capitals and apostrophes mended."""
+    return _tidy(_copied(view.judged(), output))
+
+
 def _tidy(text: str) -> str:
     return sentence(re.sub(r"(?<![\w./-])i(?=$|[ ,'’])", "I", text.strip(" ,;:.-")))
 
