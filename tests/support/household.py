@@ -182,7 +182,7 @@ class Member:
         said = Message(key, Author.PERSON, f"{words}. Any ideas?", time)
         source = Conversation("chatgpt", key, f"Chat {key}", [said], time, f"https://chatgpt.com/c/{key}")
         defaults = {"destination": DESTINATIONS[kind], "confidence": 0.8, "reason": "A test put it here."}
-        seen = Describer(networks()).describe(words, None)
+        seen = (await Describer.of(ctx.app, ctx.profile.id, ctx.space.id)).describe(words, None)
         defaults |= {"subject": seen.subject, "topic": seen.topic}
         memory = Memory(words, kind, status=Status(status), said_at=time, **defaults | fields)
         async with ctx.write() as space_tx, editing(ctx.app, space_tx, "test") as editor:
